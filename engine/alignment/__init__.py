@@ -1,0 +1,1 @@
+"""Word links: from calibrated attention heads, and from IBM Model 1."""

@@ -1,0 +1,26 @@
+"""Text files whose lines belong together."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from beamscope.engine.documents.plaintext import read_text
+from beamscope.engine.errors import BeamscopeError
+
+
+def read_parallel(paths: Sequence[Path], encoding: str | None = None) -> list[tuple[str, ...]]:
+    """Line i of each file, trimmed. Blank lines at the end of a file do not make it longer than the others."""
+    files = [_lines(read_text(path, encoding)) for path in paths]
+    shortest = min(map(len, files))
+    for path, lines in zip(paths, files, strict=True):
+        if any(lines[shortest:]):
+            other = next(other for other, own in zip(paths, files, strict=True) if len(own) == shortest)
+            raise BeamscopeError(
+                f"{path} has {len(lines):,} lines, but {other} has {shortest:,}. They must match line by line."
+            )
+    return list(zip(*files, strict=False))
+
+
+def _lines(text: str) -> list[str]:
+    """`splitlines` would also break at characters that editors and other tools leave within a line."""
+    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    return [line.strip() for line in (lines if lines[-1] else lines[:-1])]

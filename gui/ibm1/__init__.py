@@ -1,0 +1,1 @@
+"""The IBM Model 1 window."""
