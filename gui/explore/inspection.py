@@ -6,6 +6,7 @@ from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
+from beamscope.engine.alignment.links import WordLinks
 from beamscope.engine.analysis.attention import AttentionMap, Kind, attention_map
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, Unit
@@ -80,6 +81,9 @@ class Inspection(QObject):
         if branch is None:
             return None
         return self._once(kind, lambda: attention_map(branch, kind, self.layer, self.head, self.subwords))
+
+    def word_links(self) -> WordLinks | None:
+        return None
 
     def show(self, trace: Trace | None, chosen: int | None = None) -> None:
         """Show a trace, or take note that the one on show has grown."""
