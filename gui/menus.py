@@ -63,6 +63,7 @@ def add_menus(window: "Window") -> None:
             explore.toolbar.settings,
         ),
         Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
+        *(None, Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I")),
         *(None, explore.as_you_type, explore.join_lines),
     )
     add_choices(

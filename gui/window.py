@@ -12,6 +12,7 @@ from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.ibm1.window import Ibm1Window
 from beamscope.gui.menus import add_menus
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
@@ -43,6 +44,7 @@ class Window(QMainWindow):
         self.setCentralWidget(self.explore)
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
+        self.ibm1: Ibm1Window | None = None
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
         add_menus(self)
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
@@ -77,6 +79,10 @@ class Window(QMainWindow):
         if name := QFileDialog.getOpenFileName(self, "Open a trace", filter=f"{_TRACES};;All files (*)")[0]:
             self.open_file(Path(name))
 
+    def show_ibm1(self) -> None:
+        self.ibm1 = self.ibm1 or Ibm1Window(self.explore.inspection, self)
+        self.ibm1.bring_up()
+
     def show(self) -> None:
         super().show()
         explore, preferences = self.explore, self._preferences
@@ -96,6 +102,8 @@ class Window(QMainWindow):
 
     def closeEvent(self, event: QCloseEvent) -> None:
         self._remember()
+        if self.ibm1:
+            self.ibm1.shut_down()
         self.library.shut_down()
         self.explore.session.link.shut_down()
 

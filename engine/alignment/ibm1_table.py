@@ -21,6 +21,7 @@ _TIE = 1 - 1e-9  # Words that always occur together are equally probable, but fo
 class Translations:
     """A word's row of the table, most probable first."""
 
+    given: str | None  # None is NULL.
     words: list[str]
     history: Floats  # (iterations + 1, words): t(f | e) from the uniform start to the last iteration.
     candidates: int  # The words that it shares a sentence pair with, listed or not.
@@ -91,7 +92,8 @@ class Table:
             rows.append(counts / counts.sum())
         top = np.argsort(-rows[-1], kind="stable")[:most]
         words = [self.produced.words[each] for each in ids[top]]
-        return Translations(words, np.array([row[top] for row in rows]), len(ids), int(times.sum()))
+        history = np.array([row[top] for row in rows])
+        return Translations(word, words, history, len(ids), int(times.sum()))
 
     def _times_in_sentences(self, word: str | None) -> NDArray[np.int64]:
         if word is None:

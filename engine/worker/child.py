@@ -15,7 +15,7 @@ import psutil
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, MemoryExhaustedError, first_line
 from beamscope.engine.text.identify import other_language
-from beamscope.engine.worker import messages
+from beamscope.engine.worker import ibm1_service, messages
 from beamscope.engine.worker.messages import Reply, Request
 
 Inbox = SimpleQueue[tuple[int, Request]]
@@ -40,6 +40,8 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
             from beamscope.engine.worker import errands
 
             errands.run(request, send)
+        elif isinstance(request, messages.TrainIbm1 | messages.AskIbm1):
+            ibm1_service.serve(request, send)
         elif isinstance(request, messages.Identify):
             send(messages.Identified(other_language(request.text, request.expected)))
         elif not isinstance(request, messages.Cancel):

@@ -1,8 +1,12 @@
 """What crosses the pipe. Failures travel as text: unpickling a torch exception would import torch."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal, TypeAlias
 
+from beamscope.engine.alignment.ibm1 import Iteration
+from beamscope.engine.alignment.ibm1_table import Translations
+from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Capture, Event, TaskName
 from beamscope.engine.library.shelf import Shelf
@@ -65,6 +69,21 @@ class Survey:
 
 
 @dataclass(frozen=True)
+class TrainIbm1:
+    source: Path
+    target: Path
+    iterations: int
+
+
+@dataclass(frozen=True)
+class AskIbm1:
+    """All that its window shows, in one request, since a second would supersede the first."""
+
+    words: tuple[str, str]  # Of the source language and of the target language. An empty one is NULL.
+    sentences: tuple[tuple[str, ...], tuple[str, ...]]
+
+
+@dataclass(frozen=True)
 class Cancel:
     """Any request ends the one before it. This one does nothing else."""
 
@@ -107,6 +126,20 @@ class Downloaded:
 
 
 @dataclass(frozen=True)
+class Ibm1Trained:
+    pairs: int
+    skipped: int  # For an empty side.
+    vocabularies: tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Ibm1Answer:
+    question: AskIbm1
+    tables: tuple[Translations | None, Translations | None]  # None for a word that the corpus lacks.
+    links: PairLinks
+
+
+@dataclass(frozen=True)
 class Failed:
     message: str
     kind: Literal["input", "memory", "too-large", "download", "bug"] = "input"
@@ -119,7 +152,18 @@ class Died:
     exit_code: int | None
 
 
-Request: TypeAlias = Load | Decode | Identify | Download | Survey | Cancel
+Request: TypeAlias = Load | Decode | Identify | Download | Survey | TrainIbm1 | AskIbm1 | Cancel
+Ibm1Reply: TypeAlias = Iteration | Ibm1Trained | Ibm1Answer
 Reply: TypeAlias = (
-    Event | Loading | Loaded | NotInstalled | Identified | Surveyed | Downloading | Downloaded | Failed | Died
+    Event
+    | Loading
+    | Loaded
+    | NotInstalled
+    | Identified
+    | Surveyed
+    | Downloading
+    | Downloaded
+    | Ibm1Reply
+    | Failed
+    | Died
 )

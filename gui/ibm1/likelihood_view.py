@@ -1,0 +1,128 @@
+"""The corpus's log-likelihood after each iteration, in both directions."""
+
+import math
+from collections.abc import Sequence
+
+import pyqtgraph as pg
+from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import QToolTip
+
+from beamscope.engine.alignment.ibm1 import Iteration
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
+from beamscope.gui.widgets.text import number, scaled, tooltip
+
+_DIRECTIONS = ("target given source", "source given target")
+
+
+class LikelihoodView(pg.PlotWidget):  # type: ignore[misc]
+    def __init__(self) -> None:
+        super().__init__(enableMenu=False)
+        self._iterations: Sequence[Iteration] = ()
+        self.forward, self.backward = (self.plot(antialias=True) for _ in _DIRECTIONS)
+        self.setMouseEnabled(x=False, y=False)
+        self.hideButtons()
+        # The key is painted outside the scene, so a partial update would leave an old one behind.
+        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
+        self.scene().contextMenu = []  # pyqtgraph's own export dialog crashes on current Qt.
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+
+    def display(self, iterations: Sequence[Iteration], planned: int) -> None:
+        self._iterations = iterations
+        self._restyle()
+        self.plotItem.setVisible(bool(iterations))
+        if iterations:
+            forward, backward = zip(*map(_values, iterations), strict=True)
+            self._trace(self.forward, forward, appearance().colours.accent, "o", Qt.PenStyle.SolidLine)
+            self._trace(self.backward, backward, appearance().colours.finished, "s", Qt.PenStyle.DashLine)
+            self._scale(planned, math.floor(min(forward + backward)), math.floor(max(forward + backward)) + 1)
+        self.viewport().update()
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(180, 140)
+
+    def sizeHint(self) -> QSize:
+        return self.minimumSizeHint()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        colours, area = appearance().colours, QRectF(self.viewport().rect())
+        with QPainter(self.viewport()) as painter:
+            if self._iterations:
+                self._draw_key(painter, area, self._iterations[-1])
+            else:
+                painter.setPen(QColor(colours.muted))
+                message = "How well the model explains the corpus appears here, rising with each iteration."
+                painter.drawText(area.adjusted(16, 0, -16, 0), CENTRE | Qt.TextFlag.TextWordWrap, message)
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
+            index = round(self.plotItem.vb.mapSceneToView(QPointF(event.pos())).x())
+            text = _describe(self._iterations[index]) if 0 <= index < len(self._iterations) else ""
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return bool(super().viewportEvent(event))
+
+    def _restyle(self) -> None:
+        colours, em = appearance().colours, self.fontMetrics().height()
+        self.setBackground(colours.surface)
+        self.plotItem.layout.setContentsMargins(2, em * 0.4, 8, em * 1.1)
+        for side in ("left", "bottom"):
+            axis = self.getAxis(side)
+            axis.setPen(colours.border)
+            axis.setTextPen(colours.muted)
+            axis.setStyle(tickFont=scaled(self.font(), 0.85), tickLength=3, hideOverlappingLabels=False)
+        self.getAxis("left").setWidth(em * 2)
+        self.getAxis("bottom").setHeight(em * 1.2)
+
+    def _trace(
+        self, curve: pg.PlotDataItem, values: Sequence[float], colour: str, symbol: str, style: Qt.PenStyle
+    ) -> None:
+        curve.setData(
+            list(values),
+            pen=pg.mkPen(colour, width=2, style=style),
+            symbol=symbol,
+            symbolSize=self.fontMetrics().height() * (0.42 if len(values) <= 25 else 0.2),
+            symbolBrush=colour,
+            symbolPen=None,
+        )
+
+    def _scale(self, planned: int, low: int, high: int) -> None:
+        self.setRange(xRange=(0, planned), yRange=(low, high), padding=0.04)
+        for side, first, last in (("bottom", 0, planned), ("left", low, high)):
+            step = next(step for step in (1, 2, 5, 10, 20) if last - first <= 7 * step)
+            ticks = [(each, number(each, 0)) for each in range(first, last + 1) if each % step == 0]
+            self.getAxis(side).setTicks([ticks])
+
+    def _draw_key(self, painter: QPainter, area: QRectF, last: Iteration) -> None:
+        """In the lower right corner, which rising curves leave free."""
+        colours, em = appearance().colours, self.fontMetrics().height()
+        painter.setFont(scaled(self.font(), 0.85))
+        write(
+            painter,
+            QRectF(em * 2, area.bottom() - em * 1.1, area.width() - em * 2, em),
+            "Iteration",
+            colours.muted,
+        )
+        names = [f"{mark} {name}" for mark, name in zip("●■", _DIRECTIONS, strict=True)]
+        width = text_width(painter.font(), names) + em * 2.8
+        line = QRectF(area.right() - 12 - width, area.bottom() - em * 4.9, width, em)
+        for name, value, ink in zip(names, _values(last), (colours.accent, colours.finished), strict=True):
+            write(painter, line, name, ink, LEFT)
+            write(painter, line, number(value, 3), colours.text, RIGHT)
+            line.translate(0, em * 1.1)
+
+
+def _values(iteration: Iteration) -> tuple[float, float]:
+    return iteration.forward, iteration.backward
+
+
+def _describe(iteration: Iteration) -> str:
+    return tooltip(
+        f"After iteration {iteration.number}" if iteration.number else "The uniform start",
+        *(
+            f"{name.capitalize()}: {number(value, 3)} nats per word, perplexity {math.exp(-value):,.1f}"
+            for name, value in zip(_DIRECTIONS, _values(iteration), strict=True)
+        ),
+    )

@@ -1,0 +1,101 @@
+"""One word's translation table, and how EM arrived at it."""
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import (
+    QHeaderView,
+    QLineEdit,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamscope.engine.alignment.ibm1_table import Translations
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.canvas import CENTRE, RIGHT
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
+
+_MOST_COLUMNS = 5
+
+
+class TableView(QWidget):
+    """`word` and `null` belong in the panel's heading."""
+
+    followed = Signal(str)  # The user chose one of the translations.
+
+    def __init__(self, side: str) -> None:
+        super().__init__()
+        self.word = described(QLineEdit(placeholderText="NULL"), f"A word of the {side} language")
+        self.null = described(QPushButton("NULL"), "The empty word, which yields what no real word explains")
+        self.rows = described(QTreeWidget(), "Translations")
+        self.rows.setRootIsDecorated(False)
+        self.rows.setToolTip("")
+        self.rows.setFrameShape(QTreeWidget.Shape.NoFrame)
+        self.rows.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)  # It would hide the shading.
+        self.rows.setAllColumnsShowFocus(True)
+        self.rows.header().setStretchLastSection(False)
+        self.message = plain_label("", "muted", wrap=True)
+        self.message.setAlignment(CENTRE)
+        self.message.setMargin(12)
+        self.caption = ElidedLabel("muted")
+        self.caption.setContentsMargins(6, 0, 6, 0)
+        self._shown: object = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(2)
+        column.addWidget(self.rows, 1)
+        column.addWidget(self.message, 1)
+        column.addWidget(self.caption)
+        self.null.clicked.connect(self.word.clear)
+        for chosen in (self.rows.itemClicked, self.rows.itemActivated):
+            chosen.connect(lambda item: self.followed.emit(item.text(0)))
+
+    def display(self, table: Translations | None, why_not: str) -> None:
+        self.message.setText(why_not)
+        self.message.setVisible(table is None)
+        self.rows.setVisible(table is not None)
+        self.caption.setText(_caption(table) if table else "")
+        shown = table and (table.given, appearance().colours, appearance().zoom)
+        if table and shown != self._shown:  # Filling would lose the reader's place.
+            self._fill(table)
+        self._shown = shown
+
+    def _fill(self, table: Translations) -> None:
+        last = len(table.history) - 1
+        # EM changes most at first, so the iterations on show are spaced geometrically.
+        numbers = [0]
+        for spaced in np.geomspace(1, last, min(last, _MOST_COLUMNS)):
+            numbers.append(max(round(spaced), numbers[-1] + 1))
+        numbers = numbers[1:]
+        self.rows.clear()
+        self.rows.setColumnCount(len(numbers) + 1)
+        self.rows.setHeaderLabels(["After iteration", *map(str, numbers)])
+        self.rows.header().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.rows.header().setSectionResizeMode(0, QHeaderView.ResizeMode.Stretch)
+        for column in range(1, len(numbers) + 1):
+            self.rows.headerItem().setTextAlignment(column, RIGHT)
+        for word, history in zip(table.words, table.history.T, strict=True):
+            self.rows.addTopLevelItem(
+                self._item(table.given or "NULL", word, {n: history[n] for n in numbers})
+            )
+        self.rows.scrollToTop()
+
+    def _item(self, given: str, word: str, history: dict[int, float]) -> QTreeWidgetItem:
+        colours, item = appearance().colours, QTreeWidgetItem([word])
+        item.setToolTip(0, tooltip(word))
+        item.setTextAlignment(0, Qt.AlignmentFlag.AlignAbsolute | Qt.AlignmentFlag.AlignVCenter)
+        for column, (iteration, t) in enumerate(history.items(), 1):
+            item.setText(column, f"{t:.3f}")
+            item.setTextAlignment(column, RIGHT)
+            item.setBackground(column, colours.tint(colours.accent, 0.5 * t**0.6))
+            item.setToolTip(column, tooltip(f"t({word} | {given}) = {t:.4g} after iteration {iteration}"))
+        item.setFont(len(history), scaled(self.font(), 1, bold=True))
+        return item
+
+
+def _caption(table: Translations) -> str:
+    seen = f"“{table.given}” occurs {table.occurrences:,}×" if table.given else "NULL is in every sentence"
+    return f"{seen}. Top {len(table.words):,} of {table.candidates:,} candidates."
