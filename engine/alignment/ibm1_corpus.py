@@ -1,8 +1,9 @@
 """A parallel corpus as arrays, laid out so that EM needs no loop over sentences."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import chain, groupby
 
 import numpy as np
 from numpy.typing import NDArray
@@ -24,20 +25,22 @@ class Side:
     """One language's sentences, end to end, as the ids of their case-folded words."""
 
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
-        self.vocabulary: dict[str, int] = {}
         self.lengths = np.array([len(sentence) for sentence in sentences], np.int64)
         self.starts = np.concatenate([[0], np.cumsum(self.lengths)])
-        known = self.vocabulary
+        self.words: list[str] = []  # Each in its commonest spelling, since folding misspells "Straße".
+        self._ids: dict[str, int] = {}
+        spellings: dict[str, int] = {}
+        for word, _ in Counter(chain.from_iterable(sentences)).most_common():
+            spellings[word] = self._ids.setdefault(word.casefold(), len(self.words))
+            if len(self._ids) > len(self.words):
+                self.words.append(word)
         self.tokens: Indices = np.fromiter(
-            (known.setdefault(word.casefold(), len(known)) for sentence in sentences for word in sentence),
-            np.int32,
+            (spellings[word] for word in chain.from_iterable(sentences)), np.int32
         )
-        self.words = list(known)
-        self.counts = np.bincount(self.tokens)
 
     def ids(self, words: Sequence[str]) -> Indices:
         """-1 for a word that the corpus lacks."""
-        return np.array([self.vocabulary.get(word.casefold(), -1) for word in words], np.int32)
+        return np.array([self._ids.get(word.casefold(), -1) for word in words], np.int32)
 
     def span(self, sentences: range) -> slice:
         return slice(self.starts[sentences.start], self.starts[sentences.stop])
@@ -74,9 +77,12 @@ class Corpus:
         ascending, places = np.unique(keys, return_inverse=True)
         return np.searchsorted(self.keys, ascending).astype(np.int32)[places]
 
-    def words_of_keys(self, side: Side) -> Keys:
-        width = len(self.target.words)
-        return self.keys // width if side is self.source else self.keys % width
+    def words_of_keys(self, side: Side) -> Iterator[tuple[slice, Keys]]:
+        """One side's word in each key, a part at a time to save memory."""
+        extract = np.floor_divide if side is self.source else np.remainder
+        for start in range(0, len(self.keys), _BLOCK_CELLS):
+            part = slice(start, start + _BLOCK_CELLS)
+            yield part, extract(self.keys[part], len(self.target.words))
 
     def _keys_in(self, run: range) -> Keys:
         source, target = (

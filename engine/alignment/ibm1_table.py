@@ -43,8 +43,11 @@ class Table:
         counts = np.zeros_like(self._t)
         totals = self._expect(counts)
         self._totals.append(totals.astype(np.float32))
-        given = self._corpus.words_of_keys(self.given)
-        counts /= np.bincount(given, counts)[given]
+        sums = np.zeros(len(self.given.words))
+        for part, given in self._corpus.words_of_keys(self.given):
+            np.add.at(sums, given, counts[part])
+        for part, given in self._corpus.words_of_keys(self.given):
+            counts[part] /= sums[given]
         null_counts = self._null * np.bincount(self.produced.tokens, 1 / totals)
         self._t, self._null = counts, null_counts / null_counts.sum()
         return self._log_likelihood(totals)

@@ -52,6 +52,8 @@ def _parts(units: Sequence[str]) -> tuple[list[str], list[int]]:
 
 @lru_cache(maxsize=2**16)
 def _cut_run(run: str) -> tuple[str, ...]:
+    if run.isascii() and run.isalnum():
+        return (run,)
     text = unicodedata.normalize("NFC", normalise(run, lambda mark: mark in _DASHES).text)
     words = group_words(text, [(index, index + 1) for index in range(len(text))])
     return tuple(sys.intern(word.text) for word in words)

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from beamscope.engine.alignment import ibm1_corpus
 from beamscope.engine.alignment.ibm1 import train
-from beamscope.engine.alignment.ibm1_words import cut
+from beamscope.engine.alignment.ibm1_words import cut, link_units
 from beamscope.engine.alignment.symmetrise import grow_diag_final
 from beamscope.engine.errors import BeamscopeError
 
@@ -103,8 +103,13 @@ def test_the_textbook_example():
     das = model.forward.translations("DAS", 1)
     assert (das.words, das.candidates, das.occurrences) == (["the"], 3, 2)
     assert list(das.history[[0, 1, -1], 0]) == pytest.approx([0.25, 0.5, 1], abs=0.001)
-    assert model.backward.translations("house", 1).words == ["haus"]
+    assert model.backward.translations("house", 1).words == ["Haus"]
     assert model.links(["Haus", "ein"], ["A", "house"]) == {(0, 1), (1, 0)}
+
+
+def test_a_word_is_listed_in_its_commonest_spelling():
+    model = train([(["street"], [word]) for word in ("STRASSE", "Straße", "Straße", "straße")])
+    assert model.forward.translations("Street", 5).words == ["Straße"]
 
 
 def test_null_takes_a_word_that_nothing_explains():
@@ -152,6 +157,13 @@ def test_grow_diag_final_equals_a_naive_one(forward, backward):
 def test_grow_diag_final_drops_a_link_between_linked_words():
     both = {(0, 0), (2, 2)}
     assert grow_diag_final(both | {(0, 2), (1, 1)}, both | {(4, 0)}) == both | {(1, 1), (4, 0)}
+
+
+def test_a_unit_of_several_characters_gets_their_links():
+    pairs = [("big house", "大房子"), ("big book", "大书"), ("house", "房子"), ("book", "书")]
+    model = train([(cut(source), cut(target)) for source, target in pairs], 10)
+    links = link_units(model, ["big", "red", "house"], ["红", "大", "房子"])
+    assert (links.pairs, links.unseen) == ({(0, 1), (2, 2)}, ({1}, {0}))
 
 
 @pytest.mark.parametrize(
