@@ -13,7 +13,7 @@ from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
-_DIRECTIONS = ("target given source", "source given target")
+_DIRECTIONS = ("target | source", "source | target")
 
 
 class LikelihoodView(pg.PlotWidget):  # type: ignore[misc]
@@ -122,7 +122,7 @@ def _describe(iteration: Iteration) -> str:
     return tooltip(
         f"After iteration {iteration.number}" if iteration.number else "The uniform start",
         *(
-            f"{name.capitalize()}: {number(value, 3)} nats per word, perplexity {math.exp(-value):,.1f}"
+            f"log p({name}): {number(value, 3)} nats per word, perplexity {math.exp(-value):,.1f}"
             for name, value in zip(_DIRECTIONS, _values(iteration), strict=True)
         ),
     )

@@ -2,6 +2,7 @@
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import (
     QHeaderView,
     QLineEdit,
@@ -18,7 +19,7 @@ from beamscope.gui.widgets.canvas import CENTRE, RIGHT
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
 
-_MOST_COLUMNS = 5
+_WORD_EMS, _NUMBER_EMS = 6.8, 2.5  # Columns' widths.
 
 
 class TableView(QWidget):
@@ -28,8 +29,10 @@ class TableView(QWidget):
 
     def __init__(self, side: str) -> None:
         super().__init__()
-        self.word = described(QLineEdit(placeholderText="NULL"), f"A word of the {side} language")
-        self.null = described(QPushButton("NULL"), "The empty word, which yields what no real word explains")
+        self.word = described(QLineEdit(placeholderText=f"Type a {side} word"), f"A {side} word")
+        self.null = described(
+            QPushButton("NULL"), "NULL", "The empty word, which yields what no other explains"
+        )
         self.rows = described(QTreeWidget(), "Translations")
         self.rows.setRootIsDecorated(False)
         self.rows.setToolTip("")
@@ -42,6 +45,7 @@ class TableView(QWidget):
         self.message.setMargin(12)
         self.caption = ElidedLabel("muted")
         self.caption.setContentsMargins(6, 0, 6, 0)
+        self._table: Translations | None = None
         self._shown: object = None
         column = QVBoxLayout(self)
         column.setContentsMargins(0, 0, 0, 0)
@@ -58,18 +62,21 @@ class TableView(QWidget):
         self.message.setVisible(table is None)
         self.rows.setVisible(table is not None)
         self.caption.setText(_caption(table) if table else "")
-        shown = table and (table.given, appearance().colours, appearance().zoom)
-        if table and shown != self._shown:  # Filling would lose the reader's place.
-            self._fill(table)
+        self._table = table
+        self._refill()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._refill()
+
+    def _refill(self) -> None:
+        table, look = self._table, appearance()
+        fitting = int((self.width() / self.fontMetrics().height() - _WORD_EMS) / _NUMBER_EMS)
+        shown = table and (table.given, fitting, look.colours, look.zoom)
+        if table and shown != self._shown:  # Filling loses the reader's place.
+            self._fill(table, _spaced(len(table.history) - 1, max(fitting, 2)))
         self._shown = shown
 
-    def _fill(self, table: Translations) -> None:
-        last = len(table.history) - 1
-        # EM changes most at first, so the iterations on show are spaced geometrically.
-        numbers = [0]
-        for spaced in np.geomspace(1, last, min(last, _MOST_COLUMNS)):
-            numbers.append(max(round(spaced), numbers[-1] + 1))
-        numbers = numbers[1:]
+    def _fill(self, table: Translations, numbers: list[int]) -> None:
         self.rows.clear()
         self.rows.setColumnCount(len(numbers) + 1)
         self.rows.setHeaderLabels(["After iteration", *map(str, numbers)])
@@ -96,6 +103,14 @@ class TableView(QWidget):
         return item
 
 
+def _spaced(last: int, most: int) -> list[int]:
+    """Iterations from 1 to the last. They are spaced geometrically, since EM changes most at first."""
+    numbers = [0]
+    for ideal in np.geomspace(1, last, min(last, most)):
+        numbers.append(max(round(ideal), numbers[-1] + 1))
+    return numbers[1:]
+
+
 def _caption(table: Translations) -> str:
-    seen = f"“{table.given}” occurs {table.occurrences:,}×" if table.given else "NULL is in every sentence"
+    seen = f"“{table.given}” occurs {table.occurrences:,}×" if table.given else "NULL, the empty word"
     return f"{seen}. Top {len(table.words):,} of {table.candidates:,} candidates."

@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QProgressBar, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QProgressBar, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.worker.messages import AskIbm1
 from beamscope.gui.explore.inspection import Inspection
@@ -133,6 +133,7 @@ def _card(title: str, content: QWidget, *controls: QWidget) -> QFrame:
     heading = QHBoxLayout()
     heading.setContentsMargins(6, 2, 4, 0)
     heading.setSpacing(8)
+    heading.addStrut(QLineEdit().sizeHint().height())  # Titles line up, with or without controls.
     heading.addWidget(plain_label(title, "title"))
     for index, control in enumerate(controls):
         heading.addWidget(control, int(index == 0))
