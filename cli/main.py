@@ -13,7 +13,9 @@ from beamscope.engine.errors import BeamscopeError
 
 COMMANDS = {
     "translate": "translate a text or a file",
-    "models": "list, download, add, remove and check models",
+    "score": "judge given translations: probabilities, risks and flags",
+    "align": "link the words of given translations to their sources",
+    "models": "list, download, add, remove, check and calibrate models",
 }
 
 

@@ -1,9 +1,10 @@
-"""List, download, add, remove and check models."""
+"""List, download, add, remove, check and calibrate models."""
 
 import argparse
 import sys
 from collections.abc import Sequence
 
+from beamscope.cli import calibration
 from beamscope.cli.progress import download_bar
 from beamscope.cli.report import json_line
 from beamscope.engine import languages
@@ -42,6 +43,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     check.add_argument("model", metavar="ID|FOLDER")
     check.add_argument("--text", default=_SAMPLE, help="the source; without --to, a prompt as typed")
     check.add_argument("--device", choices=DEVICES, default="auto")
+    calibration.add_arguments(
+        action("calibrate", "choose the heads that link words, alone or on gold links", pair=True)
+    )
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -55,6 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
     elif arguments.action == "check":
         return _check(arguments)
+    elif arguments.action == "calibrate":
+        calibration.run(arguments)
     else:
         model = arguments.model or _recommended(arguments)
         with download_bar(model) as progress:

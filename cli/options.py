@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from pathlib import Path
 from typing import get_args
 
 from tqdm import tqdm
@@ -13,25 +14,39 @@ from beamscope.engine.events import TaskName
 from beamscope.engine.models.info import DEVICES, PRECISIONS
 
 
-def add_model_arguments(parser: argparse.ArgumentParser) -> None:
+def add_model_arguments(parser: argparse.ArgumentParser, *, routes: bool = True) -> None:
+    """Without `routes`, one model translates directly."""
     group = parser.add_argument_group("languages and model")
     group.add_argument("--to", dest="target", metavar="LANG", help="a BCP 47 code or English name")
     group.add_argument("--from", dest="source", default="en", metavar="LANG", help="default: en")
     group.add_argument("--model", metavar="ID|FOLDER", help="default: the best installed for the pair")
-    group.add_argument("--via", metavar="LANG", help="translate through this language")
-    group.add_argument("--via-model", metavar="ID|FOLDER", help="for the leg from --via to the target")
-    group.add_argument(
-        "--task",
-        choices=get_args(TaskName),
-        default="translate",
-        help="prompt: give the model the text as typed",
-    )
+    parser.set_defaults(via=None, via_model=None, task="translate")
+    if routes:
+        group.add_argument("--via", metavar="LANG", help="translate through this language")
+        group.add_argument("--via-model", metavar="ID|FOLDER", help="for the leg from --via to the target")
+        group.add_argument(
+            "--task", choices=get_args(TaskName), help="prompt: give the model the text as typed"
+        )
     group.add_argument(
         "--template", metavar="TEXT", help="your own wording, with {source}, {target} and {text}"
     )
     group.add_argument("--device", choices=DEVICES, default="auto")
     group.add_argument(
         "--precision", choices=PRECISIONS, default="exact", help="fast rounds the weights; default: exact"
+    )
+
+
+def add_pair_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:
+    for side, what in (("source", "one segment a line"), ("target", "their translations, line by line")):
+        parser.add_argument(
+            f"--{side}", dest=f"{side}_file", type=Path, required=required, metavar="FILE", help=what
+        )
+    add_encoding_argument(parser)
+
+
+def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--encoding", metavar="NAME", help="of input without a byte-order mark; default: UTF-8"
     )
 
 

@@ -1,7 +1,7 @@
 """Progress bars on stderr."""
 
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 from tqdm import tqdm
@@ -9,18 +9,24 @@ from tqdm import tqdm
 from beamscope.engine.models.info import Progress
 
 
+def download_bar(model: str) -> AbstractContextManager[Progress]:
+    return _bar_on_demand(desc=f"Downloading {model}", unit="B", unit_scale=True)
+
+
+def calibration_bar(model: str) -> AbstractContextManager[Progress]:
+    return _bar_on_demand(desc=f"Calibrating word links for {model}, once", unit=" sentences")
+
+
 @contextmanager
-def download_bar(model: str) -> Iterator[Progress]:
-    """A bar that appears only if something is downloaded."""
+def _bar_on_demand(**look: Any) -> Iterator[Progress]:
+    """A bar that appears only if there is progress to report."""
     with ExitStack() as stack:
         bar: Any = None
 
         def report(done: int, total: int) -> None:
             nonlocal bar
             if bar is None:
-                bar = stack.enter_context(
-                    tqdm(desc=f"Downloading {model}", total=total, unit="B", unit_scale=True)
-                )
+                bar = stack.enter_context(tqdm(total=total, **look))
             bar.update(done - bar.n)
 
         yield report

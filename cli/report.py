@@ -1,7 +1,9 @@
 """A Trace as the JSON object of the public interface."""
 
 import json
+import math
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 from beamscope.engine.trace import Trace
@@ -22,7 +24,10 @@ def report(legs: Sequence[Trace]) -> dict[str, Any]:
     flags = [flag | {"target_spans": ()} for flag in first["flags"]]
     flags += [flag | {"source_spans": ()} for flag in last["flags"]]
     via = {"language": legs[0].started.target_language} | first
-    return last | {"source": first["source"], "flags": flags, "via": via}
+    words = [word | {"sources": ()} for word in last["words"]]
+    risks = [leg["risk"] for leg in (first, last) if leg["risk"] is not None]
+    risk = 1 - math.prod(1 - each for each in risks) if risks else None
+    return last | {"source": first["source"], "risk": risk, "words": words, "flags": flags, "via": via}
 
 
 def _leg(trace: Trace) -> dict[str, Any]:
@@ -38,13 +43,7 @@ def _leg(trace: Trace) -> dict[str, Any]:
             }
             for hypothesis in trace.hypotheses
         ],
-        "flags": [
-            {
-                "kind": flag.kind,
-                "message": flag.message,
-                "source_spans": flag.source_spans,
-                "target_spans": flag.target_spans,
-            }
-            for flag in trace.flags
-        ],
+        "risk": trace.review.risk if trace.review else None,
+        "words": [asdict(word) for word in trace.review.words] if trace.review else [],
+        "flags": [asdict(flag) for flag in trace.flags],
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from beamscope.cli.options import warn
-from beamscope.cli.progress import download_bar
+from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError, DownloadError
 from beamscope.engine.library import hub
@@ -97,4 +97,7 @@ def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None
     translator = Translator.load(name, device=arguments.device, precision=arguments.precision)
     for note in translator.info.notes:
         warn(note)
+    if pair and translator.info.coverage_with(arguments.template).covers(*pair):
+        with calibration_bar(name) as progress:
+            translator.calibrate(progress=progress)
     return translator

@@ -42,9 +42,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
     source.add_argument("--input", type=Path, metavar="FILE", help="a plain text file")
-    parser.add_argument(
-        "--encoding", metavar="NAME", help="of input without a byte-order mark; default: UTF-8"
-    )
+    options.add_encoding_argument(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     splitting = parser.add_mutually_exclusive_group()
     splitting.add_argument("--lines", action="store_true", help="each line is one segment and gives one line")

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from beamscope.engine.errors import MemoryExhaustedError
 from beamscope.engine.events import Started
-from beamscope.engine.job import Job
+from beamscope.engine.job import SURELY_FITS, Job
 from beamscope.engine.models.devices import release_memory
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.trace import Trace
@@ -19,8 +19,6 @@ ROWS = {"cpu": 128, "cuda": 1024, "mps": 256}
 TOKENS_PER_ROW = 12
 """Source tokens in a batch, padding included, for each of those rows."""
 
-_SURELY_FITS = 100  # Characters.
-
 
 class Batches:
     def __init__(self, job: Job, progress: Callable[[int], None] | None = None) -> None:
@@ -29,7 +27,7 @@ class Batches:
 
     def traces(self, texts: Iterable[str]) -> Iterator[Trace]:
         for text in texts if isinstance(texts, Sequence) else ():
-            if len(text) > _SURELY_FITS:
+            if len(text) > SURELY_FITS:
                 self._job.prompt(text)  # One that is too long is refused now, not an hour from now.
         waiting = iter(texts)
         while window := list(itertools.islice(waiting, WINDOW[self._job.capture] if self._rows > 1 else 1)):

@@ -63,6 +63,26 @@ class Signature:
     template: str | None = None  # The user's own, if any.
 
 
+@dataclass(frozen=True, slots=True)
+class Calibration:
+    """The attention heads, as (layer, head) from 0, that a model's word links are read from."""
+
+    on_time: tuple[tuple[int, int], ...]  # Read at the step that chooses a token.
+    late: tuple[tuple[int, int], ...]  # Read a step later, when that token is the input.
+    mass: float = 1.0  # How much of their attention goes to the source's words, on average.
+    threshold: float = 0.4  # The probability above which two words are linked.
+    agreement: float = 0.0  # The share of the words with a known link whose strongest link is right.
+    origin: Literal["self", "gold", "shipped"] = "self"
+
+    @property
+    def heads(self) -> tuple[tuple[int, int], ...]:
+        return self.on_time + self.late
+
+    @property
+    def is_usable(self) -> bool:
+        return bool(self.on_time and self.late) and self.mass > 0 and self.agreement >= 0.6
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Started(_WithArrays):
     source: str
@@ -74,6 +94,7 @@ class Started(_WithArrays):
     capture: Capture = "full"
     decoder_only: bool = False
     encoder_attention: Array | None = None  # [layers, heads, source, source]
+    calibration: Calibration | None = None
 
 
 class Fate(StrEnum):
@@ -160,6 +181,23 @@ class Flag:
     target_spans: tuple[Span, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class Word:
+    text: str
+    span: Span
+    log_prob: float
+    risk: float  # The chance that it needs correcting.
+    sources: tuple[Span, ...] = ()  # The source words that it is linked to.
+
+
+@dataclass(frozen=True, slots=True)
+class Review:
+    """How far one translation can be trusted."""
+
+    risk: float  # The chance that a reader judges it poor.
+    words: tuple[Word, ...]
+
+
 class Stop(StrEnum):
     """Why a search ended."""
 
@@ -175,6 +213,7 @@ class Finished:
     flags: tuple[Flag, ...]
     stop: Stop
     seconds: float = field(default=0.0, compare=False)
+    review: Review | None = None  # Of the best hypothesis, if that is a translation.
 
 
 Event: TypeAlias = Started | Step | Finished

@@ -9,11 +9,15 @@ from typing import get_args
 import torch
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.flags import find_flags
-from beamscope.engine.decoding import Decoding, resolve
+from beamscope.engine.analysis.evidence import Evidence
+from beamscope.engine.analysis.flags import writing_flags
+from beamscope.engine.analysis.review import review
+from beamscope.engine.decoding import OPTIONS, Decoding, resolve
 from beamscope.engine.documents.segments import is_verbatim
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import (
+    Array,
+    Calibration,
     Capture,
     Event,
     Finished,
@@ -31,6 +35,8 @@ from beamscope.engine.search import loop
 from beamscope.engine.search.strategy import Path, Search
 from beamscope.engine.text.spelling import spell
 from beamscope.engine.text.template import check_template
+
+SURELY_FITS = 100  # Characters.
 
 
 class Job:
@@ -55,6 +61,7 @@ class Job:
         info = model.info
         self.model = model
         self.capture = capture
+        self.calibration: Calibration | None = None  # Set it for word links.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         self.signature = Signature(
             info.name, info.revision, info.device, info.precision, self.decoding, _versions(), task, template
@@ -74,31 +81,57 @@ class Job:
             self.languages = languages.resolve(source), languages.resolve(target)
             self.pair = info.coverage_with(template).match(info.name, *self.languages)
 
+    @property
+    def heads(self) -> tuple[tuple[int, int], ...]:
+        return self.calibration.heads if self.calibration else ()
+
     def stream(self, text: str) -> Iterator[Event]:
         return (event for _, event in self.events([text], [self.prompt(text)]))
 
     def prompt(self, text: str) -> Prompt | None:
-        """None for a segment that is copied through."""
-        family, as_typed = self.model.family, self.signature.task == "prompt"
-        if not text.strip() or (is_verbatim(text) and not as_typed):
+        """For a search. None for a segment that is copied through."""
+        if not text.strip() or (is_verbatim(text) and self.signature.task != "prompt"):
             return None
+        prompt, longest = self.build_prompt(text), self.decoding.max_length or 0
+        if longest > (room := self.room(prompt)):
+            raise BeamscopeError(
+                f"{self.model.info.name} has room for {room:,} output tokens, not {longest:,}. "
+                "Lower the longest output."
+            )
+        return prompt
+
+    def build_prompt(self, text: str) -> Prompt:
+        family, as_typed = self.model.family, self.signature.task == "prompt"
         prompt = (
             family.as_typed(text) if as_typed else family.prompt(text, *self.pair, self.signature.template)
         )
         self._require_fit(text, prompt)
         return prompt
 
+    def room(self, prompt: Prompt) -> int:
+        """The most tokens that can follow a prompt."""
+        positions, most = self.model.positions, int(OPTIONS["max_length"].highest)
+        return min(positions - len(prompt.start) + 1, most) if positions else most
+
+    def started(self, text: str, prompt: Prompt, encoder_attention: Array | None = None) -> Started:
+        return Started(
+            text,
+            *self.languages,
+            self.signature,
+            prompt.text,
+            prompt.tokens,
+            self.capture,
+            self.model.decoder_only,
+            encoder_attention,
+            self.calibration,
+        )
+
     def _require_fit(self, text: str, prompt: Prompt) -> None:
-        name, positions, longest = self.model.info.name, self.model.positions, self.decoding.max_length or 0
-        limit = min(positions or LONGEST_SOURCE, LONGEST_SOURCE)
+        name, limit = self.model.info.name, min(self.model.positions or LONGEST_SOURCE, LONGEST_SOURCE)
         if len(prompt.tokens) > limit:
             raise BeamscopeError(
                 f"The segment that begins {text[:30]!r} has {len(prompt.tokens):,} tokens, and "
                 f"{name} takes {limit:,}. Split it into sentences."
-            )
-        if positions and longest > (room := positions - len(prompt.start) + 1):
-            raise BeamscopeError(
-                f"{name} has room for {room:,} output tokens, not {longest:,}. Lower the longest output."
             )
         for token in prompt.tokens:
             if token.piece.id >= self.model.inputs:
@@ -120,21 +153,12 @@ class Job:
             with torch.inference_mode():
                 decoder = self.model.network.decoder(list(decoded.values()), attention=full)
             starts = [
-                Started(
-                    texts[index],
-                    *self.languages,
-                    self.signature,
-                    prompt.text,
-                    prompt.tokens,
-                    self.capture,
-                    self.model.decoder_only,
-                    decoder.encoder_attention(row),
-                )
+                self.started(texts[index], prompt, decoder.encoder_attention(row))
                 for row, (index, prompt) in enumerate(decoded.items())
             ]
             yield from zip(indices, starts, strict=True)
             searches = [loop.new_search(prompt, self.decoding, self.rules) for prompt in decoded.values()]
-            for row, step in loop.run(decoder, searches, record=full):
+            for row, step in loop.run(decoder, searches, record=full, heads=self.heads):
                 if step:
                     yield indices[row], step
                 if not searches[row].live:
@@ -146,8 +170,12 @@ class Job:
             raise BeamscopeError(
                 "The filters left no token to choose. Relax n-gram blocking or the shortest output."
             )
-        flags = find_flags(started, paths[0].nodes(), self.model.trained_length)
-        return Finished(tuple(_hypothesis(path, started) for path in paths), flags, search.stop, seconds)
+        hypotheses, nodes = tuple(_hypothesis(path, started) for path in paths), paths[0].nodes()
+        spans, log_probs = [token.span for token in hypotheses[0].tokens], [node.log_prob for node in nodes]
+        pieces = [node.piece for node in nodes]
+        evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, paths[0].glances())
+        judged, flags = review(evidence, writing_flags(started, nodes, self.model.trained_length))
+        return Finished(hypotheses, flags, search.stop, seconds, judged)
 
 
 def _hypothesis(path: Path, started: Started) -> Hypothesis:

@@ -13,6 +13,7 @@ from beamscope.engine.events import (
     Flag,
     Hypothesis,
     Node,
+    Review,
     Signature,
     Started,
     Step,
@@ -78,6 +79,11 @@ class Trace:
     @property
     def flags(self) -> tuple[Flag, ...]:
         return self.finished.flags if self.finished else ()
+
+    @property
+    def review(self) -> Review | None:
+        """Risks and word links for the best hypothesis, if the model was run and asked to translate."""
+        return self.finished.review if self.finished else None
 
     def node(self, node_id: int) -> Node:
         return self._nodes[node_id]

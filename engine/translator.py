@@ -5,11 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
 from beamscope.engine.batching import Batches
+from beamscope.engine.calibrating import Calibrator
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Capture, Event, TaskName
 from beamscope.engine.job import Job
 from beamscope.engine.models.info import STARTER_MODEL, ModelInfo, Progress
 from beamscope.engine.models.loading import Model, load_model
+from beamscope.engine.scoring import Score, score, score_all
 from beamscope.engine.trace import Trace
 
 
@@ -18,6 +20,7 @@ class Translator:
 
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._calibrator = Calibrator(model)
 
     @classmethod
     def load(
@@ -51,7 +54,7 @@ class Translator:
         `capture="result"` keeps only hypotheses and flags. `task="prompt"` gives the model the text as typed,
         and needs no languages. `template` words the request to a model that is asked in words.
         """
-        job = Job(self._model, source, target, decoding, capture, task, template)
+        job = self._job(source, target, decoding, capture, task, template)
         return Trace.from_events(job.stream(text))
 
     def stream(
@@ -66,7 +69,7 @@ class Translator:
         template: str | None = None,
     ) -> Iterator[Event]:
         """The same search, event by event. Each step is computed when it is asked for."""
-        return Job(self._model, source, target, decoding, capture, task, template).stream(text)
+        return self._job(source, target, decoding, capture, task, template).stream(text)
 
     def translate_many(
         self,
@@ -84,5 +87,49 @@ class Translator:
 
         Segments are read ahead and decoded in batches. `progress` is told how many are finished.
         """
-        job = Job(self._model, source, target, decoding, capture, task, template)
+        job = self._job(source, target, decoding, capture, task, template)
         return Batches(job, progress).traces(texts)
+
+    def score(
+        self,
+        text: str,
+        translation: str,
+        *,
+        source: str = "en",
+        target: str,
+        template: str | None = None,
+    ) -> Score:
+        """What the model makes of one segment's given translation: probabilities, risks, links, flags."""
+        return score(self._job(source, target, None, "result", "translate", template), text, translation)
+
+    def score_many(
+        self,
+        pairs: Iterable[tuple[str, str]],
+        *,
+        source: str = "en",
+        target: str,
+        template: str | None = None,
+    ) -> Iterator[Score]:
+        """A Score for each text and its translation, in order."""
+        return score_all(self._job(source, target, None, "result", "translate", template), pairs)
+
+    def calibrate(self, *, progress: Progress | None = None) -> bool:
+        """Find the heads that link words, unless that is done, and return whether the model has any.
+
+        The first translation or score does this unasked. `progress` is told sentences done and in all.
+        """
+        return self._calibrator.wait(progress).is_usable
+
+    def _job(
+        self,
+        source: str,
+        target: str | None,
+        decoding: Decoding | None,
+        capture: Capture,
+        task: TaskName,
+        template: str | None,
+    ) -> Job:
+        job = Job(self._model, source, target, decoding, capture, task, template)
+        if task == "translate":
+            job.calibration = self._calibrator.wait()
+        return job

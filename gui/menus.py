@@ -79,7 +79,17 @@ def add_menus(window: "Window") -> None:
         lambda precision: explore.change(precision=precision),
     )
     menu("&Playback", *explore.panels.playback.commands)
-    _fill_view(menu("&View", explore.inspect, explore.subwords, explore.panels.tree.fit, None), window)
+    _fill_view(
+        menu(
+            "&View",
+            explore.inspect,
+            explore.subwords,
+            explore.panels.attention.raw,
+            explore.panels.tree.fit,
+            None,
+        ),
+        window,
+    )
     menu(
         "&Help",
         Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window), keys="F1"),

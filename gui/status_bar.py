@@ -48,6 +48,9 @@ class StatusBar(QStatusBar):
         if session.busy:
             done, total = session.progress
             return f"Translating: {done} of {total} done…" if total > 1 else "Translating…"
+        if session.calibrating:
+            model, progress = session.calibrating
+            return f"Calibrating word links for {model}, once: {progress.done} of {progress.total} sentences…"
         if session.stopped:
             return "Stopped. Press Translate to go on."
         if trace and trace.finished and trace.steps and not session.recording:

@@ -6,11 +6,13 @@ from enum import StrEnum
 
 import numpy as np
 
+from beamscope.engine.alignment.links import WordLinks
 from beamscope.engine.analysis.units import Branch, Unit, source_units
 from beamscope.engine.events import Array
 
 
 class Kind(StrEnum):
+    LINKS = "links"  # Not raw attention, but the probability of each word link.
     SOURCE = "source"  # Cross-attention; for a decoder-only model, self-attention onto the prompt.
     ENCODER = "encoder"
     DECODER = "decoder"
@@ -22,18 +24,30 @@ class AttentionMap:
     rows: list[Unit]  # What attends.
     columns: list[Unit]  # What is attended to.
     weights: Array  # [..., rows, columns]: summed over a column's tokens, averaged over a row's.
+    threshold: float = 0.0  # Word links are the weights above it.
+
+    @classmethod
+    def of_links(cls, links: WordLinks) -> "AttentionMap":
+        return cls(Kind.LINKS, links.target, links.source, links.chances, links.threshold)
 
     @property
     def ceiling(self) -> float:
         """The highest weight between real words. The prompt and the end soak up far more."""
+        if self.kind is Kind.LINKS:
+            return 1.0
         real = self.weights[..., [column.span is not None for column in self.columns]]
         return max(float(real.max(initial=0.0)) or float(self.weights.max(initial=0.0)), 1e-6)
 
     def partners_of_row(self, row: int) -> list[int]:
-        return _strongest(self.weights[row], self.columns)
+        return self._partners(self.weights[row], self.columns)
 
     def partners_of_column(self, column: int) -> list[int]:
-        return _strongest(self.weights[:, column], self.rows)
+        return self._partners(self.weights[:, column], self.rows)
+
+    def _partners(self, weights: Array, units: Sequence[Unit]) -> list[int]:
+        if self.kind is Kind.LINKS:
+            return list(map(int, np.flatnonzero(weights > self.threshold)))
+        return _strongest(weights, units)
 
 
 def attention_shape(branch: Branch) -> tuple[int, int] | None:

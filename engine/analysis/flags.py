@@ -1,53 +1,70 @@
-"""Warnings about a translation that need no alignment."""
+"""Warnings about what a model could not read or write: unknown characters and length limits."""
 
 from collections.abc import Iterator, Sequence
 
 import regex
 
-from beamscope.engine.analysis.numbers import number_flags
-from beamscope.engine.analysis.repetition import repetition_flags
-from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Span, Started
+from beamscope.engine.analysis.evidence import Evidence
+from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Piece, Span, Started
 from beamscope.engine.text.spelling import UNKNOWN_MARK, Spelling, spell
 
 _VISIBLE = regex.compile(r"[^\s\p{Cf}\p{M}]")
 
 
-def find_flags(started: Started, path: Sequence[Node], trained_length: int) -> tuple[Flag, ...]:
+def writing_flags(started: Started, path: Sequence[Node], trained_length: int) -> Iterator[Flag]:
+    """For a text that the model wrote."""
     spelling = spell([node.piece for node in path], started)
-    languages = started.source_language, started.target_language
-    is_translation = started.signature.task == "translate"  # A summary is free to leave numbers out.
-    return (
-        *_unknown_characters(started, path, spelling),
-        *_length_limits(started, path, spelling.text, trained_length),
-        *repetition_flags(started.source, spelling.text),
-        *(number_flags(started.source, spelling.text, *languages) if is_translation else ()),
-    )
+    yield from _unknown_characters(started, path, spelling)
+    if path[-1].reason == LENGTH_LIMIT:
+        message = (
+            f"The translation was cut off at the limit of {len(path)} tokens. "
+            "Raise the limit or split the text."
+        )
+        yield Flag("length-limit", message, (), ((spelling.text.rfind(" ") + 1, len(spelling.text)),))
+    yield from _long_source(started, trained_length)
+
+
+def reading_flags(evidence: Evidence, trained_length: int) -> Iterator[Flag]:
+    """For a text that the model was given."""
+    started = evidence.started
+    source = _unreadable(started.source, [(token.piece, token.span) for token in started.source_tokens])
+    target = _unreadable(evidence.text, list(zip(evidence.pieces, evidence.spans, strict=True)))
+    if source or target:
+        both = filter(None, [quoted(started.source, source), quoted(evidence.text, target)])
+        message = f"The model cannot read {' or '.join(dict.fromkeys(both))}, so its scores there say little."
+        yield Flag("unknown-characters", message, tuple(source), tuple(target))
+    yield from _long_source(started, trained_length)
+
+
+def _unreadable(text: str, tokens: Sequence[tuple[Piece, Span | None]]) -> list[Span]:
+    """What became an unknown token, and what the tokenizer dropped."""
+    unknown = [span for piece, span in tokens if span and piece.kind == "unknown"]
+    read = {index for _, span in tokens if span for index in range(*span)}
+    return sorted(unknown + [found.span() for found in _VISIBLE.finditer(text) if found.start() not in read])
 
 
 def _unknown_characters(started: Started, path: Sequence[Node], spelling: Spelling) -> Iterator[Flag]:
-    unknown = [token.span for token in started.source_tokens if token.span and token.piece.kind == "unknown"]
-    read = {index for token in started.source_tokens if token.span for index in range(*token.span)}
-    unread = [found.span() for found in _VISIBLE.finditer(started.source) if found.start() not in read]
+    unreadable = _unreadable(started.source, [(token.piece, token.span) for token in started.source_tokens])
     written = {i: span for i, span in enumerate(spelling.spans) if span and path[i].piece.kind == "unknown"}
     carried = list(spelling.carried.values())
     if carried:
         message = (
-            f"The model cannot read {_quoted(started.source, carried)}. "
+            f"The model cannot read {quoted(started.source, carried)}. "
             "It was copied from the source: check its place."
         )
         yield Flag("unknown-characters", message, tuple(carried), tuple(written[i] for i in spelling.carried))
-    if lost := sorted(span for span in unknown + unread if span not in carried):
-        message = f"The model cannot read {_quoted(started.source, lost)}, and the translation lacks it."
+    if lost := [span for span in unreadable if span not in carried]:
+        message = f"The model cannot read {quoted(started.source, lost)}, and the translation lacks it."
         yield Flag("unknown-characters", message, tuple(lost))
     if marks := [span for index, span in written.items() if index not in spelling.carried]:
         message = f"The model wrote a character that it has no token for, shown as {UNKNOWN_MARK}."
         yield Flag("unknown-characters", message, (), tuple(marks))
 
 
-def _quoted(text: str, spans: Sequence[Span]) -> str:
+def quoted(text: str, spans: Sequence[Span]) -> str:
     parts = dict.fromkeys(text[start:end] for start, end in spans)
     shown = [
-        f"“{part[:20]}{'…' * (len(part) > 20)}”"
+        f"“{part if len(part) <= 60 else f'{part[:35]}…{part[-20:]}'}”"
         if _VISIBLE.match(part) and part[0].isprintable()
         else f"U+{ord(part[0]):04X}"
         for part in parts
@@ -55,13 +72,7 @@ def _quoted(text: str, spans: Sequence[Span]) -> str:
     return ", ".join(shown[:6]) + (f" and {len(shown) - 6} more" if len(shown) > 6 else "")
 
 
-def _length_limits(started: Started, path: Sequence[Node], text: str, trained_length: int) -> Iterator[Flag]:
-    if path[-1].reason == LENGTH_LIMIT:
-        message = (
-            f"The translation was cut off at the limit of {len(path)} tokens. "
-            "Raise the limit or split the text."
-        )
-        yield Flag("length-limit", message, (), ((text.rfind(" ") + 1, len(text)),))
+def _long_source(started: Started, trained_length: int) -> Iterator[Flag]:
     if len(started.source_tokens) > trained_length:
         beyond = [token.span for token in started.source_tokens[trained_length:] if token.span]
         message = (

@@ -58,6 +58,10 @@ def _units(text: str, pieces: Sequence[Piece], spans: Sequence[Span | None], sub
             Unit(subword_label(piece), span, (i,))
             for i, (piece, span) in enumerate(zip(pieces, spans, strict=True))
         ]
+    return word_units(text, pieces, spans)
+
+
+def word_units(text: str, pieces: Sequence[Piece], spans: Sequence[Span | None]) -> list[Unit]:
     units = [Unit(" ".join(word.text.split()), word.span, word.tokens) for word in group_words(text, spans)]
     in_words = {index for unit in units for index in unit.tokens}
     for outside, run in groupby(range(len(pieces)), lambda index: index not in in_words):

@@ -8,14 +8,14 @@ from beamscope.engine.errors import BeamscopeError
 
 
 def read_parallel(paths: Sequence[Path], encoding: str | None = None) -> list[tuple[str, ...]]:
-    """Line i of each file, trimmed. Blank lines at the end of a file do not make it longer than the others."""
+    """Line i of each file, trimmed. Blank lines at a file's end do not make it longer than the others."""
     files = [_lines(read_text(path, encoding)) for path in paths]
     shortest = min(map(len, files))
     for path, lines in zip(paths, files, strict=True):
         if any(lines[shortest:]):
             other = next(other for other, own in zip(paths, files, strict=True) if len(own) == shortest)
             raise BeamscopeError(
-                f"{path} has {len(lines):,} lines, but {other} has {shortest:,}. They must match line by line."
+                f"{path} has {len(lines):,} lines, but {other} has {shortest:,}. They must pair up."
             )
     return list(zip(*files, strict=False))
 

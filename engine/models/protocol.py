@@ -65,4 +65,8 @@ class Decoder(Protocol):
 class Network(Protocol):
     batches: bool  # Whether a decoder takes several prompts.
 
-    def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder: ...
+    def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
+        """Attention to the source always comes, for word links. `attention` asks for the other kinds."""
+
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+        """Teacher forcing, in one pass: row i is the step at which `tokens[i]` is chosen."""

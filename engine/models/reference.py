@@ -36,6 +36,37 @@ class ReferenceNetwork:
         (prompt,) = prompts
         return DecoderOnly(self.module, prompt, attention)
 
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+        module = self.module
+        inputs = torch.tensor([[prompt.start[-1], *tokens[:-1]]], device=module.device)
+        if module.config.is_encoder_decoder:
+            encoded = self.encodings.get([prompt], False)
+            result = module(
+                encoder_outputs=BaseModelOutput(last_hidden_state=encoded.states),
+                attention_mask=encoded.mask,
+                decoder_input_ids=inputs,
+                use_cache=False,
+                output_attentions=True,
+            )
+            return Output(result.logits[0], torch.cat(result.cross_attentions).permute(2, 0, 1, 3))
+        cache = _read_prompt(module, prompt)
+        result = module(input_ids=inputs, cache=cache, use_cache=True, output_attentions=True)
+        layers = _whole_layers(result, len(prompt.tokens) + len(tokens) - 1)
+        onto_prompt = [layer[..., : len(prompt.tokens)] for layer in layers]
+        return Output(result.logits[0], torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None)
+
+
+def _read_prompt(module: Any, prompt: Prompt) -> Any:
+    """The cache of all but its last token, made without the output layer or attention maps."""
+    ids = torch.tensor([prompt.ids[:-1]], device=module.device)
+    return module.base_model(input_ids=ids, use_cache=True).cache if ids.numel() else None
+
+
+def _whole_layers(result: Any, keys: int) -> list[Tensor]:
+    """A decoder-only model's attention. A layer with a sliding window has forgotten its first keys."""
+    layers = [layer for layer in getattr(result, "attentions", None) or () if layer is not None]
+    return [F.pad(layer, (keys - layer.shape[-1], 0)) for layer in layers]
+
 
 class EncoderDecoder:
     def __init__(self, module: Any, prompts: Sequence[Prompt], encoded: Encoded, attention: bool) -> None:
@@ -64,23 +95,18 @@ class EncoderDecoder:
             decoder_input_ids=inputs,
             cache=self._cache,
             use_cache=True,
-            output_attentions=self._attention,
+            output_attentions=True,
         )
         self._cache = result.cache
-        if not self._attention:
-            return Output(result.logits[:, -1])
-        return Output(
-            result.logits[:, -1], last_rows(result.cross_attentions), last_rows(result.decoder_attentions)
-        )
+        own = last_rows(result.decoder_attentions) if self._attention else None
+        return Output(result.logits[:, -1], last_rows(result.cross_attentions), own)
 
 
 class DecoderOnly:
     """Self-attention is split: onto the prompt, and onto the output after one column for the prompt."""
 
     def __init__(self, module: Any, prompt: Prompt, attention: bool) -> None:
-        self._module = module
-        self._attention = attention
-        self._ids = torch.tensor([prompt.ids], device=module.device)
+        self._module, self._prompt, self._attention = module, prompt, attention
         self._length = len(prompt.tokens) - 1
         self._cache: Any = None
 
@@ -88,23 +114,19 @@ class DecoderOnly:
         return None
 
     def first(self) -> Output:
-        if self._length:  # Without the output layer or attention maps, which grow with the prompt.
-            self._cache = self._module.base_model(input_ids=self._ids[:, :-1], use_cache=True).cache
-        return self._step(self._ids[:, -1:])
+        self._cache = _read_prompt(self._module, self._prompt)
+        return self._step(torch.tensor([self._prompt.ids[-1:]], device=self._module.device))
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
         self._cache.reorder_cache(torch.tensor(parents, device=self._module.device))
         return self._step(torch.tensor(tokens, device=self._module.device)[:, None])
 
     def _step(self, inputs: Tensor) -> Output:
-        result = self._module(
-            input_ids=inputs, cache=self._cache, use_cache=True, output_attentions=self._attention
-        )
+        result = self._module(input_ids=inputs, cache=self._cache, use_cache=True, output_attentions=True)
         self._cache, self._length = result.cache, self._length + 1
-        layers = [layer for layer in getattr(result, "attentions", None) or () if layer is not None]
-        if not layers:
+        if not (layers := _whole_layers(result, self._length)):
             return Output(result.logits[:, -1])
-        # A layer with a sliding window has forgotten its first keys.
-        weights = last_rows([F.pad(layer, (self._length - layer.shape[-1], 0)) for layer in layers])
-        prompt, written = weights[..., : self._ids.shape[1]], weights[..., self._ids.shape[1] :]
-        return Output(result.logits[:, -1], prompt, torch.cat([prompt.sum(-1, keepdim=True), written], -1))
+        weights, length = last_rows(layers), len(self._prompt.tokens)
+        prompt, written = weights[..., :length], weights[..., length:]
+        own = torch.cat([prompt.sum(-1, keepdim=True), written], -1) if self._attention else None
+        return Output(result.logits[:, -1], prompt, own)

@@ -30,6 +30,10 @@ class Vocabulary(ABC):
     def encode(self, text: str, *, controls: bool = False) -> list[Located]:
         """Nothing is added at either end. Text such as `</s>` stays text unless `controls` is set."""
 
+    def encode_output(self, text: str) -> list[Located]:
+        """The text as the model would write it."""
+        return self.encode(text)
+
     @abstractmethod
     def names(self) -> dict[str, int]:
         """The input vocabulary."""
@@ -61,6 +65,9 @@ class Vocabulary(ABC):
 
     def knows(self, character: str) -> bool:
         return all(found.piece.kind != "unknown" for found in self.encode(character))
+
+    def writes(self, character: str) -> bool:
+        return all(found.piece.kind != "unknown" for found in self.encode_output(character))
 
 
 def sentencepiece_bytes(name: str) -> bytes:
@@ -131,9 +138,11 @@ class SentencePieceVocabulary(Vocabulary):
         super().__init__(tokenizer, end)
         is_marian = hasattr(tokenizer, "spm_source")
         self._processor = tokenizer.spm_source if is_marian else tokenizer.sp_model
+        self._output_processor = tokenizer.spm_target if is_marian else tokenizer.sp_model
         languages = {} if is_marian else tokenizer.lang_token_to_id
         self._inputs: dict[str, int] = tokenizer.encoder | languages
         self._outputs = tokenizer.decoder | {token: name for name, token in languages.items()}
+        self._output_ids = {name: token for token, name in self._outputs.items()}
         self._controls = {*tokenizer.all_special_tokens, *languages} - {tokenizer.unk_token}
         self._controls |= {name for name in self._inputs if re.fullmatch(r">>\w+<<", name)}
         self._any_control = re.compile(f"({'|'.join(map(re.escape, self._controls))})")
@@ -149,6 +158,12 @@ class SentencePieceVocabulary(Vocabulary):
                     found.append(Located(self._input(name, control=False), offset + start, offset + end))
             offset += len(part)
         return found
+
+    def encode_output(self, text: str) -> list[Located]:
+        pieces = self._output_processor.encode(text, out_type="offset_mapping")
+        unknown = self._output_ids[self.tokenizer.unk_token]
+        ids = [unknown if n in self._controls else self._output_ids.get(n, unknown) for n in pieces["pieces"]]
+        return [Located(self.piece(i), *span) for i, span in zip(ids, pieces["offsets"], strict=True)]
 
     def names(self) -> dict[str, int]:
         return self._inputs

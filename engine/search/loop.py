@@ -12,7 +12,7 @@ from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, att
 from beamscope.engine.models.protocol import Decoder, Prompt, Rules
 from beamscope.engine.search.beam import BeamSearch
 from beamscope.engine.search.filters import filters_for
-from beamscope.engine.search.prediction import Detail, Prediction, predict
+from beamscope.engine.search.prediction import Detail, Prediction, chosen_heads, predict
 from beamscope.engine.search.single import GreedySearch, Sampling
 from beamscope.engine.search.strategy import Path, Search
 
@@ -25,10 +25,13 @@ def new_search(prompt: Prompt, decoding: Decoding, rules: Rules) -> Search:
     return kind(prompt, decoding, rules)
 
 
-def run(decoder: Decoder, searches: Sequence[Search], *, record: bool) -> Iterator[tuple[int, Step | None]]:
+def run(
+    decoder: Decoder, searches: Sequence[Search], *, record: bool, heads: Sequence[tuple[int, int]] = ()
+) -> Iterator[tuple[int, Step | None]]:
     """Advance all searches together, and yield (index, step) after each one's move.
 
     The searches share their options and languages. The step is None unless `record` is set.
+    Paths keep the attention of `heads` either way.
     """
     lead = searches[0]
     active = dict(enumerate(searches))
@@ -47,6 +50,7 @@ def run(decoder: Decoder, searches: Sequence[Search], *, record: bool) -> Iterat
                 [path.history for search in active.values() for path in search.live],
                 lead.reading,
                 torch.stack(noise) if noise else None,
+                chosen_heads(output, heads),
                 detailed=record,
             )
         del output  # The next step's logits can then take its memory.
@@ -54,6 +58,8 @@ def run(decoder: Decoder, searches: Sequence[Search], *, record: bool) -> Iterat
         for index, search in list(active.items()):
             expanded = search.live
             rows = predictions[first_row : first_row + len(expanded)]
+            for path, row in zip(expanded, rows, strict=True):
+                path.glance = row.glance
             nodes = search.advance(number, rows)
             parents += [first_row + path.row for path in search.live]
             tokens += [path.history[-1] for path in search.live]
@@ -88,6 +94,7 @@ def _step(
 def _expansion(
     search: Search, path: Path, detail: Detail, children: list[Node], attention: bool
 ) -> Expansion:
+    assert path.glance is not None
     piece = search.rules.piece
     candidates = {
         token: Candidate(piece(token), log_prob, filtered, removed_by)
@@ -102,7 +109,7 @@ def _expansion(
         path.id,
         tuple(candidates.values()),
         max(0.0, 1.0 - sum(math.exp(candidate.log_prob) for candidate in candidates.values())),
-        detail.entropy,
+        path.glance.entropy,
         detail.allowed,
         _own_copy(None if source is None else source[..., : len(search.prompt.tokens)]),
         _own_copy(detail.self_attention if attention else None),

@@ -9,6 +9,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from beamscope.engine.analysis.evidence import Glance
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.protocol import Output
@@ -33,7 +34,6 @@ class Detail:
     """What only a full capture needs."""
 
     favourites: list[Option]  # The model's own most probable tokens, before any filter.
-    entropy: float
     allowed: int | None
     source_attention: Array | None
     self_attention: Array | None
@@ -46,6 +46,7 @@ class Prediction:
     tokens: list[int]
     log_probs: list[float]
     filtered: list[float]
+    glance: Glance
     detail: Detail | None = None
 
     def option(self, rank: int) -> Option:
@@ -69,6 +70,7 @@ def predict(
     histories: Histories,
     reading: Reading,
     noise: Tensor | None,
+    heads: Tensor | None,
     detailed: bool,
 ) -> list[Prediction]:
     rows, size = output.logits.shape
@@ -76,8 +78,8 @@ def predict(
     predictions = []
     for first in range(0, rows, at_once):
         part = slice(first, first + at_once)
-        drawn = None if noise is None else noise[part]
-        predictions += _predict(output.part(part), filters, histories[part], reading, drawn, detailed)
+        drawn, chosen = (None if each is None else each[part] for each in (noise, heads))
+        predictions += _predict(output.part(part), filters, histories[part], reading, drawn, chosen, detailed)
     return predictions
 
 
@@ -87,13 +89,16 @@ def _predict(
     histories: Histories,
     reading: Reading,
     noise: Tensor | None,
+    heads: Tensor | None,
     detailed: bool,
 ) -> list[Prediction]:
     logits = output.logits.float()  # [rows, vocabulary]
     log_probs = logits.log_softmax(1)
-    count = min(max(reading.options, SHOWN * detailed), logits.shape[1])
-    parts: dict[str, Tensor] = {}
-    favourites = top(log_probs, count) if detailed else None
+    count = min(max(reading.options, SHOWN if detailed else 2), logits.shape[1])
+    favourites = top(log_probs, count)
+    parts = {"entropy": entropy(log_probs), "favourite_log_probs": log_probs.gather(1, favourites)}
+    if heads is not None:
+        parts["heads"] = heads
 
     filtered = log_probs
     if filters:
@@ -101,11 +106,11 @@ def _predict(
         survived = []  # Per filter, which favourites are still allowed.
         for each in filters:
             each.apply(filtered, histories)
-            if favourites is not None:
+            if detailed:
                 survived.append(filtered.gather(1, favourites) > -math.inf)
         if reading.renormalise:
             filtered = filtered.log_softmax(1)
-        if favourites is not None:
+        if detailed:
             parts["survived"] = torch.stack(survived).sum(0)
             if noise is not None:
                 parts["allowed"] = (filtered > -math.inf).sum(1)
@@ -113,14 +118,12 @@ def _predict(
     if noise is not None:
         best = top(filtered + noise.to(filtered.device), 1)
     else:
-        best = favourites if favourites is not None and not filters else top(filtered, count)
+        best = top(filtered, count) if filters else favourites
     parts |= {"tokens": best, "log_probs": log_probs.gather(1, best), "filtered": filtered.gather(1, best)}
 
-    if favourites is not None:
+    if detailed:
         parts["favourites"] = favourites
-        parts["favourite_log_probs"] = log_probs.gather(1, favourites)
         parts["favourite_filtered"] = filtered.gather(1, favourites)
-        parts["entropy"] = -logits.softmax(1).mul_(log_probs).nansum(1)
         if output.source_attention is not None and output.self_attention is not None:
             parts |= {"source_attention": output.source_attention, "self_attention": output.self_attention}
 
@@ -128,11 +131,28 @@ def _predict(
     if np.isnan(host["log_probs"]).any():
         raise BeamscopeError("The model's output is not a number: its weights are damaged or overflowed.")
     tokens = host["tokens"].astype(int).tolist()
-    rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist()))
+    first, second = host["favourite_log_probs"][:, :2].T.tolist()
+    glances = map(Glance, host["entropy"].tolist(), first, second, host.get("heads", [None] * len(tokens)))
+    rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), glances))
     if detailed:
         for index, row in enumerate(rows):
             row.detail = _detail({name: array[index] for name, array in host.items()}, filters)
     return rows
+
+
+def entropy(log_probs: Tensor) -> Tensor:
+    return log_probs.softmax(1).mul_(log_probs).nansum(1).abs_()
+
+
+def chosen_heads(output: Output, heads: Sequence[tuple[int, int]]) -> Tensor | None:
+    """Their attention to the source: [rows, heads, source]."""
+    attention = output.source_attention
+    if attention is None or not heads:
+        return None
+    places = torch.tensor(
+        [layer * attention.shape[2] + head for layer, head in heads], device=attention.device
+    )
+    return attention.flatten(1, 2).index_select(1, places)
 
 
 def top(scores: Tensor, count: int) -> Tensor:
@@ -170,7 +190,6 @@ def _detail(row: dict[str, Array], filters: Sequence[Filter]) -> Detail:
     )
     return Detail(
         list(favourites),
-        max(float(row["entropy"]), 0.0),
         int(row["allowed"]) if "allowed" in row else None,
         row.get("source_attention"),
         row.get("self_attention"),

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
+from beamscope.engine.analysis.evidence import Glance
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import LENGTH_LIMIT, ROOT, Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
@@ -22,6 +23,7 @@ class Path:
     parent: "Path | None" = None
     row: int = 0  # Which of the previous step's live hypotheses it continues.
     score: float = 0.0
+    glance: Glance | None = None  # What the model predicted after it, once asked.
 
     @property
     def id(self) -> int:
@@ -34,6 +36,15 @@ class Path:
             nodes.append(path.node)
             path = path.parent
         return nodes[::-1]
+
+    def glances(self) -> list[Glance]:
+        """The prediction that each node was chosen from."""
+        glances = []
+        path = self.parent
+        while path and path.glance:
+            glances.append(path.glance)
+            path = path.parent
+        return glances[::-1]
 
 
 class Search(ABC):

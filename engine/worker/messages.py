@@ -8,7 +8,7 @@ from beamscope.engine.alignment.ibm1 import Iteration
 from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.events import Capture, Event, TaskName
+from beamscope.engine.events import Calibration, Capture, Event, TaskName
 from beamscope.engine.library.shelf import Shelf
 from beamscope.engine.models.info import ModelInfo
 
@@ -50,6 +50,13 @@ class Decode:
     @property
     def model(self) -> ModelChoice:
         return self.task.model
+
+
+@dataclass(frozen=True)
+class Calibrate:
+    """For a model that is loaded. A later request interrupts it, and the next of these goes on from there."""
+
+    model: ModelChoice
 
 
 @dataclass(frozen=True)
@@ -97,6 +104,17 @@ class Loading:
 class Loaded:
     model: ModelChoice
     info: ModelInfo
+
+
+@dataclass(frozen=True)
+class Calibrating:
+    done: int
+    total: int
+
+
+@dataclass(frozen=True)
+class Calibrated:
+    calibration: Calibration
 
 
 @dataclass(frozen=True)
@@ -152,12 +170,14 @@ class Died:
     exit_code: int | None
 
 
-Request: TypeAlias = Load | Decode | Identify | Download | Survey | TrainIbm1 | AskIbm1 | Cancel
+Request: TypeAlias = Load | Decode | Calibrate | Identify | Download | Survey | TrainIbm1 | AskIbm1 | Cancel
 Ibm1Reply: TypeAlias = Iteration | Ibm1Trained | Ibm1Answer
 Reply: TypeAlias = (
     Event
     | Loading
     | Loaded
+    | Calibrating
+    | Calibrated
     | NotInstalled
     | Identified
     | Surveyed

@@ -2,11 +2,16 @@
 
 from collections.abc import Callable
 
+from beamscope.engine.calibrating import Calibrator
+from beamscope.engine.job import Job
 from beamscope.engine.library import hub
 from beamscope.engine.models.devices import release_memory
+from beamscope.engine.models.loading import load_model
 from beamscope.engine.models.memory import shortage
-from beamscope.engine.translator import Translator
 from beamscope.engine.worker.messages import (
+    Calibrate,
+    Calibrated,
+    Calibrating,
     Decode,
     Failed,
     Load,
@@ -17,14 +22,19 @@ from beamscope.engine.worker.messages import (
     Reply,
 )
 
-_loaded: dict[ModelChoice, Translator] = {}
+_loaded: dict[ModelChoice, Calibrator] = {}
 
 
-def serve(request: Load | Decode, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
+def serve(
+    request: Load | Decode | Calibrate, send: Callable[[Reply], None], superseded: Callable[[], bool]
+) -> None:
+    if isinstance(request, Calibrate):
+        _calibrate(_loaded[request.model], send, superseded)
+        return
     choice = request.model
     if unwanted := _loaded.keys() - request.keep - {choice}:
-        for model in unwanted:
-            del _loaded[model]
+        for each in unwanted:
+            del _loaded[each]
         release_memory()
     is_new = choice not in _loaded
     if is_new:
@@ -35,22 +45,27 @@ def serve(request: Load | Decode, send: Callable[[Reply], None], superseded: Cal
         if not request.insist and (warning := shortage(choice.name, folder, choice.device)):
             send(Failed(warning, "too-large"))
             return
-        _loaded[choice] = Translator.load(choice.name, device=choice.device, precision=choice.precision)
-    translator = _loaded[choice]
+        _loaded[choice] = Calibrator(load_model(choice.name, choice.device, choice.precision))
+    model = _loaded[choice].model
     if is_new or isinstance(request, Load):
-        send(Loaded(choice, translator.info))
+        send(Loaded(choice, model.info))
     if isinstance(request, Load):
         return
     task = request.task
-    for event in translator.stream(
-        task.text,
-        source=task.source,
-        target=task.target,
-        decoding=task.decoding,
-        capture=request.capture,
-        task=task.name,
-        template=task.template,
-    ):
+    job = Job(model, task.source, task.target, task.decoding, request.capture, task.name, task.template)
+    if task.name == "translate":
+        job.calibration = _loaded[choice].current  # The window does not wait for one.
+    for event in job.stream(task.text):
         if superseded():
             return
         send(event)
+
+
+def _calibrate(calibrator: Calibrator, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
+    told = None
+    for progress in calibrator.steps():
+        if superseded():
+            return
+        if progress != told:
+            send(Calibrating(*(told := progress)))
+    send(Calibrated(calibrator.wait()))

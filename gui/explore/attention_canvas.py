@@ -68,7 +68,7 @@ class AttentionCanvas(Canvas):
         return "source" if kind is Kind.ENCODER else "target", "target" if kind is Kind.DECODER else "source"
 
     def is_lit(self, unit: Unit, side: Side) -> bool:
-        return unit.span in getattr(self.inspection.lit, side)
+        return self.inspection.lit.touches(side, unit.span)
 
     def point_at(self, row: Unit | None, column: Unit | None) -> None:
         unit, side = (row, self.sides()[0]) if row else (column, self.sides()[1])
@@ -104,7 +104,7 @@ class AttentionCanvas(Canvas):
         write(
             painter,
             footer.adjusted(ramp.right() + 4, 0, 0, 0),
-            f"≥{ceiling:.2f}    {self.caption}",
+            f"{'1' if ceiling == 1 else f'≥{ceiling:.2f}'}    {self.caption}",
             colours.muted,
             LEFT,
         )

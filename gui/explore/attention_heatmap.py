@@ -2,10 +2,11 @@
 
 import math
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QPainter
 
-from beamscope.engine.analysis.attention import AttentionMap
+from beamscope.engine.analysis.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import Unit
 from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.inspection import Inspection, Side
@@ -52,6 +53,11 @@ class AttentionHeatmap(AttentionCanvas):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         painter.drawImage(grid, self.shade(attention.weights, attention.ceiling))
         painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(pen(colours.text))
+        for j, i in (
+            np.argwhere(attention.weights > attention.threshold) if attention.kind is Kind.LINKS else ()
+        ):
+            painter.drawRect(QRectF(grid.topLeft() + QPointF(i * cell.width(), j * cell.height()), cell))
         painter.setPen(pen(colours.border))
         painter.drawRect(grid)
         if (row := self.focused_row()) is not None:
@@ -88,10 +94,14 @@ class AttentionHeatmap(AttentionCanvas):
         row, column = self._indices_at(point)
         if self.map is None or row is None or column is None:
             return ""
-        pair = (
-            f"\u2068{self.map.rows[row].label}\u2069 attends to \u2068{self.map.columns[column].label}\u2069"
+        ours, theirs = (
+            f"\u2068{unit.label}\u2069" for unit in (self.map.rows[row], self.map.columns[column])
         )
-        return tooltip(pair, f"Weight {self.map.weights[row, column]:.3f}")
+        weight = self.map.weights[row, column]
+        if self.map.kind is Kind.LINKS:
+            verb = "is linked to" if weight > self.map.threshold else "is not linked to"
+            return tooltip(f"{ours} {verb} {theirs}", f"Probability {weight:.0%}")
+        return tooltip(f"{ours} attends to {theirs}", f"Weight {weight:.3f}")
 
     def _draw_labels(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
         rows_side, columns_side = self.sides()

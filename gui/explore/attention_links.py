@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.attention import AttentionMap
+from beamscope.engine.analysis.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import Unit
 from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.inspection import Inspection, Side
@@ -77,6 +77,11 @@ class AttentionLinks(AttentionCanvas):
             else self.map.weights[:, self.map.columns.index(unit)]
         )
         others = self.map.columns if row else self.map.rows
+        if self.map.kind is Kind.LINKS:
+            partners = [
+                f"{weights[i]:.0%}  {others[i].label}" for i in np.flatnonzero(weights > self.map.threshold)
+            ]
+            return tooltip(f"{unit.label} {'is linked to' if partners else 'has no link'}", *partners)
         strongest = (f"{weights[index]:.3f}  {others[index].label}" for index in np.argsort(-weights)[:4])
         return tooltip(f"{unit.label} {'attends to' if row else 'is attended to by'}", *strongest)
 
@@ -94,7 +99,9 @@ class AttentionLinks(AttentionCanvas):
 
     def _draw_lines(self, painter: QPainter, attention: AttentionMap) -> None:
         rows_side, columns_side = self.sides()
-        strength = np.minimum(attention.weights / attention.ceiling, 1.0)
+        strength = np.minimum(attention.weights / attention.ceiling, 1.0) * (
+            attention.weights > attention.threshold
+        )
         left, right = self.offset.x(), self.offset.x() + self.area.width()
         in_view = [
             np.array([left < box.center().x() < right for box in boxes]) for boxes in (self.bottom, self.top)
@@ -109,9 +116,10 @@ class AttentionLinks(AttentionCanvas):
         real = np.array([unit.span is not None for unit in attention.columns])
         # Nearly every word attends strongly to the prompt and the end, so those lines wait for a hover.
         wanted = (in_view[0][:, None] | in_view[1]) & (real | lit_rows[:, None])
-        priority = np.where(wanted, strength + lit, 0)
+        priority = np.where(wanted & (strength > 0), strength + lit, 0)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for flat in np.argsort(priority, axis=None)[-_MOST_LINES:]:
+        most = np.count_nonzero(priority) if attention.kind is Kind.LINKS else _MOST_LINES
+        for flat in np.argsort(priority, axis=None)[priority.size - min(most, priority.size) :]:
             row, column = divmod(int(flat), len(attention.columns))
             weight = float(strength[row, column])
             if priority[row, column] == 0 or (weight < _FAINTEST and not lit[row, column]):

@@ -3,6 +3,7 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
+from beamscope.engine.analysis.attention import Kind
 from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.widgets.canvas import RIGHT, pen, write
@@ -64,11 +65,16 @@ class AttentionOverview(AttentionCanvas):
                     chosen = (layer, head) == (inspection.layer, inspection.head)
                     painter.setPen(pen(colours.selected, 2) if chosen else pen(colours.border))
                     painter.drawRect(box)
+                    if uses := self._uses(layer, head):
+                        corner = QRectF(box.left(), box.top(), box.width() - 2, self.em * 0.8)
+                        write(painter, corner, "".join(uses), colours.alert, RIGHT)
         self.draw_footer(painter, 1.0)
 
     def describe(self, point: QPointF) -> str:
-        found = self._head_at(point)
-        return tooltip(f"Layer {found[0] + 1}, head {found[1] + 1}", "Click to open it") if found else ""
+        if (found := self._head_at(point)) is None:
+            return ""
+        uses = (f"Word links read it {when}" for when in self._uses(*found).values())
+        return tooltip(f"Layer {found[0] + 1}, head {found[1] + 1}", *uses, "Click to open it")
 
     def clicked(self, point: QPointF) -> None:
         if found := self._head_at(point):
@@ -89,6 +95,14 @@ class AttentionOverview(AttentionCanvas):
             self.opened.emit()
         else:
             super().keyPressEvent(event)
+
+    def _uses(self, layer: int, head: int) -> dict[str, str]:
+        """A head's marks, with their meanings."""
+        heads = self.inspection.trace.started.calibration if self.inspection.trace else None
+        if not (heads and heads.is_usable and self.map and self.map.kind is Kind.SOURCE):
+            return {}
+        readings = (("●", "as a token is chosen", heads.on_time), ("○", "one step late", heads.late))
+        return {mark: when for mark, when, used in readings if (layer, head) in used}
 
     def _head_at(self, point: QPointF) -> tuple[int, int] | None:
         inside = point + self.offset - self._corner

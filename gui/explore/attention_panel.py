@@ -1,23 +1,25 @@
-"""The attention panel: which attention, which head, and how it is drawn."""
+"""The alignment panel: word links or raw attention, which head, and how it is drawn."""
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from beamscope.engine.analysis.attention import Kind, all_heads, attention_shape
+from beamscope.engine.analysis.units import Branch
 from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.attention_heatmap import AttentionHeatmap
 from beamscope.gui.explore.attention_links import AttentionLinks
 from beamscope.gui.explore.attention_overview import AttentionOverview
-from beamscope.gui.explore.empty import why_empty
+from beamscope.gui.explore.empty import why_empty, why_no_links
 from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 
 _KINDS = {Kind.SOURCE: "Cross", Kind.ENCODER: "Encoder", Kind.DECODER: "Decoder"}
 _CAPTIONS = {
-    Kind.SOURCE: "Cross-attention",
-    Kind.ENCODER: "Encoder self-attention",
-    Kind.DECODER: "Masked decoder self-attention",
+    Kind.SOURCE: "Raw cross-attention",
+    Kind.ENCODER: "Raw encoder self-attention",
+    Kind.DECODER: "Raw masked decoder self-attention",
 }
-_ONTO_SOURCE = "Self-attention onto the source span (no cross-attention in this model)"
+_ONTO_SOURCE = "Raw self-attention onto the source span (no cross-attention in this model)"
 _NOT_RECORDED = {
     Kind.ENCODER: "Encoder self-attention is recorded for sources of up to 256 tokens.",
     None: "Attention is recorded up to 1 GB a sentence, which this search passed. Step back to see it.",
@@ -31,14 +33,23 @@ class AttentionPanel(QStackedWidget):
         self.links = AttentionLinks(inspection)
         self.heatmap = AttentionHeatmap(inspection)
         self.overview = AttentionOverview(inspection)
-        self.drawing, self.kind, self.layer, self.head = self.controls = [
+        self.drawing, self.kind, self.layer, self.head = (
             described(QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), name)
-            for name in ("How attention is drawn", "Which attention", "Layer", "Head")
-        ]
+            for name in ("How it is drawn", "Which attention", "Layer", "Head")
+        )
+        self.raw = Action(
+            self,
+            "Raw &attention",
+            lambda: inspection.set_raw(self.raw.isChecked()),
+            keys="Ctrl+L",
+            checked=False,
+        )
+        self._switch = ActionButton(self.raw)
+        self.controls = [self.kind, self.layer, self.head, self.drawing, self._switch]
         for name, canvas in (("Lines", self.links), ("Heatmap", self.heatmap), ("All heads", self.overview)):
             self.drawing.addItem(name)
             self.addWidget(canvas)
-            canvas.setAccessibleName(f"Attention: {name.lower()}")
+            canvas.setAccessibleName(f"Alignment: {name.lower()}")
         self.kind.addItems(list(_KINDS.values()))
         self._fill(self.layer, "layer", 0, None)
         self._fill(self.head, "head", 0, None)
@@ -46,7 +57,7 @@ class AttentionPanel(QStackedWidget):
         self.kind.currentIndexChanged.connect(self.refresh)
         self.layer.activated.connect(self._choose_head)
         self.head.activated.connect(self._choose_head)
-        self.overview.opened.connect(lambda: self.drawing.setCurrentIndex(1))
+        self.overview.opened.connect(self._open_head)
 
     def refresh(self) -> None:
         inspection, branch = self._inspection, self._inspection.branch
@@ -57,25 +68,48 @@ class AttentionPanel(QStackedWidget):
         if branch and (shape := attention_shape(branch)):
             self._fill(self.layer, "layer", shape[0], inspection.layer)
             self._fill(self.head, "head", shape[1], inspection.head)
-        message = why_empty(inspection, "Where the model looked for each word appears here.")
+        excuse = why_no_links(inspection)
+        is_raw = inspection.raw or bool(excuse)
+        self.raw.setChecked(is_raw)
+        self.raw.setEnabled(not excuse)
+        for box in (self.kind, self.layer, self.head):
+            box.setVisible(is_raw)
+        message = why_empty(inspection, "Which words translate which appears here.")
         if message or branch is None:
             canvas.display(None, message)
-            return
-        kind = list(_KINDS)[self.kind.currentIndex()]
-        decoder_only = branch.trace.started.decoder_only
+        elif is_raw or canvas is self.overview:
+            self._show_raw(canvas, branch, list(_KINDS)[self.kind.currentIndex() * is_raw], excuse)
+        elif (links := inspection.attention(Kind.LINKS)) and (heads := branch.trace.started.calibration):
+            canvas.display(links, f"Word links, by probability, from {len(heads.heads)} calibrated heads")
+        else:
+            canvas.display(None, _NOT_RECORDED[None] if branch.text else "No word has been written yet.")
+
+    def _show_raw(self, canvas: AttentionCanvas, branch: Branch, kind: Kind, excuse: str) -> None:
+        inspection, decoder_only = self._inspection, branch.trace.started.decoder_only
         self.kind.setItemText(0, "Source" if decoder_only else _KINDS[Kind.SOURCE])
         if decoder_only and kind is Kind.ENCODER:
             canvas.display(None, "This model is decoder-only, so it has no encoder.")
             return
         caption = _ONTO_SOURCE if decoder_only and kind is Kind.SOURCE else _CAPTIONS[kind]
         if canvas is self.overview:
-            attention, which = all_heads(branch, kind, inspection.subwords), "every head"
+            attention = all_heads(branch, kind, inspection.subwords)
+            which = (
+                "every head" if excuse or kind is not Kind.SOURCE else "links use ● on time, ○ a step late"
+            )
         else:
             attention, which = inspection.attention(kind), _which(inspection.layer, inspection.head)
         canvas.display(
             attention,
-            f"{caption}, {which}" if attention else _NOT_RECORDED.get(kind, _NOT_RECORDED[None]),
+            f"{caption}, {which}. {excuse}".strip(". ")
+            if attention
+            else _NOT_RECORDED.get(kind, _NOT_RECORDED[None]),
         )
+
+    def _open_head(self) -> None:
+        if not self.raw.isChecked():
+            self.kind.setCurrentIndex(0)
+        self._inspection.set_raw(True)
+        self.drawing.setCurrentIndex(1)
 
     def _fill(self, box: QComboBox, noun: str, count: int, current: int | None) -> None:
         if box.count() != count + 1:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QToolTip
 
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import Branch, Unit
-from beamscope.gui.explore.doubt import doubt_fill
+from beamscope.gui.explore.doubt import doubt_mark
 from beamscope.gui.explore.empty import why_empty
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.theme import appearance
@@ -68,7 +68,10 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
             log_probs = [branch.log_prob(unit) for unit in self.units]
             entropies = [branch.entropy(unit) for unit in self.units]
             self.entropy_scale = max(2, 2 * math.ceil(max(entropies) / 2))
-            fills = [doubt_fill(each) or colours.tint(colours.accent, 0.4) for each in log_probs]
+            tints = {mark.span: mark.fill for mark in map(doubt_mark, inspection.rendition.words) if mark}
+            fills = [
+                tints.get(unit.span or (0, 0)) or colours.tint(colours.accent, 0.4) for unit in self.units
+            ]
             self.bars.setOpts(
                 x=places, height=list(map(math.exp, log_probs)), brushes=fills, pen=pg.mkPen(None)
             )
@@ -160,7 +163,7 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
         for index, unit in enumerate(self.units):
             foot, top = (self.plotItem.vb.mapViewToScene(QPointF(index, y)) for y in (0, 1.06))
             chosen = focus is not None and focus.depth - 1 in unit.tokens
-            lit = unit.span in self._inspection.lit.target
+            lit = self._inspection.lit.touches("target", unit.span)
             if chosen or lit:
                 shade = QColor(colours.accent if lit else colours.selected)
                 shade.setAlphaF(0.14)

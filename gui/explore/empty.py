@@ -16,3 +16,15 @@ def why_empty(inspection: Inspection, invitation: str, *, at_start: bool = True)
     if not trace.steps:
         return "Nothing has been decoded yet."
     return "Nothing has been decoded yet. Step forward." if at_start and inspection.cursor == 0 else ""
+
+
+def why_no_links(inspection: Inspection) -> str:
+    """Empty if the trace on show has what word links need."""
+    trace = inspection.trace
+    if trace is None or not trace.started.source_tokens:
+        return ""
+    if trace.signature.task != "translate":
+        return "A prompt has no word links."
+    if trace.started.calibration is None:
+        return "Word links need a calibrated model."
+    return "" if trace.started.calibration.is_usable else "No head of this model links words reliably."

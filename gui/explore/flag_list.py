@@ -12,11 +12,11 @@ from beamscope.gui.widgets.text import tooltip
 
 
 class FlagList(QWidget):
-    chosen = Signal(int)  # A sentence's index.
+    chosen = Signal(int, object)  # A sentence's index, and one of its flags.
 
     def __init__(self) -> None:
         super().__init__()
-        self._listed: list[tuple[int, str]] = []
+        self._listed: list[tuple[int, Flag]] = []
         self._look: object = None
         self.list = described(QListWidget(), "Warnings")
         self.list.setFrameShape(QFrame.Shape.NoFrame)
@@ -24,7 +24,7 @@ class FlagList(QWidget):
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.list.setUniformItemSizes(True)
         for signal in (self.list.clicked, self.list.activated):
-            signal.connect(lambda index: self.chosen.emit(self._listed[index.row()][0]))
+            signal.connect(lambda index: self.chosen.emit(*self._listed[index.row()]))
         self.retry = described(QPushButton("Retry without repeats"), "Translate again with n-gram blocking")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -33,17 +33,14 @@ class FlagList(QWidget):
         self.hide()
 
     def show_flags(self, sentences: Sequence[Sequence[Flag]], most_height: int) -> None:
-        listed = [
-            (index, f"Sentence {index + 1}: " * (len(sentences) > 1) + flag.message)
-            for index, flags in enumerate(sentences)
-            for flag in flags
-        ]
-        look = appearance().colours, appearance().zoom, most_height
+        listed = [(index, flag) for index, flags in enumerate(sentences) for flag in flags]
+        look = appearance().colours, appearance().zoom, most_height, len(sentences) > 1
         if (listed, look) == (self._listed, self._look):
             return
         self._listed, self._look = listed, look
         self.list.clear()
-        for number, (_, text) in enumerate(listed, 1):
+        for number, (index, flag) in enumerate(listed, 1):
+            text = f"Sentence {index + 1}: " * (len(sentences) > 1) + flag.message
             message = f"{number}/{len(listed)}  " * (len(listed) > 1) + text
             QListWidgetItem(icon("warning", appearance().colours.alert), message, self.list).setToolTip(
                 tooltip(message)

@@ -6,12 +6,14 @@ from typing import Any, Literal, TypeVar
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.alignment.links import WordLinks
+from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.analysis.attention import AttentionMap, Kind, attention_map
+from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, Unit
 from beamscope.engine.events import ROOT, Node, Span
 from beamscope.engine.trace import Trace
+from beamscope.gui.explore.rendition import Rendition, of_branch
 
 Side = Literal["source", "target"]
 T = TypeVar("T")
@@ -24,6 +26,9 @@ class Lit:
     source: tuple[Span, ...] = ()
     target: tuple[Span, ...] = ()
 
+    def touches(self, side: Side, span: Span | None) -> bool:
+        return span is not None and any(a < span[1] and span[0] < b for a, b in getattr(self, side))
+
 
 class Inspection(QObject):
     changed = Signal()
@@ -34,6 +39,7 @@ class Inspection(QObject):
         super().__init__(parent)
         self.trace: Trace | None = None
         self.subwords = False
+        self.raw = False  # Whether hovering follows raw attention in place of word links.
         self.layer: int | None = None
         self.head: int | None = None
         self.lit = Lit()
@@ -80,10 +86,18 @@ class Inspection(QObject):
         branch = self.branch
         if branch is None:
             return None
+        if kind is Kind.LINKS:
+            return AttentionMap.of_links(links) if (links := self.word_links()) else None
         return self._once(kind, lambda: attention_map(branch, kind, self.layer, self.head, self.subwords))
 
     def word_links(self) -> WordLinks | None:
-        return None
+        branch = self.branch
+        return self._once(Kind.LINKS, lambda: link_words(evidence_of(branch))) if branch else None
+
+    @property
+    def rendition(self) -> Rendition:
+        branch = self.branch
+        return self._once("rendition", lambda: of_branch(branch, self.subwords)) if branch else Rendition("")
 
     def show(self, trace: Trace | None, chosen: int | None = None) -> None:
         """Show a trace, or take note that the one on show has grown."""
@@ -144,10 +158,15 @@ class Inspection(QObject):
         self.subwords = subwords
         self._change()
 
+    def set_raw(self, raw: bool) -> None:
+        self.raw = raw
+        self._change()
+
     def hover(self, side: Side, position: int | None) -> None:
-        """Light up the word at a character position, and the words that attention ties it to."""
+        """Light up the word at a character position, and the words that it is linked to."""
         lit = Lit()
-        if position is not None and (links := self.attention()):
+        kind = Kind.SOURCE if self.raw or self.word_links() is None else Kind.LINKS
+        if position is not None and (links := self.attention(kind)):
             units, others = (links.columns, links.rows) if side == "source" else (links.rows, links.columns)
             hits = [
                 i for i, unit in enumerate(units) if unit.span and unit.span[0] <= position < unit.span[1]
@@ -156,6 +175,9 @@ class Inspection(QObject):
                 partners = (links.partners_of_column if side == "source" else links.partners_of_row)(hits[-1])
                 own, theirs = _spans([units[hits[-1]]]), _spans([others[index] for index in partners])
                 lit = Lit(own, theirs) if side == "source" else Lit(theirs, own)
+        self.light(lit)
+
+    def light(self, lit: Lit) -> None:
         if lit != self.lit:
             self.lit = lit
             self.lit_changed.emit()

@@ -37,7 +37,7 @@ class Panels(QObject):
             Dock("hypotheses", "Hypotheses", self.hypotheses),
             Dock("next-token", "Next token", self.next_token),
             Dock("confidence", "Confidence", self.confidence),
-            Dock("attention", "Attention", self.attention, self.attention.controls),
+            Dock("attention", "Alignment", self.attention, self.attention.controls),
         ]
         refreshes = (
             self.tree.refresh,

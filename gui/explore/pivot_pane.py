@@ -40,7 +40,7 @@ class PivotPane(LegPane):
         if edited is not None or trace is None:
             self._shown = Rendition(edited or "")
         elif self.is_inspected and inspection.branch:
-            self._shown = rendition.of_branch(inspection.branch, inspection.subwords)
+            self._shown = inspection.rendition
         elif (node := session.choices.picked(trace)) is not None:
             self._shown = rendition.of_branch(Branch(trace, node), subwords=False)
         else:
@@ -66,7 +66,7 @@ class PivotPane(LegPane):
         return "target" if self.is_inspected else "source"
 
     def _marks(self) -> Iterator[Mark]:
-        yield from filter(None, (doubt_mark(word.span, word.log_prob) for word in self._shown.words))
+        yield from filter(None, map(doubt_mark, self._shown.words))
         yield from flag_marks((span for flag in self._shown.flags for span in flag.target_spans), 0)
         trace, branch = self._inspection.trace, self._inspection.branch
         if trace and branch and self.editor.text == (branch.text if self.is_inspected else trace.source):

@@ -1,9 +1,11 @@
-"""A hypothesis as the editors show it: its text, its doubtful words and its flags."""
+"""A hypothesis as the editors show it: its text, its doubtful words, its risk and its flags."""
 
-import sys
 from dataclasses import dataclass
 
-from beamscope.engine.analysis.flags import find_flags
+from beamscope.engine.alignment.links import link_words
+from beamscope.engine.analysis.evidence import evidence_of
+from beamscope.engine.analysis.review import review_branch
+from beamscope.engine.analysis.risk import word_risks
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Fate, Flag, Span
 from beamscope.engine.text.words import group_words
@@ -14,6 +16,7 @@ from beamscope.engine.trace import Trace
 class Scored:
     span: Span
     log_prob: float
+    risk: float | None = None  # Only a whole word of a translation has one.
 
 
 @dataclass(frozen=True)
@@ -21,13 +24,17 @@ class Rendition:
     text: str
     words: tuple[Scored, ...] = ()
     flags: tuple[Flag, ...] = ()
+    risk: float | None = None
 
 
 def of_best(trace: Trace) -> Rendition:
     """Needs no recorded search."""
+    if review := trace.review:
+        words = tuple(Scored(word.span, word.log_prob, word.risk) for word in review.words)
+        return Rendition(trace.best.text, words, trace.flags, review.risk)
     tokens = trace.best.tokens
-    words = group_words(trace.best.text, [token.span for token in tokens])
-    scored = (Scored(word.span, sum(tokens[index].log_prob for index in word.tokens)) for word in words)
+    grouped = group_words(trace.best.text, [token.span for token in tokens])
+    scored = (Scored(word.span, sum(tokens[index].log_prob for index in word.tokens)) for word in grouped)
     return Rendition(trace.best.text, tuple(scored), trace.flags)
 
 
@@ -36,10 +43,17 @@ def of_branch(branch: Branch, subwords: bool) -> Rendition:
     if trace.finished and not trace.steps:
         return of_best(trace)
     flags: tuple[Flag, ...] = ()
+    review = None
     if trace.finished and branch.tip == trace.best.node:
-        flags = trace.flags
+        review, flags = trace.review, trace.flags
     elif branch.nodes and branch.nodes[-1].fate is Fate.FINISHED:
-        long_source = (flag for flag in trace.flags if flag.kind == "length-limit" and flag.source_spans)
-        flags = (*find_flags(trace.started, branch.nodes, sys.maxsize), *long_source)
-    units = branch.units(subwords)
-    return Rendition(branch.text, tuple(Scored(u.span, branch.log_prob(u)) for u in units if u.span), flags)
+        review, flags = review_branch(branch)
+    units = [unit for unit in branch.units(subwords) if unit.span]
+    risks: list[float | None] = [None] * len(units)
+    if not subwords and review:
+        risks = [word.risk for word in review.words]
+    elif not subwords and trace.signature.task == "translate":
+        evidence = evidence_of(branch)
+        risks = word_risks(evidence, link_words(evidence)).tolist()
+    words = (Scored(u.span, branch.log_prob(u), risk) for u, risk in zip(units, risks, strict=True) if u.span)
+    return Rendition(branch.text, tuple(words), flags, review.risk if review else None)

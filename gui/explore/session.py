@@ -15,7 +15,7 @@ from beamscope.engine.text.identify import SAMPLE
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
 from beamscope.engine.worker import messages
-from beamscope.engine.worker.messages import Decode, Identify, Load, ModelChoice, Reply, Task
+from beamscope.engine.worker.messages import Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
 from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.explore.choices import Choices
 from beamscope.gui.explore.plan import Sentence, Setup, lay_out, recorded_sentences
@@ -52,15 +52,17 @@ class Session(QObject):
         self.problem: Problem | None = None
         self.stopped = False
         self.loading: str | None = None
+        self.calibrating: tuple[str, messages.Calibrating] | None = None
         self.infos: dict[ModelChoice, ModelInfo] = {}
         self.link = EngineLink(self)
         self._awaited: str | None = None  # A model that is being downloaded.
         self._resident: set[ModelChoice] = set()
+        self._calibrated: set[ModelChoice] = set()
         self._insisted: set[str] = set()
         self._identified: tuple[Identify, str | None] | None = None
         self._store = TraceStore()
         self._tasks: dict[Task, list[tuple[Sentence, Role]]] = {}
-        self._request: Load | Decode | Identify | None = None
+        self._request: Load | Decode | Identify | Calibrate | None = None
         self.link.replied.connect(self._receive)
         library.changed.connect(self._replan)
         library.downloads.finished.connect(self._downloaded)
@@ -73,7 +75,8 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        return self._request is not None or self._awaited is not None
+        """Calibration does not count: it runs while nothing else is wanted."""
+        return isinstance(self._request, Load | Decode | Identify) or self._awaited is not None
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -196,6 +199,7 @@ class Session(QObject):
             self.link.send(request)
         self._request = request
         self.loading = self.loading if request else None
+        self.calibrating = self.calibrating if isinstance(request, Calibrate) else None
         self.changed.emit()
 
     def _refusal(self) -> Problem | None:
@@ -216,7 +220,7 @@ class Session(QObject):
                 return Problem(str(error), "pair", leg.model, role)
         return None
 
-    def _next_request(self) -> Load | Decode | Identify | None:
+    def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
         if self.recording is not None and self.setup.model != STARTER_MODEL:
             return None  # Viewing a recording needs no model.
         keep = frozenset(self.setup.choice(leg.model) for leg in self.legs.values())
@@ -227,7 +231,10 @@ class Session(QObject):
         if wanted := self._next_search():
             return Decode(*wanted, keep, wanted[0].model.name in self._insisted)
         identification = self._identification()
-        return None if self._identified and self._identified[0] == identification else identification
+        if identification and not (self._identified and self._identified[0] == identification):
+            return identification
+        waiting = self._resident - self._calibrated if self.setup.task == "translate" else ()
+        return next(map(Calibrate, sorted(waiting, key=lambda choice: choice.name)), None)
 
     def _next_search(self) -> tuple[Task, Capture] | None:
         inspected = self.sentences[self.index] if self.sentences else None
@@ -257,11 +264,18 @@ class Session(QObject):
             for sentence, role in self._tasks[request.task] if isinstance(reply, Started) else ():
                 sentence.traces[role] = self._store[request.task]
             self.loading = None
+        elif isinstance(reply, messages.Calibrating) and isinstance(request, Calibrate):
+            self.calibrating = request.model.name, reply
+        elif isinstance(reply, messages.Calibrated) and isinstance(request, Calibrate):
+            self._calibrated.add(request.model)
+            self._store.calibrate(request.model, reply.calibration)
+            self._plan()
         elif isinstance(reply, messages.Loading):
             self.loading = reply.model.name
             self._resident &= request.keep if isinstance(request, Load | Decode) else set()
         elif isinstance(reply, messages.Loaded) and isinstance(request, Load | Decode):
             self.infos[reply.model] = reply.info
+            self._calibrated.discard(reply.model)
             self._resident = self._resident & request.keep | {reply.model}
         elif isinstance(reply, messages.Identified) and isinstance(request, Identify):
             self._identified = request, reply.language
@@ -274,7 +288,7 @@ class Session(QObject):
         elif isinstance(reply, messages.Died):
             self._died(reply.exit_code)
         goes_on = isinstance(request, Decode) and isinstance(reply, Started | messages.Loaded)
-        if not goes_on and not isinstance(reply, messages.Loading):
+        if not goes_on and not isinstance(reply, messages.Loading | messages.Calibrating):
             self._request = self.loading = None
         if isinstance(reply, messages.Loaded):
             self.library.learn(reply.info)

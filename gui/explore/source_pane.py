@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer, Signal
 
 from beamscope.engine import languages
+from beamscope.engine.events import Flag
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.pane import TYPING_PAUSE_MS, Pane, flag_marks, inspected_mark, lit_marks
+from beamscope.gui.explore.plan import Sentence
 from beamscope.gui.explore.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark
@@ -74,12 +76,17 @@ class SourcePane(Pane):
             yield inspected_mark(inspected.start, len(inspected.segment.text))
         first, last = map(session.sentence_at, self.editor.visible_span())
         for sentence in session.sentences[first : last + 1]:
-            if trace := sentence.reader:
-                yield from flag_marks(
-                    (span for flag in trace.flags for span in flag.source_spans), sentence.start
-                )
+            spans = (span for flag in self._flags(sentence) for span in flag.source_spans)
+            yield from flag_marks(spans, sentence.start)
         if inspected.was_read_by(self._inspection.trace):
             yield from lit_marks(self._inspection.lit.source, inspected.start)
+
+    def _flags(self, sentence: Sentence) -> tuple[Flag, ...]:
+        """Those of the hypothesis on show, where that translates this sentence."""
+        if sentence.reader is None:
+            return ()
+        is_inspected = sentence.reader is self._inspection.trace
+        return self._inspection.rendition.flags if is_inspected else sentence.reader.flags
 
     def _move(self, by: int) -> None:
         if 0 <= (index := self._session.index + by) < len(self._session.sentences):
@@ -103,7 +110,7 @@ class SourcePane(Pane):
         if not (self.is_current and self._session.sentences):
             return ""
         sentence = self._session.sentences[self._session.sentence_at(position)]
-        flags = sentence.reader.flags if sentence.reader else ()
+        flags = self._flags(sentence)
         here = [
             f.message for f in flags if any(a <= position - sentence.start < b for a, b in f.source_spans)
         ]

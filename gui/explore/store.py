@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 
-from beamscope.engine.events import Event, Started, Step, attention_bytes
+from beamscope.engine.analysis.review import adopt
+from beamscope.engine.events import Calibration, Event, Started, Step, attention_bytes
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.messages import Task
+from beamscope.engine.worker.messages import ModelChoice, Task
 
 SPARE_BYTES = 24 * 2**20
 """Kept for searches that the text no longer needs, for an undo or a setting changed back."""
@@ -34,6 +35,15 @@ class TraceStore:
         self._traces[task].add(event)
         if isinstance(event, Step):
             self._sizes[task] += attention_bytes(event) + 4000 * len(event.expansions)
+
+    def calibrate(self, model: ModelChoice, calibration: Calibration) -> None:
+        """Give word links to a model's earlier translations, or forget those that recorded no attention."""
+        for task, trace in list(self._traces.items()):
+            if task.model == model and task.name == "translate" and trace.started.calibration is None:
+                if trace.started.capture == "full":
+                    adopt(trace, calibration)
+                else:
+                    del self._traces[task], self._sizes[task]
 
     def has_room_for_detail(self) -> bool:
         return sum(self._sizes.values()) < DETAILED_BYTES

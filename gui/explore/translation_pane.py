@@ -11,13 +11,13 @@ from beamscope.engine import languages
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.documents.segments import separator
-from beamscope.engine.events import Flag
+from beamscope.engine.events import Finished, Flag
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore import rendition
 from beamscope.gui.explore.doubt import DoubtKey, doubt_mark
 from beamscope.gui.explore.flag_list import FlagList
-from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.explore.inspection import Inspection, Lit
 from beamscope.gui.explore.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
 from beamscope.gui.explore.plan import Sentence
 from beamscope.gui.explore.rendition import Rendition
@@ -26,14 +26,14 @@ from beamscope.gui.models.library import short_name
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark, Underline
-from beamscope.gui.widgets.text import tooltip
+from beamscope.gui.widgets.text import plain_label, tooltip
 
 _PENDING = Rendition("…")
 
 
 @dataclass
 class _Result:
-    trace: Trace  # Held so that its id stays its own.
+    finished: Finished  # Replaced when the trace gains word links.
     node: int | None  # Of the chosen alternative.
     rendition: Rendition
 
@@ -59,7 +59,10 @@ class TranslationPane(LegPane):
             picture="copy",
         )
         self.flags = FlagList()
-        self.flags.chosen.connect(session.inspect)
+        self.flags.chosen.connect(self._show_flag)
+        self.risk = plain_label(style="muted")
+        self.risk.setToolTip("The estimated chance that a reader judges this sentence's translation poor.")
+        self.heading.addWidget(self.risk)
         self._key = DoubtKey()
         self.heading.addWidget(self._key)
         self.heading.addWidget(ActionButton(self.copy))
@@ -96,9 +99,9 @@ class TranslationPane(LegPane):
             for s, each in zip(session.sentences, self._shown, strict=True)
         ]
         self.flags.show_flags(flags, self.height() // 3)
-        self._key.setVisible(self.width() > self._key.sizeHint().width() * 3.5)
         if self.is_inspected and inspection.branch:
-            self._shown[session.index] = rendition.of_branch(inspection.branch, inspection.subwords)
+            self._shown[session.index] = inspection.rendition
+        self._show_risk(self._shown[session.index] if self._shown else _PENDING)
         text, self._starts = self._join(self._shown)
         leg = session.legs[self.role]
         self.title.setText(
@@ -122,6 +125,19 @@ class TranslationPane(LegPane):
         self.editor.mark(
             self._marks() if self.editor.text and self._session.index < len(self._starts) else ()
         )
+
+    def _show_risk(self, inspected: Rendition) -> None:
+        is_wide = self.width() > self._key.sizeHint().width() * 3.3
+        self._key.setVisible(is_wide)
+        self._key.show_scale(
+            by_risk=self._session.setup.task == "translate" and not self._inspection.subwords
+        )
+        name = "Sentence risk" if is_wide else "Risk"
+        self.risk.setText("" if inspected.risk is None else f"{name} {inspected.risk:.0%} ")
+
+    def _show_flag(self, index: int, flag: Flag) -> None:
+        self._session.inspect(index, self.role)
+        self._inspection.light(Lit(flag.source_spans, flag.target_spans))
 
     def _remark(self) -> str:
         inspection, trace = self._inspection, self._inspection.trace
@@ -151,13 +167,13 @@ class TranslationPane(LegPane):
         if trace is None or trace.finished is None:
             return _PENDING
         node, known = self._session.choices.picked(trace), self._results.get(id(trace))
-        if known is None or known.node != node:
+        if known is None or known.node != node or known.finished is not trace.finished:
             made = (
                 rendition.of_best(trace)
                 if node is None
                 else rendition.of_branch(Branch(trace, node), subwords=False)
             )
-            known = self._results[id(trace)] = _Result(trace, node, made)
+            known = self._results[id(trace)] = _Result(trace.finished, node, made)
         return known.rendition
 
     def _join(self, renditions: list[Rendition]) -> tuple[str, list[int]]:
@@ -176,9 +192,7 @@ class TranslationPane(LegPane):
             yield inspected_mark(start, len(self._shown[index].text))
         first, last = map(self._sentence_at, self.editor.visible_span())
         for each, offset in zip(self._shown[first : last + 1], self._starts[first : last + 1], strict=True):
-            yield from filter(
-                None, (doubt_mark(shifted(word.span, offset), word.log_prob) for word in each.words)
-            )
+            yield from filter(None, (doubt_mark(word, offset) for word in each.words))
             yield from flag_marks((span for flag in each.flags for span in flag.target_spans), offset)
         if self.is_inspected and inspection.branch and inspection.focus:
             if inspection.has_chosen_token and (
@@ -222,7 +236,11 @@ class TranslationPane(LegPane):
             line
             for word in shown.words
             if word.span[0] <= position < word.span[1]
-            for line in (shown.text[slice(*word.span)], f"Probability {percent(word.log_prob)}")
+            for line in (
+                shown.text[slice(*word.span)],
+                f"Probability {percent(word.log_prob)}",
+                "" if word.risk is None else f"Risk {word.risk:.0%}",
+            )
         ]
         lines += [
             flag.message for flag in shown.flags if any(a <= position < b for a, b in flag.target_spans)

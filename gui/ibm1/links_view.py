@@ -77,7 +77,10 @@ class LinksView(Canvas):
             for index, (box, word) in enumerate(zip(boxes, comparison.sentences[side], strict=True)):
                 self._draw_word(painter, box, word, (side, index))
         painter.restore()
-        excuses = self._waiting, "The attention's links appear once the model has been calibrated."
+        excuses = (
+            self._waiting,
+            "This sentence has no word links from attention. The Alignment panel says why.",
+        )
         for row, (method, known, excuse) in enumerate(zip(_METHODS, links, excuses, strict=True)):
             top, bottom = self.rows[row][0].bottom(), self.rows[row + 1][0].top()
             band = QRectF(6, top, self.area.width() - 12, bottom - top)

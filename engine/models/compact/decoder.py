@@ -25,10 +25,29 @@ class CompactNetwork:
         self._unloaders = [unloader(table) for table in tables]
 
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
+        return CompactDecoder(self.transformer, prompts, self._encode(prompts, attention), attention)
+
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+        transformer, stack, length = self.transformer, self.transformer.decoder, len(tokens)
+        encoded = self._encode([prompt], False)
+        cross = transformer.remember(encoded.states)
+        own = [each.new_empty(*each.shape[:3], length, each.shape[4]) for each in cross]
+        future = torch.full((length, length), -math.inf, device=encoded.states.device).triu_(1)
+        inputs = torch.tensor([[prompt.start[0], *tokens[:-1]]], device=future.device)
+        states, _, maps = transformer.decode(
+            stack.embed(inputs, 0),
+            own,
+            stack.bias(range(length), length) + future,
+            cross,
+            stack.padding(encoded.mask),
+        )
+        return Output(transformer.output(states), torch.stack(maps).permute(2, 0, 1, 3))
+
+    def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
         encoded = self.encodings.get(prompts, attention)
         for unload in self._unloaders:  # The rows looked up would add up to a second copy of the embedding.
             unload()
-        return CompactDecoder(self.transformer, prompts, encoded, attention)
+        return encoded
 
 
 class CompactDecoder:
@@ -80,11 +99,11 @@ class CompactDecoder:
         )
         wanted = slice(None) if rows == list(range(len(states))) else torch.tensor(rows, device=device)
         logits = transformer.output(states[wanted])
+        cross = _by_row(torch.stack(cross_maps).unflatten(1, shape[:2]))[wanted]
         if not self._attention:
-            return Output(logits)
-        cross, by_slot = (torch.stack(maps).unflatten(1, shape[:2]) for maps in (cross_maps, own_maps))
-        by_position = by_slot.gather(4, lineage.expand(len(own), *shape))
-        return Output(logits, _by_row(cross)[wanted], _by_row(by_position)[wanted])
+            return Output(logits, cross)
+        by_slot = torch.stack(own_maps).unflatten(1, shape[:2])
+        return Output(logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted])
 
 
 def _by_row(maps: Tensor) -> Tensor:

@@ -36,8 +36,11 @@ class LanguageModel(_DecoderOnly):
         breaks = {each.piece for text in ("a\n", "a\n\n") for each in self.vocabulary.encode(text)}
         ends = {p.id: replace(p, kind="end") for p in breaks if b"\n" in p.data and not p.data.strip()}
         return replace(
-            rules, end=(*rules.end, *sorted(ends)), piece=lambda token: ends.get(token) or rules.piece(token)
+            rules, end=(*sorted(ends), *rules.end), piece=lambda token: ends.get(token) or rules.piece(token)
         )
+
+    def _gap(self, prompt: Prompt) -> str:
+        return "" if prompt.plain[-1:].isspace() else " "
 
 
 class Chat(_DecoderOnly):

@@ -44,6 +44,13 @@ class Family(ABC):
         before, after = self._frame()
         return self._prompt(text, before=before, after=after, forced=self._forced_first(), verbatim=True)
 
+    def answer(self, prompt: Prompt, text: str) -> list[SourceToken]:
+        """The tokens that write a text, with their spans in it. The end of the sentence is not added."""
+        normalised, gap = normalise(text, self.vocabulary.writes), self._gap(prompt)
+        written = self.vocabulary.encode_output(gap + normalised.text) if normalised.text else []
+        forced = [] if prompt.forced is None else [SourceToken(self.vocabulary.piece(prompt.forced), None)]
+        return forced + place(written, normalised, len(gap))
+
     def defaults(self) -> dict[str, float]:
         """Decoding options for which the generation config has no value."""
         return {}
@@ -79,6 +86,10 @@ class Family(ABC):
         )
         seen = f"{opening} {plain} {closing}".strip()
         return Prompt(seen, tokens, self._start(tokens), forced, plain)
+
+    def _gap(self, prompt: Prompt) -> str:
+        """What the model writes before its first word."""
+        return ""
 
     def _start(self, tokens: Sequence[SourceToken]) -> tuple[int, ...]:
         generation = self.files.generation

@@ -1,0 +1,81 @@
+"""What the model showed while it wrote a text, or was made to. Links, risks and flags are read from this."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from beamscope.engine.analysis.units import Branch, Unit, source_units, word_units
+from beamscope.engine.events import Array, Expansion, Piece, Span, Started
+
+
+class Glance(NamedTuple):
+    """The little of one prediction that a review needs."""
+
+    entropy: float
+    first: float  # The log-probabilities of the model's two favourites.
+    second: float
+    heads: Array | None  # [chosen heads, source]
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    started: Started
+    text: str
+    pieces: Sequence[Piece]
+    spans: Sequence[Span | None]  # Each piece's, in `text`.
+    log_probs: Sequence[float]
+    glances: Sequence[Glance]  # The prediction that each piece was chosen from, and any after the last.
+
+    @cached_property
+    def source(self) -> list[Unit]:
+        return [unit for unit in source_units(self.started, subwords=False) if unit.span]
+
+    @cached_property
+    def target(self) -> list[Unit]:
+        return [unit for unit in word_units(self.text, self.pieces, self.spans) if unit.span]
+
+    @cached_property
+    def attention(self) -> Array | None:
+        """[2, heads, target words, source words], or None if it was not recorded.
+
+        First on time, at the step that chooses a token; then one step late, when that token is the input.
+        Weights are summed over a source word's tokens and averaged over a target word's.
+        """
+        rows = [glance.heads for glance in self.glances if glance.heads is not None]
+        if not rows or len(rows) < len(self.glances):
+            return None
+        summing = np.zeros((len(self.started.source_tokens), len(self.source)), np.float32)
+        for column, unit in enumerate(self.source):
+            summing[list(unit.tokens), column] = 1
+        by_token = np.stack([*rows, np.zeros_like(rows[0])], 1)[..., : len(summing)] @ summing
+        averaging = np.zeros((2, 1, len(self.target), len(rows) + 1), np.float32)
+        for row, unit in enumerate(self.target):
+            # A lone space says nothing yet about the word that it opens.
+            tokens = [i for i in unit.tokens if self.pieces[i].data.strip()] or list(unit.tokens)
+            averaging[0, 0, row, tokens] = averaging[1, 0, row, [i + 1 for i in tokens]] = 1 / len(tokens)
+        return np.asarray(averaging @ by_token)
+
+
+def evidence_of(branch: Branch) -> Evidence:
+    """From a recorded search."""
+    started = branch.trace.started
+    heads = started.calibration.heads if started.calibration else ()
+    after = branch.trace.expansion(branch.tip) if branch.nodes else None
+    return Evidence(
+        started,
+        branch.text,
+        [node.piece for node in branch.nodes],
+        branch.spelling.spans,
+        [node.log_prob for node in branch.nodes],
+        [_glance(each, heads) for each in (*branch.expansions, *filter(None, [after]))],
+    )
+
+
+def _glance(expansion: Expansion, heads: Sequence[tuple[int, int]]) -> Glance:
+    first, second, *_ = [*(candidate.log_prob for candidate in expansion.candidates), -np.inf, -np.inf]
+    attention = expansion.source_attention
+    chosen = attention[tuple(zip(*heads, strict=True))] if heads and attention is not None else None
+    return Glance(expansion.entropy, first, second, chosen)

@@ -1,0 +1,69 @@
+"""A translation's links, risks and flags, put together."""
+
+import sys
+from collections.abc import Iterable
+from dataclasses import replace
+
+from beamscope.engine.alignment.links import link_words
+from beamscope.engine.analysis.copying import copy_flags
+from beamscope.engine.analysis.coverage import coverage_flags
+from beamscope.engine.analysis.evidence import Evidence, evidence_of
+from beamscope.engine.analysis.flags import writing_flags
+from beamscope.engine.analysis.names import name_flags
+from beamscope.engine.analysis.numbers import number_flags
+from beamscope.engine.analysis.repetition import repetition_flags
+from beamscope.engine.analysis.risk import segment_risk, word_risks
+from beamscope.engine.analysis.units import Branch
+from beamscope.engine.events import Calibration, Flag, Review, Word
+from beamscope.engine.trace import Trace
+
+
+def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, tuple[Flag, ...]]:
+    """The review, and `flagged` with all further flags.
+
+    For a prompt as typed there is no review, since its output is free to differ from it.
+    """
+    started = evidence.started
+    flags = (*flagged, *repetition_flags(started.source, evidence.text))
+    if started.signature.task != "translate":
+        return None, flags
+    links = link_words(evidence)
+    risks = word_risks(evidence, links)
+    sources: dict[int, list[tuple[int, int]]] = {}
+    for i, j in sorted(links.pairs) if links else ():
+        sources.setdefault(j, []).extend(filter(None, [evidence.source[i].span]))
+    words = tuple(
+        Word(
+            unit.label,
+            unit.span,
+            sum(evidence.log_probs[index] for index in unit.tokens),
+            risk,
+            tuple(sources.get(j, ())),
+        )
+        for j, (unit, risk) in enumerate(zip(evidence.target, risks.tolist(), strict=True))
+        if unit.span
+    )
+    flags += (
+        *number_flags(started.source, evidence.text, started.source_language, started.target_language),
+        *copy_flags(evidence),
+    )
+    flags += tuple(coverage_flags(evidence, links, flags))
+    flags += tuple(name_flags(evidence, links))
+    return Review(segment_risk(evidence, links, risks), words), flags
+
+
+def review_branch(branch: Branch) -> tuple[Review | None, tuple[Flag, ...]]:
+    """For any finished hypothesis of a recorded search."""
+    trace = branch.trace
+    long_source = (flag for flag in trace.flags if flag.kind == "length-limit" and flag.source_spans)
+    return review(
+        evidence_of(branch), (*writing_flags(trace.started, branch.nodes, sys.maxsize), *long_source)
+    )
+
+
+def adopt(trace: Trace, calibration: Calibration) -> None:
+    """Give links to a search that was recorded before its model was calibrated."""
+    trace.started = replace(trace.started, calibration=calibration)
+    if trace.finished and trace.steps:
+        judged, flags = review_branch(Branch(trace, trace.best.node))
+        trace.finished = replace(trace.finished, review=judged, flags=flags)
