@@ -54,12 +54,24 @@ def word_features(evidence: Evidence, links: WordLinks | None) -> Features:
 
 
 def segment_features(evidence: Evidence, links: WordLinks | None, risks: Array) -> Features:
-    """A segment is about as bad as its few worst words."""
+    """A segment is about as bad as its few worst words. Doubt and untranslated words add to that."""
+    words = word_features(evidence, None)
+    entropy = np.array([glance.entropy for glance in evidence.glances[: len(evidence.log_probs)]])
     ending = evidence.log_probs[-1] if evidence.pieces[-1].kind == "end" else 0.0
+    last_word = sum(evidence.log_probs[index] for index in evidence.target[-1].tokens)
     features = {
-        "worst words": float((risks**4).sum() ** 0.25),
-        "surprise at the end": float(np.log1p(min(-ending, _SURPRISE_CEILING))),
+        "worst words": (risks**4).sum() ** 0.25,
+        "last words": risks[-4:].mean(),
+        "entropy": np.sqrt((entropy**2).mean()),
+        "entropy within words": np.log1p(
+            np.mean([entropy[list(w.tokens[1:])].sum() for w in evidence.target])
+        ),
+        "copied in lower case": np.mean(words["copied in lower case"]),
+        "surprise at the end": np.log1p(min(-ending - last_word, _SURPRISE_CEILING)),
     }
     if links is None:
         return features
-    return features | {"links per word": float(links.chances.sum() / max(links.chances.shape)) - 0.9}
+    return features | {
+        "links per word": links.chances.sum() / len(risks) - 1,
+        "sharpness of attention": np.minimum(links.attention.max(1), 1.5).mean() - 0.8,
+    }
