@@ -24,6 +24,7 @@ def app(shared_window, qtbot):
     explore.configure(Setup(device="cpu"))
     explore.inspection.choose_head(None, None)
     explore.inspection.set_subwords(False)
+    explore.inspection.set_raw(False)
     shared_window.alert.say("")
     if (appearance().scheme, appearance().zoom) != ("light", 1.0):
         appearance().apply("light", 1.0)

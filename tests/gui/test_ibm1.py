@@ -75,6 +75,7 @@ def test_training_shows_the_likelihood_and_the_tables(app, window, start):
 
 def test_the_links_follow_explore(app, window, start, monkeypatch):
     planted = {"Das alte Haus.": SimpleNamespace(pairs=frozenset({(0, 0), (1, 1), (2, 2), (2, 3)}))}
+    app.inspection.set_raw(True)  # Explore's own panel cannot draw planted links.
     monkeypatch.setattr(app.inspection, "word_links", lambda: planted.get(app.inspection.branch.text))
     assert "Translate a sentence" in window.links.message
     assert app.translate("The old house.").hypotheses[0].text == "Das alte Haus."
@@ -98,7 +99,7 @@ def test_the_links_follow_explore(app, window, start, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("target", "cause"), [("Eins\n", "must match line by line"), ("\n" * 4, "No line has text")]
+    ("target", "cause"), [("Eins\n", "must pair up"), ("\n" * 4, "No line has text")]
 )
 def test_a_bad_corpus_is_explained_and_can_be_replaced(app, window, start, target, cause):
     start(window, target=target)

@@ -27,6 +27,7 @@ def test_the_table_shows_the_models_numbers(app):
 def test_choosing_a_hypothesis_changes_every_panel(app):
     third = app.translate(LETTER).hypotheses[2]
     app.explore.subwords.trigger()
+    app.inspection.set_raw(True)
     app.panels.hypotheses.selectRow(2)
     app.settle()
     assert app.target.text == app.explore.translation.result() == third.text
@@ -97,6 +98,7 @@ def test_every_drawing_of_attention_paints_in_the_theme(app, scheme, zoom):
     app.translate(LETTER)
     appearance().apply(scheme, zoom)
     panel = app.panels.attention
+    app.inspection.set_raw(True)
     pictures = set()
     for kind in (2, 1, 0):
         for drawing in (2, 1, 0):
@@ -111,10 +113,32 @@ def test_every_drawing_of_attention_paints_in_the_theme(app, scheme, zoom):
 def test_one_head_can_be_chosen(app):
     trace = app.translate(LETTER)
     app.inspection.set_subwords(True)
+    app.inspection.set_raw(True)
     app.choose(app.panels.attention.layer, "Layer 4")
     app.choose(app.panels.attention.head, "Head 2")
     first = trace.steps[0].expansions[0].source_attention[3, 1]
     assert app.panels.attention.links.map.weights[0] == pytest.approx(first)
+
+
+def test_word_links_are_the_default_and_raw_attention_is_one_click_away(app):
+    trace = app.translate(LETTER)
+    panel = app.panels.attention
+    assert panel.links.caption.startswith("Word links")
+    app.inspection.hover("source", LETTER.index("read"))
+    assert [trace.best.text[slice(*span)] for span in app.inspection.lit.target] == ["gelesen"]
+    app.click(panel.controls[-1])
+    app.settle()
+    assert panel.links.caption.startswith("Raw cross-attention")
+
+
+def test_the_translation_shows_its_risks_and_a_flag_lights_its_words(app):
+    trace = app.translate("She wrote 你好 to the quarrelsome stevedores.")
+    pane = app.explore.translation
+    assert f"{trace.review.risk:.0%}" in pane.risk.text()
+    word = trace.review.words[1]
+    assert f"Risk {word.risk:.0%}" in app.target.describe(word.span[0])
+    pane.flags.list.activated.emit(pane.flags.list.model().index(0, 0))
+    assert [trace.source[slice(*span)] for span in app.inspection.lit.source] == ["你好"]
 
 
 def test_markup_stays_text(app):

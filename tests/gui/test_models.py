@@ -132,7 +132,7 @@ def test_a_chat_model_says_what_its_attention_is_and_takes_a_template(app, insta
     app.choose(app.toolbar.model, "chat")
     app.translate("Good morning.")
     assert "accepts any pair" in app.explore.notice.label.text()
-    assert app.panels.attention.links.caption.startswith("Self-attention onto the source span")
+    assert app.panels.attention.links.caption.startswith("Raw self-attention onto the source span")
     app.explore.template.trigger()
     dialog = app.explore.findChild(TemplateDialog)
     dialog.editor.setPlainText("In {target}")
@@ -204,3 +204,14 @@ def test_the_manager_downloads_cancels_retries_and_removes(
     app.click(question.button(QMessageBox.StandardButton.Yes))
     app.wait(lambda: manager.current.state == "available")
     assert not list((tmp_path / "hub").glob("models--Helsinki*"))
+
+
+def test_a_new_model_calibrates_in_the_background_and_its_translation_gains_the_result(app, install):
+    install("de-en")
+    app.choose(app.toolbar.model, "de-en")
+    app.translate("Good morning.")
+    app.wait(lambda: app.session.trace.started.calibration is not None)
+    app.settle()
+    assert app.session.calibrating is None
+    usable = app.session.trace.started.calibration.is_usable
+    assert app.panels.attention.links.caption.startswith("Word links" if usable else "Raw")
