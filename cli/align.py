@@ -72,6 +72,8 @@ def _by_ibm1(arguments: argparse.Namespace, rows: Rows) -> Iterator[Links]:
             file=sys.stderr,
         )
 
+    if arguments.model or arguments.template:
+        options.warn("--model and --template have no effect with --method ibm1.")
     corpus = read_parallel(arguments.corpus, arguments.encoding) if arguments.corpus else []
     pairs = [(cut(row[0]), cut(row[1])) for row in (*corpus, *rows)]
     model = ibm1.train(pairs, 5 if arguments.iterations is None else arguments.iterations, report)

@@ -23,6 +23,8 @@ def run(arguments: argparse.Namespace) -> None:
     files = [arguments.source_file, arguments.target_file, arguments.gold]
     if any(files) and not (all(files) and arguments.target):
         raise BeamscopeError("Calibration on gold links needs --source, --target, --gold and --to together.")
+    if not arguments.gold and (arguments.target or arguments.template):
+        options.warn("--to and --template have no effect without --gold.")
     rows = read_parallel(files, arguments.encoding) if arguments.gold else []
     golds = read_gold(rows, str(arguments.gold)) if arguments.gold else []
 

@@ -14,7 +14,10 @@ def download_bar(model: str) -> AbstractContextManager[Progress]:
 
 
 def calibration_bar(model: str) -> AbstractContextManager[Progress]:
-    return _bar_on_demand(desc=f"Calibrating word links for {model}, once", unit=" sentences")
+    """Shown on a terminal only, so that a model's first run logs the same as its later ones."""
+    return _bar_on_demand(
+        desc=f"Calibrating word links for {model}", unit=" sentences", disable=None, leave=False
+    )
 
 
 @contextmanager
