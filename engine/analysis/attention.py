@@ -76,6 +76,8 @@ def all_heads(branch: Branch, kind: Kind, subwords: bool) -> AttentionMap | None
 
 def _token_rows(branch: Branch, kind: Kind) -> list[Array]:
     """Per attending token, [layers, heads, tokens attended to]."""
+    if kind is Kind.LINKS:
+        raise ValueError("Word links are no attention: use AttentionMap.of_links.")
     if kind is Kind.ENCODER:
         encoder = branch.trace.started.encoder_attention
         return [] if encoder is None else list(np.moveaxis(encoder, 2, 0))

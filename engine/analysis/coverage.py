@@ -30,7 +30,9 @@ def coverage_flags(evidence: Evidence, links: WordLinks | None, flagged: Sequenc
     if links is None:
         return
     known = [span for flag in flagged for span in flag.source_spans]
-    if spans := _stretches(links.source, _neglect(links, 0), known, _OMISSION):
+    # Word order differs between languages, so any word that a cut-off text lacks may have been yet to come.
+    is_cut_off = any(flag.kind == "length-limit" and flag.target_spans for flag in flagged)
+    if not is_cut_off and (spans := _stretches(links.source, _neglect(links, 0), known, _OMISSION)):
         yield Flag(
             "omission", f"Nothing in the translation seems to stand for {quoted(source, spans)}.", spans
         )

@@ -24,11 +24,16 @@ def test_a_heads_map_is_the_forced_pass(trace, t5_oracle):
     np.testing.assert_allclose(shown.weights, expected[:, 3, 5], atol=2e-4)
 
 
-@pytest.mark.parametrize("kind", Kind)
+@pytest.mark.parametrize("kind", [Kind.SOURCE, Kind.ENCODER, Kind.DECODER])
 def test_word_maps_keep_all_of_the_weight(trace, kind):
     shown = attention_map(Branch(trace, trace.best.node), kind, None, None, subwords=False)
     np.testing.assert_allclose(shown.weights.sum(1), 1, atol=1e-4)
     assert not any("▁" in unit.label for unit in shown.rows + shown.columns)
+
+
+def test_links_are_not_passed_off_as_attention(trace):
+    with pytest.raises(ValueError, match="no attention"):
+        attention_map(Branch(trace, trace.best.node), Kind.LINKS, None, None, subwords=False)
 
 
 def test_the_decoder_never_attends_ahead(trace):
