@@ -13,7 +13,7 @@ import numpy as np
 
 from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError, first_line
-from beamscope.engine.events import ROOT, Finished, Started, Step
+from beamscope.engine.events import ROOT, Finished, Span, Started, Step
 from beamscope.engine.trace import Trace
 
 VERSION = 1
@@ -108,7 +108,7 @@ def _checked(record: _Record) -> Trace:
     started = record.started
     width = len(started.source_tokens)
     spans = [token.span for token in started.source_tokens if token.span]
-    _require(all(0 <= a <= b <= len(started.source) for a, b in spans), "a token lies outside the source")
+    _require(_inside(spans, started.source), "a token lies outside the source")
     encoder = started.encoder_attention
     _require(encoder is None or encoder.shape[2:] == (width, width), "encoder attention has the wrong shape")
     depths, expanded, shapes = {ROOT: 0}, set(), set()
@@ -124,12 +124,24 @@ def _checked(record: _Record) -> Trace:
             _require(node.depth == depths[node.parent] + 1, "a node has the wrong depth")
             depths[node.id] = node.depth
     _require(len(shapes) <= 1 and all(s[2:] == (width,) for s in shapes), "attention has the wrong shape")
+    heads = started.calibration.heads if started.calibration else ()
+    _require(
+        all(0 <= layer < shape[0] and 0 <= head < shape[1] for shape in shapes for layer, head in heads),
+        "a calibrated head lies outside the attention",
+    )
     trace = Trace.from_events([started, *record.steps])
     if record.finished:
         hypotheses = record.finished.hypotheses
         _require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")
         trace.add(record.finished)
+        for word in trace.review.words if trace.review else ():
+            _require(_inside([word.span], trace.best.text), "a word lies outside the translation")
+            _require(_inside(word.sources, started.source), "a link lies outside the source")
     return trace
+
+
+def _inside(spans: Sequence[Span], text: str) -> bool:
+    return all(0 <= start <= end <= len(text) for start, end in spans)
 
 
 def _require(condition: bool, fault: str) -> None:

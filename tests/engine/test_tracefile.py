@@ -1,4 +1,5 @@
 import zipfile
+from contextlib import nullcontext
 from dataclasses import replace
 from importlib import resources
 
@@ -8,6 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Trace, tracefile
+from beamscope.engine.alignment.links import link_words
+from beamscope.engine.analysis.evidence import evidence_of
+from beamscope.engine.analysis.units import Branch
+from beamscope.engine.events import Calibration, Review, Word
 from tests.oracle import output_ids
 
 
@@ -63,3 +68,30 @@ def test_a_newer_version_is_named(tmp_path):
         archive.writestr("manifest.json", '{"format": "beamtrace", "version": 99}')
     with pytest.raises(BeamscopeError, match=r"version 99.*Update"):
         Trace.load(tmp_path / "a.beamtrace")
+
+
+def test_a_file_from_before_reviews_opens_without_one(fixtures):
+    trace = Trace.load(fixtures / "v1.beamtrace")
+    assert (trace.best.text, trace.review, trace.started.calibration) == ("Guten Morgen.", None, None)
+    assert link_words(evidence_of(Branch(trace, trace.best.node))) is None
+
+
+@pytest.mark.parametrize(
+    ("head", "span", "link", "fault"),
+    [
+        ((5, 7), (0, 13), (0, 13), None),  # Both texts have 13 characters; there are 6 layers of 8 heads.
+        ((6, 0), (0, 5), (0, 4), "head lies outside"),
+        ((0, 8), (0, 5), (0, 4), "head lies outside"),
+        ((-1, 0), (0, 5), (0, 4), "head lies outside"),
+        ((0, 0), (6, 14), (0, 4), "word lies outside"),
+        ((0, 0), (5, 0), (0, 4), "word lies outside"),
+        ((0, 0), (0, 5), (5, 14), "link lies outside"),
+    ],
+)
+def test_heads_and_reviews_must_fit_the_recording(fixtures, tmp_path, head, span, link, fault):
+    trace = Trace.load(fixtures / "v1.beamtrace")
+    trace.started = replace(trace.started, calibration=Calibration(((0, 0),), (head,)))
+    trace.finished = replace(trace.finished, review=Review(0.5, (Word("Guten", span, -1.0, 0.5, (link,)),)))
+    trace.save(tmp_path / "a.beamtrace")
+    with pytest.raises(BeamscopeError, match=fault) if fault else nullcontext():
+        assert Trace.load(tmp_path / "a.beamtrace") == trace
