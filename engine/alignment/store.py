@@ -18,8 +18,12 @@ _OF_THE_MODEL = ("config.json", "*.safetensors", "*.bin")
 
 
 @dataclass
-class _Stored:
+class _Versioned:
     version: int
+
+
+@dataclass
+class _Stored(_Versioned):
     model: str  # For whoever looks into the folder.
     calibration: Calibration
 
@@ -38,9 +42,10 @@ class Store:
 
     def read(self) -> Calibration | None:
         try:
-            stored = msgspec.json.decode(self.path.read_bytes(), type=_Stored)
-            if stored.version > VERSION:
+            content = self.path.read_bytes()
+            if msgspec.json.decode(content, type=_Versioned).version > VERSION:
                 raise ValueError("a newer Beamscope wrote it")
+            stored = msgspec.json.decode(content, type=_Stored)
         except (FileNotFoundError, NotADirectoryError):
             return shipped().get(self._name)
         except (OSError, ValueError) as error:

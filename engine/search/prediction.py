@@ -149,6 +149,10 @@ def chosen_heads(output: Output, heads: Sequence[tuple[int, int]]) -> Tensor | N
     attention = output.source_attention
     if attention is None or not heads:
         return None
+    if not all(0 <= layer < attention.shape[1] and 0 <= head < attention.shape[2] for layer, head in heads):
+        raise BeamscopeError(
+            "The stored calibration names a head that the model lacks. Run 'beamscope models calibrate'."
+        )
     places = torch.tensor(
         [layer * attention.shape[2] + head for layer, head in heads], device=attention.device
     )
