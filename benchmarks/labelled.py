@@ -1,7 +1,7 @@
 """Public data with people's labels. Weights are tuned on the even items, and measured on the odd."""
 
 import csv
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -54,11 +54,22 @@ def faultless(data: Path, half: int) -> list[tuple[str, str]]:
     verdicts: dict[tuple[str, str], set[str]] = defaultdict(set)
     for row in _table(data / "mqm/mqm_ted_ende.tsv"):
         if int(row["seg_id"]) % 2 == half:
-            source, target = (
-                row[side].replace("<v>", "").replace("</v>", "") for side in ("source", "target")
-            )
-            verdicts[source, target].add(row["severity"].lower())
+            verdicts[_pair(row)].add(row["severity"].lower())
     return [pair for pair, found in verdicts.items() if "no-error" in found]
+
+
+def penalised(data: Path) -> dict[tuple[str, str], float]:
+    """Each distinct MQM output's penalty, averaged over the systems that wrote it."""
+    penalties: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    for row in _table(data / "mqm/mqm_ted_ende.tsv"):
+        weight = {"major": 50, "minor": 1 if "Punctuation" in row["category"] else 10}
+        penalties[_pair(row)][f"{row['system']} {row['seg_id']}"] += weight.get(row["severity"].lower(), 0)
+    return {pair: each.total() / len(each) / 10 for pair, each in penalties.items()}
+
+
+def _pair(row: dict[str, str]) -> tuple[str, str]:
+    source, target = (row[side].replace("<v>", "").replace("</v>", "") for side in ("source", "target"))
+    return source, target
 
 
 def _table(path: Path) -> list[dict[str, str]]:

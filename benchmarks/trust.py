@@ -71,6 +71,16 @@ def risks(data: Path, name: str) -> None:
     _print_calibration(risk, np.array([item.poor for item in items]))
 
 
+def transfer(data: Path, name: str) -> None:
+    """Sentence risk on every third MQM output."""
+    translator, penalties = Translator.load(name, device="cpu"), labelled.penalised(data)
+    pairs = list(penalties)[::3]
+    scores, human = list(translator.score_many(pairs, target="de")), [penalties[pair] for pair in pairs]
+    ours = np.corrcoef([each.review.risk for each in scores], human)[0, 1]
+    plain = np.corrcoef([each.cross_entropy for each in scores], human)[0, 1]
+    print(f"{len(pairs)} MQM outputs: Pearson {ours:.3f}, by mean log-probability {plain:.3f}")
+
+
 def _auc(scores: Array, labels: Array) -> float:
     others = np.sort(scores[~labels])
     below = np.searchsorted(others, scores[labels], "left") + np.searchsorted(others, scores[labels], "right")
@@ -142,7 +152,7 @@ def _change_name(source: str, target: str, rng: random.Random) -> str | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    measures = {each.__name__: each for each in (links, risks, flags)}
+    measures = {each.__name__: each for each in (links, risks, transfer, flags)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=STARTER_MODEL)

@@ -98,9 +98,7 @@ def test_the_links_follow_explore(app, window, start, monkeypatch):
     app.wait(lambda: view.comparison.links == (set(), None))
 
 
-@pytest.mark.parametrize(
-    ("target", "cause"), [("Eins\n", "must pair up"), ("\n" * 4, "No line has text")]
-)
+@pytest.mark.parametrize(("target", "cause"), [("Eins\n", "must pair up"), ("\n" * 4, "No line has text")])
 def test_a_bad_corpus_is_explained_and_can_be_replaced(app, window, start, target, cause):
     start(window, target=target)
     app.wait(lambda: cause in window.problem.label.text())
