@@ -13,8 +13,10 @@ from beamscope.engine.errors import BeamscopeError
 
 COMMANDS = {
     "translate": "translate a text or a file",
+    "explain": "say why a given translation is not the model's output",
     "score": "judge given translations: probabilities, risks and flags",
     "align": "link the words of given translations to their sources",
+    "export": "save a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
 }
 

@@ -1,6 +1,6 @@
 """What crosses the pipe. Failures travel as text: unpickling a torch exception would import torch."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal, TypeAlias
 
@@ -11,6 +11,7 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Calibration, Capture, Event, TaskName
 from beamscope.engine.library.shelf import Shelf
 from beamscope.engine.models.info import ModelInfo
+from beamscope.engine.worker.questions import Question
 
 
 @dataclass(frozen=True)
@@ -50,6 +51,13 @@ class Decode:
     @property
     def model(self) -> ModelChoice:
         return self.task.model
+
+
+@dataclass(frozen=True)
+class Ask(Decode):
+    """In place of the search's events come Answers, and then Answered."""
+
+    question: Question = field(kw_only=True)
 
 
 @dataclass(frozen=True)
@@ -104,6 +112,16 @@ class Loading:
 class Loaded:
     model: ModelChoice
     info: ModelInfo
+
+
+@dataclass(frozen=True)
+class Answer:
+    value: object
+
+
+@dataclass(frozen=True)
+class Answered:
+    pass
 
 
 @dataclass(frozen=True)
@@ -176,6 +194,8 @@ Reply: TypeAlias = (
     Event
     | Loading
     | Loaded
+    | Answer
+    | Answered
     | Calibrating
     | Calibrated
     | NotInstalled

@@ -8,7 +8,9 @@ from beamscope.engine.library import hub
 from beamscope.engine.models.devices import release_memory
 from beamscope.engine.models.loading import load_model
 from beamscope.engine.models.memory import shortage
+from beamscope.engine.worker.answers import answer
 from beamscope.engine.worker.messages import (
+    Ask,
     Calibrate,
     Calibrated,
     Calibrating,
@@ -55,10 +57,12 @@ def serve(
     job = Job(model, task.source, task.target, task.decoding, request.capture, task.name, task.template)
     if task.name == "translate":
         job.calibration = _loaded[choice].current  # The window does not wait for one.
-    for event in job.stream(task.text):
+    replies = answer(job, task.text, request) if isinstance(request, Ask) else job.stream(task.text)
+    for reply in replies:
         if superseded():
             return
-        send(event)
+        if reply:
+            send(reply)
 
 
 def _calibrate(calibrator: Calibrator, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:

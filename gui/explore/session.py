@@ -15,9 +15,10 @@ from beamscope.engine.text.identify import SAMPLE
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
 from beamscope.engine.worker import messages
-from beamscope.engine.worker.messages import Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
+from beamscope.engine.worker.messages import Ask, Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
 from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.explore.choices import Choices
+from beamscope.gui.explore.inquiries import Inquiry
 from beamscope.gui.explore.plan import Sentence, Setup, lay_out, recorded_sentences
 from beamscope.gui.explore.route import Leg, all_legs, main_legs, task_for, template_for
 from beamscope.gui.explore.store import TraceStore
@@ -61,6 +62,8 @@ class Session(QObject):
         self._insisted: set[str] = set()
         self._identified: tuple[Identify, str | None] | None = None
         self._store = TraceStore()
+        self._inquiries: list[Inquiry] = []
+        self._asked: Inquiry | None = None
         self._tasks: dict[Task, list[tuple[Sentence, Role]]] = {}
         self._request: Load | Decode | Identify | Calibrate | None = None
         self.link.replied.connect(self._receive)
@@ -88,6 +91,16 @@ class Session(QObject):
     def trace(self) -> Trace | None:
         """The one being inspected."""
         return self.sentences[self.index].traces.get(self.role) if self.sentences else None
+
+    @property
+    def task(self) -> Task | None:
+        """The search that gives the inspected trace, or for a recording one that makes it again."""
+        if (trace := self.trace) is None:
+            return None
+        started, signature = trace.started, trace.signature
+        pair = started.source_language or self.setup.source, started.target_language or self.setup.target
+        model = self.setup.choice(signature.model)
+        return Task(model, trace.source, *pair, signature.decoding, signature.task, signature.template)
 
     @property
     def via(self) -> str | None:
@@ -118,7 +131,16 @@ class Session(QObject):
             awaited, self._awaited, self.stopped = self._awaited, None, True
             if awaited:
                 self.library.downloads.cancel(awaited)
+            self._end_inquiries("Stopped.")
             self._work()
+
+    def ask(self, inquiry: Inquiry, *, urgent: bool = False) -> None:
+        self._inquiries.insert(0 if urgent else len(self._inquiries), inquiry)
+        self._work()
+
+    def withdraw(self, *inquiries: Inquiry) -> None:
+        self._inquiries = [each for each in self._inquiries if each not in inquiries]
+        self._work()
 
     def inspect(self, index: int, role: Role | None = None) -> None:
         self.index, self.role = index, role or self.role
@@ -188,16 +210,19 @@ class Session(QObject):
 
     def _work(self) -> None:
         self.problem = self.problem or self._refusal()
-        request = None if self.stopped or self.problem else self._next_request()
+        if self.problem:
+            self._end_inquiries(self.problem.message)
+        request = None if self.problem else self._next_request()
+        inquiry = self._inquiries[0] if isinstance(request, Ask) else None
         if isinstance(request, Load | Decode) and self._awaited == request.model.name:
             request = None
         elif not self.stopped:
             self._awaited = None
         if request is None and self._request:
             self.link.cancel()
-        elif request and request != self._request:
+        elif request and (request, inquiry) != (self._request, self._asked):
             self.link.send(request)
-        self._request = request
+        self._request, self._asked = request, inquiry
         self.loading = self.loading if request else None
         self.calibrating = self.calibrating if isinstance(request, Calibrate) else None
         self.changed.emit()
@@ -221,14 +246,18 @@ class Session(QObject):
         return None
 
     def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
-        if self.recording is not None and self.setup.model != STARTER_MODEL:
-            return None  # Viewing a recording needs no model.
         keep = frozenset(self.setup.choice(leg.model) for leg in self.legs.values())
+        wanted = None if self.stopped else self._next_search()
+        if self._inquiries and not (wanted and self._is_inspected(wanted[0])):
+            task, question = self._inquiries[0].task, self._inquiries[0].question
+            return Ask(task, "full", keep, task.model.name in self._insisted, question=question)
+        if self.stopped or (self.recording is not None and self.setup.model != STARTER_MODEL):
+            return None  # Viewing a recording needs no model.
         for leg in main_legs(self.setup).values():
             choice = self.setup.choice(leg.model)
             if choice not in self._resident or not self._resident <= keep:
                 return Load(choice, keep, leg.model in self._insisted)
-        if wanted := self._next_search():
+        if wanted:
             return Decode(*wanted, keep, wanted[0].model.name in self._insisted)
         identification = self._identification()
         if identification and not (self._identified and self._identified[0] == identification):
@@ -237,18 +266,39 @@ class Session(QObject):
         return next(map(Calibrate, sorted(waiting, key=lambda choice: choice.name)), None)
 
     def _next_search(self) -> tuple[Task, Capture] | None:
-        inspected = self.sentences[self.index] if self.sentences else None
         waiting = []
-        for task, places in self._tasks.items():
+        for task in self._tasks:
             trace = self._store.get(task)
-            if any(sentence is inspected for sentence, _ in places):
+            if self._is_inspected(task):
                 if not (trace and trace.finished and trace.started.capture == "full"):
                     return task, "full"
             elif not (trace and trace.finished):
                 waiting.append(task)
-        if isinstance(self._request, Decode) and self._request.task in waiting:
+        if type(self._request) is Decode and self._request.task in waiting:
             return self._request.task, self._request.capture
         return (waiting[0], "full" if self._store.has_room_for_detail() else "result") if waiting else None
+
+    def _is_inspected(self, task: Task) -> bool:
+        return any(sentence is self.sentences[self.index] for sentence, _ in self._tasks[task])
+
+    def _end_inquiries(self, reason: str) -> None:
+        ended, self._inquiries = self._inquiries, []
+        for inquiry in ended:
+            inquiry.failed(reason)
+
+    def _hear(self, inquiry: Inquiry, reply: Reply) -> bool:
+        """Whether the reply is the inquiry's own, and not news of the engine."""
+        if isinstance(reply, messages.Answer):
+            inquiry.answered(reply.value)
+            return True
+        is_refusal = isinstance(reply, messages.Failed) and reply.kind == "input"
+        if is_refusal or isinstance(reply, messages.Answered):
+            self._request = None
+            self.withdraw(inquiry)
+            if isinstance(reply, messages.Failed):
+                inquiry.failed(reply.message)
+            return True
+        return False
 
     def _identification(self) -> Identify | None:
         wanted = self.sentences and self.recording is None and self.setup.task == "translate"
@@ -256,6 +306,8 @@ class Session(QObject):
 
     def _receive(self, reply: Reply) -> None:
         request = self._request
+        if self._asked and self._hear(self._asked, reply):
+            return
         if isinstance(reply, Started | Step | Finished) and isinstance(request, Decode):
             self._store.record(request.task, reply)
             if isinstance(reply, Step):
