@@ -58,6 +58,14 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     for name, option in OPTIONS.items():
         kind, placeholder = (int, "N") if option.whole else (float, "X")
         group.add_argument(_flag(name), type=kind, metavar=placeholder, help=option.help)
+    group = parser.add_argument_group(
+        "steering", "Terms match whole words, case as typed. A final * allows any ending."
+    )
+    group.add_argument("--prefix", default="", metavar="TEXT", help="the translation begins so")
+    for name, meaning in (("require", "must be in the translation"), ("ban", "must not be in it")):
+        group.add_argument(
+            _flag(name), action="append", default=[], metavar="TERM", help=f"{meaning}; repeatable"
+        )
 
 
 def read_languages(arguments: argparse.Namespace) -> list[str]:
@@ -83,7 +91,8 @@ def read_languages(arguments: argparse.Namespace) -> list[str]:
 def read_decoding(arguments: argparse.Namespace) -> Decoding:
     try:
         decoding = Decoding(
-            strategy=arguments.strategy, **{name: getattr(arguments, name) for name in OPTIONS}
+            strategy=arguments.strategy,
+            **{name: getattr(arguments, name) for name in (*OPTIONS, "prefix", "require", "ban")},
         )
     except BeamscopeError as error:
         name, rest = str(error).split(" ", 1)

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
+from beamscope.engine.events import Stop
 from beamscope.engine.trace import Trace
 
 # JSON allows these in a string, but many readers of lines break at them.
@@ -31,6 +32,8 @@ def report(legs: Sequence[Trace]) -> dict[str, Any]:
 
 
 def _leg(trace: Trace) -> dict[str, Any]:
+    is_exact = trace.signature.decoding.strategy == "exact"
+    proof = {"proven": trace.finished.stop is not Stop.BUDGET} if trace.finished and is_exact else {}
     return {
         "source": trace.source,
         "translation": trace.best.text,
@@ -46,4 +49,4 @@ def _leg(trace: Trace) -> dict[str, Any]:
         "risk": trace.review.risk if trace.review else None,
         "words": [asdict(word) for word in trace.review.words] if trace.review else [],
         "flags": [asdict(flag) for flag in trace.flags],
-    }
+    } | proof

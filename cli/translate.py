@@ -5,6 +5,8 @@ import itertools
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from beamscope.cli import options
@@ -17,6 +19,7 @@ from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.documents.plaintext import decode_text, read_text
 from beamscope.engine.documents.segments import Segment, keep_whole, separator, split_lines, split_sentences
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Stop
 from beamscope.engine.text.identify import mismatch_hint, other_language
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
@@ -64,6 +67,9 @@ def run(arguments: argparse.Namespace) -> int:
     segments = _split(arguments, text, stops[0])
     _check_destinations(arguments, len(segments))
 
+    if decoding.require and len(segments) > 1 and not arguments.lines:
+        options.warn(f"--require applies to each of the text's {len(segments):,} segments.")
+
     entries = []
     with _output(arguments.output) as write:
         route = plan_legs(arguments, stops)
@@ -76,8 +82,10 @@ def run(arguments: argparse.Namespace) -> int:
                 if on_terminal:  # From here the translations themselves show the progress.
                     bar.close()
                 write(_format(arguments, segment, index, legs))
-                for flag in () if arguments.json else (flag for trace in legs for flag in trace.flags):
-                    options.warn(f"{'line' if arguments.lines else 'segment'} {index + 1}: {flag.message}")
+                for message in (
+                    () if arguments.json else (each for trace in legs for each in _warnings(trace))
+                ):
+                    options.warn(f"{'line' if arguments.lines else 'segment'} {index + 1}: {message}")
                 if arguments.trace:
                     for trace, role in zip(legs[::-1], (Role.TRANSLATION, Role.FIRST_LEG), strict=False):
                         entries.append(Entry(trace, index, role, segment.before, segment.after))
@@ -87,6 +95,14 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.trace:
         tracefile.write(arguments.trace, entries)
     return 0
+
+
+def _warnings(trace: Trace) -> Iterator[str]:
+    if trace.finished and trace.finished.stop is Stop.BUDGET:
+        yield "The budget ran out, so a more probable output may exist. Raise --budget."
+    elif trace.finished and trace.finished.stop is Stop.PROVEN and not trace.best.text:
+        yield "The model's most probable output is the empty text."
+    yield from (flag.message for flag in trace.flags)
 
 
 def _split(arguments: argparse.Namespace, text: str, language: str) -> list[Segment]:
@@ -108,19 +124,26 @@ def _translate(
     texts: Iterable[str] = [segment.text for segment in segments]
     streams = []
     for leg in legs:
-        traces = leg.translator.translate_many(
-            texts,
+        translate = partial(
+            leg.translator.translate_many,
             source=leg.source,
             target=leg.target,
-            decoding=decoding,
             capture="full" if arguments.trace else "result",
             task=arguments.task,
             template=leg.template,
             progress=progress,
         )
         if leg is not legs[-1]:
-            traces, onward = itertools.tee(traces)
+            traces, onward = itertools.tee(
+                translate(texts, decoding=replace(decoding, prefix="", require=(), ban=()))
+            )
             texts = (trace.best.text for trace in onward)
+        elif decoding.prefix and not arguments.lines:  # A text has one beginning.
+            rest = iter(texts)
+            first = translate(itertools.islice(rest, 1), decoding=decoding)
+            traces = itertools.chain(first, translate(rest, decoding=replace(decoding, prefix="")))
+        else:
+            traces = translate(texts, decoding=decoding)
         streams.append(traces)
     return zip(*streams, strict=True)
 

@@ -61,7 +61,7 @@ class Batches:
             release_memory()  # Outside the handler, whose traceback holds the batch's tensors.
 
     def _capacity(self, longest: int) -> int:
-        width = self._job.decoding.beams or 1
+        width = self._job.rows or self._rows
         return max(1, min(self._rows // width, self._rows * TOKENS_PER_ROW // max(longest, 1)))
 
     def _batch(

@@ -38,6 +38,12 @@ OPTIONS = {
         "Scores are divided by length to this power; higher favours longer.",
     ),
     "n_best": Option("N-best", 1, 64, None, "How many finished hypotheses to list, at most the width."),
+    "groups": Option("Groups", 1, 64, 4, "The beam is shared among this many groups, at most the width."),
+    "diversity": Option(
+        "Diversity", 0.0, 100.0, 2.0, "What a token costs, in nats, for each earlier group's use of it."
+    ),
+    "samples": Option("Samples", 1, 100, 16, "How many translations are drawn and compared."),
+    "budget": Option("Budget", 1, 100_000, 500, "The search gives up after this many nodes."),
     "top_k": Option("Top-k", 1, 1_000_000, 50, "Draw from the k most probable tokens only."),
     "top_p": Option("Top-p", 0.001, 1.0, 0.9, "Draw from the fewest tokens whose probabilities sum to p."),
     "temperature": Option(
@@ -76,7 +82,26 @@ STRATEGIES = {
         ("top_p", *_RANDOM),
         ("top_k",),
     ),
+    "diverse": Strategy(
+        "Diverse beam search",
+        "Groups of hypotheses avoid each other's tokens.",
+        ("beams", "groups", "diversity", "length_penalty", "n_best", *_LIMITS),
+    ),
+    "mbr": Strategy(
+        "Minimum Bayes risk",
+        "Takes the sample that is most like the others, by chrF.",
+        ("samples", "top_p", *_RANDOM),
+        ("top_k",),
+    ),
+    "exact": Strategy(
+        "Exact search",
+        "Looks for the most probable output, depth first.",
+        ("budget", "min_length", "max_length", "no_repeat_ngram"),
+    ),
 }
+
+STEERING = ("prefix", "prefix_tokens", "require", "ban")
+MOST_TERMS = {"require": 32, "ban": 1000}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -95,6 +120,14 @@ class Decoding:
     max_length: int | None = None
     repetition_penalty: float | None = None
     no_repeat_ngram: int | None = None
+    groups: int | None = None
+    diversity: float | None = None
+    samples: int | None = None
+    budget: int | None = None
+    prefix: str = ""  # The translation begins so. Its last word may go on, unless a space follows it.
+    prefix_tokens: tuple[int, ...] = ()  # The same, as the ids of generated tokens.
+    require: tuple[str, ...] = ()
+    ban: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
         if self.strategy not in STRATEGIES:
@@ -108,6 +141,20 @@ class Decoding:
                     f"{name} must be {kind} from {option.lowest} to {option.highest}, not {value!r}."
                 )
             object.__setattr__(self, name, int(value) if option.whole else float(value))
+        self._check_steering()
+
+    def _check_steering(self) -> None:
+        if not isinstance(self.prefix, str) or (self.prefix and self.prefix_tokens):
+            raise BeamscopeError("prefix must be text, and cannot be given with prefix_tokens.")
+        if not all(isinstance(token, Integral) and token >= 0 for token in self.prefix_tokens):
+            raise BeamscopeError("prefix_tokens must be token ids.")
+        object.__setattr__(self, "prefix_tokens", tuple(map(int, self.prefix_tokens)))
+        for name, most in MOST_TERMS.items():
+            given: Any = getattr(self, name)
+            terms = (given,) if isinstance(given, str) else tuple(dict.fromkeys(given))
+            if len(terms) > most or not all(isinstance(t, str) and t.strip("* \t") for t in terms):
+                raise BeamscopeError(f"{name} takes up to {most:,} terms, none of them empty.")
+            object.__setattr__(self, name, terms)
 
 
 def given_options(decoding: Decoding) -> dict[str, Any]:
@@ -136,10 +183,20 @@ def resolve(decoding: Decoding, model_defaults: Mapping[str, float]) -> Decoding
             raise BeamscopeError(
                 f"n_best ({chosen['n_best']}) cannot exceed the width ({chosen['beams']}). Widen the beam."
             )
+    if chosen.get("groups", 0) > chosen.get("beams", 0):
+        if "groups" in given:
+            raise BeamscopeError(
+                f"groups ({chosen['groups']}) cannot exceed the width ({chosen['beams']}). Widen the beam."
+            )
+        chosen["groups"] = chosen["beams"]
+    if decoding.require and decoding.strategy != "beam":
+        raise BeamscopeError(f"Required terms need beam search, not {strategy.label.lower()}.")
     if chosen["min_length"] > chosen["max_length"]:
         if "min_length" in given:
             raise BeamscopeError(
                 f"min_length ({chosen['min_length']}) cannot exceed max_length ({chosen['max_length']})."
             )
         chosen["min_length"] = chosen["max_length"]
-    return Decoding(strategy=decoding.strategy, **chosen)
+    return Decoding(
+        strategy=decoding.strategy, **chosen, **{name: getattr(decoding, name) for name in STEERING}
+    )

@@ -13,6 +13,10 @@ class MemoryExhaustedError(BeamscopeError):
     """The device ran out of memory."""
 
 
+class AbandonedError(Exception):
+    """Whoever asked for the work no longer wants it."""
+
+
 def first_line(error: BaseException) -> str:
     """A library's exception as a phrase that fits in one of our messages."""
     lines = str(error).strip().splitlines()

@@ -95,6 +95,7 @@ class Started(_WithArrays):
     decoder_only: bool = False
     encoder_attention: Array | None = None  # [layers, heads, source, source]
     calibration: Calibration | None = None
+    typed: tuple[str, ...] = ()  # What the unknown tokens of a given beginning stand for.
 
 
 class Fate(StrEnum):
@@ -102,6 +103,7 @@ class Fate(StrEnum):
     PRUNED = "pruned"
     FINISHED = "finished"
     BANNED = "banned"
+    GIVEN = "given"  # No part of the search: a translation that it is asked about.
 
 
 LENGTH_LIMIT = "length limit"
@@ -126,6 +128,7 @@ class Node:
     fate: Fate
     margin: float | None = None  # How far the score of a pruned node fell short.
     reason: str = ""  # The filter that banned it, why it was pruned, or why it had to finish.
+    note: str = ""  # Its group, its required terms, or how many samples took it.
 
 
 @dataclass(frozen=True, slots=True)
@@ -151,7 +154,7 @@ class Expansion(_WithArrays):
 
 @dataclass(frozen=True, slots=True)
 class Step:
-    number: int  # From 1.
+    number: int  # From 1. Also the depth of its nodes, except in exact search.
     expansions: tuple[Expansion, ...]
     nodes: tuple[Node, ...]  # In the order in which the search ranked them.
 
@@ -205,6 +208,16 @@ class Stop(StrEnum):
     NO_BETTER = "no-better"  # The beam's pool was full, and no live hypothesis scored above its worst.
     POOL_FULL = "pool-full"  # The beam's pool was full, and the model asks to stop there.
     COPIED = "copied"  # There was nothing to translate, so the model was not run.
+    PROVEN = "proven"  # Exact search has ruled out every other output.
+    BUDGET = "budget"  # Exact search ran out of nodes first.
+
+
+@dataclass(frozen=True, slots=True)
+class Utilities:
+    """What minimum Bayes risk chose by, in the order of the hypotheses."""
+
+    counts: tuple[int, ...]  # How often each was drawn.
+    matrix: tuple[tuple[float, ...], ...]  # A row's chrF with each column as its reference.
 
 
 @dataclass(frozen=True, slots=True)
@@ -214,6 +227,7 @@ class Finished:
     stop: Stop
     seconds: float = field(default=0.0, compare=False)
     review: Review | None = None  # Of the best hypothesis, if that is a translation.
+    utilities: Utilities | None = None
 
 
 Event: TypeAlias = Started | Step | Finished

@@ -1,20 +1,22 @@
 """One request to a model: checking it, building its prompts, and turning searches into events."""
 
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from importlib import metadata
-from typing import get_args
+from typing import Any, get_args
 
 import torch
 
 from beamscope.engine import languages
+from beamscope.engine.analysis.consensus import by_consensus
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.analysis.flags import writing_flags
 from beamscope.engine.analysis.review import review
 from beamscope.engine.decoding import OPTIONS, Decoding, resolve
 from beamscope.engine.documents.segments import is_verbatim
-from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.errors import AbandonedError, BeamscopeError
 from beamscope.engine.events import (
     Array,
     Calibration,
@@ -24,6 +26,7 @@ from beamscope.engine.events import (
     Hypothesis,
     Signature,
     Started,
+    Step,
     Stop,
     TaskName,
     Token,
@@ -32,9 +35,12 @@ from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.search import loop
+from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.strategy import Path, Search
+from beamscope.engine.steering import steering_for
 from beamscope.engine.text.spelling import spell
 from beamscope.engine.text.template import check_template
+from beamscope.engine.text.terms import Term
 
 SURELY_FITS = 100  # Characters.
 
@@ -62,7 +68,18 @@ class Job:
         self.model = model
         self.capture = capture
         self.calibration: Calibration | None = None  # Set it for word links.
+        self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
+        for term in map(Term, self.decoding.ban):
+            if clash := next(
+                (
+                    each
+                    for each in self.decoding.require
+                    if term.is_settled_in(Term(each).text + " " * Term(each).ends_word)
+                ),
+                None,
+            ):
+                raise BeamscopeError(f"“{clash}” cannot be required while “{term.typed}” is banned.")
         self.signature = Signature(
             info.name, info.revision, info.device, info.precision, self.decoding, _versions(), task, template
         )
@@ -84,6 +101,40 @@ class Job:
     @property
     def heads(self) -> tuple[tuple[int, int], ...]:
         return self.calibration.heads if self.calibration else ()
+
+    @property
+    def rows(self) -> int | None:
+        """About how many hypotheses a sentence has at once. None if it must be decoded alone."""
+        decoding = self.decoding
+        if decoding.strategy == "exact":
+            return None
+        return (decoding.beams or decoding.samples or 1) * (4 if decoding.require else 1)
+
+    def new_search(self, prompt: Prompt, **changes: Any) -> Search:
+        """With this job's options, but for `changes`."""
+        decoding = resolve(replace(self.decoding, **changes), self.model.info.defaults)
+        search = loop.new_search(
+            prompt, decoding, self.rules, steering_for(self.model, prompt, decoding, self.rules)
+        )
+        if isinstance(search, ExactSearch):
+            beam = self.complete(self.new_search(prompt, strategy="beam"))
+            search.guide = max(beam.finished, key=lambda path: path.log_prob, default=None)
+        return search
+
+    def steps(self, search: Search, *, record: bool) -> Iterator[Step | None]:
+        """Run a search that is not the job's own."""
+        with reporting_memory(self.model.info.device):
+            with torch.inference_mode():
+                decoder = self.model.network.decoder([search.prompt], attention=record)
+            for _, step in loop.run(decoder, [search], record=record):
+                if self.is_abandoned():
+                    raise AbandonedError
+                yield step
+
+    def complete(self, search: Search) -> Search:
+        for _ in self.steps(search, record=False):
+            pass
+        return search
 
     def stream(self, text: str) -> Iterator[Event]:
         return (event for _, event in self.events([text], [self.prompt(text)]))
@@ -114,6 +165,9 @@ class Job:
         return min(positions - len(prompt.start) + 1, most) if positions else most
 
     def started(self, text: str, prompt: Prompt, encoder_attention: Array | None = None) -> Started:
+        steering = (
+            steering_for(self.model, prompt, self.decoding, self.rules) if self.decoding.prefix else None
+        )
         return Started(
             text,
             *self.languages,
@@ -124,6 +178,7 @@ class Job:
             self.model.decoder_only,
             encoder_attention,
             self.calibration,
+            steering.beginning.unknown if steering else (),
         )
 
     def _require_fit(self, text: str, prompt: Prompt) -> None:
@@ -157,10 +212,12 @@ class Job:
                 for row, (index, prompt) in enumerate(decoded.items())
             ]
             yield from zip(indices, starts, strict=True)
-            searches = [loop.new_search(prompt, self.decoding, self.rules) for prompt in decoded.values()]
+            searches = [self.new_search(prompt) for prompt in decoded.values()]
             for row, step in loop.run(decoder, searches, record=full, heads=self.heads):
                 if step:
                     yield indices[row], step
+                elif self.is_abandoned():
+                    raise AbandonedError
                 if not searches[row].live:
                     yield indices[row], self._finish(searches[row], starts[row], time.perf_counter() - began)
 
@@ -168,17 +225,21 @@ class Job:
         paths = search.finished[: self.decoding.n_best]
         if not paths:
             raise BeamscopeError(
-                "The filters left no token to choose. Relax n-gram blocking or the shortest output."
+                "The filters left no token to choose. Relax n-gram blocking, the shortest output or the banned terms."
             )
-        hypotheses, nodes = tuple(_hypothesis(path, started) for path in paths), paths[0].nodes()
+        hypotheses, utilities = tuple(hypothesis_of(path, started) for path in paths), None
+        if self.decoding.strategy == "mbr":
+            hypotheses, utilities = by_consensus(hypotheses)
+        best = next(path for path in paths if path.id == hypotheses[0].node)
+        nodes = best.nodes()
         spans, log_probs = [token.span for token in hypotheses[0].tokens], [node.log_prob for node in nodes]
         pieces = [node.piece for node in nodes]
-        evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, paths[0].glances())
+        evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, best.glances())
         judged, flags = review(evidence, writing_flags(started, nodes, self.model.trained_length))
-        return Finished(hypotheses, flags, search.stop, seconds, judged)
+        return Finished(hypotheses, flags, search.stop, seconds, judged, utilities)
 
 
-def _hypothesis(path: Path, started: Started) -> Hypothesis:
+def hypothesis_of(path: Path, started: Started) -> Hypothesis:
     nodes = path.nodes()
     spelling = spell([node.piece for node in nodes], started)
     tokens = tuple(

@@ -1,7 +1,9 @@
 """The record of one search on one segment."""
 
+import math
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from typing import Self
 
 from beamscope.engine.errors import BeamscopeError
@@ -27,6 +29,7 @@ class Trace:
         self.started = started
         self.steps: list[Step] = []
         self.finished: Finished | None = None
+        self.given: tuple[Node, ...] = ()  # See `graft`.
         self._nodes: dict[int, Node] = {}
         self._expansions: dict[int, Expansion] = {}
 
@@ -50,6 +53,22 @@ class Trace:
         self.steps.append(event)
         self._nodes.update((node.id, node) for node in event.nodes)
         self._expansions.update((expansion.node, expansion) for expansion in event.expansions)
+
+    def graft(self, nodes: Sequence[Node], expansions: Sequence[Expansion]) -> None:
+        """Add a branch that the search did not take, in place of any earlier one. It is not saved."""
+        for node in self.given:
+            del self._nodes[node.id]
+            self._expansions.pop(node.id, None)
+        self.given = tuple(nodes)
+        self._nodes.update((node.id, node) for node in nodes)
+        for expansion in expansions:
+            known = self._expansions.get(expansion.node, expansion)
+            listed = {candidate.piece.id for candidate in known.candidates}
+            new = tuple(each for each in expansion.candidates if each.piece.id not in listed)
+            mass = max(known.remaining_mass - sum(math.exp(each.log_prob) for each in new), 0.0)
+            self._expansions[expansion.node] = replace(
+                known, candidates=known.candidates + new, remaining_mass=mass
+            )
 
     def events(self) -> Iterator[Event]:
         yield self.started

@@ -4,10 +4,12 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
+from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.batching import Batches
 from beamscope.engine.calibrating import Calibrator
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Capture, Event, TaskName
+from beamscope.engine.explaining import explain
 from beamscope.engine.job import Job
 from beamscope.engine.models.info import STARTER_MODEL, ModelInfo, Progress
 from beamscope.engine.models.loading import Model, load_model
@@ -112,6 +114,19 @@ class Translator:
     ) -> Iterator[Score]:
         """A Score for each text and its translation, in order."""
         return score_all(self._job(source, target, None, "result", "translate", template), pairs)
+
+    def explain(
+        self,
+        text: str,
+        translation: str,
+        *,
+        source: str = "en",
+        target: str,
+        decoding: Decoding | None = None,
+        template: str | None = None,
+    ) -> Explanation:
+        """Whether a given translation is the output, and if not, whether the search or the model is to blame."""
+        return explain(self._job(source, target, decoding, "full", "translate", template), text, translation)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:
         """Find the heads that link words, unless that is done, and return whether the model has any.

@@ -35,6 +35,9 @@ class Table:
         self.rows = [(*self.rows[parent], token) for parent, token in zip(parents, tokens, strict=True)]
         return self._output()
 
+    def rewind(self, steps):
+        self.rows = [self.rows[0][:-steps]]
+
     def _output(self):
         return Output(torch.tensor(np.array([self.log_probs(row) for row in self.rows]), dtype=torch.float32))
 

@@ -56,7 +56,7 @@ def _unknown_characters(started: Started, path: Sequence[Node], spelling: Spelli
     if lost := [span for span in unreadable if span not in carried]:
         message = f"The model cannot read {quoted(started.source, lost)}, and the translation lacks it."
         yield Flag("unknown-characters", message, tuple(lost))
-    if marks := [span for index, span in written.items() if index not in spelling.carried]:
+    if marks := [span for span in written.values() if spelling.text[slice(*span)] == UNKNOWN_MARK]:
         message = f"The model wrote a character that it has no token for, shown as {UNKNOWN_MARK}."
         yield Flag("unknown-characters", message, (), tuple(marks))
 

@@ -14,6 +14,11 @@ def narrate(trace: Trace, cursor: int) -> str:
     if cursor == 0 or not trace.steps:
         return f"The model has read {len(trace.started.source_tokens)} tokens and has written nothing yet."
     step = trace.steps[cursor - 1]
+    strategy = trace.signature.decoding.strategy
+    if strategy == "exact":
+        return _exact_ending(trace) if is_final(trace, cursor) else _exact(trace, step)
+    if strategy == "mbr":
+        return _consensus(trace) if is_final(trace, cursor) else _samples(step)
     taken = [node for node in step.nodes if node.fate in (Fate.KEPT, Fate.FINISHED)]
     if not taken:
         return "The filters left no token to choose."
@@ -21,7 +26,7 @@ def narrate(trace: Trace, cursor: int) -> str:
         return f"The limit of {cursor} tokens was reached, so the search was cut off."
     if any(node.reason == "forced first token" for node in step.nodes) and len(taken) == 1:
         return f"{_token(trace, taken[0])} was forced as the first token, whatever the model preferred."
-    if trace.signature.decoding.strategy != "beam":
+    if strategy not in ("beam", "diverse"):
         return _single(trace, step, taken[0])
     return _beam_ending(trace) if is_final(trace, cursor) else _beam(trace, step)
 
@@ -71,6 +76,12 @@ def _beam(trace: Trace, step: Step) -> str:
             "scoring -", "scoring −"
         )
     leader = kept[0]
+    if len(firsts := {node.note: node for node in kept[::-1]}) > 1:
+        shown = [
+            f"{note[0].lower()}{note[1:]}: {_words(trace, firsts[note])}"
+            for note in dict.fromkeys(n.note for n in kept)
+        ]
+        return f"Kept {len(kept)}. The best of " + "; of ".join(shown[:3]) + "."
     before = [each.node for each in standings(trace, step.number - 1) if each.state == "live"]
     verb = "took the lead" if before and before[0].id != leader.parent else "leads"
     sentence = f"Kept {len(kept)}: {_words(trace, leader)} {verb}"
@@ -78,7 +89,7 @@ def _beam(trace: Trace, step: Step) -> str:
         return f"{sentence}, and {filter_name(banned[0].reason)} removed {_token(trace, banned[0])}."
     if pruned:
         nearest = min(pruned, key=lambda node: node.margin or 0.0)
-        return f"{sentence}, and {_words(trace, nearest)} missed the cut by {_margin(nearest.margin or 0.0)}."
+        return f"{sentence}, and {_words(trace, nearest)} missed the cut by {margin_text(nearest.margin or 0.0)}."
     return sentence + "."
 
 
@@ -89,11 +100,50 @@ def _beam_ending(trace: Trace) -> str:
         Stop.NO_BETTER: f"{len(held)} have finished and no live hypothesis scores higher",
         Stop.POOL_FULL: f"{len(held)} have finished, which is enough for this model",
     }.get(trace.finished.stop, "nothing is left to extend")
-    lead = f" by {_margin(held[0].score - held[1].score)}" if len(held) > 1 else ""
+    lead = f" by {margin_text(held[0].score - held[1].score)}" if len(held) > 1 else ""
     return f"The search stops, as {why}: the hypothesis that ended at step {held[0].depth} wins{lead}."
 
 
-def _margin(value: float) -> str:
+def _samples(step: Step) -> str:
+    going = [node for node in step.nodes if node.fate is Fate.KEPT]
+    ended = len(step.nodes) - len(going)
+    paths = "1 path" if len(going) == 1 else f"{len(going)} different paths"
+    return f"Each sample drew a token: {paths} left" + f", and {ended} finished" * bool(ended) + "."
+
+
+def _consensus(trace: Trace) -> str:
+    count, best = trace.signature.decoding.samples, trace.best
+    is_likeliest = best.log_prob == max(each.log_prob for each in trace.hypotheses)
+    return (
+        f"The {count} samples gave {len(trace.hypotheses)} different texts. The winner has the highest mean chrF, "
+        f"{best.score:.1f}, {'and is also' if is_likeliest else 'though it is not'} the most probable."
+    )
+
+
+def _exact(trace: Trace, step: Step) -> str:
+    parts = [
+        f"{_words(trace, node)} finished at {node.score:.2f}, the new bound".replace("at -", "at −")
+        for node in step.nodes
+        if node.fate is Fate.FINISHED
+    ]
+    onward = step.nodes[-1]
+    if onward.fate is Fate.KEPT:
+        is_deeper = onward.parent == step.expansions[0].node
+        move = "went deeper, to" if is_deeper else "nothing here can beat the bound, so it backed up to"
+        parts.append(f"{move} {_words(trace, onward)}")
+    sentence = "; ".join(parts) or "nothing is left that can beat the bound"
+    return f"{sentence[0].upper()}{sentence[1:]}."
+
+
+def _exact_ending(trace: Trace) -> str:
+    assert trace.finished is not None
+    what = "this" if trace.best.text else "the empty text"
+    if trace.finished.stop is Stop.PROVEN:
+        return f"Proven after {len(trace.steps):,} nodes: {what} is the model's most probable output."
+    return f"Not proven: the budget of {trace.signature.decoding.budget:,} nodes ran out, with {what} the best so far."
+
+
+def margin_text(value: float) -> str:
     return f"{value:.2f}" if value >= 0.1 else f"{value:.3f}" if value >= 0.001 else "less than 0.001"
 
 

@@ -13,6 +13,7 @@ from beamscope.engine.analysis.names import name_flags
 from beamscope.engine.analysis.numbers import number_flags
 from beamscope.engine.analysis.repetition import repetition_flags
 from beamscope.engine.analysis.risk import segment_risk, word_risks
+from beamscope.engine.analysis.terms import term_flags
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Calibration, Flag, Review, Word
 from beamscope.engine.trace import Trace
@@ -24,7 +25,11 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
     For a prompt as typed there is no review, since its output is free to differ from it.
     """
     started = evidence.started
-    flags = (*flagged, *repetition_flags(started.source, evidence.text))
+    flags = (
+        *flagged,
+        *term_flags(evidence.text, started.signature.decoding),
+        *repetition_flags(started.source, evidence.text),
+    )
     if started.signature.task != "translate":
         return None, flags
     links = link_words(evidence)

@@ -1,6 +1,6 @@
 """How the hypotheses stood after any step of a search."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from beamscope.engine.events import LENGTH_LIMIT, Fate, Node
@@ -29,19 +29,25 @@ def standings(trace: Trace, cursor: int) -> list[Standing]:
     if cursor == 0 or not trace.steps:
         return []
     if is_final(trace, cursor):
-        return [_standing(trace, trace.node(hypothesis.node)) for hypothesis in trace.hypotheses]
+        return [
+            replace(_standing(trace, trace.node(each.node)), score=each.score) for each in trace.hypotheses
+        ]
     latest = trace.steps[cursor - 1].nodes
+    is_deep = trace.signature.decoding.strategy == "exact"  # The node being explored then leads.
     running = [
         _standing(trace, node) for node in (*pool(trace, cursor), *latest) if node.fate is not Fate.BANNED
     ]
     unique = {standing.node.id: standing for standing in running}.values()
-    return sorted(unique, key=lambda standing: (standing.state in DROPPED, -standing.score))
+    return sorted(
+        unique, key=lambda each: (each.state in DROPPED, is_deep and each.state != "live", -each.score)
+    )
 
 
 def pool(trace: Trace, cursor: int) -> list[Node]:
     """The finished hypotheses that the search still holds, best first."""
     finished = [node for step in trace.steps[:cursor] for node in step.nodes if node.fate is Fate.FINISHED]
-    return sorted(finished, key=lambda node: -node.score)[: trace.signature.decoding.beams or 1]
+    decoding = trace.signature.decoding
+    return sorted(finished, key=lambda node: -node.score)[: decoding.beams or decoding.samples or 1]
 
 
 def _standing(trace: Trace, node: Node) -> Standing:

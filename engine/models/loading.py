@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import transformers
@@ -20,6 +21,7 @@ from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.models.networks import build_network
 from beamscope.engine.models.protocol import Network, Rules
+from beamscope.engine.search.lexicon import Lexicon
 
 LONGEST_SOURCE = 2048
 """In tokens, for a model whose positions have no end of their own."""
@@ -35,7 +37,12 @@ class Model:
     positions: int | None  # The most tokens that the encoder, or the decoder, can take.
     trained_length: int  # Sources longer than this are flagged.
     inputs: int  # The size of the input embedding.
+    outputs: int  # The size of the output layer.
     decoder_only: bool
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon([self.rules.piece(token) for token in range(self.outputs)])
 
 
 def load_model(name: str, device: str, precision: str, progress: Progress | None = None) -> Model:
@@ -77,6 +84,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
         positions,
         trained_length=getattr(config, "n_positions", LONGEST_SOURCE),
         inputs=config.vocab_size,
+        outputs=getattr(config, "decoder_vocab_size", None) or config.vocab_size,
         decoder_only=decoder_only,
     )
 

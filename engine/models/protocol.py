@@ -61,6 +61,9 @@ class Decoder(Protocol):
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
         """New row i continues the last output's row `parents[i]` with `tokens[i]`. Other rows are dropped."""
 
+    def rewind(self, steps: int) -> None:
+        """Forget the only row's last inputs, so that the next `advance` continues an earlier node."""
+
 
 class Network(Protocol):
     batches: bool  # Whether a decoder takes several prompts.

@@ -9,6 +9,7 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.encoding import Encoded, Encodings
 from beamscope.engine.models.protocol import Decoder, Output, Prompt
@@ -68,6 +69,15 @@ def _whole_layers(result: Any, keys: int) -> list[Tensor]:
     return [F.pad(layer, (keys - layer.shape[-1], 0)) for layer in layers]
 
 
+def _crop(cache: Any, steps: int) -> None:
+    try:
+        cache.crop(-steps)
+    except (AttributeError, RuntimeError, ValueError) as error:  # A sliding window or a recurrent state.
+        raise BeamscopeError(
+            "This model cannot go back to an earlier token, which exact search needs."
+        ) from error
+
+
 class EncoderDecoder:
     def __init__(self, module: Any, prompts: Sequence[Prompt], encoded: Encoded, attention: bool) -> None:
         self._module, self._encoded, self._attention = module, encoded, attention
@@ -87,6 +97,9 @@ class EncoderDecoder:
             self._cache.reorder_cache(rows)
             self._states, self._mask = self._states[rows], self._mask[rows]
         return self._step(torch.tensor(tokens, device=self._module.device)[:, None])
+
+    def rewind(self, steps: int) -> None:
+        _crop(self._cache, steps)
 
     def _step(self, inputs: Tensor) -> Output:
         result = self._module(
@@ -120,6 +133,10 @@ class DecoderOnly:
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
         self._cache.reorder_cache(torch.tensor(parents, device=self._module.device))
         return self._step(torch.tensor(tokens, device=self._module.device)[:, None])
+
+    def rewind(self, steps: int) -> None:
+        _crop(self._cache, steps)
+        self._length -= steps
 
     def _step(self, inputs: Tensor) -> Output:
         result = self._module(input_ids=inputs, cache=self._cache, use_cache=True, output_attentions=True)

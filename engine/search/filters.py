@@ -20,9 +20,11 @@ class Filter:
     apply: Callable[[Tensor, Histories], object]  # Changes scores [rows, vocabulary] in place.
 
 
-def filters_for(step: int, decoding: Decoding, rules: Rules, forced: int | None) -> list[Filter]:
+def filters_for(
+    step: int, decoding: Decoding, rules: Rules, forced: int | None, steering: Sequence[Filter] = ()
+) -> list[Filter]:
     """The filters that act when token number `step` is chosen."""
-    filters = []
+    filters: list[Filter] = []
 
     def add(name: str, function: Callable[..., None], setting: object) -> None:
         filters.append(Filter(name, partial(function, setting)))
@@ -41,6 +43,7 @@ def filters_for(step: int, decoding: Decoding, rules: Rules, forced: int | None)
         add("longest output", force, rules.forced_end)
     if step == 1 + (forced is not None) and rules.banned_first:
         add("model's ban list", ban, rules.banned_first)
+    filters += steering if step != decoding.max_length or not rules.forced_end else ()
     if decoding.temperature not in (None, 1.0):
         add("temperature", apply_temperature, decoding.temperature)
     if decoding.top_k is not None:

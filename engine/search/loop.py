@@ -1,6 +1,5 @@
 """The decoding loop: ask the model, filter, let each sentence's strategy choose, repeat."""
 
-import itertools
 import math
 from collections.abc import Iterator, Sequence
 
@@ -11,18 +10,33 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, attention_bytes
 from beamscope.engine.models.protocol import Decoder, Prompt, Rules
 from beamscope.engine.search.beam import BeamSearch
-from beamscope.engine.search.filters import filters_for
+from beamscope.engine.search.constrained import ConstrainedSearch
+from beamscope.engine.search.diverse import DiverseSearch
+from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.prediction import Detail, Prediction, chosen_heads, predict
+from beamscope.engine.search.samples import Samples
 from beamscope.engine.search.single import GreedySearch, Sampling
+from beamscope.engine.search.steering import Steering
 from beamscope.engine.search.strategy import Path, Search
 
 ATTENTION_BUDGET = 2**30
 """Bytes of attention that one sentence may record. Later steps have none, and the views say so."""
 
 
-def new_search(prompt: Prompt, decoding: Decoding, rules: Rules) -> Search:
-    kind = {"beam": BeamSearch, "greedy": GreedySearch}.get(decoding.strategy, Sampling)
-    return kind(prompt, decoding, rules)
+_SEARCHES: dict[str, type[Search]] = {
+    "beam": BeamSearch,
+    "greedy": GreedySearch,
+    "diverse": DiverseSearch,
+    "mbr": Samples,
+    "exact": ExactSearch,
+}
+
+
+def new_search(prompt: Prompt, decoding: Decoding, rules: Rules, steering: Steering | None = None) -> Search:
+    kind = ConstrainedSearch if steering and steering.required else _SEARCHES.get(decoding.strategy, Sampling)
+    search = kind(prompt, decoding, rules)
+    search.steering = steering
+    return search
 
 
 def run(
@@ -30,26 +44,29 @@ def run(
 ) -> Iterator[tuple[int, Step | None]]:
     """Advance all searches together, and yield (index, step) after each one's move.
 
-    The searches share their options and languages. The step is None unless `record` is set.
+    The searches share their options and languages; one that backs up must run alone. The step is None unless `record` is set.
     Paths keep the attention of `heads` either way.
     """
     lead = searches[0]
     active = dict(enumerate(searches))
-    recorded = dict.fromkeys(active, 0)
+    recorded, numbers = dict.fromkeys(active, 0), dict.fromkeys(active, 0)  # Bytes and steps.
     parents: list[int] = []
     tokens: list[int] = []
-    for number in itertools.count(1):
+    while active:
+        depth = next(iter(active.values())).live[0].depth + 1
         with torch.inference_mode():  # Not around the yield, where it would leak into the caller.
+            if lead.retreat:
+                decoder.rewind(lead.retreat)
             output = decoder.advance(parents, tokens) if parents else decoder.first()
             noise = [
                 n for search in active.values() if (n := search.noise(output.logits.shape[1])) is not None
             ]
             predictions = predict(
                 output,
-                filters_for(number, lead.decoding, lead.rules, lead.prompt.forced),
+                lead.filters(depth),
                 [path.history for search in active.values() for path in search.live],
                 lead.reading,
-                torch.stack(noise) if noise else None,
+                torch.cat(noise) if noise else None,
                 chosen_heads(output, heads),
                 detailed=record,
             )
@@ -60,7 +77,7 @@ def run(
             rows = predictions[first_row : first_row + len(expanded)]
             for path, row in zip(expanded, rows, strict=True):
                 path.glance = row.glance
-            nodes = search.advance(number, rows)
+            nodes = search.advance(depth, rows)
             parents += [first_row + path.row for path in search.live]
             tokens += [path.history[-1] for path in search.live]
             first_row += len(expanded)
@@ -68,11 +85,12 @@ def run(
                 del active[index]
             step = None
             if record and nodes:
-                step = _step(number, search, expanded, rows, nodes, recorded[index] < ATTENTION_BUDGET)
+                numbers[index] += 1
+                step = _step(
+                    numbers[index], search, expanded, rows, nodes, recorded[index] < ATTENTION_BUDGET
+                )
                 recorded[index] += attention_bytes(step)
             yield index, step
-        if not active:
-            return
 
 
 def _step(
@@ -83,9 +101,12 @@ def _step(
     nodes: list[Node],
     attention: bool,
 ) -> Step:
+    distinct = {
+        path.id: (path, row) for path, row in zip(expanded, rows, strict=True)
+    }  # Samples may share one.
     expansions = [
         _expansion(search, path, row.detail, [node for node in nodes if node.parent == path.id], attention)
-        for path, row in zip(expanded, rows, strict=True)
+        for path, row in distinct.values()
         if row.detail
     ]
     return Step(number, tuple(expansions), tuple(nodes))

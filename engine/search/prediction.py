@@ -41,16 +41,30 @@ class Detail:
 
 @dataclass(slots=True)
 class Prediction:
-    """One row's best tokens after the filters, best first. When sampling, the token drawn is the first."""
+    """One row's best tokens after the filters, best first. When sampling, the tokens drawn."""
 
     tokens: list[int]
     log_probs: list[float]
     filtered: list[float]
     glance: Glance
     detail: Detail | None = None
+    whole: tuple[Array, Array] | None = None  # Every token's log-probability, before and after the filters.
 
     def option(self, rank: int) -> Option:
         return Option(self.tokens[rank], self.log_probs[rank], self.filtered[rank])
+
+    def include_best_of(self, tokens: Sequence[int] | Array) -> int | None:
+        """Add the best of these to the row's tokens, unless it is among them, and return its rank."""
+        assert self.whole is not None
+        if not len(tokens):
+            return None
+        log_probs, filtered = self.whole
+        token = int(tokens[int(filtered[tokens].argmax())])
+        if token not in self.tokens:
+            self.tokens.append(token)
+            self.log_probs.append(float(log_probs[token]))
+            self.filtered.append(float(filtered[token]))
+        return self.tokens.index(token)
 
 
 @dataclass(frozen=True)
@@ -62,6 +76,7 @@ class Reading:
     # where it does not normalise again unless the model asks.
     filter_logits: bool
     renormalise: bool
+    whole_rows: bool = False
 
 
 def predict(
@@ -116,11 +131,13 @@ def _predict(
                 parts["allowed"] = (filtered > -math.inf).sum(1)
 
     if noise is not None:
-        best = top(filtered + noise.to(filtered.device), 1)
+        best = (filtered[:, None] + noise.to(filtered.device)).argmax(2)
     else:
         best = top(filtered, count) if filters else favourites
     parts |= {"tokens": best, "log_probs": log_probs.gather(1, best), "filtered": filtered.gather(1, best)}
 
+    if reading.whole_rows:
+        parts |= {"all_log_probs": log_probs, "all_filtered": filtered}
     if detailed:
         parts["favourites"] = favourites
         parts["favourite_filtered"] = filtered.gather(1, favourites)
@@ -134,8 +151,10 @@ def _predict(
     first, second = host["favourite_log_probs"][:, :2].T.tolist()
     glances = map(Glance, host["entropy"].tolist(), first, second, host.get("heads", [None] * len(tokens)))
     rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), glances))
-    if detailed:
-        for index, row in enumerate(rows):
+    for index, row in enumerate(rows):
+        if reading.whole_rows:
+            row.whole = host["all_log_probs"][index], host["all_filtered"][index]
+        if detailed:
             row.detail = _detail({name: array[index] for name, array in host.items()}, filters)
     return rows
 

@@ -59,6 +59,10 @@ class Sampling(GreedySearch):
         sentence = zlib.crc32(np.array(prompt.ids, "<i8").tobytes())
         self._random = np.random.default_rng([decoding.seed or 0, sentence])
 
+    def draws(self) -> int:
+        return 1
+
     def noise(self, size: int) -> Tensor:
-        exponential = self._random.standard_exponential(size, dtype=np.float32)
+        shape = len(self.live), self.draws() // len(self.live), size
+        exponential = self._random.standard_exponential(shape, dtype=np.float32)
         return torch.from_numpy(-np.log(np.maximum(exponential, np.float32(1e-30))))

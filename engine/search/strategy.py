@@ -11,7 +11,9 @@ from beamscope.engine.analysis.evidence import Glance
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import LENGTH_LIMIT, ROOT, Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
+from beamscope.engine.search.filters import Filter, filters_for
 from beamscope.engine.search.prediction import Option, Prediction, Reading
+from beamscope.engine.search.steering import Steering
 
 
 @dataclass(slots=True)
@@ -28,6 +30,14 @@ class Path:
     @property
     def id(self) -> int:
         return self.node.id if self.node else ROOT
+
+    @property
+    def depth(self) -> int:
+        return self.node.depth if self.node else 0
+
+    @property
+    def log_prob(self) -> float:
+        return self.node.total_log_prob if self.node else 0.0
 
     def nodes(self) -> list[Node]:
         nodes = []
@@ -59,6 +69,8 @@ class Search(ABC):
         self.live = [Path(prompt.start)]
         self.finished: list[Path] = []  # Best first.
         self.stop = Stop.COMPLETE
+        self.steering: Steering | None = None
+        self.retreat = 0  # How many of its inputs the model must forget before the next step.
         self._ids = itertools.count()
 
     @abstractmethod
@@ -66,8 +78,17 @@ class Search(ABC):
         """Replace `live`, and return the step's nodes. Rejected ones are made only for a full capture."""
 
     def noise(self, size: int) -> Tensor | None:
-        """What to add to the filtered scores before the best is taken, for a strategy that samples."""
+        """What to add to the filtered scores before the best is taken: [rows, draws, vocabulary]."""
         return None
+
+    def filters(self, step: int) -> list[Filter]:
+        steering, forced = self.steering, self.prompt.forced
+        if steering is None or (step == 1 and forced is not None):
+            return filters_for(step, self.decoding, self.rules, forced)
+        forcing = steering.forcing(step)
+        return (
+            [forcing] if forcing else filters_for(step, self.decoding, self.rules, forced, steering.filters())
+        )
 
     def ends(self, step: int, token: int) -> bool:
         return token in self.rules.end or step == self.decoding.max_length
@@ -80,6 +101,7 @@ class Search(ABC):
         fate: Fate,
         margin: float | None = None,
         reason: str = "",
+        note: str = "",
     ) -> Node:
         parent = self.live[row].node
         depth = parent.depth + 1 if parent else 1
@@ -100,6 +122,7 @@ class Search(ABC):
             fate,
             margin,
             reason or option.removed_by,
+            note,
         )
 
     def extend(self, row: int, node: Node) -> Path:

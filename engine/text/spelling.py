@@ -20,7 +20,12 @@ class Spelling:
 
 
 def spell(pieces: Sequence[Piece], started: Started) -> Spelling:
-    carried = _carry_over(pieces, started)
+    unknown = [index for index, piece in enumerate(pieces) if piece.kind == "unknown"]
+    typed = dict(zip(unknown, started.typed, strict=False))
+    carried = _carry_over(pieces, unknown, started)
+    carried = {
+        i: span for i, span in carried.items() if i not in typed or typed[i] == started.source[slice(*span)]
+    }
     decoder = codecs.getincrementaldecoder("utf-8")("replace")
     text = ""
     spans, own = [], []
@@ -33,7 +38,11 @@ def spell(pieces: Sequence[Piece], started: Started) -> Spelling:
             own.append(piece.data.decode(errors="replace"))
             part = ""
             if piece.kind == "unknown":
-                part = started.source[slice(*carried[index])] if index in carried else UNKNOWN_MARK
+                part = (
+                    started.source[slice(*carried[index])]
+                    if index in carried
+                    else typed.get(index, UNKNOWN_MARK)
+                )
         unfinished_character = piece.kind == "text" and bool(decoder.getstate()[0])
         start = len(text) + len(part) - len(part.lstrip())
         text += part
@@ -68,12 +77,11 @@ def word_label(piece: Piece, before: Sequence[Piece]) -> str:
     return "·" + text if continues else text.strip() or "␣"
 
 
-def _carry_over(pieces: Sequence[Piece], started: Started) -> dict[int, Span]:
+def _carry_over(pieces: Sequence[Piece], wanted: list[int], started: Started) -> dict[int, Span]:
     """Which unknown source characters each unknown output piece stands for.
 
     With as many on both sides they pair off in order. Otherwise a neighbouring piece must agree.
     """
-    wanted = [index for index, piece in enumerate(pieces) if piece.kind == "unknown"]
     if not wanted:
         return {}
     tokens = started.source_tokens

@@ -8,11 +8,11 @@ import regex
 from beamscope.engine.events import Span
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-_SPACED_LETTER = rf"[^\W{_UNSPACED}]"
+SPACED_LETTER = rf"[^\W{_UNSPACED}]"
 _INSIDE_A_WORD = regex.compile(
-    rf"(?<=[\w⁇])(?<![{_UNSPACED}])(?={_SPACED_LETTER}|⁇)"
+    rf"(?<=[\w⁇])(?<![{_UNSPACED}])(?={SPACED_LETTER}|⁇)"
     r"|(?=[\p{M}ー])"
-    rf"|(?<={_SPACED_LETTER})(?=['’-]{_SPACED_LETTER})|(?<={_SPACED_LETTER}['’-])(?={_SPACED_LETTER})"
+    rf"|(?<={SPACED_LETTER})(?=['’-]{SPACED_LETTER})|(?<={SPACED_LETTER}['’-])(?={SPACED_LETTER})"
     r"|(?<=\d)(?=[.,:]\d)|(?<=\d[.,:])(?=\d)"
     r"|(?<=\p{Katakana}|ー)(?=\p{Katakana})"
 )

@@ -22,10 +22,18 @@ class Suggest:
 
 
 @dataclass(frozen=True)
-class Explain:
-    """An Explanation. For a search error, a second that knows which width finds it."""
+class Walk:
+    """The Steps that write a given translation, for a verdict on it."""
 
     translation: str
+    tokens: tuple[int, ...] | None
 
 
-Question: TypeAlias = Rerun | Suggest | Explain
+@dataclass(frozen=True)
+class Widen:
+    """The width of a beam that finds these tokens, or None."""
+
+    tokens: tuple[int, ...]
+
+
+Question: TypeAlias = Rerun | Suggest | Walk | Widen

@@ -1,8 +1,10 @@
 """Loading and decoding on behalf of the window."""
 
 from collections.abc import Callable
+from contextlib import suppress
 
 from beamscope.engine.calibrating import Calibrator
+from beamscope.engine.errors import AbandonedError
 from beamscope.engine.job import Job
 from beamscope.engine.library import hub
 from beamscope.engine.models.devices import release_memory
@@ -57,11 +59,13 @@ def serve(
     job = Job(model, task.source, task.target, task.decoding, request.capture, task.name, task.template)
     if task.name == "translate":
         job.calibration = _loaded[choice].current  # The window does not wait for one.
-    replies = answer(job, task.text, request) if isinstance(request, Ask) else job.stream(task.text)
-    for reply in replies:
-        if superseded():
-            return
-        if reply:
+    job.is_abandoned = superseded
+    with suppress(AbandonedError):
+        for reply in (
+            answer(job, task.text, request.question) if isinstance(request, Ask) else job.stream(task.text)
+        ):
+            if superseded():
+                return
             send(reply)
 
 

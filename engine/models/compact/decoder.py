@@ -85,6 +85,9 @@ class CompactDecoder:
         grid = np.array([group + group[-1:] * (beam - len(group)) for group in groups], np.int64)
         return self._step(grid[..., 0], grid[..., 1], [s * beam + place for s, place in self._cells])
 
+    def rewind(self, steps: int) -> None:
+        self._cache.lineage = self._cache.lineage[..., :-steps]
+
     def _step(self, parents: Array, tokens: Array, rows: list[int]) -> Output:
         transformer, stack, cache = self._transformer, self._transformer.decoder, self._cache
         (sentences, beam), position = tokens.shape, cache.lineage.shape[2]

@@ -1,0 +1,121 @@
+"""Beam search with required terms, after grid beam search (Hokamp and Liu, 2017).
+
+Hypotheses compete only within a bank: those with as many terms written, and as much of the next. A term is
+offered at every step, and stays where it costs the model least.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from beamscope.engine.decoding import Decoding
+from beamscope.engine.events import Fate, Node
+from beamscope.engine.models.protocol import Prompt, Rules
+from beamscope.engine.search.beam import BeamSearch, Candidate, best_of
+from beamscope.engine.search.lexicon import Route
+from beamscope.engine.search.prediction import Prediction
+from beamscope.engine.search.steering import Requirement, ends_in_letter, overlap
+from beamscope.engine.search.strategy import Path
+
+
+class Bank(NamedTuple):
+    met: int
+    begun: int  # Bytes of a further term.
+
+
+class ConstrainedSearch(BeamSearch):
+    def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
+        super().__init__(prompt, decoding, rules)
+        self.reading = replace(self.reading, whole_rows=True)
+
+    @property
+    def _required(self) -> Sequence[Requirement]:
+        return self.steering.required if self.steering else ()
+
+    def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
+        banks, full = self._sort_into_banks(step, predictions), len(self._required)
+        nodes: list[Node] = []
+        live: list[Path] = []
+        for bank in sorted(banks, reverse=True):
+            candidates = banks[bank]
+            going_on = [
+                each for each in candidates if not self.ends(step, predictions[each[1]].tokens[each[2]])
+            ]
+            # Only if all else fails may a hypothesis end without every term.
+            may_end = bank.met == full or not (self.finished or live or self._any_goes_on(step, predictions))
+            note = f"{bank.met} of {full} required terms" + ", and part of another" * bool(bank.begun)
+            chosen = self.choose(
+                step, candidates if may_end else going_on, predictions, self._room(bank), note
+            )
+            pruned = [node for node in chosen.nodes if node.fate is Fate.PRUNED]
+            nodes += [node for node in chosen.nodes if node not in pruned[1:]]
+            live += chosen.survivors
+            self.finished = best_of(self.finished + chosen.finished, self.width)
+        self.live = live
+        if live and (stop := self.reason_to_stop(step, live, self.finished, self.width)):
+            self.stop, self.live = stop, []
+        return nodes
+
+    def _room(self, bank: Bank) -> int:
+        """With many terms, the lower banks narrow."""
+        full = len(self._required)
+        share = self.width if bank.met == full else min(self.width, max(2, 2 * self.width // full))
+        return max(share // 2, 1) if bank.begun else share
+
+    def _any_goes_on(self, step: int, predictions: Sequence[Prediction]) -> bool:
+        return any(
+            log_prob > -math.inf and not self.ends(step, token)
+            for prediction in predictions
+            for token, log_prob in zip(prediction.tokens, prediction.filtered, strict=True)
+        )
+
+    def _sort_into_banks(self, step: int, predictions: Sequence[Prediction]) -> dict[Bank, list[Candidate]]:
+        assert self.steering is not None
+        steering, banks, stranded = self.steering, defaultdict(list), defaultdict(list)
+        for row, (path, prediction) in enumerate(zip(self.live, predictions, strict=True)):
+            text = steering.written(path.history)
+            own = self._bank(text)
+            # Past the model's own end of the sentence, a hypothesis would only ramble towards its terms.
+            is_over = own.met < len(self._required) and prediction.tokens[0] in self.rules.end
+            for tokens in self._offers(text):
+                prediction.include_best_of(tokens)
+            for candidate in self.candidates([row], predictions):
+                bank = self._bank(text + steering.lexicon.data(prediction.tokens[candidate[2]]))
+                (stranded if is_over and bank <= own else banks)[bank].append(candidate)
+        return banks or stranded
+
+    def _offers(self, text: bytes) -> Iterator[Sequence[int]]:
+        """Sets of tokens, of each of which the best is a candidate."""
+        assert self.steering is not None
+        decoded = text.decode(errors="ignore")
+        for each in self._required:
+            if not each.term.is_in(decoded):
+                for route in each.routes:
+                    if begun := _begun(text, route, each):
+                        yield route.tokens_at(begun)
+                    if not text[-1:].isspace():
+                        yield route.tokens_at(0)
+            elif not each.term.is_settled_in(decoded):
+                yield self.steering.lexicon.boundaries  # type: ignore[misc]
+
+    def _bank(self, text: bytes) -> Bank:
+        decoded = text.decode(errors="ignore")
+        missing = [each for each in self._required if not each.term.is_in(decoded)]
+        # Punctuation lets a term begin, but only a space of its own is a step towards one.
+        begun = (
+            length
+            for each in missing
+            for route in each.routes
+            if (length := _begun(text, route, each)) > each.term.starts_word or text.endswith(b" ")
+        )
+        return Bank(len(self._required) - len(missing), max(begun, default=0))
+
+
+def _begun(text: bytes, route: Route, requirement: Requirement) -> int:
+    """How far into a route a text has got. Its first space may be any other gap between words."""
+    if not requirement.term.starts_word:
+        return overlap(text, route.data[:-1], False)
+    length = overlap(text, route.data[1:-1], True)
+    return length + 1 if length or not ends_in_letter(text) else 0

@@ -1,0 +1,59 @@
+"""From a prefix and terms, as typed, to a model's own tokens."""
+
+from beamscope.engine.decoding import Decoding
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.models.loading import Model
+from beamscope.engine.models.protocol import Prompt, Rules
+from beamscope.engine.search.lexicon import Route
+from beamscope.engine.search.steering import Beginning, Requirement, Steering
+from beamscope.engine.text.spelling import UNKNOWN_MARK
+from beamscope.engine.text.terms import Term
+
+_LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
+_UNWRITABLE = "\U000f0000"  # Tokenizers read the unknown mark itself as two question marks.
+
+
+def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules) -> Steering | None:
+    if not (decoding.prefix or decoding.prefix_tokens or decoding.require or decoding.ban):
+        return None
+    beginning = _beginning(model, prompt, decoding)
+    if len(beginning.tokens) >= (decoding.max_length or 0):
+        raise BeamscopeError(
+            f"The given beginning has {len(beginning.tokens):,} tokens, and the longest output is "
+            f"{decoding.max_length:,}. Raise that limit."
+        )
+    required = [each for term in decoding.require if (each := _requirement(model, Term(term))).routes]
+    banned = [Term(term) for term in decoding.ban]
+    return Steering(model.lexicon, len(prompt.start), rules.end, beginning, banned, required)
+
+
+def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
+    if decoding.prefix_tokens:
+        if max(decoding.prefix_tokens) >= model.outputs:
+            raise BeamscopeError(f"{model.info.name} has no token {max(decoding.prefix_tokens)}.")
+        return Beginning(decoding.prefix_tokens)
+    prefix = decoding.prefix
+    if not prefix.strip():
+        return Beginning()
+    tokens = model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE))
+    pieces = [token.piece for token in tokens]
+    unknown = tuple(prefix[slice(*t.span)] if t.span else "" for t in tokens if t.piece.kind == "unknown")
+    is_whole, firm = prefix[-1].isspace(), len(pieces)
+    while not is_whole and firm > max(len(pieces) - _LOOSE, 0) and pieces[firm - 1].kind == "text":
+        firm -= 1
+        if pieces[firm].data[:1].isspace():
+            break
+    data = b"".join(piece.data for piece in pieces[firm:]) + b" " * is_whole
+    rest = Route(model.lexicon, data, pieces[firm:]) if data else None
+    return Beginning(tuple(piece.id for piece in pieces[:firm]), rest, unknown)
+
+
+def _requirement(model: Model, term: Term) -> Requirement:
+    """Without routes if the model has no tokens for it."""
+    routes = []
+    for spelling in term.spellings():
+        text = " " * term.starts_word + spelling
+        pieces = [each.piece for each in model.family.vocabulary.encode_output(text)]
+        if all(piece.kind == "text" for piece in pieces):
+            routes.append(Route(model.lexicon, text.encode(), pieces))
+    return Requirement(term, tuple(routes))
