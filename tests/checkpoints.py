@@ -42,8 +42,9 @@ def save_random(kind, config, folder, **generation):
                 weight.normal_(float(is_scale), 0.25 if weight.ndim == 1 or len(weight) > 100 else 0.4)
         if hasattr(model, "final_logits_bias"):
             model.final_logits_bias.normal_(0, 0.5)
-    model.generation_config.update(**generation)
-    model.generation_config._from_model_config = False
+    if model.can_generate():
+        model.generation_config.update(**generation)
+        model.generation_config._from_model_config = False
     model.save_pretrained(folder)
 
 
@@ -205,6 +206,22 @@ def decoder_only(folder, chat):
     save_random(kind, config, folder, max_new_tokens=20, pad_token_id=1)
 
 
+def masked(folder, kind="XLMRoberta"):
+    """Both kinds take 64 tokens: RoBERTa's positions start after its padding index."""
+    size = _unigram(folder, ["<s>", "<pad>", "</s>", "<unk>", "<mask>"], 2)
+    tokenizer = tf.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_special_tokens({"cls_token": "<s>", "sep_token": "</s>", "mask_token": "<mask>"})
+    tokenizer.backend_tokenizer.post_processor = tokenizers.processors.TemplateProcessing(
+        "<s> $A </s>", special_tokens=[("<s>", 0), ("</s>", 2)]
+    )
+    tokenizer.save_pretrained(folder)
+    config = getattr(tf, f"{kind}Config")(
+        vocab_size=size, hidden_size=32, intermediate_size=48, num_hidden_layers=2, num_attention_heads=4,
+        max_position_embeddings=64 if kind == "Bert" else 66, pad_token_id=1,
+    )  # fmt: skip
+    save_random(getattr(tf, f"{kind}ForMaskedLM"), config, folder)
+
+
 def taught(folder, source, target):
     """A Marian model that has learnt LINES by heart."""
     marian(folder, source, target)
@@ -240,6 +257,8 @@ _BUILDERS = {
     "bart": bart,
     "chat": lambda folder: decoder_only(folder, chat=True),
     "gpt": lambda folder: decoder_only(folder, chat=False),
+    "xlm-r": masked,
+    "bert": lambda folder: masked(folder, "Bert"),
     "de-en": lambda folder: taught(folder, "de", "en"),
     "zh-ar": lambda folder: taught(folder, "zh", "ar"),
 }

@@ -68,6 +68,16 @@ class Table:
         t[-1, f >= 0] = self._null[f[f >= 0]]
         return t
 
+    def log_prob(self, given: Sequence[str], produced: Sequence[str]) -> tuple[float, int]:
+        """log p(produced | given) in nats, and how many produced words the corpus lacks.
+
+        Those are left out, as each would make the probability 0 whatever was given.
+        """
+        known = self.produced.ids(produced) >= 0
+        with np.errstate(divide="ignore"):  # Long training can take t(f | NULL) below the smallest float.
+            logs = np.log(self.probabilities(given, produced).mean(axis=0)[known])
+        return float(logs.sum()), int((~known).sum())
+
     def viterbi(self, given: Sequence[str], produced: Sequence[str]) -> set[tuple[int, int]]:
         """Each produced word's likeliest origin, unless that is NULL, as (given index, produced index)."""
         if not (given and produced):

@@ -21,6 +21,8 @@ class Listing:
     parameters_m: int
     licence: str
     rank: int  # Lower is better.
+    reads: frozenset[str] = frozenset()  # The languages whose text it can judge, as a language model.
+    auxiliary: bool = False  # It helps to judge translations, and makes none.
 
     @property
     def memory_mb(self) -> int:
@@ -38,6 +40,10 @@ class Listing:
 
 def listed(name: str) -> Listing | None:
     return catalogue().get(name)
+
+
+def is_auxiliary(name: str) -> bool:
+    return (listing := listed(name)) is not None and listing.auxiliary
 
 
 def recommendations(source: str, target: str) -> list[Listing]:
@@ -79,6 +85,8 @@ def _listing(entry: dict[str, Any], named_sets: dict[str, str]) -> Listing:
         entry["parameters_m"],
         entry["licence"],
         entry["rank"],
+        frozenset(named_sets.get(reads := entry.get("reads", ""), reads).split()),
+        entry.get("auxiliary", False),
     )
 
 

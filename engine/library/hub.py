@@ -15,7 +15,7 @@ from huggingface_hub.hf_api import RepoFile
 from tqdm import tqdm
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, first_line
-from beamscope.engine.library.catalogue import listed
+from beamscope.engine.library.catalogue import is_auxiliary, listed
 from beamscope.engine.models.info import Progress
 
 GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
@@ -41,8 +41,13 @@ _WEIGHTS = (
 )
 
 
-def locate(model: str, progress: Progress | None = None) -> Path:
-    """The folder of a model, which is downloaded only if it is not on disk yet."""
+def locate(model: str, progress: Progress | None = None, *, auxiliary: bool = False) -> Path:
+    """The folder of a model, which is downloaded only if it is not on disk yet.
+
+    `auxiliary` says that a model which translates nothing will do.
+    """
+    if is_auxiliary(model) and not auxiliary:
+        raise BeamscopeError(f"{model} judges text and does not write any. Choose a translation model.")
     return installed(model) or download(model, progress)
 
 

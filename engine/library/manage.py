@@ -31,7 +31,7 @@ def survey() -> Shelf:
 
 def add(model: str, progress: Progress | None = None) -> str:
     """Download a hub id or take note of a folder, and return the name under which it is listed."""
-    folder = hub.locate(model, progress)
+    folder = hub.locate(model, progress, auxiliary=True)
     name = str(folder.resolve()) if Path(model).expanduser().is_dir() else model
     if not listed(name):
         from beamscope.engine.models.loading import read_family  # Takes seconds.

@@ -41,6 +41,8 @@ class Row:
         spoken = coverage.describe(4) if coverage else "known once loaded"
         if coverage and coverage.sources == coverage.targets and len(coverage.targets or ()) > 4:
             spoken = f"between {len(coverage.targets or ())} languages"
+        if listing and listing.auxiliary:
+            spoken = f"judges text in {len(listing.reads)} languages; translates none"
         memory, terms = (size_text(listing.memory_mb), listing.terms) if listing else ("", "")
         return self.name, self.state, size_text(self.megabytes), memory, terms, spoken
 

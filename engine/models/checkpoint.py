@@ -13,7 +13,7 @@ from beamscope.engine.models.families.family import Files
 from beamscope.engine.models.generation import token_ids
 from beamscope.engine.models.vocabulary import FastVocabulary, SentencePieceVocabulary, Vocabulary
 
-_LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
+LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
 def read_files(name: str, folder: Path) -> Files:
@@ -23,7 +23,7 @@ def read_files(name: str, folder: Path) -> Files:
     require_supported(name, settings)
     if missing := hub.missing_part(folder):
         raise BeamscopeError(f"{name} is not a complete model: it has no {missing}.")
-    config = transformers.AutoConfig.from_pretrained(folder, **_LOCAL)
+    config = transformers.AutoConfig.from_pretrained(folder, **LOCAL)
     # Older checkpoints keep their generation settings in config.json.
     file = "generation_config.json" if (folder / "generation_config.json").is_file() else "config.json"
     generation = transformers.GenerationConfig.from_pretrained(
@@ -54,14 +54,20 @@ def require_supported(name: str, settings: dict[str, Any]) -> None:
 def load_module(files: Files) -> Any:
     seq2seq = files.config.is_encoder_decoder
     kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
-    # Only eager attention returns its weights. Without a dtype, the config's would be used.
+    # Only eager attention returns its weights.
+    return load_weights(files.name, files.folder, kind, attn_implementation="eager")
+
+
+def load_weights(name: str, folder: Path, kind: Any, **options: Any) -> Any:
+    """`kind` is one of transformers' AutoModel classes."""
+    # Without a dtype, the config's would be used.
     module, report = kind.from_pretrained(
-        files.folder, dtype=torch.float32, attn_implementation="eager", output_loading_info=True, **_LOCAL
+        folder, dtype=torch.float32, output_loading_info=True, **options, **LOCAL
     )
     # transformers fills a missing weight with random numbers. These two kinds it computes.
     computed = ("embed_positions.weight", "final_logits_bias")
     if missing := sorted(key for key in report["missing_keys"] if not key.endswith(computed)):
-        raise BeamscopeError(f"{files.name} is not a complete model: its weights lack {missing[0]}.")
+        raise BeamscopeError(f"{name} is not a complete model: its weights lack {missing[0]}.")
     return module.eval()
 
 
@@ -70,7 +76,7 @@ def _vocabulary(name: str, folder: Path, config: Any, end: tuple[int, ...]) -> V
     # T5's tokenizer class fixes the unknown token's id at 2, which is MADLAD's end of sentence.
     as_saved = config.model_type == "t5" and 2 in end and has_json
     kind: Any = transformers.TokenizersBackend if as_saved else transformers.AutoTokenizer
-    tokenizer = kind.from_pretrained(folder, **_LOCAL)
+    tokenizer = kind.from_pretrained(folder, **LOCAL)
     if isinstance(tokenizer, transformers.NllbTokenizer) and not has_json:
         raise BeamscopeError(f"{name} has no tokenizer.json, without which its language codes get wrong ids.")
     if isinstance(tokenizer, transformers.MarianTokenizer | transformers.M2M100Tokenizer):

@@ -40,8 +40,12 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
             from beamscope.engine.worker import errands
 
             errands.run(request, send)
-        elif isinstance(request, messages.TrainIbm1 | messages.AskIbm1):
+        elif isinstance(request, messages.Ibm1Request):
             ibm1_service.serve(request, send)
+        elif isinstance(request, messages.Weigh):
+            from beamscope.engine.worker import weighing
+
+            weighing.serve(request, send, superseded)
         elif isinstance(request, messages.Identify):
             send(messages.Identified(other_language(request.text, request.expected)))
         elif not isinstance(request, messages.Cancel):

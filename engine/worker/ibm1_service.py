@@ -6,22 +6,37 @@ from functools import lru_cache
 from beamscope.engine.alignment.ibm1 import Ibm1, train
 from beamscope.engine.alignment.ibm1_table import Table, Translations
 from beamscope.engine.alignment.ibm1_words import cut, link_units
+from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError, MemoryExhaustedError
-from beamscope.engine.worker.messages import AskIbm1, Ibm1Answer, Ibm1Trained, Reply, TrainIbm1
+from beamscope.engine.worker.messages import (
+    Ibm1Answer,
+    Ibm1Request,
+    Ibm1Trained,
+    Reply,
+    TrainIbm1,
+    Weighed,
+    WeighIbm1,
+)
 
 _MOST_ROWS = 50
 
 _trained: list[Ibm1] = []
 
 
-def serve(request: TrainIbm1 | AskIbm1, send: Callable[[Reply], None]) -> None:
+def serve(request: Ibm1Request, send: Callable[[Reply], None]) -> None:
     if isinstance(request, TrainIbm1):
         _trained[:] = [_train(request, send)]
         corpus = _trained[0].corpus
         send(Ibm1Trained(corpus.size, corpus.skipped, (len(corpus.source.words), len(corpus.target.words))))
         return
-    (model,), (source, target) = _trained, request.words
+    (model,) = _trained
+    if isinstance(request, WeighIbm1):
+        words = cut(request.source)
+        found = (model.backward.log_prob(cut(text), words) for text in request.texts)
+        send(Weighed(tuple(Likelihood(log_prob, len(words), unknown) for log_prob, unknown in found)))
+        return
+    source, target = request.words
     tables = _look_up(model.forward, source), _look_up(model.backward, target)
     send(Ibm1Answer(request, tables, link_units(model, *request.sentences)))
 

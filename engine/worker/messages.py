@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 from beamscope.engine.alignment.ibm1 import Iteration
 from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
+from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Calibration, Capture, Event, TaskName
 from beamscope.engine.library.shelf import Shelf
@@ -99,6 +100,34 @@ class AskIbm1:
 
 
 @dataclass(frozen=True)
+class WeighIbm1:
+    """p(source | text) for each text, by the IBM Model 1 that the process has trained."""
+
+    source: str
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class WeighChannel:
+    """p(source | text) for each text, by a model that translates the other way."""
+
+    model: ModelChoice
+    source: str
+    texts: tuple[str, ...]
+    languages: tuple[str, str]  # Of the source, and of the texts.
+    insist: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
+class WeighFluency:
+    """p(text) for each text, by a language model."""
+
+    model: ModelChoice
+    texts: tuple[str, ...]
+    insist: bool = field(default=False, compare=False)
+
+
+@dataclass(frozen=True)
 class Cancel:
     """Any request ends the one before it. This one does nothing else."""
 
@@ -176,6 +205,11 @@ class Ibm1Answer:
 
 
 @dataclass(frozen=True)
+class Weighed:
+    values: tuple[Likelihood, ...]  # For the request's texts so far.
+
+
+@dataclass(frozen=True)
 class Failed:
     message: str
     kind: Literal["input", "memory", "too-large", "download", "bug"] = "input"
@@ -188,7 +222,9 @@ class Died:
     exit_code: int | None
 
 
-Request: TypeAlias = Load | Decode | Calibrate | Identify | Download | Survey | TrainIbm1 | AskIbm1 | Cancel
+Weigh: TypeAlias = WeighChannel | WeighFluency
+Ibm1Request: TypeAlias = TrainIbm1 | AskIbm1 | WeighIbm1
+Request: TypeAlias = Load | Decode | Calibrate | Identify | Download | Survey | Ibm1Request | Weigh | Cancel
 Ibm1Reply: TypeAlias = Iteration | Ibm1Trained | Ibm1Answer
 Reply: TypeAlias = (
     Event
@@ -204,6 +240,7 @@ Reply: TypeAlias = (
     | Downloading
     | Downloaded
     | Ibm1Reply
+    | Weighed
     | Failed
     | Died
 )

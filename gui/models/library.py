@@ -15,6 +15,7 @@ from beamscope.gui.models.downloads import Downloads
 class Library(QObject):
     changed = Signal()
     failed = Signal(str)
+    surveyed = Signal()  # Whether or not anything changed.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -69,6 +70,7 @@ class Library(QObject):
             self.failed.emit(
                 reply.message if isinstance(reply, Failed) else "The models could not be listed."
             )
+        self.surveyed.emit()
 
 
 def short_name(model: str) -> str:

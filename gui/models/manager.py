@@ -22,7 +22,7 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.library.catalogue import size_text
+from beamscope.engine.library.catalogue import is_auxiliary, size_text
 from beamscope.engine.library.overview import COLUMNS, Row, overview
 from beamscope.gui.models.library import Library
 from beamscope.gui.theme import appearance
@@ -147,6 +147,8 @@ class ModelManager(QDialog):
         colours, item = appearance().colours, QTreeWidgetItem(row.cells())
         item.setToolTip(0, tooltip(row.name))
         item.setToolTip(len(COLUMNS) - 1, tooltip(row.coverage.describe(60)) if row.coverage else "")
+        if row.listing and row.listing.auxiliary:
+            item.setToolTip(len(COLUMNS) - 1, tooltip(languages.listing(row.listing.reads, 100)))
         if row.name in self._downloads.queue:
             item.setText(_STATE, "downloading")
         item.setForeground(_STATE, QColor(colours.finished if row.state == "installed" else colours.muted))
@@ -173,7 +175,7 @@ class ModelManager(QDialog):
         row = self.current
         state = row.state if row else ""
         is_coming = row is not None and row.name in self._downloads.queue
-        self.use.setEnabled(state == "installed")
+        self.use.setEnabled(row is not None and state == "installed" and not is_auxiliary(row.name))
         self.remove.setEnabled(row is not None and row.installed is not None and not is_coming)
         can_cancel = is_coming or (state not in ("available", "incomplete") and bool(self._downloads.queue))
         self.fetch.setEnabled(can_cancel or state in ("available", "incomplete"))

@@ -3,6 +3,7 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
+from beamscope.engine.library.catalogue import is_auxiliary
 from beamscope.engine.library.shelf import Shelf, rank
 from beamscope.gui.models.library import short_name
 from beamscope.gui.widgets.text import tooltip
@@ -21,9 +22,8 @@ class ModelPicker(QComboBox):
     def show_models(self, current: str, shelf: Shelf) -> None:
         self._model = current
         self.clear()
-        for name in sorted(
-            {current, *(each.name for each in shelf.models if each.complete)}, key=lambda n: (rank(n), n)
-        ):
+        usable = (each.name for each in shelf.models if each.complete and not is_auxiliary(each.name))
+        for name in sorted({current, *usable}, key=lambda n: (rank(n), n)):
             self.addItem(short_name(name), name)
             self.setItemData(self.count() - 1, tooltip(name), Qt.ItemDataRole.ToolTipRole)
         self.insertSeparator(self.count())
