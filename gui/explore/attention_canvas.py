@@ -1,5 +1,7 @@
 """What the three drawings of attention share."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
@@ -8,8 +10,10 @@ from beamscope.engine.analysis.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import Unit
 from beamscope.engine.events import Array
 from beamscope.gui.explore.inspection import Inspection, Side
-from beamscope.gui.widgets.canvas import LEFT, Canvas, write
+from beamscope.gui.widgets.canvas import LEFT, Canvas, text_width, write
 from beamscope.gui.widgets.text import scaled
+
+_SHARPEST = 3000  # Pixels along one side of an exported matrix.
 
 
 class AttentionCanvas(Canvas):
@@ -78,15 +82,22 @@ class AttentionCanvas(Canvas):
         if row and self.sides()[0] == "target":
             self.inspection.choose_unit(row)
 
-    def shade(self, weights: Array, ceiling: float) -> QImage:
-        """One pixel per weight, from the surface's colour at 0 to the accent's at the ceiling."""
+    def draw_weights(self, painter: QPainter, box: QRectF, weights: Array, ceiling: float) -> None:
+        """One cell per weight, from the surface's colour at 0 to the accent's at the ceiling."""
         low, high = (
             np.array(QColor(each).getRgb(), np.float32)
             for each in (self.colours.surface, self.colours.accent)
         )
         pixels = (low + np.minimum(weights / ceiling, 1.0)[..., None] * (high - low)).astype(np.uint8)
         height, width = weights.shape
-        return QImage(pixels.tobytes(), width, height, width * 4, QImage.Format.Format_RGBA8888).copy()
+        image = QImage(pixels.tobytes(), width, height, width * 4, QImage.Format.Format_RGBA8888).copy()
+        if self.is_exporting:  # Other programs blur an image of one pixel per cell.
+            across, down = (
+                count * math.ceil(min(3 * length, _SHARPEST) / count)
+                for count, length in ((width, box.width()), (height, box.height()))
+            )
+            image = image.scaled(across, down)
+        painter.drawImage(box, image)
 
     def draw_footer(self, painter: QPainter, ceiling: float) -> None:
         """The colour scale and the caption."""
@@ -101,10 +112,6 @@ class AttentionCanvas(Canvas):
         painter.setPen(QColor(colours.border))
         painter.setBrush(gradient)
         painter.drawRect(ramp)
-        write(
-            painter,
-            footer.adjusted(ramp.right() + 4, 0, 0, 0),
-            f"{'1' if ceiling == 1 else f'≥{ceiling:.2f}'}    {self.caption}",
-            colours.muted,
-            LEFT,
-        )
+        words = f"{'1' if ceiling == 1 else f'≥{ceiling:.2f}'}    {self.caption}"
+        write(painter, footer.adjusted(ramp.right() + 4, 0, 0, 0), words, colours.muted, LEFT)
+        self.key_reaches(ramp.right() + 4 + text_width(painter.font(), [words]))

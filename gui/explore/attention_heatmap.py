@@ -16,6 +16,8 @@ from beamscope.gui.widgets.text import scaled, tooltip
 
 
 class AttentionHeatmap(AttentionCanvas):
+    PAGE = (44, 30)
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
         self._corner = QPointF()
@@ -51,7 +53,7 @@ class AttentionHeatmap(AttentionCanvas):
         painter.save()
         painter.setClipRect(QRectF(self._corner, self.area.bottomRight()).adjusted(-1, -1, 0, 0))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.drawImage(grid, self.shade(attention.weights, attention.ceiling))
+        self.draw_weights(painter, grid, attention.weights, attention.ceiling)
         painter.setBrush(Qt.BrushStyle.NoBrush)
         painter.setPen(pen(colours.text))
         for j, i in (

@@ -19,6 +19,8 @@ _MOST_LINES = 90
 
 
 class AttentionLinks(AttentionCanvas):
+    PAGE = (52, 14)
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
         self.top: list[QRectF] = []  # The map's columns.
@@ -118,7 +120,8 @@ class AttentionLinks(AttentionCanvas):
         wanted = (in_view[0][:, None] | in_view[1]) & (real | lit_rows[:, None])
         priority = np.where(wanted & (strength > 0), strength + lit, 0)
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        most = np.count_nonzero(priority) if attention.kind is Kind.LINKS else _MOST_LINES
+        draws_all = attention.kind is Kind.LINKS or self.is_exporting
+        most = np.count_nonzero(priority) if draws_all else _MOST_LINES
         for flat in np.argsort(priority, axis=None)[priority.size - min(most, priority.size) :]:
             row, column = divmod(int(flat), len(attention.columns))
             weight = float(strength[row, column])

@@ -11,6 +11,7 @@ from beamscope.gui.widgets.text import scaled, tooltip
 
 
 class AttentionOverview(AttentionCanvas):
+    PAGE = (52, 34)
     opened = Signal()  # The user wants the chosen head in full.
 
     def __init__(self, inspection: Inspection) -> None:
@@ -61,7 +62,7 @@ class AttentionOverview(AttentionCanvas):
             for head in range(heads):
                 box = self.thumbnail(layer, head)
                 if box.intersects(self.area):
-                    painter.drawImage(box, self.shade(self.map.weights[layer, head], 1.0))
+                    self.draw_weights(painter, box, self.map.weights[layer, head], 1.0)
                     chosen = (layer, head) == (inspection.layer, inspection.head)
                     painter.setPen(pen(colours.selected, 2) if chosen else pen(colours.border))
                     painter.drawRect(box)

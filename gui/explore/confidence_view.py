@@ -39,6 +39,7 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
         self.units: list[Unit] = []
         self.message = ""
         self.entropy_scale = 1
+        self._tinted = False
         self.bars = pg.BarGraphItem(x=[], height=[], width=0.72)
         self.line = pg.PlotCurveItem(antialias=True)
         self.dots = pg.ScatterPlotItem(size=5, pen=None)
@@ -69,6 +70,7 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
             entropies = [branch.entropy(unit) for unit in self.units]
             self.entropy_scale = max(2, 2 * math.ceil(max(entropies) / 2))
             tints = {mark.span: mark.fill for mark in map(doubt_mark, inspection.rendition.words) if mark}
+            self._tinted = bool(tints)
             fills = [
                 tints.get(unit.span or (0, 0)) or colours.tint(colours.accent, 0.4) for unit in self.units
             ]
@@ -89,6 +91,11 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
     def minimumSizeHint(self) -> QSize:
         return QSize(140, 50)
 
+    def page_size(self) -> QSize:
+        """For an export: wide enough to label every bar."""
+        em = self.fontMetrics().height()
+        return QSize(round(em * max(52, 4 + 1.2 * len(self.units))), em * 20)
+
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         if "units" in vars(self):  # pyqtgraph's constructor resizes too.
@@ -104,7 +111,8 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
             if self.units:
                 painter.setFont(scaled(self.font(), 0.85))
                 top = QRectF(6, 0, area.width() - 12, self.fontMetrics().height())
-                write(painter, top, "Bars: probability", colours.muted, LEFT)
+                tints = "; orange marks a doubtful word" * (self._tinted and top.width() > top.height() * 24)
+                write(painter, top, f"Bars: probability{tints}", colours.muted, LEFT)
                 write(painter, top, "Line: entropy, nats", colours.muted, RIGHT)
                 self._draw_labels(painter)
 

@@ -6,13 +6,10 @@ from typing import Any
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
-    QFont,
     QPainter,
     QPaintEvent,
     QResizeEvent,
-    QTextCharFormat,
     QTextLayout,
-    QTextOption,
 )
 from PySide6.QtWidgets import (
     QFrame,
@@ -33,7 +30,9 @@ from beamscope.gui.explore.empty import why_empty
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import CENTRE, RIGHT, write
-from beamscope.gui.widgets.text import Offsets, number, scaled, tooltip
+from beamscope.gui.widgets.grid import Cell, Grid
+from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
 Index = QModelIndex | QPersistentModelIndex
 TEXT = 1
@@ -70,6 +69,10 @@ class HypothesesModel(QAbstractTableModel):
         self.trace, self.standings, self._lines = trace, standings, {}
         self._decimals = 5 if all(abs(each.score) < _SMALL_SCORE for each in standings) else 3
         self.endResetModel()
+
+    @property
+    def is_backwards(self) -> bool:
+        return self.trace is not None and languages.is_right_to_left(self.trace.started.target_language)
 
     def line(self, row: int) -> _Line:
         """Worked out when a row is first seen: a wide beam has many, and few are in view."""
@@ -120,13 +123,7 @@ class HypothesesModel(QAbstractTableModel):
 
 
 def _abridge(text: str, spans: list[Span]) -> _Line:
-    shown = text
-    marks: list[Span] = []
-    for start, end in reversed(spans):
-        if start == end:
-            shown = shown[:start] + "‸" + shown[start:]
-            marks = [(a + 1, b + 1) for a, b in marks]
-        marks.insert(0, (start, max(end, start + 1)))
+    shown, marks = with_carets(text, spans)
     if len(shown) > _LONGEST_SHOWN:
         wanted = marks[0][0] - 25 if marks else 0
         skip = shown.rfind(" ", 0, max(min(wanted, len(shown) - _LONGEST_SHOWN), 0)) + 1
@@ -168,32 +165,9 @@ class _Delegate(QStyledItemDelegate):
         )
 
     def text_layout(self, row: int) -> QTextLayout:
-        colours, model = appearance().colours, self._table.rows
-        line = model.line(row)
-        offsets = Offsets(line.shown)
-        style = QTextCharFormat()
-        style.setForeground(QColor(colours.selected))
-        style.setFontUnderline(True)
-        ranges = []
-        for start, end in line.marks:
-            ranges.append(marked := QTextLayout.FormatRange())
-            marked.start, marked.length = offsets.to_qt(start), offsets.to_qt(end) - offsets.to_qt(start)
-            marked.format = style
-        option = QTextOption(Qt.AlignmentFlag.AlignLeading)
-        option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
-        if model.trace and languages.is_right_to_left(model.trace.started.target_language):
-            option.setTextDirection(Qt.LayoutDirection.RightToLeft)
-        layout = QTextLayout(line.shown, QFont(self._table.font()))
-        layout.setTextOption(option)
-        layout.setFormats(ranges)
-        layout.beginLayout()
-        top = 0.0
-        while (text_line := layout.createLine()).isValid():
-            text_line.setLineWidth(max(self._table.columnWidth(TEXT) - 10, 40))
-            text_line.setPosition(QPointF(0, top))
-            top += text_line.height()
-        layout.endLayout()
-        return layout
+        line, table = self._table.rows.line(row), self._table
+        width = max(table.columnWidth(TEXT) - 10, 40)
+        return wrapped(line.shown, table.font(), width, line.marks, backwards=table.rows.is_backwards)
 
 
 class HypothesesTable(QTableView):
@@ -230,6 +204,24 @@ class HypothesesTable(QTableView):
         self.clearSelection() if row is None else self.selectRow(row)
         self._filling = False
         self.viewport().update()
+
+    def stand_in(self) -> Grid:
+        """For an export: every row, with its text in full."""
+        model, grid = self.rows, Grid()
+        rows = [[Cell(title, "muted", right=column != TEXT) for column, title in enumerate(_COLUMNS)]]
+        for row, standing in enumerate(model.standings):
+            ink, text = "muted" if standing.state in DROPPED else "text", model.line(row).text
+            cells = [
+                Cell(model.index(row, column).data(), ink, right=True) for column in range(len(_COLUMNS))
+            ]
+            changes = differences(text, model.line(0).text)
+            cells[TEXT] = Cell(text or "(empty)", ink, changes=changes, backwards=model.is_backwards)
+            if standing.state == "finished":
+                cells[-1] = Cell(standing.state, "finished", right=True)
+            rows.append(cells)
+        grid.message = self._message
+        grid.display(rows, wide=[TEXT], key=f"{_COLUMNS['Hypothesis']} log p is in nats, and Len in tokens.")
+        return grid
 
     def minimumSizeHint(self) -> QSize:
         return QSize(200, 60)

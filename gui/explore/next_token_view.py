@@ -28,6 +28,8 @@ class Bar:
 
 
 class NextTokenView(Canvas):
+    PAGE = (36, 18)
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection

@@ -1,6 +1,7 @@
 """The base of the hand-drawn views: scrolling, dragging, zooming, tooltips and an empty state."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, QSizeF, Qt
 from PySide6.QtGui import (
@@ -13,6 +14,7 @@ from PySide6.QtGui import (
     QPainter,
     QPaintEvent,
     QPen,
+    QPicture,
     QResizeEvent,
     QWheelEvent,
 )
@@ -29,13 +31,20 @@ ZOOM_STEP = 1.2
 
 
 class Canvas(QAbstractScrollArea):
-    """A subclass measures itself in `arrange` and paints in `draw`. Points are the viewport's."""
+    """A subclass measures itself in `arrange` and paints in `draw`. Points are the viewport's.
+
+    One that takes its geometry from `area`, `room` and `offset` alone can be exported whole.
+    """
+
+    PAGE = (52, 22)  # The room that an exported drawing is arranged for, in ems.
 
     def __init__(self) -> None:
         super().__init__()
         self.message = ""  # Shown in place of the drawing.
         self._pressed: QPointF | None = None
         self._dragging = False
+        self._page: QSizeF | None = None  # Stands in for the viewport during an export.
+        self._key_width = 0.0
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.viewport().setMouseTracking(True)
@@ -72,16 +81,24 @@ class Canvas(QAbstractScrollArea):
         return QFontMetricsF(self.font()).height()
 
     @property
+    def is_exporting(self) -> bool:
+        return self._page is not None
+
+    @property
     def area(self) -> QRectF:
-        return QRectF(self.viewport().rect())
+        return QRectF(self.viewport().rect()) if self._page is None else QRectF(QPointF(), self._page)
 
     @property
     def room(self) -> QSizeF:
         """The size to fit into. It leaves space for a scroll bar, so that showing one changes nothing."""
+        if self.is_exporting:
+            return QSizeF(*self.PAGE) * self.em
         return QSizeF(self.maximumViewportSize()) - QSizeF(10, 10)
 
     @property
     def offset(self) -> QPointF:
+        if self.is_exporting:
+            return QPointF()
         return QPointF(self.horizontalScrollBar().value(), self.verticalScrollBar().value())
 
     def scroll_to(self, offset: QPointF) -> None:
@@ -97,6 +114,27 @@ class Canvas(QAbstractScrollArea):
             bar.setRange(0, max(0, int(needed - shown)))
             bar.setPageStep(shown)
         self.viewport().update()
+
+    @contextmanager
+    def whole(self) -> Iterator[QSizeF]:
+        """Within this, `draw` paints all of the drawing on a page of the size given."""
+        self._page, self._key_width = QSizeF(), 0.0
+        try:
+            needed = self.arrange()
+            self._page = QSizeF(needed.width() or self.room.width(), needed.height() or self.room.height())
+            rehearsal = QPicture()  # Drawing is what measures the legend.
+            with QPainter(rehearsal) as painter:
+                painter.setFont(self.font())
+                self.draw(painter)
+            self._page.setWidth(max(self._page.width(), self._key_width))
+            yield self._page
+        finally:
+            self._page = None
+            self.arrange()
+
+    def key_reaches(self, right: float) -> None:
+        """Where a legend ends, so that an exported page is wide enough for it."""
+        self._key_width = max(self._key_width, right + self.em * 0.5)
 
     def draw_key(self, painter: QPainter, area: QRectF, items: Sequence[tuple[QColor, QPen, str]]) -> None:
         """A legend of swatches, each a fill and an outline with its meaning."""
@@ -115,6 +153,7 @@ class Canvas(QAbstractScrollArea):
                 LEFT,
             )
             x += painter.fontMetrics().horizontalAdvance(meaning) + self.em * 0.8
+        self.key_reaches(x)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 50)

@@ -12,6 +12,7 @@ from beamscope.gui.widgets.text import plain_label
 
 class Dock(QDockWidget):
     enlarge_requested = Signal()
+    export_requested = Signal()
 
     def __init__(self, name: str, title: str, content: QWidget, controls: Sequence[QWidget] = ()) -> None:
         super().__init__(title)
@@ -19,6 +20,7 @@ class Dock(QDockWidget):
         self.content = content
         content.setAccessibleName(title)
         self.enlarge = Action(self, "Enlarge this panel", self.enlarge_requested.emit, picture="enlarge")
+        self.export = Action(self, f"Export “{title}”…", self.export_requested.emit, picture="export")
 
         heading = styled(QFrame(), "heading")
         row = QHBoxLayout(heading)
@@ -26,7 +28,7 @@ class Dock(QDockWidget):
         row.setSpacing(4)
         row.addWidget(plain_label(title, "title"))
         row.addStretch()
-        for control in (*controls, ActionButton(self.enlarge)):
+        for control in (*controls, ActionButton(self.export), ActionButton(self.enlarge)):
             row.addWidget(control)
         self.setTitleBarWidget(heading)
 

@@ -1,0 +1,139 @@
+"""Save a view of a trace as SVG, PDF or PNG, with its legend and signature. Needs no display and no model."""
+
+import argparse
+import os
+import sys
+from dataclasses import fields
+from pathlib import Path
+
+from beamscope.cli.desktop import require_desktop
+from beamscope.cli.options import warn
+from beamscope.engine import tracefile
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.trace import Trace
+from beamscope.engine.tracefile import Entry, Role
+
+_PLACE = ("segment", "role", "step")
+_SHOWN = (*_PLACE, "hypothesis", "token", "subwords")
+_VIEWS = {  # With the options that each one uses.
+    "tree": (*_SHOWN, "no_pruned", "fit"),
+    "probabilities": _SHOWN,
+    "alignment": (*_SHOWN, "drawing", "attention", "layer", "head"),
+    "hypotheses": _PLACE,
+    "confidence": _SHOWN,
+    "next-token": _SHOWN,
+    "runs": (),
+}
+_SMALLEST_SCALE, _LARGEST_SCALE = 0.25, 8
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("trace", type=Path, metavar="TRACE", help="a .beamtrace file")
+    parser.add_argument(
+        "--view",
+        choices=_VIEWS,
+        default="tree",
+        help="probabilities is confidence above next-token; runs sets the file's searches side by side",
+    )
+    parser.add_argument(
+        "--output", type=Path, required=True, metavar="FILE", help="ends in .svg, .pdf or .png"
+    )
+    parser.add_argument("--theme", choices=("light", "dark"), default="light")
+    parser.add_argument(
+        "--scale", type=float, metavar="X", help="a PNG's pixels per screen pixel; default: 2"
+    )
+
+    group = parser.add_argument_group("what is shown", "Numbers count from 1.")
+    group.add_argument("--segment", type=int, metavar="N", help="which sentence of the file; default: 1")
+    group.add_argument("--role", choices=list(map(str, Role)), help="which of the sentence's searches")
+    group.add_argument("--step", type=int, metavar="N", help="the search after this step; default: its end")
+    group.add_argument("--hypothesis", type=int, metavar="N", help="by rank; default: 1")
+    group.add_argument(
+        "--token", type=int, metavar="N", help="of the hypothesis; default: the least probable"
+    )
+    group.add_argument("--subwords", action="store_true", help="label with subwords in place of words")
+
+    group = parser.add_argument_group("tree")
+    group.add_argument("--no-pruned", action="store_true", help="leave out pruned and banned candidates")
+    group.add_argument("--fit", action="store_true", help="shrink it to one screen, as dots if need be")
+
+    group = parser.add_argument_group("alignment")
+    group.add_argument("--drawing", choices=("lines", "heatmap", "heads"), help="default: lines")
+    group.add_argument(
+        "--attention",
+        choices=("links", "cross", "encoder", "decoder"),
+        help="word links, or raw attention; default: links if the trace has them",
+    )
+    for name in ("layer", "head"):
+        group.add_argument(f"--{name}", type=int, metavar="N", help="of raw attention; default: their mean")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    _check(arguments)
+    entries = tracefile.read(arguments.trace)
+    if sys.platform != "win32":  # There, Qt finds no fonts off screen, and there is always a display.
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+        os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # GTK's would open the display.
+    require_desktop()
+
+    from PySide6.QtWidgets import QWidget
+
+    from beamscope.gui.compare.runs_view import RunsView
+    from beamscope.gui.export import headless
+    from beamscope.gui.export.figure import export
+
+    if arguments.view == "runs":
+        headless.start(arguments.theme, entries[0].trace)
+        runs = RunsView()
+        runs.show_runs(_finished(entries))
+        export(arguments.output, runs.caption(), runs, scale=arguments.scale)
+        return 0
+    trace = _chosen(entries, arguments)
+    headless.start(arguments.theme, trace)
+    wanted = {field.name: getattr(arguments, field.name) for field in fields(headless.Selection)}
+    owner = QWidget()
+    caption, views = headless.figure(trace, arguments.view, headless.Selection(**wanted), owner)
+    export(arguments.output, caption, *views, scale=arguments.scale)
+    return 0
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    for name in dict.fromkeys(name for names in _VIEWS.values() for name in names):
+        value = getattr(arguments, name)
+        if value is not None and value is not False and name not in _VIEWS[arguments.view]:
+            warn(f"--{name.replace('_', '-')} has no effect with --view {arguments.view}.")
+            setattr(arguments, name, False if value is True else None)
+    is_one_head = (arguments.layer, arguments.head) != (None, None)
+    if arguments.attention == "links" and (is_one_head or arguments.drawing == "heads"):
+        raise BeamscopeError("Word links have no layers or heads. Use --attention cross.")
+    if arguments.scale is not None:
+        if not _SMALLEST_SCALE <= arguments.scale <= _LARGEST_SCALE:
+            raise BeamscopeError(
+                f"--scale must be from {_SMALLEST_SCALE} to {_LARGEST_SCALE}, not {arguments.scale}."
+            )
+        if arguments.output.suffix.lower() != ".png":
+            warn("--scale has no effect unless the output is a PNG.")
+
+
+def _finished(entries: list[Entry]) -> list[Trace]:
+    if any(entry.trace.finished is None for entry in entries):
+        raise BeamscopeError("A search in this file was stopped early, so it has no output to compare.")
+    return [entry.trace for entry in entries]
+
+
+def _chosen(entries: list[Entry], arguments: argparse.Namespace) -> Trace:
+    from beamscope.gui.export.headless import index_of
+
+    segments = list(dict.fromkeys(entry.segment for entry in entries))
+    number = 1 if arguments.segment is None else arguments.segment
+    if arguments.segment is None and len(segments) > 1:
+        warn(f"This file holds {len(segments)} segments. Exporting the first; choose with --segment.")
+    segment = segments[index_of("segment", number, len(segments))]
+    traces = {entry.role: entry.trace for entry in entries if entry.segment == segment}
+    if arguments.role and arguments.role not in traces:
+        raise BeamscopeError(f"Segment {number} has no {arguments.role} search. It has: {', '.join(traces)}.")
+    return (
+        traces[arguments.role]
+        if arguments.role
+        else traces.get(Role.TRANSLATION, next(iter(traces.values())))
+    )

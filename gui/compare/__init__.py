@@ -1,0 +1,1 @@
+"""Pinned runs side by side, and sweeps of one option."""

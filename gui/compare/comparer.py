@@ -1,0 +1,69 @@
+"""Pinning and comparing, as the main window offers them."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.tracefile import Entry
+from beamscope.gui.compare.pins import Pins
+from beamscope.gui.compare.window import RUNS, SWEEP, CompareWindow
+from beamscope.gui.widgets.actions import Action
+
+if TYPE_CHECKING:
+    from beamscope.gui.window import Window
+
+_NOTICE_MS = 6000
+
+
+class Comparer(QObject):
+    def __init__(self, window: "Window") -> None:
+        super().__init__(window)
+        self._main, self._session = window, window.explore.session
+        self.pins = Pins(self)
+        self.window: CompareWindow | None = None  # Made when it is first wanted.
+        self.pin = Action(window, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
+        self.compare = Action(window, "&Compare pinned runs…", lambda: self.open(RUNS), keys="Ctrl+Shift+P")
+        self.sweep = Action(window, "S&weep an option…", lambda: self.open(SWEEP), keys="Ctrl+Shift+W")
+        self._session.changed.connect(self._refresh)
+        self._refresh()
+
+    def open(self, page: int) -> CompareWindow:
+        if self.window is None:
+            self.window = CompareWindow(self.pins, self.pin, self._session, self._main)
+            self.window.show_wanted.connect(self._show)
+        self.window.bring_up(page)
+        return self.window
+
+    def shut_down(self) -> None:
+        if self.window:
+            self.window.close()
+
+    def _refresh(self) -> None:
+        trace = self._session.trace
+        self.pin.setEnabled(trace is not None and trace.finished is not None)
+
+    def _pin(self) -> None:
+        if (trace := self._session.trace) is None:
+            return
+        banner = self.window.problem if self.window and self.window.isActiveWindow() else self._main.alert
+        was_pinned = self.pins.find(trace) is not None
+        banner.say("")
+        try:
+            self.pins.add(trace)
+        except BeamscopeError as error:
+            banner.say(str(error))
+            return
+        index = self.pins.find(trace) or 0
+        news = f"{'Already pinned' if was_pinned else 'Pinned'} as run {index + 1}."
+        keys = self.compare.shortcut().toString(self.compare.shortcut().SequenceFormat.NativeText)
+        self._main.statusBar().showMessage(f"{news} {keys} compares the pinned runs.", _NOTICE_MS)
+        if self.window:
+            self.window.note.setText(news)
+            self.window.runs.choose(index)
+
+    def _show(self, index: int) -> None:
+        self._main.explore.show_recording(f"Pinned run {index + 1}", [Entry(self.pins.runs[index])])
+        if self.window:
+            self.window.hide()  # It stays above the window that owns it, and would cover the run.
+        self._main.activateWindow()

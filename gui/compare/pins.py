@@ -1,0 +1,60 @@
+"""The runs that the user has pinned. The first is the baseline."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from beamscope.engine import tracefile
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.trace import Trace
+from beamscope.engine.tracefile import Entry
+
+MOST_PINS = 32  # Each holds its whole search, which for a large model is about 30 MB.
+
+
+class Pins(QObject):
+    changed = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.runs: list[Trace] = []
+
+    def find(self, trace: Trace) -> int | None:
+        """The place of the pin that is this same search."""
+        return next((index for index, run in enumerate(self.runs) if _same(run, trace)), None)
+
+    def add(self, *traces: Trace) -> None:
+        """All or none. A search that is pinned already keeps its place."""
+        runs = list(self.runs)
+        for trace in traces:
+            if trace.finished is None:
+                raise BeamscopeError("A search that was stopped early has no output to compare.")
+            if not any(_same(run, trace) for run in runs):
+                runs.append(trace)
+            if len(runs) > MOST_PINS:
+                raise BeamscopeError(f"At most {MOST_PINS} runs can be pinned at once. Remove some first.")
+        self._become(runs)
+
+    def remove(self, index: int) -> None:
+        self._become([*self.runs[:index], *self.runs[index + 1 :]])
+
+    def put_first(self, index: int) -> None:
+        self._become([self.runs[index], *self.runs[:index], *self.runs[index + 1 :]])
+
+    def save(self, path: Path) -> None:
+        """Each run is a segment of its own, so Explore opens the file too."""
+        last = len(self.runs) - 1
+        tracefile.write(path, [Entry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)])
+
+    def load(self, path: Path) -> None:
+        self.add(*Trace.load_all(path))
+
+    def _become(self, runs: Sequence[Trace]) -> None:
+        self.runs = list(runs)
+        self.changed.emit()
+
+
+def _same(a: Trace, b: Trace) -> bool:
+    first, second = ((t.source, t.started.source_language, t.started.target_language) for t in (a, b))
+    return first == second and a.signature == b.signature

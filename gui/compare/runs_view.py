@@ -1,0 +1,138 @@
+"""Runs side by side, each set against the first."""
+
+from collections.abc import Callable, Sequence
+
+from beamscope.engine import languages
+from beamscope.engine.analysis.differences import differences
+from beamscope.engine.analysis.narration import percent
+from beamscope.engine.analysis.runs import Choice, effort, fork
+from beamscope.engine.analysis.settings import differing, signature_line
+from beamscope.engine.decoding import STRATEGIES
+from beamscope.engine.trace import Trace
+from beamscope.gui.export.figure import Caption
+from beamscope.gui.widgets.grid import Cell, Grid
+from beamscope.gui.widgets.text import number
+
+_INVITATION = (
+    "Pin a run, change the strategy, a setting, the model or the text, and pin again. "
+    "The runs stand side by side here."
+)
+_KEY = (
+    "Underlined words differ from run 1; ‸ marks words left out. Bold settings differ from run 1; "
+    "– is not in force. Brackets give the change from run 1, where model, input and measure are the same."
+)
+
+
+class RunsView(Grid):
+    def __init__(self) -> None:
+        super().__init__(by_column=True)
+        self._runs: Sequence[Trace] = ()
+        self.setAccessibleName("Pinned runs")
+
+    def show_runs(self, runs: Sequence[Trace]) -> None:
+        self._runs, self.message = list(runs), "" if runs else _INVITATION
+        self.display(_rows(runs) if runs else (), range(1, len(runs) + 1), _KEY)
+
+    def caption(self) -> Caption:
+        shared = signature_line(*self._runs) if self._runs else ""
+        return Caption("Runs side by side", (), shared and f"In every run: {shared}")
+
+
+def text_cell(text: str, reference: str, language: str, size: float = 1.0) -> Cell:
+    """A text, with what the reference does not have marked."""
+    text = " ".join(text.split())
+    backwards = bool(language) and languages.is_right_to_left(language)
+    changes = differences(text, reference) if text else ()
+    return Cell(text or "(empty)", size=size, changes=changes, backwards=backwards)
+
+
+def _rows(runs: Sequence[Trace]) -> list[list[Cell]]:
+    first = runs[0]
+
+    def row(name: str, tip: str, cell: Callable[[Trace], Cell | str]) -> list[Cell]:
+        cells = (each if isinstance(each, Cell) else Cell(each) for each in map(cell, runs))
+        return [Cell(name, "muted", tip=tip), *cells]
+
+    titles = [f"{n}  {STRATEGIES[run.signature.decoding.strategy].label}" for n, run in enumerate(runs, 1)]
+    return [
+        [Cell("Run", "muted"), *(Cell(title, size=1.1, bold=True) for title in titles)],
+        row("Source", "", lambda run: text_cell(run.source, first.source, run.started.source_language)),
+        row(
+            "Output",
+            "",
+            lambda run: text_cell(run.best.text, first.best.text, run.started.target_language, 1.2),
+        ),
+        row(
+            "Diverges",
+            "The first word that differs from run 1, with each word's probability in its own run.",
+            lambda run: Cell("the baseline", "muted") if run is first else _divergence(run, first),
+        ),
+        row(
+            "log p",
+            "The model's own log-probability of the output, in nats.",
+            lambda run: _against(run.best.log_prob, first.best.log_prob, 2, _same_question(run, first)),
+        ),
+        row(
+            "Score",
+            "What the run's strategy ranks by. Scores of different strategies or penalties do not compare.",
+            lambda run: _against(run.best.score, first.best.score, 3, _same_ranking(run, first)),
+        ),
+        row("Length", "With the end of the sentence.", lambda run: _counted(len(run.best.tokens), "token")),
+        row(
+            "Candidates evaluated",
+            "The nodes of the search tree, and the hypotheses that the model predicted a next token for.",
+            _effort,
+        ),
+        row(
+            "Time",
+            "Of one run, with its recording. It varies with what else the computer is doing.",
+            lambda run: f"{number(run.finished.seconds)} s" if run.finished else "",
+        ),
+        *(
+            [Cell(label, "muted"), *(_setting(value, values[0]) for value in values)]
+            for label, values in differing(runs).items()
+            if label != "Strategy"
+        ),
+    ]
+
+
+def _same_question(run: Trace, first: Trace) -> bool:
+    a, b = ((t.signature.model, t.started.model_input, t.started.target_language) for t in (run, first))
+    return run is not first and a == b
+
+
+def _same_ranking(run: Trace, first: Trace) -> bool:
+    """Only the width is known to leave the meaning of a score alone."""
+    return _same_question(run, first) and differing([run, first]).keys() <= {"Width", "N-best"}
+
+
+def _against(value: float, baseline: float, digits: int, compares: bool) -> str:
+    change = round(value - baseline, digits)
+    return number(value, digits) + f"  ({'+' * (change > 0)}{number(change, digits)})" * compares
+
+
+def _divergence(run: Trace, first: Trace) -> Cell | str:
+    found = fork(run.best, first.best)
+    if found is None:
+        return Cell("nowhere: the same words", "muted")
+    return f"at word {found.shared + 1}: {_choice(found.ours)} in place of {_choice(found.theirs)}"
+
+
+def _choice(choice: Choice | None) -> str:
+    return f"“\u2068{choice.text}\u2069”\xa0({percent(choice.log_prob)})" if choice else "the end"
+
+
+def _effort(run: Trace) -> Cell | str:
+    spent = effort(run)
+    if spent is None:
+        return Cell("not recorded", "muted")
+    predictions, steps = _counted(spent.extended, "prediction"), _counted(spent.steps, "step")
+    return f"{spent.candidates:,}, from {predictions} in {steps}"
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,}\xa0{noun}{'s' * (count != 1)}"
+
+
+def _setting(value: str | None, baseline: str | None) -> Cell:
+    return Cell("–", "muted") if value is None else Cell(value, bold=value != baseline)

@@ -1,0 +1,179 @@
+"""The Compare window: pinned runs, and the sweep."""
+
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.trace import Trace
+from beamscope.engine.worker.messages import Task
+from beamscope.engine.worker.questions import Rerun
+from beamscope.gui.compare.card import card
+from beamscope.gui.compare.pins import Pins
+from beamscope.gui.compare.runs_view import RunsView
+from beamscope.gui.compare.sweep_page import SweepPage
+from beamscope.gui.explore.inquiries import Inquiry
+from beamscope.gui.explore.session import Session
+from beamscope.gui.export.dialog import ExportDialog
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.text import ElidedLabel
+
+_Key = QKeySequence.StandardKey
+_TRACES = "Beamscope traces (*.beamtrace)"
+RUNS, SWEEP = range(2)
+
+
+class CompareWindow(QWidget):
+    """Closing it keeps the pins, and lets a sweep go on."""
+
+    show_wanted = Signal(int)  # A pin, in Explore.
+
+    def __init__(self, pins: Pins, pin: Action, session: Session, parent: QWidget) -> None:
+        super().__init__(parent, Qt.WindowType.Window)
+        self.setWindowTitle("Compare")
+        self._pins, self._session = pins, session
+        self.problem, self.note = Banner(problem=True), ElidedLabel("muted")
+        self.runs = RunsView()
+        self.show_run = Action(
+            self, "Show in Explore", self._on_current(self.show_wanted.emit), picture="inspect"
+        )
+        self.baseline = Action(self, "Make baseline", self._on_current(self._put_first), picture="start")
+        self.remove = Action(self, "Remove", self._on_current(pins.remove), keys=_Key.Delete, picture="close")
+        self.open = Action(self, "Open…", self._ask_to_open, keys=_Key.Open)
+        self.save = Action(self, "Save…", self._ask_to_save, keys=_Key.Save)
+        self.export = Action(self, "Export…", self._export, keys="Ctrl+Shift+E", picture="export")
+        self.sweep = SweepPage(session, self.export)
+        self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
+        self._lay_out(pin)
+        self.show_run.setShortcuts([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
+        self.addActions([pin, Action(self, "Close", self.close, keys=_Key.Close)])
+
+        self.runs.opened.connect(self.show_run.trigger)
+        self.sweep.complained.connect(self.problem.say)
+        self.sweep.pin_wanted.connect(self._pin_search)
+        self.tabs.currentChanged.connect(self._turn_to)
+        session.changed.connect(self.sweep.refresh_controls)
+        for signal in (pins.changed, appearance().changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @cached_property
+    def dialog(self) -> ExportDialog:
+        return ExportDialog(self, self.problem.say)
+
+    def bring_up(self, page: int) -> None:
+        self.tabs.setCurrentIndex(page)
+        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
+        self.show()
+        self.raise_()
+        self.activateWindow()
+        (self.runs if page == RUNS else self.sweep.values).setFocus()
+
+    def open_file(self, path: Path) -> None:
+        self._attempt(lambda: self._pins.load(path), f"The runs of {path.name} are pinned.")
+
+    def save_file(self, path: Path) -> None:
+        self._attempt(lambda: self._pins.save(path), f"Saved {path}")
+
+    def _lay_out(self, pin: Action) -> None:
+        bar = QHBoxLayout()
+        for action in (
+            pin,
+            self.show_run,
+            self.baseline,
+            self.remove,
+            None,
+            self.open,
+            self.save,
+            self.export,
+        ):
+            bar.addWidget(ActionButton(action, labelled=True)) if action else bar.addStretch()
+        pinned = QWidget()
+        page = QVBoxLayout(pinned)
+        page.setContentsMargins(0, 0, 0, 0)
+        page.addLayout(bar)
+        page.addWidget(card(self.runs), 1)
+        for title, widget in (("&Pinned runs", pinned), ("&Sweep", self.sweep)):
+            self.tabs.addTab(title)
+            self._pages.addWidget(widget)
+        self.tabs.setAccessibleName("What is compared")
+        top = QHBoxLayout()
+        top.addWidget(self.tabs)
+        top.addWidget(self.note, 1)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(8, 8, 8, 8)
+        column.addLayout(top)
+        column.addWidget(self.problem)
+        column.addWidget(self._pages, 1)
+        self.resize((self.screen().availableSize() * 0.93).boundedTo(QSize(1300, 640) * appearance().zoom))
+
+    def _refresh(self) -> None:
+        runs = self._pins.runs
+        self.runs.show_runs(runs)
+        if runs and self.runs.current is None:
+            self.runs.choose(0)
+        for action in (self.show_run, self.baseline, self.remove, self.save):
+            action.setEnabled(bool(runs))
+        self.sweep.refresh()
+
+    def _turn_to(self, page: int) -> None:
+        self._pages.setCurrentIndex(page)
+        self.note.setText("")
+
+    def _on_current(self, act: Callable[[int], object]) -> Callable[[], object]:
+        return lambda: self.runs.current is not None and act(self.runs.current)
+
+    def _put_first(self, index: int) -> None:
+        self._pins.put_first(index)
+        self.runs.choose(0)
+
+    def _pin_search(self, task: Task) -> None:
+        """A sweep keeps only results, so the search is run again and recorded."""
+
+        def answered(trace: Trace) -> None:
+            if self._attempt(lambda: self._pins.add(trace), ""):
+                self.note.setText(f"Pinned as run {(self._pins.find(trace) or 0) + 1}.")
+
+        def failed(message: str) -> None:
+            self.note.setText("")
+            self.problem.say(message)
+
+        self.note.setText("Recording that search…")
+        self._session.ask(Inquiry(task, Rerun("full"), answered, failed), urgent=True)
+
+    def _attempt(self, act: Callable[[], object], done: str) -> bool:
+        self.problem.say("")
+        self.note.setText("")
+        try:
+            act()
+        except BeamscopeError as error:
+            self.problem.say(str(error))
+            return False
+        self.note.setText(done)
+        return True
+
+    def _export(self) -> None:
+        if self.tabs.currentIndex() == RUNS:
+            path = self.dialog.offer(self.runs.caption, self.runs)
+        else:
+            path = self.dialog.offer(self.sweep.caption, self.sweep.plot, self.sweep.table)
+        self.note.setText(f"Exported {path}" if path else "")
+
+    def _ask_to_open(self) -> None:
+        if name := QFileDialog.getOpenFileName(self, "Pin a file's runs", filter=f"{_TRACES};;All files (*)")[
+            0
+        ]:
+            self.open_file(Path(name))
+
+    def _ask_to_save(self) -> None:
+        dialog = QFileDialog(self, "Save the pinned runs", filter=_TRACES, defaultSuffix="beamtrace")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        if dialog.exec():
+            self.save_file(Path(dialog.selectedFiles()[0]))
+        dialog.deleteLater()

@@ -1,0 +1,1 @@
+"""Saving views as SVG, PDF and PNG."""

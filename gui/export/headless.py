@@ -1,0 +1,115 @@
+"""The window's views of a trace, made without the window."""
+
+from dataclasses import dataclass
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QApplication, QWidget
+
+from beamscope.engine.analysis.attention import attention_shape
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.trace import Trace
+from beamscope.gui.explore.attention_panel import AttentionPanel
+from beamscope.gui.explore.confidence_view import ConfidenceView
+from beamscope.gui.explore.empty import why_empty, why_no_links
+from beamscope.gui.explore.hypotheses_table import HypothesesTable
+from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.explore.next_token_view import NextTokenView
+from beamscope.gui.explore.tree_view import TreeView
+from beamscope.gui.export.figure import Caption, caption_of
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.fonts import fallback_faces
+
+
+@dataclass(frozen=True)
+class Selection:
+    """What the window's controls would choose. Numbers count from 1, and None is the window's default."""
+
+    step: int | None = None
+    hypothesis: int | None = None
+    token: int | None = None
+    subwords: bool = False
+    no_pruned: bool = False
+    fit: bool = False
+    drawing: str | None = None
+    attention: str | None = None
+    layer: int | None = None
+    head: int | None = None
+
+
+_TITLES = {
+    "tree": "Search tree",
+    "hypotheses": "Hypotheses",
+    "probabilities": "Probabilities",
+    "confidence": "Confidence",
+    "next-token": "Next token",
+    "alignment": "Alignment",
+}
+_DRAWINGS, _KINDS = ("lines", "heatmap", "heads"), ("cross", "encoder", "decoder")  # As the panel lists them.
+
+
+def start(theme: str, trace: Trace) -> QApplication:
+    application = QApplication.instance() or QApplication(["beamscope"])
+    assert isinstance(application, QApplication)
+    if not QFontDatabase.families():
+        raise BeamscopeError("No font is installed to write the labels in. Install one, such as Noto Sans.")
+    appearance().apply(theme, 1.0)
+    appearance().prefer_faces(fallback_faces(trace.started.target_language, trace.started.source_language))
+    return application
+
+
+def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tuple[Caption, list[QWidget]]:
+    inspection = Inspection(owner)
+    inspection.show(trace)
+    if reason := why_empty(inspection, ""):
+        raise BeamscopeError(f"There is nothing to export. {reason}")
+    _select(inspection, selection)
+    views: list[TreeView | AttentionPanel | HypothesesTable | ConfidenceView | NextTokenView]
+    if view == "tree":
+        tree = TreeView(inspection)
+        tree.rejected.setChecked(not selection.no_pruned)
+        tree.fit.setChecked(selection.fit)
+        views = [tree]
+    elif view == "alignment":
+        views = [_alignment(inspection, selection)]
+    elif view == "hypotheses":
+        views = [HypothesesTable(inspection)]
+    else:
+        both = {"confidence": ConfidenceView, "next-token": NextTokenView}
+        views = [make(inspection) for name, make in both.items() if view in (name, "probabilities")]
+    for each in views:
+        each.refresh()
+    return caption_of(_TITLES[view], inspection), list(views)
+
+
+def index_of(flag: str, number: int, count: int) -> int:
+    if not 1 <= number <= count:
+        raise BeamscopeError(f"--{flag} must be from 1 to {count} for this trace, not {number}.")
+    return number - 1
+
+
+def _select(inspection: Inspection, selection: Selection) -> None:
+    inspection.set_subwords(selection.subwords)
+    if selection.step is not None:
+        inspection.seek(index_of("step", selection.step, inspection.steps) + 1)
+    if selection.hypothesis is not None:
+        standings = inspection.standings
+        inspection.choose(standings[index_of("hypothesis", selection.hypothesis, len(standings))].node.id)
+    if selection.token is not None and (branch := inspection.branch):
+        inspection.choose_token(branch.nodes[index_of("token", selection.token, len(branch.nodes))].id)
+
+
+def _alignment(inspection: Inspection, selection: Selection) -> AttentionPanel:
+    chosen = selection.layer, selection.head
+    if selection.attention == "links" and (reason := why_no_links(inspection)):
+        raise BeamscopeError(f"{reason} Use --attention cross.")
+    if inspection.branch and (shape := attention_shape(inspection.branch)):
+        layer, head = (
+            None if number is None else index_of(flag, number, count)
+            for flag, number, count in zip(("layer", "head"), chosen, shape, strict=True)
+        )
+        inspection.choose_head(layer, head)
+    inspection.set_raw(selection.attention in _KINDS or chosen != (None, None))
+    panel = AttentionPanel(inspection)
+    panel.drawing.setCurrentIndex(_DRAWINGS.index(selection.drawing or "lines"))
+    panel.kind.setCurrentIndex(_KINDS.index(selection.attention) if selection.attention in _KINDS else 0)
+    return panel
