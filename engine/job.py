@@ -225,7 +225,7 @@ class Job:
         paths = search.finished[: self.decoding.n_best]
         if not paths:
             raise BeamscopeError(
-                "The filters left no token to choose. Relax n-gram blocking, the shortest output or the banned terms."
+                "The filters left no token to choose. Relax the bans, n-gram blocking or the shortest output."
             )
         hypotheses, utilities = tuple(hypothesis_of(path, started) for path in paths), None
         if self.decoding.strategy == "mbr":

@@ -115,6 +115,13 @@ class Trace:
             node_id = path[-1].parent
         return path[::-1]
 
+    def children(self, node_id: int) -> list[Node]:
+        searched = (node for step in self.steps for node in step.nodes)
+        return [node for node in (*searched, *self.given) if node.parent == node_id]
+
+    def __contains__(self, node_id: int) -> bool:
+        return node_id in self._nodes
+
     def expansion(self, node_id: int) -> Expansion | None:
         """What the model predicted after a node, if the search asked it."""
         return self._expansions.get(node_id)

@@ -125,7 +125,7 @@ class Translator:
         decoding: Decoding | None = None,
         template: str | None = None,
     ) -> Explanation:
-        """Whether a given translation is the output, and if not, whether the search or the model is to blame."""
+        """Whether a given translation is the output, or else the search or the model is to blame."""
         return explain(self._job(source, target, decoding, "full", "translate", template), text, translation)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:

@@ -45,8 +45,8 @@ def add_menus(window: "Window") -> None:
     )
     menu(
         "&Edit",
-        Action(window, "&Undo", editor.undo, keys=_Key.Undo),
-        Action(window, "&Redo", editor.redo, keys=_Key.Redo),
+        Action(window, "&Undo", partial(explore.move_in_history, -1), keys=_Key.Undo),
+        Action(window, "&Redo", partial(explore.move_in_history, 1), keys=_Key.Redo),
         None,
         explore.translation.copy,
         Action(window, "C&lear source", lambda: editor.replace_text("")),
@@ -77,6 +77,12 @@ def add_menus(window: "Window") -> None:
         _PRECISIONS,
         lambda: explore.session.setup.precision,
         lambda precision: explore.change(precision=precision),
+    )
+    steering = explore.steering
+    menu(
+        "&Steer",
+        *(steering.toggle, steering.ask, None, steering.alternatives, steering.onward, None),
+        *(steering.undo, steering.redo, steering.reset),
     )
     menu("&Playback", *explore.panels.playback.commands)
     _fill_view(

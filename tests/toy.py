@@ -41,12 +41,14 @@ class Table:
     def _output(self):
         return Output(torch.tensor(np.array([self.log_probs(row) for row in self.rows]), dtype=torch.float32))
 
-    def search(self, decodings, record=False, **rules):
+    def search(self, decodings, record=False, prepare=lambda search: None, **rules):
         """One search per decoding, run as a batch, and the steps of the first."""
         prompt = Prompt("", (SourceToken(piece(1), None),), (self.size - 1,))
         rules = Rules(piece, (END,), **rules)
         searches = [loop.new_search(prompt, resolve(each, {}), rules) for each in decodings]
         self.prompts = len(searches)
+        for search in searches:
+            prepare(search)
         steps = [step for index, step in loop.run(self, searches, record=record) if index == 0]
         return searches, steps
 

@@ -19,6 +19,6 @@ class Alternative:
 
     @property
     def prefix(self) -> str:
-        """What to decode on from. It takes in the space or mark after the word, which keeps the word whole."""
+        """What to decode on from. The space or mark after the word keeps it whole."""
         end = self.span[1]
         return (self.preview + " ")[: end + is_letter(self.preview[end - 1])]

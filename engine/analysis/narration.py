@@ -89,7 +89,8 @@ def _beam(trace: Trace, step: Step) -> str:
         return f"{sentence}, and {filter_name(banned[0].reason)} removed {_token(trace, banned[0])}."
     if pruned:
         nearest = min(pruned, key=lambda node: node.margin or 0.0)
-        return f"{sentence}, and {_words(trace, nearest)} missed the cut by {margin_text(nearest.margin or 0.0)}."
+        margin = margin_text(nearest.margin or 0.0)
+        return f"{sentence}, and {_words(trace, nearest)} missed the cut by {margin}."
     return sentence + "."
 
 
@@ -114,9 +115,10 @@ def _samples(step: Step) -> str:
 def _consensus(trace: Trace) -> str:
     count, best = trace.signature.decoding.samples, trace.best
     is_likeliest = best.log_prob == max(each.log_prob for each in trace.hypotheses)
+    relation = "and is also" if is_likeliest else "though it is not"
     return (
-        f"The {count} samples gave {len(trace.hypotheses)} different texts. The winner has the highest mean chrF, "
-        f"{best.score:.1f}, {'and is also' if is_likeliest else 'though it is not'} the most probable."
+        f"The {count} samples gave {len(trace.hypotheses)} different texts. The winner has the highest "
+        f"mean chrF, {best.score:.1f}, {relation} the most probable."
     )
 
 
@@ -140,7 +142,7 @@ def _exact_ending(trace: Trace) -> str:
     what = "this" if trace.best.text else "the empty text"
     if trace.finished.stop is Stop.PROVEN:
         return f"Proven after {len(trace.steps):,} nodes: {what} is the model's most probable output."
-    return f"Not proven: the budget of {trace.signature.decoding.budget:,} nodes ran out, with {what} the best so far."
+    return f"Not proven: the budget ran out after {len(trace.steps):,} nodes, with {what} the best so far."
 
 
 def margin_text(value: float) -> str:

@@ -12,8 +12,8 @@ def term_flags(text: str, decoding: Decoding) -> Iterator[Flag]:
         if not term.is_in(text):
             yield Flag(
                 "term",
-                f"The required term “{term.typed}” could not be placed: the model has no token for one of its "
-                "characters, or a limit or ban stands in its way.",
+                f"The required term “{term.typed}” could not be placed: the model has no token for one of "
+                "its characters, or a limit or ban stands in its way.",
             )
     for term in map(Term, decoding.ban):
         if spans := term.spans(text):

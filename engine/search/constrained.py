@@ -11,7 +11,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.events import Fate, Node
+from beamscope.engine.events import Array, Fate, Node
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.beam import BeamSearch, Candidate, best_of
 from beamscope.engine.search.lexicon import Route
@@ -73,7 +73,9 @@ class ConstrainedSearch(BeamSearch):
 
     def _sort_into_banks(self, step: int, predictions: Sequence[Prediction]) -> dict[Bank, list[Candidate]]:
         assert self.steering is not None
-        steering, banks, stranded = self.steering, defaultdict(list), defaultdict(list)
+        steering = self.steering
+        banks: dict[Bank, list[Candidate]] = defaultdict(list)
+        stranded: dict[Bank, list[Candidate]] = defaultdict(list)
         for row, (path, prediction) in enumerate(zip(self.live, predictions, strict=True)):
             text = steering.written(path.history)
             own = self._bank(text)
@@ -86,7 +88,7 @@ class ConstrainedSearch(BeamSearch):
                 (stranded if is_over and bank <= own else banks)[bank].append(candidate)
         return banks or stranded
 
-    def _offers(self, text: bytes) -> Iterator[Sequence[int]]:
+    def _offers(self, text: bytes) -> Iterator[Sequence[int] | Array]:
         """Sets of tokens, of each of which the best is a candidate."""
         assert self.steering is not None
         decoded = text.decode(errors="ignore")
@@ -98,7 +100,7 @@ class ConstrainedSearch(BeamSearch):
                     if not text[-1:].isspace():
                         yield route.tokens_at(0)
             elif not each.term.is_settled_in(decoded):
-                yield self.steering.lexicon.boundaries  # type: ignore[misc]
+                yield self.steering.lexicon.boundaries
 
     def _bank(self, text: bytes) -> Bank:
         decoded = text.decode(errors="ignore")

@@ -83,6 +83,6 @@ class ExactSearch(Search):
         return history[length : length + 1] if history[:length] == path.history else ()
 
     def _bound(self, is_guided: bool) -> float:
-        """The guide is not held to its own score, which was summed in another batch and may differ a little."""
+        """The guide is not held to its own score, which another batch summed a little differently."""
         found = self.finished[0].score if self.finished else -math.inf
         return found if is_guided or not self.guide or self.finished else self.guide.log_prob

@@ -44,8 +44,8 @@ def run(
 ) -> Iterator[tuple[int, Step | None]]:
     """Advance all searches together, and yield (index, step) after each one's move.
 
-    The searches share their options and languages; one that backs up must run alone. The step is None unless `record` is set.
-    Paths keep the attention of `heads` either way.
+    The searches share their options and languages; one that backs up must run alone.
+    The step is None unless `record` is set. Paths keep the attention of `heads` either way.
     """
     lead = searches[0]
     active = dict(enumerate(searches))

@@ -25,7 +25,7 @@ class Samples(Sampling):
         ]
         counts = Counter((self.live[row].id, option.token) for row, option in drawn)
         paths: dict[tuple[int, int], Path] = {}
-        live = []
+        live: list[Path] = []
         for row, option in drawn:
             key, ends = (self.live[row].id, option.token), self.ends(step, option.token)
             if key not in paths:

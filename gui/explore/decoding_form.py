@@ -17,6 +17,8 @@ _STEPS = {
     "temperature": 0.1,
     "repetition_penalty": 0.1,
     "max_length": 10,
+    "diversity": 0.5,
+    "budget": 100,
 }
 _LARGEST_SEED = 2**31 - 1
 
@@ -35,10 +37,10 @@ class OptionBox(QDoubleSpinBox):
         self._name = name
         with QSignalBlocker(self):
             self.setDecimals(0 if option.whole else 2)
-            lowest = option.lowest if option.whole or option.lowest < 0 else max(option.lowest, 0.01)
+            lowest = option.lowest if option.whole or option.lowest <= 0 else max(option.lowest, 0.01)
             highest = (
                 _value("beams", decoding, defaults)
-                if name == "n_best"
+                if name in ("n_best", "groups")
                 else min(option.highest, _LARGEST_SEED)
             )
             self.setRange(lowest, highest)
@@ -100,6 +102,8 @@ class DecodingForm(QFrame):
         width = value if name == "beams" else _value("beams", self._decoding, self._defaults)
         if (changes.get("n_best") or self._decoding.n_best or 0) >= width:
             changes["n_best"] = None  # All of them, whatever the width becomes.
+        if (self._decoding.groups or 0) > width:
+            changes["groups"] = round(width)
         self.changed.emit(replace(self._decoding, **changes))
 
     def draw_again(self) -> None:

@@ -11,7 +11,7 @@ from beamscope.engine.analysis.attention import AttentionMap, Kind, attention_ma
 from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, Unit
-from beamscope.engine.events import ROOT, Node, Span
+from beamscope.engine.events import ROOT, Fate, Node, Span
 from beamscope.engine.trace import Trace
 from beamscope.gui.explore.rendition import Rendition, of_branch
 
@@ -76,6 +76,8 @@ class Inspection(QObject):
             return None
         nodes = self.branch.nodes
         default = min(nodes, key=lambda node: node.filtered_log_prob) if self.is_final else nodes[-1]
+        if self.is_final and nodes[-1].fate is Fate.GIVEN:
+            default = self.branch.trace.given[0]  # Where it left the search.
         return next((node for node in nodes if node.id == self._focus), default)
 
     @property
@@ -118,17 +120,18 @@ class Inspection(QObject):
         self._announce_pick()
         self._change()
 
+    def show_given(self, node: int | None) -> None:
+        """Show a translation that was only asked about, which does not make it the user's choice."""
+        self._cursor, self._chosen, self._focus = None, node, None
+        self._change()
+
     def choose_token(self, node: int) -> None:
         """Show a token, within the hypothesis on show if that has it, or else within the best that does."""
         trace = self.trace
-        if (
-            trace is None
-            or self.branch is None
-            or all(n.id != node for step in trace.steps for n in step.nodes)
-        ):
+        if trace is None or self.branch is None or node not in trace:
             return  # A panel that has not been redrawn yet may still offer the previous trace's nodes.
         if all(each.id != node for each in self.branch.nodes):
-            ends = [standing.node.id for standing in self.standings]
+            ends = [node.id for node in (*(each.node for each in self.standings), *trace.given[-1:])]
             self._chosen = next((end for end in ends if any(n.id == node for n in trace.path(end))), node)
             self._announce_pick()
         self._focus = node
@@ -185,8 +188,18 @@ class Inspection(QObject):
     def _branch(self) -> Branch | None:
         if self.trace is None:
             return None
-        if self._chosen is not None and self.cursor:
-            return Branch(self.trace, self.trace.path(self._chosen)[: self.cursor][-1].id)
+        if self._chosen is not None and self._chosen in self.trace and self.cursor:
+            newest = max(
+                node.id for node in self.trace.steps[self.cursor - 1].nodes
+            )  # Ids rise with the steps.
+            made = [
+                node.id
+                for node in self.trace.path(self._chosen)
+                if self.cursor == self.steps
+                or node.id <= newest
+                or (node in self.trace.given and node.depth <= self.cursor)
+            ]
+            return Branch(self.trace, made[-1] if made else ROOT)
         return Branch(self.trace, self.standings[0].node.id if self.standings else ROOT)
 
     def _announce_pick(self) -> None:

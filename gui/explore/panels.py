@@ -3,15 +3,16 @@
 from functools import partial
 
 from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMainWindow
 
 from beamscope.gui.explore.attention_panel import AttentionPanel
 from beamscope.gui.explore.confidence_view import ConfidenceView
-from beamscope.gui.explore.hypotheses_table import HypothesesTable
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.next_token_view import NextTokenView
 from beamscope.gui.explore.playback import Playback
 from beamscope.gui.explore.tree_view import TreeView
+from beamscope.gui.explore.utility_view import HypothesesPanel
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.refresher import Refresher
 
@@ -19,7 +20,9 @@ _LAYOUT_VERSION = 1
 
 
 class Panels(QObject):
-    def __init__(self, host: QMainWindow, inspection: Inspection, refresher: Refresher) -> None:
+    def __init__(
+        self, host: QMainWindow, inspection: Inspection, refresher: Refresher, onward: QAction
+    ) -> None:
         super().__init__(host)
         self._host, self._refresher = host, refresher
         self._put_away: QByteArray | None = (
@@ -27,21 +30,23 @@ class Panels(QObject):
         )
         self._enlarged: Dock | None = None
         self.tree = TreeView(inspection)
-        self.hypotheses = HypothesesTable(inspection)
+        self.tree.offer(onward)
+        self.ranking = HypothesesPanel(inspection)
+        self.hypotheses = self.ranking.table
         self.next_token = NextTokenView(inspection)
         self.confidence = ConfidenceView(inspection)
         self.attention = AttentionPanel(inspection)
         self.playback = Playback(inspection)
         self.docks = [
             Dock("tree", "Search tree", self.tree, self.tree.controls),
-            Dock("hypotheses", "Hypotheses", self.hypotheses),
+            Dock("hypotheses", "Hypotheses", self.ranking, [self.ranking.switch]),
             Dock("next-token", "Next token", self.next_token),
             Dock("confidence", "Confidence", self.confidence),
             Dock("attention", "Alignment", self.attention, self.attention.controls),
         ]
         refreshes = (
             self.tree.refresh,
-            self.hypotheses.refresh,
+            self.ranking.refresh,
             self.next_token.refresh,
             self.confidence.refresh,
             self.attention.refresh,

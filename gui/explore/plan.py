@@ -9,6 +9,7 @@ from beamscope.engine.models.info import STARTER_MODEL
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
 from beamscope.engine.worker.messages import ModelChoice
+from beamscope.gui.explore.steers import Steer
 
 
 @dataclass(frozen=True)
@@ -47,7 +48,11 @@ class Setup:
             model=first.signature.model,
             source=first.source_language or self.source,
             target=last.target_language or self.target,
-            decoding=replace(decoding, n_best=n_best, seed=1 if decoding.seed is None else decoding.seed),
+            decoding=replace(
+                Steer().applied(decoding, ""),
+                n_best=n_best,
+                seed=1 if decoding.seed is None else decoding.seed,
+            ),
             task=first.signature.task,
             template=first.signature.template,
             via=first.target_language if pivots else None,

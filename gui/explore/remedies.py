@@ -1,6 +1,7 @@
 """What the banners say, and the buttons that go with it."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -29,6 +30,10 @@ def problem_banner(explore: "Explore") -> tuple[str, Remedies]:
         offered[_get(listing) if listing else "Download"] = partial(session.download, problem.model)
     elif problem.kind == "too-large":
         offered["Load it anyway"] = partial(session.insist, problem.model)
+    elif session.steer().require and setup.decoding.strategy != "beam":
+        offered["Use beam search"] = partial(
+            explore.change, decoding=replace(setup.decoding, strategy="beam")
+        )
     elif problem.kind in ("died", "bug", "memory"):
         offered["Try again"] = session.resume
     if problem.role and problem.kind in ("pair", "download", "not-installed", "too-large"):

@@ -46,7 +46,9 @@ def of_branch(branch: Branch, subwords: bool) -> Rendition:
     review = None
     if trace.finished and branch.tip == trace.best.node:
         review, flags = trace.review, trace.flags
-    elif branch.nodes and branch.nodes[-1].fate is Fate.FINISHED:
+    elif branch.nodes and (
+        branch.nodes[-1].fate is Fate.FINISHED or branch.nodes[-1:] == list(trace.given[-1:])
+    ):
         review, flags = review_branch(branch)
     units = [unit for unit in branch.units(subwords) if unit.span]
     risks: list[float | None] = [None] * len(units)

@@ -8,6 +8,7 @@ from beamscope.engine.models.info import NO_PAIR, STARTER_MODEL
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.plan import Setup
+from beamscope.gui.explore.steers import Steer
 from beamscope.gui.models.library import Library
 
 
@@ -44,11 +45,11 @@ def all_legs(setup: Setup, library: Library) -> dict[Role, Leg]:
     return legs
 
 
-def task_for(setup: Setup, leg: Leg, text: str) -> Task:
+def task_for(setup: Setup, leg: Leg, text: str, steer: Steer) -> Task:
     # The form remembers the settings of every strategy; a search gets only those on show.
     decoding = setup.decoding
     shown = {name: getattr(decoding, name) for name in STRATEGIES[decoding.strategy].options}
-    options = Decoding(strategy=decoding.strategy, **shown)
+    options = steer.applied(Decoding(strategy=decoding.strategy, **shown), leg.model)
     return Task(
         setup.choice(leg.model), text, leg.source, leg.target, options, setup.task, template_for(setup, leg)
     )

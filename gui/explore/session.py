@@ -21,6 +21,7 @@ from beamscope.gui.explore.choices import Choices
 from beamscope.gui.explore.inquiries import Inquiry
 from beamscope.gui.explore.plan import Sentence, Setup, lay_out, recorded_sentences
 from beamscope.gui.explore.route import Leg, all_legs, main_legs, task_for, template_for
+from beamscope.gui.explore.steers import Steer, Steers
 from beamscope.gui.explore.store import TraceStore
 from beamscope.gui.models.library import Library
 
@@ -47,6 +48,7 @@ class Session(QObject):
         self.sentences: list[Sentence] = []
         self.legs: dict[Role, Leg] = main_legs(setup)
         self.choices = Choices()
+        self.steers = Steers()
         self.index = 0
         self.role = Role.TRANSLATION
         self.recording: str | None = None  # The name of the file on show, while there is one.
@@ -115,7 +117,13 @@ class Session(QObject):
     def translate(self, text: str, caret: int | None = None) -> None:
         """Translate a text, and inspect the sentence at `caret`."""
         self.text, self.recording = text, None
+        earlier = self.sentences
         self.sentences = lay_out(self.setup.split(text)) if len(text) <= LONGEST_TEXT else []
+        for old, new in (
+            zip(earlier, self.sentences, strict=True) if len(earlier) == len(self.sentences) else ()
+        ):
+            if old.segment != new.segment:
+                self.steers.carry_terms(self._key(old), self._key(new))
         self.index = (
             max(0, min(self.index, len(self.sentences) - 1)) if caret is None else self.sentence_at(caret)
         )
@@ -151,6 +159,21 @@ class Session(QObject):
         if len(self.legs) > 1:
             self._replan()
 
+    def steer(self, index: int | None = None) -> Steer:
+        """A sentence's, by default the inspected one's."""
+        index = self.index if index is None else index
+        return self.steers.get(self._key(self.sentences[index])) if index < len(self.sentences) else Steer()
+
+    def set_steer(self, steer: Steer) -> None:
+        if self.sentences:
+            self.steers.set(self._key(self.sentences[self.index]), steer)
+            self.translate(self.text)
+
+    def move_in_history(self, by: int) -> None:
+        """Undo or redo steering."""
+        self.steers.undo() if by < 0 else self.steers.redo()
+        self.translate(self.text)
+
     def download(self, model: str) -> None:
         self.library.downloads.start(model)
         self._awaited = model
@@ -174,6 +197,10 @@ class Session(QObject):
         }
         for sentence in self.sentences:
             first, second = (sentence.traces.get(role) for role in (Role.FIRST_LEG, Role.TRANSLATION))
+            if second:
+                self.steers.set(
+                    self._key(sentence), Steer.of(second.signature.decoding, second.signature.model)
+                )
             if first and second and second.source != self.choices.output(first):
                 self.choices.edit(sentence, self.via, second.source)
         self.recording, self.index, self.role = name, 0, Role.TRANSLATION
@@ -188,6 +215,9 @@ class Session(QObject):
             if role in sentence.traces
         ]
 
+    def _key(self, sentence: Sentence) -> tuple[str, str]:
+        return sentence.segment.text, self.setup.target
+
     def _replan(self) -> None:
         self._plan()
         self._work()
@@ -201,7 +231,8 @@ class Session(QObject):
                 sentence.traces = {}
                 for role, leg in self.legs.items():
                     if (text := self.choices.input_of(sentence, role, self.via)) is not None:
-                        task = task_for(self.setup, leg, text)
+                        steer = self.steers.get(self._key(sentence)) if role is Role.TRANSLATION else Steer()
+                        task = task_for(self.setup, leg, text, steer)
                         self._tasks.setdefault(task, []).append((sentence, role))
                         if trace := self._store.get(task):
                             sentence.traces[role] = trace

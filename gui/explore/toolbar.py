@@ -18,7 +18,15 @@ from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label
 
-_MAIN_OPTION = {"beam": "beams", "sample": "temperature", "top-k": "top_k", "nucleus": "top_p"}
+_MAIN_OPTION = {
+    "beam": "beams",
+    "sample": "temperature",
+    "top-k": "top_k",
+    "nucleus": "top_p",
+    "diverse": "beams",
+    "mbr": "samples",
+    "exact": "budget",
+}
 
 
 _MODES = {
@@ -32,9 +40,7 @@ class Toolbar(QToolBar):
     changed = Signal(object)  # The Setup that the user now asks for.
     languages_changed = Signal(object)  # The same, where its models may have to follow.
 
-    def __init__(
-        self, setup: Setup, swap: Action, template: Action, translate: Action, stop: Action, inspect: Action
-    ) -> None:
+    def __init__(self, setup: Setup, swap: Action, template: Action, translate: Action, stop: Action) -> None:
         super().__init__("Translation", movable=False)
         self.setObjectName("toolbar")
         self._setup, self._shelf = setup, Shelf()
@@ -83,11 +89,14 @@ class Toolbar(QToolBar):
             self._settings_button,
             _gap(),
             self.translate,
-            ActionButton(stop, labelled=True),
+            ActionButton(stop),
             spacer,
         ):
             self.addWidget(widget)
-        self.addWidget(ActionButton(inspect, labelled=True))
+
+    def add_switches(self, *actions: Action) -> None:
+        for action in actions:
+            self.addWidget(ActionButton(action, labelled=True))
 
     def show_setup(self, setup: Setup, info: ModelInfo | None, shelf: Shelf) -> None:
         self._setup, self._shelf = setup, shelf

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
@@ -49,6 +49,7 @@ class TranslationPane(LegPane):
         self._results: dict[int, _Result] = {}  # By the id of a finished trace.
         self._shown: list[Rendition] = []
         self._starts: list[int] = []
+        self.rendered = ""  # What the editor holds, unless the user has typed since.
         self._updating = False
         self._revealed = 0
         self.copy = Action(
@@ -68,15 +69,31 @@ class TranslationPane(LegPane):
         self.heading.addWidget(ActionButton(self.copy))
         self.column.addWidget(self.flags)
         self.editor.setUndoRedoEnabled(False)
-        self.editor.setTextInteractionFlags(
-            Qt.TextInteractionFlag.TextSelectableByMouse | Qt.TextInteractionFlag.TextSelectableByKeyboard
-        )
+        self._allow_typing(False)
         self.editor.setPlaceholderText("The translation appears here.")
         self.editor.describe = self._describe
         self.editor.pointed.connect(self._point)
         self.editor.cursorPositionChanged.connect(self._follow_caret)
         self.editor.verticalScrollBar().valueChanged.connect(self.mark)
         inspection.lit_changed.connect(self.mark)
+
+    @property
+    def is_edited(self) -> bool:
+        return not self._updating and self.editor.text != self.rendered
+
+    def accept_edit(self, caret: int) -> None:
+        """The typed text has been read, and may be replaced."""
+        self._updating = True
+        self.rendered, self.editor.caret = self.editor.text, caret
+        self._updating = False
+
+    def locate(self, position: int) -> tuple[int, int]:
+        """A sentence's index, and the place within it."""
+        index = self._sentence_at(position)
+        return index, max(position - self.start_of(index), 0)
+
+    def start_of(self, index: int) -> int:
+        return self._starts[index] if index < len(self._starts) else 0
 
     def result(self) -> str | None:
         """The whole translation, wherever playback stands. None until every sentence is finished."""
@@ -87,6 +104,8 @@ class TranslationPane(LegPane):
         session, inspection = self._session, self._inspection
         if not self.show_leg():
             self._results, self._shown, self._starts = {}, [], []
+            return
+        if self.is_edited:
             return
         traces = [sentence.traces.get(self.role) for sentence in session.sentences]
         self._results = {
@@ -101,6 +120,8 @@ class TranslationPane(LegPane):
         self.flags.show_flags(flags, self.height() // 3)
         if self.is_inspected and inspection.branch:
             self._shown[session.index] = inspection.rendition
+        if self._shown and (prefix := self._prefix(session.index)):
+            self._hold(prefix)
         self._show_risk(self._shown[session.index] if self._shown else _PENDING)
         text, self._starts = self._join(self._shown)
         leg = session.legs[self.role]
@@ -110,9 +131,7 @@ class TranslationPane(LegPane):
             else _TITLES[self.role].format(languages.name(leg.target))
         )
         self.remark.setText(self._remark() or short_name(leg.model) * (self.role is not Role.TRANSLATION))
-        self._updating = True
-        self.editor.replace_text(text if any(traces) else "")
-        self._updating = False
+        self._render(text if any(traces) or self._prefix(session.index) else "")
         if self._starts and self._revealed != session.index:
             self._revealed = session.index
             self.editor.reveal(self._starts[session.index])
@@ -125,6 +144,33 @@ class TranslationPane(LegPane):
         self.editor.mark(
             self._marks() if self.editor.text and self._session.index < len(self._starts) else ()
         )
+
+    def _render(self, text: str) -> None:
+        editor, caret = self.editor, self.editor.caret
+        self._updating = True
+        if text != self.rendered:
+            editor.replace_text(text)
+            if editor.hasFocus():
+                editor.caret = caret
+        self.rendered, self._updating = editor.text, False
+        self._allow_typing(self.role is Role.TRANSLATION and bool(text))
+
+    def _allow_typing(self, allowed: bool) -> None:
+        flags = Qt.TextInteractionFlag
+        reading = flags.TextSelectableByMouse | flags.TextSelectableByKeyboard
+        self.editor.setTextInteractionFlags(reading | flags.TextEditable if allowed else reading)
+
+    def _prefix(self, index: int) -> str:
+        return self._session.steer(index).prefix if self.role is Role.TRANSLATION else ""
+
+    def _hold(self, prefix: str) -> None:
+        """The user's words stay on show while the search catches up with them."""
+        index, trace = self._session.index, self._inspection.trace
+        shown = self._shown[index]
+        if trace and trace.finished:
+            self._shown[index] = replace(shown, text=prefix) if shown.text == prefix.rstrip() else shown
+        elif len(shown.text) <= len(prefix):
+            self._shown[index] = Rendition(prefix)
 
     def _show_risk(self, inspected: Rendition) -> None:
         is_wide = self.width() > self._key.sizeHint().width() * 3.3
@@ -147,7 +193,9 @@ class TranslationPane(LegPane):
             return "" if self._session.busy else f"Unfinished: as it stood at step {inspection.cursor}"
         ranks = [hypothesis.node for hypothesis in trace.hypotheses]
         if not trace.steps or inspection.branch.tip == ranks[0]:
-            return ""
+            return "Continues your beginning" if self._prefix(self._session.index) else ""
+        if inspection.branch.nodes and inspection.branch.nodes[-1] in trace.given:
+            return "The translation that you asked about"
         if inspection.branch.tip in ranks:
             return f"Alternative {ranks.index(inspection.branch.tip) + 1} of {len(ranks)}"
         return "A hypothesis that the search gave up"
@@ -191,7 +239,10 @@ class TranslationPane(LegPane):
         if len(self._shown) > 1:
             yield inspected_mark(start, len(self._shown[index].text))
         first, last = map(self._sentence_at, self.editor.visible_span())
-        for each, offset in zip(self._shown[first : last + 1], self._starts[first : last + 1], strict=True):
+        for number in range(first, last + 1):
+            each, offset, prefix = self._shown[number], self._starts[number], self._prefix(number).rstrip()
+            if prefix and each.text.startswith(prefix):
+                yield Mark((offset, offset + len(prefix)), ink=appearance().colours.accent)
             yield from filter(None, (doubt_mark(word, offset) for word in each.words))
             yield from flag_marks((span for flag in each.flags for span in flag.target_spans), offset)
         if self.is_inspected and inspection.branch and inspection.focus:
@@ -214,7 +265,12 @@ class TranslationPane(LegPane):
         )
 
     def _follow_caret(self) -> None:
-        if self._updating or len(self._starts) != len(self._session.sentences) or not self._starts:
+        if (
+            self._updating
+            or self.is_edited
+            or len(self._starts) != len(self._session.sentences)
+            or not self._starts
+        ):
             return
         if self.editor.textCursor().hasSelection():
             return

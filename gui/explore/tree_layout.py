@@ -1,6 +1,7 @@
-"""Where the search tree's nodes go: a column per step, a row per rank."""
+"""Where the search tree's nodes go: a column per depth, and rows in the order of ranking or of arrival."""
 
 from bisect import bisect_right
+from itertools import accumulate
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QFont, QFontMetricsF
@@ -14,7 +15,7 @@ class TreeLayout:
     """Measures steps as they arrive. `stretch` and `pitch` zoom the axes apart, so text keeps its shape."""
 
     def __init__(self, trace: Trace, font: QFont, subwords: bool, rejected: bool) -> None:
-        self.key = (id(trace), font.key(), subwords, rejected)
+        self.key = (id(trace), font.key(), subwords, rejected, trace.given)
         self.trace = trace
         self.columns: list[list[Node]] = []
         self.rows = 1
@@ -27,18 +28,42 @@ class TreeLayout:
             self.em * 1.2
         ]  # Left edges of the columns, unstretched, then the right edge of the last.
         self._places: dict[int, tuple[int, int]] = {}
+        self._born: dict[int, int] = {}  # The step from which a node shows.
+        self._steps = 0
+        self._widest: list[float] = []  # Per column.
         self._labels: dict[int, str] = {}
         self._widths: dict[int, float] = {}
 
     def catch_up(self) -> None:
-        for step in self.trace.steps[len(self.columns) :]:
-            nodes = [node for node in step.nodes if self._rejected or node.fate in (Fate.KEPT, Fate.FINISHED)]
-            self._places.update((node.id, (len(self.columns), row)) for row, node in enumerate(nodes))
-            self.columns.append(nodes)
-            self.rows = max(self.rows, len(nodes))
-            self._edges.append(
-                self._edges[-1] + max([self.em * 2.1, *map(self._width, nodes)]) + self.em * 1.7
-            )
+        trace, is_first = self.trace, self._steps == 0
+        if self._steps == len(trace.steps):
+            return
+        for node in trace.given if is_first else ():  # First, so that they take the top row.
+            self._add(node, 0)
+        for step in trace.steps[self._steps :]:
+            for node in step.nodes:
+                if self._rejected or node.fate in (Fate.KEPT, Fate.FINISHED):
+                    self._add(node, step.number)
+        self._steps = len(trace.steps)
+        for node in trace.given:
+            self._born[node.id] = max(min(node.depth, self._steps), self._born.get(node.parent, 0))
+        self._edges = list(
+            accumulate((width + self.em * 1.7 for width in self._widest), initial=self._edges[0])
+        )
+
+    def shown(self, column: int, cursor: int) -> list[Node]:
+        nodes = self.columns[column] if 0 <= column < len(self.columns) else []
+        return [node for node in nodes if self._born[node.id] <= cursor]
+
+    def _add(self, node: Node, step: int) -> None:
+        while len(self.columns) < node.depth:
+            self.columns.append([])
+            self._widest.append(self.em * 2.1)
+        column = node.depth - 1
+        self._places[node.id], self._born[node.id] = (column, len(self.columns[column])), step
+        self.columns[column].append(node)
+        self.rows = max(self.rows, len(self.columns[column]))
+        self._widest[column] = max(self._widest[column], self._width(node))
 
     def label(self, node: Node) -> str:
         if node.id not in self._labels:
@@ -77,11 +102,9 @@ class TreeLayout:
         left = self.left(column) + self.gap
         return QRectF(left, row * self.pitch, self.left(column + 1) - left, self.pitch)
 
-    def node_at(self, point: QPointF, columns: int) -> Node | None:
+    def node_at(self, point: QPointF, cursor: int) -> Node | None:
         column, row = self.column_at(point.x()), int(point.y() // self.pitch)
-        if 0 <= column < columns and 0 <= row < len(self.columns[column]):
-            return self.columns[column][row]
-        return None
+        return next((node for node in self.shown(column, cursor) if self._places[node.id][1] == row), None)
 
     def _width(self, node: Node) -> float:
         if node.piece.id not in self._widths:

@@ -43,12 +43,12 @@ class TreePainter:
                 pen(colours.tint(colours.muted, 0.45), 1, Qt.PenStyle.DotLine),
             ),
             Fate.BANNED: (colours.tint(colours.alert, 0.08), pen(colours.alert, 1, Qt.PenStyle.DotLine)),
+            Fate.GIVEN: (colours.tint(colours.doubt, 0.3), pen(colours.doubt, 1.6, Qt.PenStyle.DashLine)),
         }
 
-    def draw(self, painter: QPainter, columns: range, visible: QRectF) -> None:
+    def draw(self, painter: QPainter, columns: range, visible: QRectF, cursor: int) -> None:
         layout = self._layout
-        first, last = int(visible.top() // layout.pitch), int(visible.bottom() // layout.pitch)
-        nodes = [node for column in columns for node in layout.columns[column]]
+        nodes = [node for column in columns for node in layout.shown(column, cursor)]
         self._draw_edges(painter, nodes)
         painter.setPen(NO_PEN)
         painter.setBrush(QColor(self._colours.accent))
@@ -56,8 +56,8 @@ class TreePainter:
         if self.as_dots:
             self._draw_dots(painter, nodes)
         else:
-            for column in columns:
-                for node in layout.columns[column][max(first, 0) : last + 1]:
+            for node in nodes:
+                if layout.cell(node.id).intersects(visible):
                     self._draw_chip(painter, node)
 
     def _draw_edges(self, painter: QPainter, nodes: list[Node]) -> None:
@@ -69,6 +69,7 @@ class TreePainter:
                 [n for n in nodes if n.fate in (Fate.KEPT, Fate.FINISHED)],
                 pen(colours.tint(colours.accent, 0.6), 0),
             ),
+            ([node for node in nodes if node.fate is Fate.GIVEN], self.styles[Fate.GIVEN][1]),
             ([node for node in nodes if node.id in emphasis.shown], pen(colours.selected, 2.2)),
             ([node for node in nodes if node.id in emphasis.winner], pen(colours.accent, 2.8)),
         ]
@@ -98,6 +99,7 @@ class TreePainter:
             ([node for node in nodes if node.fate is Fate.KEPT], colours.tint(colours.accent, 0.65), 1.0),
             ([node for node in nodes if node.id in emphasis.winner], QColor(colours.accent), 1.5),
             ([node for node in nodes if node.fate is Fate.FINISHED], QColor(colours.finished), 1.5),
+            ([node for node in nodes if node.fate is Fate.GIVEN], QColor(colours.doubt), 1.5),
             ([node for node in nodes if node.id == emphasis.focus], QColor(colours.selected), 2.0),
         ):
             stroke = pen(colour, size * factor)
@@ -115,7 +117,7 @@ class TreePainter:
         if node.id in emphasis.winner:
             fill = QColor(colours.finished if node.fate is Fate.FINISHED else colours.accent)
             ink = faint = colours.on_accent
-        elif node.id in emphasis.shown:
+        elif node.id in emphasis.shown and node.fate is not Fate.GIVEN:
             outline = pen(colours.selected, 1.8)
         if node.id == emphasis.focus:
             painter.setPen(pen(colours.selected, 2))
@@ -144,6 +146,6 @@ class TreePainter:
 def _figure(node: Node) -> str:
     if node.fate is Fate.BANNED:
         return "banned"
-    if node.fate is Fate.PRUNED and not node.reason:
+    if node.fate in (Fate.PRUNED, Fate.GIVEN) and node.margin is not None and not node.reason:
         return f"by {number(node.margin or 0.0)}"
     return number(node.score)

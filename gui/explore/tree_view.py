@@ -1,8 +1,8 @@
 """The search tree: panning, zooming and choosing nodes."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
-from PySide6.QtWidgets import QCheckBox
+from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QCheckBox, QMenu
 
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
@@ -26,6 +26,7 @@ class TreeView(Canvas):
         self._zoom: tuple[float, float] | None = (
             None  # Stretch and pitch in ems. None keeps the text legible.
         )
+        self._onward: QAction | None = None
         self._header = 0.0
         self._shown_steps = 0
         self._emphasis = Emphasis((), (), None)
@@ -41,6 +42,11 @@ class TreeView(Canvas):
             Action(self, "Zoom in", lambda: self.zoom_by(ZOOM_STEP), picture="plus"),
         ]
         self.controls = [self.rejected, *map(ActionButton, [*zooms, self.fit])]
+
+    def offer(self, onward: QAction) -> None:
+        """Continuing from the selected token gets a button, a menu, a double click and Enter."""
+        self._onward = onward
+        self.controls.insert(1, ActionButton(onward))
 
     def refresh(self) -> None:
         inspection, trace = self._inspection, self._inspection.trace
@@ -99,11 +105,11 @@ class TreeView(Canvas):
         visible = area.translated(self._to_tree(QPointF(0, 0)))
         columns = range(
             max(tree.column_at(visible.left()), 0),
-            min(tree.column_at(visible.right()) + 1, self._shown_steps),
+            min(tree.column_at(visible.right()) + 1, self._depth(tree)),
         )
         painter.save()
         painter.translate(-visible.topLeft())
-        artist.draw(painter, columns, visible)
+        artist.draw(painter, columns, visible, self._shown_steps)
         painter.restore()
 
         painter.fillRect(QRectF(0, 0, area.width(), self._header - 3), QColor(colours.surface))
@@ -118,6 +124,10 @@ class TreeView(Canvas):
         }
         if any(node.fate is Fate.BANNED for column in tree.columns for node in column[-1:]):
             meanings[Fate.BANNED] = "banned"
+        if tree.trace.signature.decoding.strategy == "mbr":
+            del meanings[Fate.PRUNED]
+        if tree.trace.given:
+            meanings[Fate.GIVEN] = "yours"
         key = [(*artist.styles[fate], meaning) for fate, meaning in meanings.items()]
         chosen = (QColor(colours.surface), pen(colours.selected, 1.8), "on show")
         self.draw_key(
@@ -157,13 +167,14 @@ class TreeView(Canvas):
         place = tree.place(focus.id) if tree and focus else None
         if tree is None or focus is None or branch is None or place is None:
             return False
-        column, row = place
+        column = place[0]
         if down:
-            options = tree.columns[column][row + down : row + down + 1]
+            nodes = tree.shown(column, self._shown_steps)
+            options = nodes[nodes.index(focus) + down :][:1] if focus in nodes[down < 0 :] else []
         elif across < 0:
             options = branch.nodes[: focus.depth - 1][-1:]
         else:
-            following = tree.columns[column + 1] if column + 1 < self._shown_steps else []
+            following = tree.shown(column + 1, self._shown_steps)
             options = branch.nodes[focus.depth :] or [node for node in following if node.parent == focus.id]
         if options:
             self._inspection.choose_token(options[0].id)
@@ -173,8 +184,25 @@ class TreeView(Canvas):
         if event.key() == Qt.Key.Key_0:
             self._zoom = None
             self.rearrange()
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._onward:
+            self._onward.trigger()
         else:
             super().keyPressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        if self._onward and self.node_at(event.position()):
+            self.clicked(event.position())
+            self._onward.trigger()
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if self._onward and self.node_at(QPointF(event.pos())):
+            self.clicked(QPointF(event.pos()))
+            QMenu.exec([self._onward], event.globalPos())
+
+    def _depth(self, tree: TreeLayout) -> int:
+        """How many columns have something to show."""
+        depths = range(len(tree.columns), 0, -1)
+        return next((depth for depth in depths if tree.shown(depth - 1, self._shown_steps)), 0)
 
     def _painter(self, tree: TreeLayout) -> TreePainter:
         return TreePainter(tree, self.font(), self.colours, self._emphasis)
@@ -198,7 +226,7 @@ class TreeView(Canvas):
             return
         cell, area, margin = tree.cell(focus), self.area, self.em * 2
         x, y = self.offset.x(), self.offset.y()
-        if self._inspection.is_final and not self._inspection.has_chosen_token:
+        if self._inspection.is_final and not (self._inspection.has_chosen_token or tree.trace.given):
             x = y = 0  # A finished search is read from its start.
         else:
             height = area.height() - self._header - self.em * 1.2
@@ -234,11 +262,14 @@ def _describe(branch: Branch) -> str:
         Fate.FINISHED: f"Cut off at the {node.reason}" if node.reason else "Finished",
         Fate.PRUNED: node.reason.capitalize() or f"Pruned: {number(node.margin or 0.0, 3)} short of the cut",
         Fate.BANNED: f"Removed by {filter_name(node.reason)}",
+        Fate.GIVEN: f"Your token, which {filter_name(node.reason)} removes" if node.reason else "Your token",
     }[node.fate]
+    unit = "depth" if branch.trace.signature.decoding.strategy == "exact" else "step"
     changed = abs(node.filtered_log_prob - node.log_prob) > 1e-4
     return tooltip(
         "…" * (len(branch.text) > 60) + branch.text[-60:] or "(empty)",
-        f"{fate}, at step {node.depth}",
+        f"{fate}, at {unit} {node.depth}",
+        node.note,
         f"This token: {percent(node.log_prob)}"
         + f", or {percent(node.filtered_log_prob)} after filters" * changed,
         f"Log-probability of the path: {number(node.total_log_prob, 3)}",

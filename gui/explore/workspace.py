@@ -22,6 +22,7 @@ from beamscope.gui.explore.translation_pane import TranslationPane
 from beamscope.gui.models.library import Library
 from beamscope.gui.models.manager import ModelManager
 from beamscope.gui.preferences import Preferences
+from beamscope.gui.steering.bar import SteerBar
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
@@ -41,9 +42,7 @@ class Explore(QMainWindow):
         self.refresher = Refresher(self)
         self._shown_setup: object = None
         self._make_actions(preferences)
-        self.toolbar = Toolbar(
-            session.setup, self.swap, self.template, self.translate, self.stop, self.inspect
-        )
+        self.toolbar = Toolbar(session.setup, self.swap, self.template, self.translate, self.stop)
         self.addToolBar(self.toolbar)
         self.notice, self.problem = Banner(problem=False), Banner(problem=True)
         self.source = SourcePane(session, inspection)
@@ -55,8 +54,10 @@ class Explore(QMainWindow):
         self.translation.add_beside_title(self.toolbar.via_model)
         self.translation.heading.addWidget(ActionButton(self.back_translate))
         self._managed_role = Role.TRANSLATION
+        self.steering = SteerBar(self, self.translation, session, inspection)
+        self.toolbar.add_switches(self.steering.toggle, self.inspect)
         self.setCentralWidget(self._make_editors())
-        self.panels = Panels(self, inspection, self.refresher)
+        self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
 
         self.toolbar.changed.connect(self.configure)
         self.source.paused.connect(self._typed)
@@ -109,6 +110,14 @@ class Explore(QMainWindow):
         """The text that it replaces is one Undo away."""
         self.session.show_recording(name, entries)
         self.source.editor.replace_text(self.session.text)
+
+    def move_in_history(self, by: int) -> None:
+        """Undo or redo: of steering, if there is any and the source does not have the keyboard."""
+        editor, steers = self.source.editor, self.session.steers
+        if (steers.earlier if by < 0 else steers.later) and not editor.hasFocus():
+            self.session.move_in_history(by)
+        else:
+            editor.undo() if by < 0 else editor.redo()
 
     def add_banner(self, banner: Banner) -> None:
         self._column.insertWidget(0, banner)
@@ -164,6 +173,7 @@ class Explore(QMainWindow):
         column.addWidget(self.problem)
         column.addWidget(self.notice)
         column.addWidget(panes, 1)
+        column.addWidget(self.steering)
         return editors
 
     def _translate(self) -> None:

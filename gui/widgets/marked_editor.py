@@ -28,6 +28,7 @@ class MarkedEditor(QTextEdit):
     """Positions in its interface are code points."""
 
     pointed = Signal(object)  # A position, or None.
+    clicked = Signal(object)  # The same, for a click that selects nothing.
 
     def __init__(self, name: str) -> None:
         super().__init__(acceptRichText=False, tabChangesFocus=True)
@@ -45,6 +46,14 @@ class MarkedEditor(QTextEdit):
     @property
     def caret(self) -> int:
         return self._offsets.from_qt(self.textCursor().position())
+
+    @caret.setter
+    def caret(self, position: int) -> None:
+        self.setTextCursor(self._cursor((min(position, len(self.text)),) * 2))
+
+    def below(self, position: int) -> QPoint:
+        """The foot of a character, on the screen."""
+        return self.viewport().mapToGlobal(self.cursorRect(self._cursor((position,) * 2)).bottomLeft())
 
     def replace_text(self, text: str) -> None:
         """As one edit, which can be undone. Only the part that differs is touched."""
@@ -91,6 +100,13 @@ class MarkedEditor(QTextEdit):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.pointed.emit(self.position_at(event.position().toPoint()))
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        super().mouseReleaseEvent(event)
+        if event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(
+                None if self.textCursor().hasSelection() else self.position_at(event.position().toPoint())
+            )
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:

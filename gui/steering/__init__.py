@@ -1,0 +1,1 @@
+"""Talking back to the search: alternatives, typing, terms, and "why not this?"."""

@@ -1,0 +1,93 @@
+"""Asking why a given translation is not the output, and showing it in the panels."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+from beamscope.engine.analysis.verdict import Explanation, judge, tokens_of
+from beamscope.engine.events import Step
+from beamscope.engine.trace import Trace
+from beamscope.engine.worker.questions import Question, Walk, Widen
+from beamscope.gui.explore.inquiries import Inquiry
+from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.explore.session import Session
+
+_WIDENING = " Trying other widths…"
+
+
+class WhyNot(QObject):
+    """The question stands while the settings change, and is dropped when the source sentence does."""
+
+    changed = Signal()
+
+    def __init__(self, session: Session, inspection: Inspection) -> None:
+        super().__init__(session)
+        self._session, self._inspection = session, inspection
+        self.translation = self.message = ""
+        self.explanation: Explanation | None = None
+        self._source: str | None = None  # None until a trace is on show.
+        self._trace: Trace | None = None
+        self._inquiry: Inquiry | None = None
+        session.changed.connect(self._follow)
+
+    def ask(self, translation: str) -> None:
+        """An empty text takes the question back."""
+        self.translation, self._source = translation.strip(), None
+        self._forget()
+        self._follow()
+
+    def _follow(self) -> None:
+        trace = self._session.trace
+        if not self.translation or trace is self._trace:
+            return
+        if trace and self._source not in (None, trace.source):
+            self.translation = ""
+        self._forget()
+        if self.translation and trace and trace.finished and trace.started.capture == "full":
+            self._trace, self._source = trace, trace.source
+            self._say("Following your translation…")
+            self._put(
+                Walk(self.translation, tokens_of(trace, self.translation)), partial(self._walked, trace)
+            )
+
+    def _walked(self, trace: Trace, walk: list[Step]) -> None:
+        self.explanation = explanation = judge(trace, walk)
+        self._inspection.show_given(explanation.node)
+        self._say(explanation.message + _WIDENING * (explanation.verdict == "search-error"))
+        if explanation.verdict == "search-error":
+            self._put(
+                Widen(tuple(token.id for token in explanation.tokens)), partial(self._widened, explanation)
+            )
+
+    def _widened(self, explanation: Explanation, width: int | None) -> None:
+        self.explanation = replace(explanation, width=width, is_widened=True)
+        self._say(self.explanation.message)
+
+    def _failed(self, reason: str) -> None:
+        self._say(f"{self.explanation.message} {reason}" if self.explanation else reason)
+
+    def _put(self, question: Question, answered: Callable[[Any], None]) -> None:
+        earlier, task = self._inquiry, self._session.task
+        assert task is not None
+        self._inquiry = Inquiry(task, question, answered, self._failed)
+        self._session.ask(self._inquiry)
+        if earlier:
+            self._session.withdraw(earlier)
+
+    def _forget(self) -> None:
+        trace, inquiry = self._trace, self._inquiry
+        self._trace = self._inquiry = self.explanation = None
+        if trace:
+            trace.graft((), ())
+            if trace is self._inspection.trace:
+                self._inspection.show_given(self._session.choices.picked(trace))
+        self._say("Waiting for the search to finish…" * bool(self.translation))
+        if inquiry:
+            self._session.withdraw(inquiry)
+
+    def _say(self, message: str) -> None:
+        self.message = message
+        self.changed.emit()
