@@ -1,0 +1,135 @@
+"""For the search on show: what each chosen model has found, or what stands in its way."""
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from beamscope.engine import languages
+from beamscope.engine.analysis.reranking import Likelihood
+from beamscope.engine.events import Stop
+from beamscope.engine.library.catalogue import listed, size_text
+from beamscope.engine.trace import Trace
+from beamscope.engine.worker.messages import Weigh, WeighChannel, WeighFluency, WeighIbm1
+from beamscope.gui.models.library import short_name
+from beamscope.gui.rerank.cards import State
+from beamscope.gui.rerank.offers import IBM1, NONE, reads
+from beamscope.gui.rerank.weigher import Weigher
+
+if TYPE_CHECKING:
+    from beamscope.gui.window import Window
+
+
+@dataclass(frozen=True)
+class Term:
+    state: State
+    values: tuple[Likelihood, ...] = ()
+    notes: tuple[str, ...] = ()  # What to bear in mind when reading its numbers.
+
+
+def why_not(trace: Trace | None) -> str:
+    """Empty if there is something to rerank."""
+    if trace is None:
+        return "Translate a sentence in the main window. Its n-best list is reranked here."
+    if trace.signature.task != "translate":
+        return "A prompt has no way back to weigh. Choose two languages in the main window."
+    if trace.finished is None:
+        return "The search has not finished. If it was stopped, press Translate in the main window."
+    return "This segment was copied, not decoded." if trace.finished.stop is Stop.COPIED else ""
+
+
+def gather(main: "Window", weigher: Weigher, trace: Trace | None, channel: str, fluency: str) -> list[Term]:
+    """The channel's term and the language model's. Whatever is lacking is asked for."""
+    shelf, setup = main.library.shelf, main.explore.session.setup
+    requests: list[Weigh | None] = [None, None]
+    if trace:
+        started, texts = trace.started, tuple(each.text for each in trace.hypotheses)
+        pair = started.source_language, started.target_language
+        if shelf.has(channel):
+            requests[0] = WeighChannel(setup.choice(channel), trace.source, texts, pair)
+        if shelf.has(fluency):
+            requests[1] = WeighFluency(setup.choice(fluency), texts)
+    weigher.want(*filter(None, requests))
+    terms = []
+    for model, request in zip((channel, fluency), requests, strict=True):
+        if trace and request:
+            values = weigher.answers.get(request, ())
+            terms.append(Term(_progress(weigher, request), values, _notes(trace, request, values)))
+        else:
+            terms.append(_ibm1(main, trace) if model == IBM1 else Term(_idle(main, model)))
+    return terms
+
+
+def _idle(main: "Window", model: str) -> State:
+    downloads, listing = main.library.downloads, listed(model)
+    if model == NONE:
+        return State("Left out of the score.")
+    if model in downloads.queue:
+        cancel = "Cancel", partial(downloads.cancel, model)
+        done, total = downloads.progress.done // 10**6, downloads.progress.total // 10**6
+        if downloads.queue[0] != model or not total:
+            return State("Waiting to download…", (0, 0), cancel)
+        return State(f"{done:,} of {total:,} MB", (done, total), cancel)
+    if listing is None or main.library.shelf.has(model):
+        return State()
+    if main.library.busy:
+        return State("Looking for it…", (0, 0))
+    download = f"Download ({size_text(listing.download_mb)})", partial(downloads.start, model)
+    return State(listing.terms, button=download)
+
+
+def _progress(weigher: Weigher, request: Weigh) -> State:
+    if request in weigher.answers:
+        if isinstance(request, WeighChannel):
+            return State("Scores {1} to {0}.".format(*map(languages.name, request.languages)))
+        listing = listed(request.model.name)
+        return State("Pseudo-log-likelihood." if listing and listing.auxiliary else "Log-probability.")
+    if failure := weigher.failures.get(request):
+        return State(
+            "Failed.", button=("Load anyway" if failure.kind == "too-large" else "Retry", weigher.retry)
+        )
+    if request != weigher.running:
+        return State("Waiting…", (0, 1))
+    if weigher.done is None:
+        return State("Loading…", (0, 0))
+    return State(f"Scoring {weigher.done + 1} of {len(request.texts)}…", (weigher.done, len(request.texts)))
+
+
+def _notes(trace: Trace, request: Weigh, values: tuple[Likelihood, ...]) -> tuple[str, ...]:
+    if not values:
+        return ()
+    model, target, notes = request.model.name, trace.started.target_language, []
+    name, listing = short_name(model), listed(model)
+    if isinstance(request, WeighChannel):
+        if values[0].unknown:
+            notes.append(f"{name} cannot write part of the source, and scores its unknown token there.")
+        if listing and listing.coverage.is_open:
+            notes.append(f"{name} accepts any pair, and may not know this one.")
+        return tuple(notes)
+    if count := sum(bool(each.unknown) for each in values):
+        notes.append(f"{name} scores its unknown token in {count} of the {len(values)} hypotheses.")
+    if listing and not reads(model, target):
+        notes.append(f"{name} was not trained on {languages.name(target)}.")
+    if any(not each.units and not each.log_prob for each in values):
+        notes.append("An empty text has no token to mask, so its log p(y) is 0, which no other can beat.")
+    return tuple(notes)
+
+
+def _ibm1(main: "Window", trace: Trace | None) -> Term:
+    trainer = main.ibm1.trainer if main.ibm1 else None
+    if trainer is None or trainer.job is None:
+        return Term(State("Not trained yet.", button=("Train…", main.show_ibm1)))
+    if trainer.trained is None:
+        return Term(State("Training…", (max(len(trainer.iterations) - 1, 0), trainer.job.iterations)))
+    state = State(f"Trained on {trainer.trained.pairs:,} pairs.", button=("Show", main.show_ibm1))
+    if trace is None:
+        return Term(state)
+    values = trainer.weigh(WeighIbm1(trace.source, tuple(each.text for each in trace.hypotheses)))
+    if not values or not values[0].unknown:
+        return Term(state, values)
+    note = (
+        f"{trainer.job.source.name} lacks {values[0].unknown} of the source's {values[0].units} words, "
+        "which IBM Model 1 leaves out."
+    )
+    if 2 * values[0].unknown > values[0].units:
+        note += f" Is that file in {languages.name(trace.started.source_language)}?"
+    return Term(state, values, (note,))

@@ -1,0 +1,187 @@
+"""The reranking window: its parts, and how they are wired together."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+
+from beamscope.engine import languages
+from beamscope.engine.analysis.reranking import Weights, rerank
+from beamscope.engine.trace import Trace
+from beamscope.gui.rerank.cards import ModelCard, WeightCard
+from beamscope.gui.rerank.offers import IBM1, channel_models, language_models
+from beamscope.gui.rerank.table import RerankTable
+from beamscope.gui.rerank.terms import Term, gather, why_not
+from beamscope.gui.rerank.weigher import Weigher
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.naming import styled
+from beamscope.gui.widgets.refresher import Refresher
+from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
+
+if TYPE_CHECKING:
+    from beamscope.gui.window import Window
+
+PRESETS = {
+    "Direct &only": Weights(1, 0, 0, 0),
+    "&Bayes' rule": Weights(0, 1, 1, 0),
+    "&Mixed": Weights(1, 1, 0.3, 0),
+}
+_SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
+
+
+class RerankWindow(QWidget):
+    """Follows the search that Explore inspects. Closing it frees its models."""
+
+    def __init__(self, main: "Window") -> None:
+        super().__init__(main, Qt.WindowType.Window)
+        self.setWindowTitle("Noisy-channel reranking")
+        self._main, self._inspection = main, main.explore.inspection
+        self._trace: Trace | None = None  # The finished search in the table.
+        self._terms: list[Term] = []
+        self._download_failure = ""
+        self._follows_ibm1 = False
+        self.weigher, self.refresher = Weigher(self), Refresher(self)
+        self.channel = ModelCard("&Reverse model", _SYMBOLS[1])
+        self.fluency = ModelCard("&Language model", _SYMBOLS[2])
+        self.cards = (
+            WeightCard("&Direct model", _SYMBOLS[0], "The model that made the list: y given the source x."),
+            self.channel,
+            self.fluency,
+            WeightCard("Len&gth", _SYMBOLS[3], "Nats for each token. Above 0 favours longer ones.", (-3, 3)),
+        )
+        self.presets = [QPushButton(name) for name in PRESETS]
+        self.problem, self.table = Banner(problem=True), RerankTable()
+        self.pair, self.source, self.formula = plain_label(style="title"), ElidedLabel(), ElidedLabel()
+        self.notes = plain_label(style="muted", wrap=True)
+        self.set_weights(PRESETS["&Mixed"])
+        self._lay_out()
+        self.addAction(Action(self, "Close", self.close, keys=QKeySequence.StandardKey.Close))
+
+        for card in self.cards:
+            card.moved.connect(self._rank)
+        for button, weights in zip(self.presets, PRESETS.values(), strict=True):
+            button.clicked.connect(partial(self.set_weights, weights))
+        self.table.chosen.connect(self._use)
+        self.channel.chosen.connect(self._channel_chosen)
+        library = main.library
+        library.downloads.failed.connect(self._download_failed)
+        for signal in (
+            *(self.fluency.chosen, self.weigher.changed, self._inspection.changed, appearance().changed),
+            *(library.changed, library.surveyed, library.downloads.changed),
+        ):
+            signal.connect(self._request_refresh)
+
+    @property
+    def weights(self) -> Weights:
+        return Weights(*(card.weight for card in self.cards))
+
+    def set_weights(self, weights: Weights) -> None:
+        for card, weight in zip(self.cards, weights, strict=True):
+            card.set_weight(weight)
+
+    def bring_up(self) -> None:
+        self.showNormal() if self.isMinimized() else self.show()
+        self.raise_()
+        self.activateWindow()
+        self._main.library.survey()
+        self._refresh()
+
+    def shut_down(self) -> None:
+        self.close()
+        self.weigher.link.shut_down()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.weigher.rest()
+
+    def _lay_out(self) -> None:
+        cards, formula, heading = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        for card, stretch in zip(self.cards, (2, 3, 3, 2), strict=True):
+            cards.addWidget(card, stretch)
+        formula.setContentsMargins(10, 0, 0, 0)
+        formula.addWidget(self.formula, 1)
+        for button in self.presets:
+            formula.addWidget(button)
+        heading.setSpacing(12)
+        heading.addWidget(self.pair)
+        heading.addWidget(self.source, 1)
+        result = styled(QFrame(), "card")
+        inside, column = QVBoxLayout(result), QVBoxLayout(self)
+        inside.addLayout(heading)
+        inside.addWidget(self.table, 1)
+        inside.addWidget(self.notes)
+        column.setContentsMargins(8, 8, 8, 8)
+        column.addLayout(cards)
+        column.addLayout(formula)
+        column.addWidget(self.problem)
+        column.addWidget(result, 1)
+        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 680) * appearance().zoom))
+
+    def _request_refresh(self) -> None:
+        self.refresher.request(self._refresh)
+
+    def _refresh(self) -> None:
+        if not self.isVisible():
+            return
+        main, shown = self._main, self._inspection.trace
+        if main.ibm1 and not self._follows_ibm1:
+            self._follows_ibm1 = True
+            main.ibm1.trainer.changed.connect(self._request_refresh)
+        setup, shelf = main.explore.session.setup, main.library.shelf
+        # A pivot's leg has languages of its own.
+        source = (shown and shown.started.source_language) or setup.source
+        target = (shown and shown.started.target_language) or setup.target
+        self.channel.offer(channel_models(shelf, source, target))
+        self.fluency.offer(language_models(shelf, target))
+        trace = self._trace = None if why_not(shown) else shown
+        self._terms = gather(main, self.weigher, trace, self.channel.model, self.fluency.model)
+        for card, term in zip((self.channel, self.fluency), self._terms, strict=True):
+            card.display(term.state)
+        if main.library.downloads.queue:
+            self._download_failure = ""
+        failures = [each.message for each in self.weigher.failures.values()]
+        self.problem.say(" ".join(filter(None, [*failures, self._download_failure])))
+        self.pair.setText(f"{languages.name(source)} to {languages.name(target)}")
+        self.source.setText(f"x = {' '.join(shown.source.split())}" if shown else "")
+        notes = [note for term in self._terms for note in term.notes]
+        if trace and len(trace.hypotheses) == 1:
+            notes.insert(0, "One hypothesis cannot be reranked. Use beam search, with an n-best above 1.")
+        self.notes.setText(" ".join(notes))
+        self.notes.setVisible(bool(notes))
+        self.table.is_right_to_left = languages.is_right_to_left(target)
+        self._rank()
+
+    def _rank(self) -> None:
+        trace, (channel, fluency) = self._trace, (term.values for term in self._terms)
+        if trace is None:
+            self.table.display([], None, why_not(self._inspection.trace))
+        else:
+            picked = self._main.explore.session.choices.picked(trace)
+            ranked = rerank(trace.hypotheses, channel, fluency, self.weights)
+            self.table.display(ranked, trace.best.node if picked is None else picked, "")
+        counted = (True, bool(channel) or not trace, bool(fluency) or not trace, True)
+        self.formula.setText(_formula(self.weights, counted))
+
+    def _use(self, node: int) -> None:
+        if self._trace is self._inspection.trace:
+            self._inspection.choose(node)
+
+    def _channel_chosen(self) -> None:
+        if self.channel.model == IBM1 and self._main.ibm1 is None:
+            self._main.show_ibm1()
+        self._request_refresh()
+
+    def _download_failed(self, model: str, message: str) -> None:
+        if model in (self.channel.model, self.fluency.model):
+            self._download_failure = message
+            self._request_refresh()
+
+
+def _formula(weights: Weights, counted: tuple[bool, ...]) -> str:
+    terms = [each for each in zip(weights, _SYMBOLS, counted, strict=True) if each[0]]
+    total = " ".join(f"{'−' if w < 0 else '+'} {number(abs(w))} {symbol}" for w, symbol, has in terms if has)
+    lacking = " and ".join(symbol for _, symbol, has in terms if not has)
+    return f"Score = {total.removeprefix('+ ') or 0}" + f"   (without {lacking})" * bool(lacking)
