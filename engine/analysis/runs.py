@@ -12,7 +12,7 @@ from beamscope.engine.trace import Trace
 class Effort:
     steps: int
     extended: int  # Hypotheses that the model predicted a next token for, over its whole vocabulary.
-    candidates: int  # Extensions in the search tree, kept or not.
+    nodes: int  # In the search tree, kept or not.
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,8 @@ def settings(trace: Trace) -> dict[str, str]:
         "Strategy": STRATEGIES[signature.decoding.strategy].label,
     }
     for field in fields(signature.decoding):
-        if field.name != "strategy":
+        lists_all = field.name == "n_best" and signature.decoding.n_best == signature.decoding.beams
+        if field.name != "strategy" and not lists_all:
             label = OPTIONS[field.name].label if field.name in OPTIONS else field.name.replace("_", " ")
             found[label[0].upper() + label[1:]] = worded(getattr(signature.decoding, field.name))
     found |= {"Device": signature.device, "Precision": signature.precision, **signature.versions}

@@ -83,4 +83,5 @@ def strategy_for(name: str, decoding: Decoding) -> str:
 def varied(decoding: Decoding, name: str, value: float) -> Decoding:
     """All values share one seed, so that what changes is the option's doing."""
     changes: dict[str, Any] = {"n_best": None, "seed": 1 if decoding.seed is None else decoding.seed}
-    return replace(decoding, strategy=strategy_for(name, decoding), **changes | {name: value})
+    changes[name] = value
+    return replace(decoding, strategy=strategy_for(name, decoding), **changes)

@@ -8,8 +8,9 @@ from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.runs import Choice, effort, fork
 from beamscope.engine.analysis.settings import differing, signature_line
 from beamscope.engine.decoding import STRATEGIES
+from beamscope.engine.events import Stop
 from beamscope.engine.trace import Trace
-from beamscope.gui.export.figure import Caption
+from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.text import number
 
@@ -18,9 +19,10 @@ _INVITATION = (
     "The runs stand side by side here."
 )
 _KEY = (
-    "Underlined words differ from run 1; ‸ marks words left out. Bold settings differ from run 1; "
-    "– is not in force. Brackets give the change from run 1, where model, input and measure are the same."
+    "What is underlined differs from run 1; ‸ marks words left out. log p is in nats. "
+    "Brackets give the change from run 1, where model, input and measure are the same."
 )
+_VERDICTS = {Stop.PROVEN: "proven the most probable", Stop.BUDGET: "not proven: the budget ran out"}
 
 
 class RunsView(Grid):
@@ -34,8 +36,19 @@ class RunsView(Grid):
         self.display(_rows(runs) if runs else (), range(1, len(runs) + 1), _KEY)
 
     def caption(self) -> Caption:
+        source = shared_source(self._runs)
         shared = signature_line(*self._runs) if self._runs else ""
-        return Caption("Runs side by side", (), shared and f"In every run: {shared}")
+        return Caption("Runs side by side", [source] if source else [], shared and f"In every run: {shared}")
+
+
+def shared_source(runs: Sequence[Trace]) -> str:
+    """A line that quotes the source, if all have the same."""
+    return quoted("Source", runs[0].source) if len({run.source for run in runs}) == 1 else ""
+
+
+def figure(value: float, digits: int) -> str:
+    """With more digits for a score that a strong length penalty has made tiny."""
+    return f"{value:.2g}".replace("-", "−") if digits > 2 and 0 < abs(value) < 0.01 else number(value, digits)
 
 
 def text_cell(text: str, reference: str, language: str, size: float = 1.0) -> Cell:
@@ -54,9 +67,19 @@ def _rows(runs: Sequence[Trace]) -> list[list[Cell]]:
         return [Cell(name, "muted", tip=tip), *cells]
 
     titles = [f"{n}  {STRATEGIES[run.signature.decoding.strategy].label}" for n, run in enumerate(runs, 1)]
-    return [
+    apart = {label: values for label, values in differing(runs).items() if label != "Strategy"}
+    rows = [
         [Cell("Run", "muted"), *(Cell(title, size=1.1, bold=True) for title in titles)],
-        row("Source", "", lambda run: text_cell(run.source, first.source, run.started.source_language)),
+        [Cell("Settings that differ", "muted"), *(_settings(apart, index) for index in range(len(runs)))],
+        row(
+            "Source",
+            "",
+            lambda run: (
+                ""
+                if shared_source(runs)
+                else text_cell(run.source, first.source, run.started.source_language)
+            ),
+        ),
         row(
             "Output",
             "",
@@ -80,20 +103,22 @@ def _rows(runs: Sequence[Trace]) -> list[list[Cell]]:
         row("Length", "With the end of the sentence.", lambda run: _counted(len(run.best.tokens), "token")),
         row(
             "Candidates evaluated",
-            "The nodes of the search tree, and the hypotheses that the model predicted a next token for.",
-            _effort,
+            "The beginnings for which the model scored every next token. Each is one row of its work.",
+            _evaluated,
         ),
+        row(
+            "Nodes in the tree",
+            "Kept, finished, pruned and banned.",
+            lambda run: f"{spent.nodes:,}" if (spent := effort(run)) else "",
+        ),
+        row("Optimum", "", lambda run: _VERDICTS.get(run.finished.stop, "") if run.finished else ""),
         row(
             "Time",
             "Of one run, with its recording. It varies with what else the computer is doing.",
             lambda run: f"{number(run.finished.seconds)} s" if run.finished else "",
         ),
-        *(
-            [Cell(label, "muted"), *(_setting(value, values[0]) for value in values)]
-            for label, values in differing(runs).items()
-            if label != "Strategy"
-        ),
     ]
+    return [cells for cells in rows if any(cell.text for cell in cells[1:])]
 
 
 def _same_question(run: Trace, first: Trace) -> bool:
@@ -108,7 +133,7 @@ def _same_ranking(run: Trace, first: Trace) -> bool:
 
 def _against(value: float, baseline: float, digits: int, compares: bool) -> str:
     change = round(value - baseline, digits)
-    return number(value, digits) + f"  ({'+' * (change > 0)}{number(change, digits)})" * compares
+    return figure(value, digits) + f"  ({'+' * (change > 0)}{number(change, digits)})" * compares
 
 
 def _divergence(run: Trace, first: Trace) -> Cell | str:
@@ -122,17 +147,24 @@ def _choice(choice: Choice | None) -> str:
     return f"“\u2068{choice.text}\u2069”\xa0({percent(choice.log_prob)})" if choice else "the end"
 
 
-def _effort(run: Trace) -> Cell | str:
+def _evaluated(run: Trace) -> Cell | str:
     spent = effort(run)
     if spent is None:
         return Cell("not recorded", "muted")
-    predictions, steps = _counted(spent.extended, "prediction"), _counted(spent.steps, "step")
-    return f"{spent.candidates:,}, from {predictions} in {steps}"
+    return f"{spent.extended:,} in {_counted(spent.steps, 'step')}"
 
 
 def _counted(count: int, noun: str) -> str:
     return f"{count:,}\xa0{noun}{'s' * (count != 1)}"
 
 
-def _setting(value: str | None, baseline: str | None) -> Cell:
-    return Cell("–", "muted") if value is None else Cell(value, bold=value != baseline)
+def _settings(apart: dict[str, list[str | None]], index: int) -> Cell:
+    """One to a line, marked where the first run has another value."""
+    lines, changes, start = [], [], 0
+    for label, values in apart.items():
+        if values[index] is not None:
+            lines.append(line := f"{label}: {values[index]}")
+            if values[index] != values[0]:
+                changes.append((start + len(label) + 2, start + len(line)))
+            start += len(line) + 1
+    return Cell("\n".join(lines), changes=changes)

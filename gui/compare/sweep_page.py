@@ -8,7 +8,7 @@ from beamscope.engine.analysis.sweep import MEASURES, read_values, strategy_for,
 from beamscope.engine.decoding import OPTIONS, STRATEGIES
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.compare.card import card
-from beamscope.gui.compare.runs_view import text_cell
+from beamscope.gui.compare.runs_view import figure, text_cell
 from beamscope.gui.compare.sweep import Point, Sweep
 from beamscope.gui.compare.sweep_plot import SweepPlot, letters, value_label
 from beamscope.gui.explore.session import Session
@@ -16,7 +16,7 @@ from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.naming import described, styled
-from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
 _KEY = (
     "Underlined words differ from the output above; ‸ marks words left out. "
@@ -116,8 +116,9 @@ class SweepPage(QWidget):
             bar.addWidget(widget)
         bar.addWidget(self.values, 1)
         bar.addWidget(self.status, 2)
-        for widget in (self.run, *(ActionButton(each, labelled=True) for each in (self.stop, export))):
-            bar.addWidget(widget)
+        bar.addWidget(self.run)
+        for action in (self.stop, export):
+            bar.addWidget(ActionButton(action, labelled=True))
         both = QSplitter(childrenCollapsible=False, handleWidth=6)
         both.addWidget(card(self.plot, "Effect", self.measure))
         both.addWidget(card(self.table, "Outputs", ActionButton(self.pin, labelled=True)))
@@ -144,17 +145,18 @@ class SweepPage(QWidget):
 
 def _rows(label: str, points: list[Point]) -> list[list[Cell]]:
     names = [Cell(measure.label, "muted", right=True) for measure in MEASURES]
-    rows = [[Cell(label, "muted", right=True), Cell(""), Cell("Output", "muted"), *names]]
+    rows = [[Cell("Value", "muted", right=True, tip=label), Cell(""), Cell("Output", "muted"), *names]]
     above = None
     for point, letter in zip(points, letters(points), strict=True):
         if trace := point.trace:
             text = trace.best.text
             output = text_cell(text, text if above is None else above, trace.started.target_language, 1.1)
-            figures = [Cell(number(each.of(trace), each.digits), right=True) for each in MEASURES]
+            output = Cell("as above", "muted") if text == above else output
+            figures = [Cell(figure(each.of(trace), each.digits), right=True) for each in MEASURES]
             above = text
         else:
             output = Cell(point.problem or "Waiting…", "alert" if point.problem else "muted")
-            figures = [Cell("")] * len(MEASURES)
+            figures, above = [Cell("")] * len(MEASURES), None
         rows.append(
             [Cell(value_label(point), right=True), Cell(letter, "accent", bold=True), output, *figures]
         )

@@ -113,7 +113,8 @@ class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
         steps = (factor * 10.0**power for power in range(-digits, 309) for factor in (1, 2, 5))
         step = next(step for step in steps if high - low <= 4 * step)
         first, last = math.floor(low / step), math.floor(high / step) + 1
-        ticks = [(count * step, number(count * step, digits)) for count in range(first, last + 1)]
+        shown = min(digits, max(0, -math.floor(math.log10(step))))
+        ticks = [(count * step, number(count * step, shown)) for count in range(first, last + 1)]
         axis = self.getAxis("left")
         axis.setTicks([ticks])
         axis.setWidth(max(self.fontMetrics().horizontalAdvance(label) for _, label in ticks) + 12)

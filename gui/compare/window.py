@@ -14,7 +14,7 @@ from beamscope.engine.worker.messages import Task
 from beamscope.engine.worker.questions import Rerun
 from beamscope.gui.compare.card import card
 from beamscope.gui.compare.pins import Pins
-from beamscope.gui.compare.runs_view import RunsView
+from beamscope.gui.compare.runs_view import RunsView, shared_source
 from beamscope.gui.compare.sweep_page import SweepPage
 from beamscope.gui.explore.inquiries import Inquiry
 from beamscope.gui.explore.session import Session
@@ -39,7 +39,7 @@ class CompareWindow(QWidget):
         self.setWindowTitle("Compare")
         self._pins, self._session = pins, session
         self.problem, self.note = Banner(problem=True), ElidedLabel("muted")
-        self.runs = RunsView()
+        self.runs, self.source = RunsView(), ElidedLabel()
         self.show_run = Action(
             self, "Show in Explore", self._on_current(self.show_wanted.emit), picture="inspect"
         )
@@ -98,6 +98,8 @@ class CompareWindow(QWidget):
         page = QVBoxLayout(pinned)
         page.setContentsMargins(0, 0, 0, 0)
         page.addLayout(bar)
+        page.addWidget(self.source)
+        self.source.setContentsMargins(6, 0, 0, 0)
         page.addWidget(card(self.runs), 1)
         for title, widget in (("&Pinned runs", pinned), ("&Sweep", self.sweep)):
             self.tabs.addTab(title)
@@ -116,6 +118,8 @@ class CompareWindow(QWidget):
     def _refresh(self) -> None:
         runs = self._pins.runs
         self.runs.show_runs(runs)
+        self.source.setText(shared_source(runs))
+        self.source.setVisible(bool(self.source.text()))
         if runs and self.runs.current is None:
             self.runs.choose(0)
         for action in (self.show_run, self.baseline, self.remove, self.save):

@@ -41,7 +41,7 @@ _COLUMNS = {
     "Hypothesis": "Underlined words differ from the best hypothesis; ‸ marks words left out.",
     "log p": "The model's log-probability: the sum over the tokens, in nats.",
     "Len": "Length in tokens, with the end of the sentence.",
-    "Score": "What ranks them: the sum after filters, over length to the power of the length penalty.",
+    "Score": "What ranks them: the sum after filters, over length^penalty; for minimum Bayes risk, chrF.",
     "State": "Live hypotheses go on; finished ones have ended; pruned ones were dropped at this step.",
 }
 _SAMPLES = ("00", "", "−000.00", "000", "−000.000", "not drawn")

@@ -47,7 +47,8 @@ class NextTokenView(Canvas):
         self.bars = []
         if trace and focus and expansion and not self.message:
             before = " ".join(Branch(trace, focus.parent).text.split()[-3:])[-28:]
-            self.heading = f"Step {focus.depth}, " + (
+            noun = "Token" if trace.signature.decoding.budget else "Step"  # Depth first, the two differ.
+            self.heading = f"{noun} {focus.depth}, " + (
                 f"after “\u2068{before}\u2069”" if before else "at the start"
             )
             self._entropy = f"entropy {number(expansion.entropy)} nats"
@@ -156,8 +157,9 @@ class NextTokenView(Canvas):
 
 def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> list[Bar]:
     before = [node.piece for node in trace.path(focus.parent)]
-    step = next(step for step in trace.steps if focus in step.nodes)
-    siblings = {node.piece.id: node.id for node in step.nodes if node.parent == focus.parent}
+    nodes = (node for step in trace.steps for node in step.nodes)  # Depth first, siblings are steps apart.
+    siblings = {node.piece.id: node.id for node in nodes if node.parent == focus.parent}
+    siblings[focus.piece.id] = focus.id
 
     def bar(candidate: Candidate) -> Bar:
         piece = candidate.piece
@@ -172,8 +174,8 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
             node == focus.id,
         )
 
-    rest = None
-    if trace.signature.decoding.strategy != "beam":  # Beam search does not normalise after its filters.
+    rest, decoding = None, trace.signature.decoding
+    if not (decoding.beams or decoding.budget):  # Beam and exact search do not normalise after their filters.
         rest = _log(1 - sum(math.exp(candidate.filtered_log_prob) for candidate in expansion.candidates))
     return [*map(bar, expansion.candidates), Bar("all others", _log(expansion.remaining_mass), rest)]
 

@@ -61,6 +61,8 @@ def _of_plot(plot: pg.GraphicsView) -> Iterator[Drawing]:
     def paint(painter: QPainter) -> None:
         with ExitStack() as undo:
             scale = painter.deviceTransform().m11()
+            undo.callback(plot.setCacheMode, plot.cacheMode())
+            plot.setCacheMode(plot.CacheModeFlag.CacheNone)  # Or the background is a pixmap.
             for item in plot.scene().items():
                 if hasattr(item, "setExportMode"):  # Or symbols come from a cache of pixmaps.
                     item.setExportMode(True, {"antialias": True, "resolutionScale": 1.0})

@@ -74,8 +74,8 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
     elif view == "hypotheses":
         views = [HypothesesTable(inspection)]
     else:
-        both = {"confidence": ConfidenceView, "next-token": NextTokenView}
-        views = [make(inspection) for name, make in both.items() if view in (name, "probabilities")]
+        views = [] if view == "next-token" else [ConfidenceView(inspection)]
+        views += [] if view == "confidence" else [NextTokenView(inspection)]
     for each in views:
         each.refresh()
     return caption_of(_TITLES[view], inspection), list(views)

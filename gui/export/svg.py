@@ -1,6 +1,7 @@
 """Making the SVG that Qt writes look the same in other programs."""
 
 from functools import cache
+from itertools import groupby
 from xml.etree import ElementTree
 
 import regex
@@ -11,11 +12,14 @@ _SVG, _LINKS = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
 _NOT_XML = regex.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 _NUMBER = r"-?[\d.]+(?:e[-+]?\d+)?"
 _POINT = regex.compile(f"({_NUMBER}),({_NUMBER})")
+_BACKWARDS = regex.compile(r"[\p{Bidi_Class=R}\p{Bidi_Class=AL}]")
+_FORWARDS = regex.compile(r"[\p{Bidi_Class=L}\u2068\u2069]")  # Isolates stand in our own, English, lines.
 
 
 def portable(content: bytes) -> bytes:
     root = ElementTree.fromstring(_NOT_XML.sub("\ufffd", content.decode(errors="replace")))
     _tidy(root)
+    _restore_directions(root)
     ElementTree.register_namespace("", _SVG)
     ElementTree.register_namespace("xlink", _LINKS)
     return bytes(ElementTree.tostring(root, "utf-8", xml_declaration=True))
@@ -34,6 +38,22 @@ def _tidy(parent: ElementTree.Element) -> None:
     matrix = regex.findall(_NUMBER, parent.get("transform", ""))
     if len(matrix) == 6 and any(each.get("vector-effect") == "non-scaling-stroke" for each in kept):
         _flatten(parent, QTransform(*map(float, matrix)))
+
+
+def _restore_directions(root: ElementTree.Element) -> None:
+    """Qt writes a line as runs from left to right, without saying which of them read from right to left.
+
+    Their spaces would change ends, and their brackets would face away.
+    """
+    runs = [(group, run) for group in root.iter() for run in group.findall(f"{{{_SVG}}}text")]
+    for _, members in groupby(runs, lambda each: (each[0].get("transform"), each[1].get("y"))):
+        is_backwards = False  # A run of punctuation goes with the nearest letters to its right.
+        for _, run in reversed(list(members)):
+            text = run.text or ""
+            if _FORWARDS.search(text) or _BACKWARDS.search(text):
+                is_backwards = not _FORWARDS.search(text)
+            if is_backwards:
+                run.text = f"\u202b{text}\u200f\u202c"  # The mark holds a last space in place.
 
 
 @cache
