@@ -3,10 +3,11 @@
 import os
 import zipfile
 import zlib
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -18,6 +19,8 @@ from beamscope.engine.trace import Trace
 
 VERSION = 1
 LARGEST_CONTENT = 4 * 2**30
+
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
 
 
 class Role(StrEnum):
@@ -39,8 +42,8 @@ class Entry:
 
 
 @dataclass
-class _Manifest:
-    format: Literal["beamtrace"]
+class Manifest:
+    format: str
     version: int
 
 
@@ -55,23 +58,41 @@ class _Record:
     finished: Finished | None
 
 
-def write(path: str | os.PathLike[str], entries: Sequence[Entry]) -> None:
+def encode(entries: Sequence[Entry]) -> bytes:
     records = [
         _Record(e.segment, e.role, e.before, e.after, e.trace.started, e.trace.steps, e.trace.finished)
         for e in entries
     ]
-    content = msgspec.msgpack.encode(records, enc_hook=_pack_array)
+    return msgspec.msgpack.encode(records, enc_hook=_pack_array)
+
+
+def decode(content: bytes) -> list[Entry]:
+    """Raises ValueError unless the traces hold together."""
+    records = msgspec.msgpack.decode(content, type=list[_Record], dec_hook=_unpack_array)
+    require(bool(records), "it holds no trace")
+    return [Entry(_checked(r), r.segment, r.role, r.before, r.after) for r in records]
+
+
+def write(path: str | os.PathLike[str], entries: Sequence[Entry]) -> None:
+    content = encode(entries)
     if len(content) > LARGEST_CONTENT:
         raise BeamscopeError("These traces exceed the 4 GB that one file holds. Save fewer sentences.")
     with (
         replacing(path) as file,
         zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
     ):
-        archive.writestr("manifest.json", msgspec.json.encode(_Manifest("beamtrace", VERSION)))
+        archive.writestr("manifest.json", msgspec.json.encode(Manifest("beamtrace", VERSION)))
         archive.writestr("traces.msgpack", content)
 
 
 def read(path: str | os.PathLike[str]) -> list[Entry]:
+    with opened(path, "trace", "beamtrace", VERSION) as archive:
+        return decode(archive.read("traces.msgpack"))
+
+
+@contextmanager
+def opened(path: str | os.PathLike[str], noun: str, format: str, version: int) -> Iterator[zipfile.ZipFile]:
+    """An archive whose manifest has been checked. Damage found within the block is reported by name."""
     try:
         file = open(path, "rb")  # noqa: PTH123, SIM115
     except OSError as error:
@@ -79,19 +100,17 @@ def read(path: str | os.PathLike[str]) -> list[Entry]:
     try:
         with file, zipfile.ZipFile(file) as archive:
             if sum(member.file_size for member in archive.infolist()) > LARGEST_CONTENT + 1024:
-                raise BeamscopeError(f"{path} unpacks to more than the 4 GB that a trace file may hold.")
-            manifest = msgspec.json.decode(archive.read("manifest.json"), type=_Manifest)
-            if manifest.version > VERSION:
+                raise BeamscopeError(f"{path} unpacks to more than the 4 GB that a {noun} file may hold.")
+            manifest = msgspec.json.decode(archive.read("manifest.json"), type=Manifest)
+            require(manifest.format == format, f"its format is {manifest.format!r}")
+            if manifest.version > version:
                 raise BeamscopeError(
-                    f"{path} is a version {manifest.version} trace file, and this Beamscope reads up to "
-                    f"version {VERSION}. Update Beamscope to open it."
+                    f"{path} is a version {manifest.version} {noun} file, and this Beamscope reads up to "
+                    f"version {version}. Update Beamscope to open it."
                 )
-            content = archive.read("traces.msgpack")
-        records = msgspec.msgpack.decode(content, type=list[_Record], dec_hook=_unpack_array)
-        _require(bool(records), "it holds no trace")
-        return [Entry(_checked(r), r.segment, r.role, r.before, r.after) for r in records]
-    except (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError) as error:
-        raise BeamscopeError(f"{path} is damaged or is not a trace file ({first_line(error)}).") from error
+            yield archive
+    except DAMAGE as error:
+        raise BeamscopeError(f"{path} is damaged or is not a {noun} file ({first_line(error)}).") from error
 
 
 def _pack_array(array: Any) -> tuple[tuple[int, ...], bytes]:
@@ -108,35 +127,35 @@ def _checked(record: _Record) -> Trace:
     started = record.started
     width = len(started.source_tokens)
     spans = [token.span for token in started.source_tokens if token.span]
-    _require(_inside(spans, started.source), "a token lies outside the source")
+    require(_inside(spans, started.source), "a token lies outside the source")
     encoder = started.encoder_attention
-    _require(encoder is None or encoder.shape[2:] == (width, width), "encoder attention has the wrong shape")
+    require(encoder is None or encoder.shape[2:] == (width, width), "encoder attention has the wrong shape")
     depths, expanded, shapes = {ROOT: 0}, set(), set()
     for number, step in enumerate(record.steps, 1):
-        _require(step.number == number and bool(step.nodes), "a step is missing")
+        require(step.number == number and bool(step.nodes), "a step is missing")
         for expansion in step.expansions:
-            _require(expansion.node in depths, "a prediction follows no node")
+            require(expansion.node in depths, "a prediction follows no node")
             expanded.add(expansion.node)
             if expansion.source_attention is not None:
                 shapes.add(expansion.source_attention.shape)
         for node in step.nodes:
-            _require(node.id not in depths and node.parent in expanded, "a node has no parent")
-            _require(node.depth == depths[node.parent] + 1, "a node has the wrong depth")
+            require(node.id not in depths and node.parent in expanded, "a node has no parent")
+            require(node.depth == depths[node.parent] + 1, "a node has the wrong depth")
             depths[node.id] = node.depth
-    _require(len(shapes) <= 1 and all(s[2:] == (width,) for s in shapes), "attention has the wrong shape")
+    require(len(shapes) <= 1 and all(s[2:] == (width,) for s in shapes), "attention has the wrong shape")
     heads = started.calibration.heads if started.calibration else ()
-    _require(
+    require(
         all(0 <= layer < shape[0] and 0 <= head < shape[1] for shape in shapes for layer, head in heads),
         "a calibrated head lies outside the attention",
     )
     trace = Trace.from_events([started, *record.steps])
     if record.finished:
         hypotheses = record.finished.hypotheses
-        _require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")
+        require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")
         trace.add(record.finished)
         for word in trace.review.words if trace.review else ():
-            _require(_inside([word.span], trace.best.text), "a word lies outside the translation")
-            _require(_inside(word.sources, started.source), "a link lies outside the source")
+            require(_inside([word.span], trace.best.text), "a word lies outside the translation")
+            require(_inside(word.sources, started.source), "a link lies outside the source")
     return trace
 
 
@@ -144,6 +163,6 @@ def _inside(spans: Sequence[Span], text: str) -> bool:
     return all(0 <= start <= end <= len(text) for start, end in spans)
 
 
-def _require(condition: bool, fault: str) -> None:
+def require(condition: bool, fault: str) -> None:
     if not condition:
         raise ValueError(fault)

@@ -6,13 +6,16 @@ from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
-from beamscope.engine import tracefile
+from beamscope.engine import lessonfile, tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.ibm1.window import Ibm1Window
+from beamscope.gui.lessons.lessons import Lessons
+from beamscope.gui.lessons.presentation import Presentation
+from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
@@ -22,6 +25,7 @@ from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 
 _TRACES = "Beamscope traces (*.beamtrace)"
+_OPENED = "Beamscope traces and lessons (*.beamtrace *.beamlesson);;All files (*)"
 _SURVEY_DELAY_MS = 200  # Its process would compete with the first paint.
 
 
@@ -41,7 +45,16 @@ class Window(QMainWindow):
         self.alert.say(complaint)
         self.library.failed.connect(self.alert.say)
         self.library.downloads.failed.connect(self._download_failed)
-        self.setCentralWidget(self.explore)
+        self.setCentralWidget(QWidget())
+        column = self._column = QVBoxLayout(self.centralWidget())
+        column.setContentsMargins(0, 0, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.explore, 1)
+        self._stage = Stage(self.explore)
+        self.presentation = Presentation(self, self.explore, self._stage)
+        self.lessons = Lessons(self, self.explore, column, self._stage, self.presentation)
+        self.lessons.complained.connect(self.alert.say)
+        self.lessons.player.changed.connect(self._place_alert)
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
         self.ibm1: Ibm1Window | None = None
@@ -54,13 +67,20 @@ class Window(QMainWindow):
         self.explore.source.setFocus()
 
     def open_file(self, path: Path) -> None:
+        if lessonfile.is_lesson(path):
+            self.lessons.open(path)
+            return
         self.alert.say("")
         try:
-            self.explore.show_recording(path.name, tracefile.read(path))
+            entries = tracefile.read(path)
         except BeamscopeError as error:
             self.alert.say(str(error))
+            return
+        self.lessons.player.leave()
+        self.explore.show_recording(path.name, entries)
 
     def open_example(self) -> None:
+        self.lessons.player.leave()
         with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
             self.explore.show_recording("This example", tracefile.read(path))
         # The example used its model's defaults, which must not stick as the user's choice for other models.
@@ -76,7 +96,7 @@ class Window(QMainWindow):
             self.alert.say(str(error))
 
     def ask_to_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a trace", filter=f"{_TRACES};;All files (*)")[0]:
+        if name := QFileDialog.getOpenFileName(self, "Open a trace or a lesson", filter=_OPENED)[0]:
             self.open_file(Path(name))
 
     def show_ibm1(self) -> None:
@@ -90,18 +110,23 @@ class Window(QMainWindow):
             self.open_example()
         else:
             explore.source.editor.setPlainText(preferences.text)
-        if self._file:
-            self.open_file(self._file)
+            explore.session.text = preferences.text  # For a lesson to go back to.
         if not explore.panels.restore(preferences.layout):
             explore.panels.balance()
         explore.panels.set_shown(preferences.inspect)
-        if explore.session.recording is None:
+        if self._file:
+            self.open_file(self._file)
+        if explore.session.recording is None and self.lessons.player.lesson is None:
             explore.translate.trigger()
         explore.refresher.flush()
         QTimer.singleShot(_SURVEY_DELAY_MS, self, self.library.survey)
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.lessons.may_close():
+            event.ignore()
+            return
         self._remember()
+        self.lessons.shut_down()
         if self.ibm1:
             self.ibm1.shut_down()
         self.library.shut_down()
@@ -119,6 +144,15 @@ class Window(QMainWindow):
 
     def _session_changed(self) -> None:
         self.save.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
+        if self.lessons.player.lesson and self.explore.session.recording and self.explore.session.stopped:
+            self.status.activity.setText("")  # A replay stops the engine, and the user did not.
+
+    def _place_alert(self) -> None:
+        """It must stay in sight when a lesson shows something in place of Explore."""
+        if self.lessons.player.exhibit:
+            self._column.insertWidget(1, self.alert)
+        elif not self.explore.isAncestorOf(self.alert):
+            self.explore.add_banner(self.alert)
 
     def _ask_to_save(self) -> None:
         dialog = QFileDialog(self, "Save the trace", filter=_TRACES, defaultSuffix="beamtrace")
@@ -130,7 +164,7 @@ class Window(QMainWindow):
     def _remember(self) -> None:
         explore = self.explore
         is_own_text = explore.session.recording is None or not explore.source.is_current
-        self._preferences = Preferences(
+        now = Preferences(
             setup=explore.session.setup,
             text=explore.source.editor.text if is_own_text else self._preferences.text,
             as_you_type=explore.as_you_type.isChecked(),
@@ -141,6 +175,11 @@ class Window(QMainWindow):
             geometry=bytes(self.saveGeometry().data()),
             layout=explore.panels.save(),
         )
+        if desk := self.lessons.player.desk:
+            now = desk.remembered(now, self._preferences.text)
+        if own := self._stage.own:
+            now = replace(now, layout=own.layout, inspect=own.inspect)
+        self._preferences = self.presentation.remembered(now)
         try:
             save_preferences(self._settings, self._preferences)
         except BeamscopeError as error:

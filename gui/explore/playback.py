@@ -7,6 +7,7 @@ from beamscope.engine.analysis.narration import narrate
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.paragraph import Paragraph
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
 _STEP_MS = 900
@@ -43,14 +44,20 @@ class Playback(QToolBar):
             lambda index: self._timer.setInterval(round(_STEP_MS / _SPEEDS[index]))
         )
         self.narration = ElidedLabel()
-        for widget in (
-            *map(ActionButton, self.commands),
-            self.speed,
-            self.slider,
-            self.position,
-            self.narration,
-        ):
-            self.addWidget(widget)
+        self.full_narration = Paragraph("What this step did", lines=2)
+        for command in self.commands:
+            self.addWidget(ActionButton(command))
+        self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
+        self.addWidget(self.position)
+        self._usual.append(self.addWidget(self.narration))
+        self._presented = self.addWidget(self.full_narration)
+        self.set_presenting(False)
+
+    def set_presenting(self, presenting: bool) -> None:
+        """An audience cannot hover for the rest of a sentence, so the narration gets the room to wrap."""
+        for slot in self._usual:
+            slot.setVisible(not presenting)
+        self._presented.setVisible(presenting)
 
     @property
     def playing(self) -> bool:
@@ -70,9 +77,9 @@ class Playback(QToolBar):
         self.position.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 00 of 00 "))
         self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
         recorded = inspection.trace is not None and inspection.trace.started.capture == "full"
-        self.narration.setText(
-            narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""
-        )
+        sentence = narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""
+        self.narration.setText(sentence)
+        self.full_narration.setText(sentence)
 
     def _seek(self, step: int) -> None:
         self._set_playing(False)

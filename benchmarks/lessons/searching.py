@@ -1,0 +1,214 @@
+"""Lessons on search."""
+
+import math
+
+from beamscope.engine.analysis.narration import percent
+from beamscope.engine.events import Fate, Stop
+from benchmarks.lessons.studio import Studio, chance, claim, nats, node, times
+
+
+def greedy_and_beam(studio: Studio) -> None:
+    """Greedy against beam search"""
+    text = "Please take a seat."
+    greedy, beam = studio.record(text, strategy="greedy"), studio.record(text, beams=2)
+    claim(greedy.best.text == "Bitte nehmen Sie einen Sitz.", beam.best.text == "Bitte nehmen Sie Platz.")
+    studio.page(
+        greedy,
+        "tree",
+        "Greedy search takes the most probable token at every step, and never looks back. Here it ends in "
+        "“einen Sitz”, word for word from the English. A German would say “Bitte nehmen Sie Platz.”",
+    )
+    claim([each.piece.data for each in greedy.steps[3].nodes[:2]] == [b" einen", b" Platz"])
+    studio.page(
+        greedy,
+        "next-token",
+        f"It went wrong at step 4, and only just: “einen” had {chance(greedy, 4, 'einen')} and “Platz” "
+        f"{chance(greedy, 4, 'Platz')}. Greedy search keeps one hypothesis, so “Platz” was gone for good.",
+        step=4,
+    )
+    claim(node(beam, 4, "einen").fate is Fate.KEPT, node(beam, 4, "Platz").fate is Fate.KEPT)
+    studio.page(
+        beam,
+        "tree",
+        "Beam search of width 2 keeps the two best hypotheses at each step. At step 4 it need not choose: "
+        "“einen” leads, and “Platz” stays in the beam. Under each kept token is the log-probability so far.",
+        step=4,
+    )
+    stop, seat = node(beam, 5, "."), node(beam, 5, "Sitz")
+    claim(stop.parent == node(beam, 4, "Platz").id, beam.steps[4].nodes[0] == stop)
+    claim(seat.parent == node(beam, 4, "einen").id, beam.steps[4].nodes[1] == seat)
+    studio.page(
+        beam,
+        "tree",
+        f"One step later the order changes. After “Platz” the full stop has {percent(stop.log_prob)}; after "
+        f"“einen” the best token has only {percent(seat.log_prob)}. The runner-up takes the lead.",
+        step=5,
+    )
+    claim(beam.hypotheses[1].text == greedy.best.text, beam.best.log_prob > greedy.best.log_prob)
+    studio.page(
+        beam,
+        "hypotheses",
+        f"The same model finds the idiom {times(beam.best.log_prob - greedy.best.log_prob)} times as "
+        "probable as the greedy output. So that was a search error: the model knew better, and the search "
+        "missed it.",
+    )
+
+
+def length_penalty(studio: Studio) -> None:
+    """The length penalty"""
+    none, usual, strong = (studio.record("Thank you very much.", "fr", length_penalty=a) for a in (0, 1, 2))
+    short, long = none.best, usual.best
+    claim(short.text == "Merci beaucoup.", long.text == "Je vous remercie beaucoup.")
+    claim(
+        len(short.tokens) == min(len(each.tokens) for each in none.hypotheses), short.score == short.log_prob
+    )
+    studio.page(
+        none,
+        "hypotheses",
+        "Every token multiplies the probability by less than 1, so short outputs have a head start. With a "
+        "length penalty of 0 the score is the plain log-probability, and the shortest of these four wins.",
+    )
+    second = usual.hypotheses[1]
+    claim(second.text == short.text, long.log_prob < second.log_prob)
+    studio.page(
+        usual,
+        "hypotheses",
+        f"A penalty of 1 divides by the length: {nats(long.log_prob)} ÷ {len(long.tokens)} = "
+        f"{nats(long.score, 3)} beats {nats(second.log_prob)} ÷ {len(second.tokens)} = "
+        f"{nats(second.score, 3)}. The model and its probabilities are the same, and the less probable "
+        "sentence now wins.",
+    )
+    claim(len(strong.hypotheses) == 4, strong.hypotheses[-1].text == short.text)
+    claim(max(strong.hypotheses, key=lambda each: each.log_prob).text == short.text)
+    studio.page(
+        strong,
+        "hypotheses",
+        "A penalty of 2 divides by the length squared. “Merci beaucoup.” is still the most probable of the "
+        "four, and comes last. Despite its name, a higher penalty favours longer output.",
+    )
+
+
+def top_k_and_nucleus(studio: Studio) -> None:
+    """Top-k and nucleus sampling"""
+    text = "The film was wonderful."
+    free = studio.record(text, strategy="sample", seed=21)
+    top = studio.record(text, strategy="top-k", top_k=5, seed=1)
+    nucleus = studio.record(text, strategy="nucleus", top_p=0.9, seed=1)
+    rare = free.path(free.best.node)[0]
+    claim(percent(rare.log_prob) == "<0.1%", free.best.text == "Denn das Spiel war sehr schön.")
+    studio.page(
+        free,
+        "next-token",
+        "Random sampling draws from the whole vocabulary. Each rare token is unlikely, but together they "
+        f"hold {free.steps[0].expansions[0].remaining_mass:.0%} here. This run began with “Denn”, at under "
+        "0.1%, and the film became a game.",
+        token=rare.id,
+    )
+    first, second = (step.expansions[0] for step in top.steps[:2])
+    claim(first.allowed == second.allowed == 5, second.candidates[0].piece.data == b" Film")
+    studio.page(
+        top,
+        "next-token",
+        "Top-k sampling cuts off that tail. With k = 5, the five most probable tokens share all the "
+        "probability, and no other can be drawn.",
+        step=1,
+    )
+    studio.page(
+        top,
+        "next-token",
+        f"But k is fixed. After “Der”, the model gives “Film” {chance(top, 2, 'Film')}, and top-k still "
+        "leaves four poor tokens in the draw.",
+        step=2,
+    )
+    wide, narrow = (step.expansions[0].allowed or 0 for step in nucleus.steps[:2])
+    claim(narrow == 1, wide > 5, nucleus.best.text.startswith("Der Film"))
+    studio.page(
+        nucleus,
+        "next-token",
+        "Nucleus sampling keeps the fewest tokens whose probabilities reach p, here 0.9. At the same step "
+        "that is one token, so nothing can go wrong.",
+        step=2,
+    )
+    studio.page(
+        nucleus,
+        "next-token",
+        f"Where the model is unsure, the nucleus grows. At the first step it takes {wide} tokens to reach "
+        "0.9, so here nucleus sampling is bolder than top-k with k = 5.",
+        step=1,
+    )
+
+
+def temperature(studio: Studio) -> None:
+    """Temperature"""
+    cold, hot = (
+        studio.record("The film was wonderful.", strategy="sample", temperature=t, seed=1, max_length=12)
+        for t in (0.5, 1.5)
+    )
+    sharp, flat = (trace.steps[0].expansions[0].candidates[0] for trace in (cold, hot))
+    claim(sharp.piece.data == flat.piece.data == b" Der", cold.best.text == "Der Film war wunderbar.")
+    claim(flat.filtered_log_prob < flat.log_prob < sharp.filtered_log_prob)
+    studio.page(
+        cold,
+        "next-token",
+        "The logits are divided by the temperature before each draw. At 0.5 the distribution sharpens: "
+        f"“Der” goes from {percent(sharp.log_prob)} to {percent(sharp.filtered_log_prob)}. Near 0, sampling "
+        "becomes greedy search.",
+        step=1,
+    )
+    drawn = hot.path(hot.best.node)
+    claim(percent(drawn[0].log_prob) == "<0.1%")
+    studio.page(
+        hot,
+        "next-token",
+        f"At 1.5 it flattens: “Der” falls to {percent(flat.filtered_log_prob)}, and the same seed now draws "
+        "from the tail.",
+        step=1,
+    )
+    rare = sum(percent(each.log_prob) == "<0.1%" for each in drawn)
+    claim(2 * rare > len(drawn), "Film" not in hot.best.text)
+    studio.page(
+        hot,
+        "confidence",
+        f"Each draw becomes the context of the next, and nothing is taken back. The model gave {rare} of "
+        f"these {len(drawn)} tokens under 0.1%, and the result is no longer a translation.",
+        subwords=True,
+    )
+
+
+def empty_optimum(studio: Studio) -> None:
+    """The empty optimum"""
+    text, model = "Yesterday the children found an old map.", "google/flan-t5-small"
+    beam = studio.record(text, model=model, max_length=32)
+    exact = studio.record(text, model=model, strategy="exact", max_length=32)
+    assert exact.finished is not None
+    claim(beam.best.text == "Heute hat die Kinder ein neues Map gefunden.")
+    studio.page(
+        beam,
+        "hypotheses",
+        "Beam search looks for the most probable translation, with no promise to find it. This small model's "
+        f"attempt is poor, and has log p = {nats(beam.best.log_prob)}. Is there a more probable one?",
+    )
+    claim(exact.best.text == "", exact.finished.stop is Stop.PROVEN, exact.best.log_prob > beam.best.log_prob)
+    studio.page(
+        exact,
+        "hypotheses",
+        "Exact search tries every path that could still win, since each token can only lower log p. After "
+        f"{len(exact.steps)} nodes it has proof: the most probable translation is the empty text.",
+    )
+    (end,) = exact.path(exact.best.node)
+    studio.page(
+        exact,
+        "next-token",
+        f"Ending at once has only {math.exp(end.log_prob):.2%}. But that is paid once, and a sentence pays "
+        f"for every token: the empty text is {times(end.log_prob - beam.best.log_prob)} times as probable "
+        "as the beam's output.",
+        token=end.id,
+    )
+    claim(all(each.piece.kind != "end" or each.fate is Fate.PRUNED for each in beam.steps[0].nodes))
+    studio.page(
+        beam,
+        "tree",
+        "Beam search never kept it: at step 1, ⟨end⟩ is not among the best few tokens. Here a search error "
+        "hides a model error, so a better search would give a worse translation.",
+        step=3,
+    )

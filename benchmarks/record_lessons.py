@@ -1,0 +1,69 @@
+"""Records the lessons in resources/lessons, and resources/example.beamtrace, with the real models.
+
+A lesson is written only if every claim in its captions is true of the new recordings.
+"""
+
+import argparse
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from beamscope.engine import Decoding, Trace, Translator, lessonfile
+from beamscope.engine.lessonfile import Lesson
+from beamscope.engine.models.info import STARTER_MODEL
+from benchmarks.lessons import attending, failing, searching
+from benchmarks.lessons.studio import Recorder, Script, Studio
+
+RESOURCES = Path(__file__).parent.parent / "resources"
+EXAMPLE = "Yesterday the children found an old map."
+
+# By file name, which gives the order of the menu. A script's docstring is its lesson's title.
+SCRIPTS: dict[str, Script] = {
+    "01-greedy-and-beam": searching.greedy_and_beam,
+    "02-length-penalty": searching.length_penalty,
+    "03-top-k-and-nucleus": searching.top_k_and_nucleus,
+    "04-temperature": searching.temperature,
+    "05-empty-optimum": searching.empty_optimum,
+    "06-reordering": attending.reordering,
+    "07-encoder-attention": attending.encoder_attention,
+    "08-decoder-attention": attending.decoder_attention,
+    "09-ibm-model-1": attending.ibm_model_1,
+    "10-gender-bias": failing.gender_bias,
+    "11-pivot-errors": failing.pivot_errors,
+}
+
+
+def compose(script: Script, recorder: Recorder) -> Lesson:
+    studio = Studio(recorder)
+    script(studio)
+    return replace(studio.lesson, title=script.__doc__ or "")
+
+
+@cache
+def _translator(model: str) -> Translator:
+    return Translator.load(model, device="cpu", precision="exact")
+
+
+def record(model: str, text: str, source: str, target: str, decoding: Decoding) -> Trace:
+    return _translator(model).translate(text, source=source, target=target, decoding=decoding)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("only", nargs="*", help="parts of the names to record, such as 'pivot' or 'example'")
+    only = parser.parse_args().only
+    names = [name for name in ("example", *SCRIPTS) if not only or any(part in name for part in only)]
+    if not names:
+        parser.error(f"choose from example, {', '.join(SCRIPTS)}")
+    for name in names:
+        if name == "example":
+            path = RESOURCES / "example.beamtrace"
+            record(STARTER_MODEL, EXAMPLE, "en", "de", Decoding()).save(path)
+        else:
+            path = RESOURCES / "lessons" / f"{name}{lessonfile.SUFFIX}"
+            lessonfile.write(path, compose(SCRIPTS[name], record))
+        print(f"{path.name}: {path.stat().st_size / 1000:,.0f} kB", flush=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,171 @@
+"""Lessons, and the `.beamlesson` file: a zip of pages and the traces that they show. See docs/lessons.md."""
+
+import hashlib
+import os
+import zipfile
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Annotated, Literal, Self, TypeAlias
+
+import msgspec
+
+from beamscope.engine import tracefile
+from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
+from beamscope.engine.analysis.attention import Kind
+from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.trace import Trace
+from beamscope.engine.tracefile import Entry, Manifest, Role, require
+
+VERSION = 1
+FORMAT = "beamlesson"
+SUFFIX = ".beamlesson"
+
+Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
+Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
+Drawing: TypeAlias = Literal["lines", "heatmap", "heads"]
+
+
+class View(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What Explore shows of a recording. Segments, layers and heads count from 0."""
+
+    segment: Index = 0
+    role: Role = Role.TRANSLATION
+    step: Index | None = None  # None is the last.
+    hypothesis: int | None = None  # The node that it ends at. None is the leader.
+    token: int | None = None  # A node.
+    inspect: bool = True
+    panel: str | None = None  # The enlarged one. None shows them all.
+    subwords: bool = False
+    pruned: bool = True
+    fit: bool = False  # The whole tree.
+    attention: Kind = Kind.LINKS
+    drawing: Drawing = "lines"
+    layer: Index | None = None  # None is the mean.
+    head: Index | None = None
+
+
+class _Page(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
+    caption: str = ""
+    recording: str | None = None  # A key of the lesson's recordings.
+    view: View = View()
+
+
+class TracePage(_Page, frozen=True, tag="trace"):
+    """A recording, in Explore."""
+
+
+class Ibm1Page(_Page, frozen=True, tag="ibm1"):
+    """IBM Model 1, trained when the page is shown. It links the words of the page's recording."""
+
+    corpus: Annotated[tuple[tuple[Line, Line], ...], msgspec.Meta(min_length=1)]
+    iterations: Annotated[int, msgspec.Meta(ge=1, le=MOST_ITERATIONS)]
+    words: tuple[str, str]  # The source word and the target word whose tables are shown.
+
+
+Page: TypeAlias = TracePage | Ibm1Page
+"""A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
+
+
+@dataclass(frozen=True)
+class Lesson:
+    title: str = ""
+    pages: tuple[Page, ...] = ()
+    recordings: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
+
+    def with_page(self, page: Page, entries: Sequence[Entry] = (), at: int | None = None) -> Self:
+        """The traces are copied, since a live one goes on growing. Pages that show the same share them."""
+        recordings, key = dict(self.recordings), None
+        if entries:
+            content = tracefile.encode(entries)
+            key = hashlib.sha256(content).hexdigest()[:16]
+            recordings[key] = tracefile.decode(content)
+        pages = list(self.pages)
+        pages.insert(len(pages) if at is None else at, msgspec.structs.replace(page, recording=key))
+        return replace(self, pages=tuple(pages), recordings=recordings)
+
+    def with_pages(self, pages: Sequence[Page]) -> Self:
+        """Its own pages, reordered, reworded or fewer."""
+        used = {page.recording: self.recordings[page.recording] for page in pages if page.recording}
+        return replace(self, pages=tuple(pages), recordings=used)
+
+    def entries(self, page: Page) -> list[Entry]:
+        return list(self.recordings[page.recording]) if page.recording else []
+
+
+@dataclass
+class _Outline:
+    title: str
+    pages: tuple[Page, ...]
+
+
+def write(path: str | os.PathLike[str], lesson: Lesson) -> None:
+    if not lesson.pages:
+        raise BeamscopeError("This lesson has no page yet. Add one before saving it.")
+    members = {
+        "manifest.json": msgspec.json.encode(Manifest(FORMAT, VERSION)),
+        "lesson.json": msgspec.json.format(msgspec.json.encode(_Outline(lesson.title, lesson.pages))),
+        **{_member(key): tracefile.encode(entries) for key, entries in lesson.recordings.items()},
+    }
+    if sum(map(len, members.values())) > tracefile.LARGEST_CONTENT:
+        raise BeamscopeError("This lesson exceeds the 4 GB that one file holds. Remove some pages.")
+    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+
+
+def read(path: str | os.PathLike[str]) -> Lesson:
+    with tracefile.opened(path, "lesson", FORMAT, VERSION) as archive:
+        outline = msgspec.json.decode(archive.read("lesson.json"), type=_Outline)
+        require(bool(outline.pages), "it has no page")
+        keys = dict.fromkeys(page.recording for page in outline.pages)
+        recordings = {key: tracefile.decode(archive.read(_member(key))) for key in keys if key}
+        lesson = Lesson(outline.title, outline.pages, recordings)
+        for number, page in enumerate(lesson.pages, 1):
+            if page.recording or isinstance(page, TracePage):
+                fault = _fault(page.view, lesson.entries(page))
+                require(not fault, f"page {number} shows {fault} that its recording lacks")
+        return lesson
+
+
+def read_title(path: str | os.PathLike[str]) -> str:
+    """Without reading the recordings."""
+    with tracefile.opened(path, "lesson", FORMAT, VERSION) as archive:
+        return msgspec.json.decode(archive.read("lesson.json"), type=_Outline).title
+
+
+def is_lesson(path: Path) -> bool:
+    """By what the file holds, or where that cannot be told, by its name."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "lesson.json" in archive.namelist() or (
+                "traces.msgpack" not in archive.namelist() and path.suffix.lower() == SUFFIX
+            )
+    except tracefile.DAMAGE:
+        return path.suffix.lower() == SUFFIX
+
+
+def shown_trace(view: View, entries: Sequence[Entry]) -> Trace | None:
+    return next((e.trace for e in entries if (e.segment, e.role) == (view.segment, view.role)), None)
+
+
+def node_ids(trace: Trace) -> set[int]:
+    return {node.id for step in trace.steps for node in step.nodes}
+
+
+def _member(key: str) -> str:
+    return f"recordings/{key}.msgpack"
+
+
+def _fault(view: View, entries: Sequence[Entry]) -> str:
+    if (trace := shown_trace(view, entries)) is None:
+        return "a trace"
+    if (view.step or 0) > len(trace.steps):
+        return "a step"
+    if {view.hypothesis, view.token} - {None} - node_ids(trace):
+        return "a token"
+    attention = next((each.source_attention for step in trace.steps for each in step.expansions), None)
+    layers, heads = (0, 0) if attention is None else attention.shape[:2]
+    chosen = ((view.layer, layers), (view.head, heads))
+    return "a head" if any(index is not None and index >= count for index, count in chosen) else ""

@@ -1,0 +1,1 @@
+"""Lessons, and presenting on a full screen."""

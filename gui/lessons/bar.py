@@ -1,0 +1,114 @@
+"""The card above the workspace: a page's caption, and the few controls that a presenter needs."""
+
+from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QVBoxLayout
+
+from beamscope.engine.decoding import OPTIONS, STRATEGIES, given_options
+from beamscope.engine.events import Signature
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.player import Player
+from beamscope.gui.lessons.presentation import Presentation
+from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.lessons.views import enlarged_panel
+from beamscope.gui.models.library import short_name
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.paragraph import Paragraph
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
+
+_LONGEST_TITLE = 44  # Characters on show. The tooltip has them all.
+# The options worth naming, each with the value at which it does nothing.
+_TELLING = {"beams": None, "top_k": None, "top_p": 1, "length_penalty": 1, "temperature": 1}
+
+
+class LessonBar(QFrame):
+    def __init__(self, explore: Explore, stage: Stage, player: Player, presentation: Presentation) -> None:
+        super().__init__()
+        self.setObjectName("notice")
+        self._explore, self._player, self._presentation = explore, player, presentation
+        self.previous = Action(self, "P&revious page", lambda: self._turn(-1), keys="PgUp", picture="back")
+        self.next = Action(self, "&Next page", lambda: self._turn(1), keys="PgDown", picture="forward")
+        self.again = Action(self, "Run it live", player.run_again)
+        self.leave = Action(self, "&Leave the lesson", player.leave, keys="Ctrl+W", picture="close")
+        self.title, self.count, self.origin = ElidedLabel("title"), plain_label(), ElidedLabel("muted")
+        self.caption = Paragraph("Caption", scale=1.1)
+        self.panel = described(QComboBox(), "The panel on show")
+        for dock in explore.panels.docks:
+            self.panel.addItem(dock.windowTitle(), dock.objectName())
+        self.panel.addItem("Texts only", None)
+        self.panel.activated.connect(
+            lambda: stage.arrange(self.panel.currentData(), self.panel.currentData() is not None)
+        )
+        self._present = ActionButton(Action(self, "Present (F11)", presentation.enter, picture="enlarge"))
+        self._end, self._leave = ActionButton(presentation.end), ActionButton(self.leave)
+        self._paging = [ActionButton(self.previous), self.count, ActionButton(self.next)]
+        self._again = ActionButton(self.again)
+        self._lay_out()
+        changes = player.changed, presentation.changed, stage.arranged, explore.session.changed
+        for signal in (*changes, appearance().changed):
+            signal.connect(self.refresh)
+        self.refresh()
+
+    def refresh(self) -> None:
+        player, presenting, explore = self._player, self._presentation.active, self._explore
+        lesson, page = player.lesson, player.page
+        self.previous.setEnabled(lesson is not None and player.index > 0)
+        self.next.setEnabled(lesson is not None and player.index + 1 < len(lesson.pages))
+        for action in (self.again, self.leave):
+            action.setEnabled(lesson is not None)
+        self.again.relabel(
+            "Run it again"
+            if player.exhibit
+            else "Back to the recording"
+            if player.is_live
+            else "Run it live",
+            None,
+        )
+        self.setVisible(lesson is not None or presenting)
+        if self.isHidden():
+            return
+        for widget in (self.title, self._again, *self._paging):
+            widget.setVisible(lesson is not None)
+        self.caption.setVisible(bool(page and page.caption))
+        self._present.setVisible(not presenting)
+        self._leave.setVisible(not presenting)
+        self._end.setVisible(presenting)
+        self.panel.setVisible(presenting and player.exhibit is None)
+        self.panel.setCurrentIndex(self.panel.findData(enlarged_panel(explore)))
+        trace = None if player.exhibit else explore.session.trace
+        origin = "Recorded: " if explore.session.recording else "Live: "
+        self.origin.setText(origin + _settings(trace.signature) if trace else "")
+        if lesson and page:
+            self.title.setText(lesson.title)
+            self.title.ensurePolished()
+            self.title.setFixedWidth(
+                self.title.fontMetrics().horizontalAdvance(lesson.title[:_LONGEST_TITLE]) + 8
+            )
+            self.count.setText(f"{player.index + 1} of {len(lesson.pages)}")
+            self.caption.setText(page.caption)
+
+    def _turn(self, by: int) -> None:
+        self._player.turn_to(self._player.index + by)
+
+    def _lay_out(self) -> None:
+        row = QHBoxLayout()
+        row.setSpacing(4)
+        row.addWidget(self.title)
+        row.addSpacing(6)
+        row.addWidget(self.origin, 1)
+        for widget in (self._again, self.panel, *self._paging, self._present, self._end, self._leave):
+            row.addWidget(widget)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(12, 3, 6, 5)
+        column.setSpacing(0)
+        column.addLayout(row)
+        column.addWidget(self.caption)
+
+
+def _settings(signature: Signature) -> str:
+    """Such as "t5-small, beam search, width 4"."""
+    parts = [short_name(signature.model), STRATEGIES[signature.decoding.strategy].label.lower()]
+    for name, value in given_options(signature.decoding).items():
+        if name in _TELLING and value != _TELLING[name]:
+            parts.append(f"{OPTIONS[name].label.lower()} {value:g}")
+    return ", ".join(parts)

@@ -1,0 +1,38 @@
+"""The user's own work, put aside while a lesson is on show."""
+
+from dataclasses import replace
+
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.views import current_view, show_selection, show_switches
+from beamscope.gui.preferences import Preferences
+
+
+class Desk:
+    def __init__(self, explore: Explore) -> None:
+        self._explore = explore
+        session = explore.session
+        self._text, self._setup, self._choices = explore.source.editor.text, session.setup, session.choices
+        self._translated, self._trace = session.text, session.trace  # The text may be ahead of these.
+        self._recording = (session.recording, session.entries()) if session.recording else None
+        self._is_own_text = session.recording is None or not explore.source.is_current
+        self._view = current_view(explore)
+
+    def remembered(self, now: Preferences, earlier_text: str | None) -> Preferences:
+        """The preferences as they would be without the lesson."""
+        text = self._text if self._is_own_text else earlier_text
+        return replace(now, setup=self._setup, text=text, subwords=self._view.subwords)
+
+    def bring_back(self) -> None:
+        explore, session, view = self._explore, self._explore.session, self._view
+        session.setup, session.choices = self._setup, self._choices
+        if self._recording:
+            session.show_recording(*self._recording)
+            session.setup = self._setup
+        else:
+            session.translate(self._translated)
+        explore.source.editor.replace_text(self._text)
+        if view.segment < len(session.sentences) and view.role in session.legs:
+            session.inspect(view.segment, view.role)
+        if session.trace is self._trace:
+            show_selection(explore, view)
+        show_switches(explore, view)

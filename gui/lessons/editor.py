@@ -1,0 +1,195 @@
+"""Putting together a lesson of one's own."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QSignalBlocker, QSize, Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QFileDialog,
+    QHBoxLayout,
+    QLineEdit,
+    QListWidget,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamscope.engine import lessonfile
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.lessonfile import Lesson, Page
+from beamscope.gui.lessons.player import Player
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.text import plain_label
+
+LESSONS = f"Beamscope lessons (*{lessonfile.SUFFIX})"
+_Answer = QMessageBox.StandardButton
+
+
+class LessonEditor(QDialog):
+    """Closing it keeps the lesson, so that more pages can be added."""
+
+    def __init__(self, player: Player, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("My lesson[*]")
+        self._player = player
+        self.lesson = self._saved = Lesson()
+        self.path: Path | None = None
+        self.problem = Banner(problem=True)
+        self.title = described(QLineEdit(placeholderText="The lesson's title"), "Title")
+        self.pages = described(QListWidget(), "Pages")
+        self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.caption = described(QPlainTextEdit(tabChangesFocus=True), "Caption")
+        self.add = _button("&Add the current view", self.add_page)
+        self.up, self.down = (
+            _button("Move &up", lambda: self._move(-1)),
+            _button("Move &down", lambda: self._move(1)),
+        )
+        self.remove = _button("&Remove", self._remove)
+        self.play = _button("S&how this page", lambda: player.start(self.lesson, self.pages.currentRow()))
+        self.new = _button("&New", lambda: self.edit(Lesson()))
+        self.save = styled(_button("&Save…", self.ask_to_save), "primary")
+        self._lay_out()
+        self.title.textEdited.connect(lambda title: self._change(replace(self.lesson, title=title)))
+        self.caption.textChanged.connect(self._reword)
+        self.pages.currentRowChanged.connect(self._show_page)
+        self._change(self.lesson)
+
+    def bring_up(self) -> None:
+        self.show()
+        self.raise_()
+        self.activateWindow()
+
+    def edit(self, lesson: Lesson, path: Path | None = None, row: int = 0) -> None:
+        """Take up another lesson in place of this one."""
+        if lesson is self.lesson or self.may_discard():
+            if lesson is not self.lesson:
+                self._saved, self.path = lesson, path
+            self.title.setText(lesson.title)
+            self._change(lesson, row)
+            self.bring_up()
+
+    def add_page(self) -> None:
+        """After the chosen page."""
+        self.bring_up()
+        try:
+            page, entries = self._player.as_shown()
+        except BeamscopeError as error:
+            self.problem.say(str(error))
+            return
+        row = self.pages.currentRow() + 1
+        self._change(self.lesson.with_page(page, entries, row), row)
+        self.caption.setFocus()
+
+    def save_to(self, path: Path) -> bool:
+        lesson = replace(self.lesson, title=self.lesson.title or path.stem)
+        try:
+            lessonfile.write(path, lesson)
+        except BeamscopeError as error:
+            self.problem.say(str(error))
+            self.bring_up()
+            return False
+        self._saved, self.path = lesson, path
+        self.title.setText(lesson.title)
+        self._change(lesson)
+        return True
+
+    def ask_to_save(self) -> bool:
+        dialog = QFileDialog(self, "Save the lesson", filter=LESSONS, defaultSuffix=lessonfile.FORMAT)
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        if self.path:
+            dialog.selectFile(str(self.path))
+        names = dialog.selectedFiles() if dialog.exec() else []
+        dialog.deleteLater()
+        return bool(names) and self.save_to(Path(names[0]))
+
+    def may_discard(self) -> bool:
+        """Asks, if there is something that is not saved."""
+        if not self.isWindowModified():
+            return True
+        answer = QMessageBox.question(
+            self if self.isVisible() else self.parentWidget(),
+            "Save your lesson?",
+            "Your lesson has changes that are not saved.",
+            _Answer.Save | _Answer.Discard | _Answer.Cancel,
+        )
+        return answer == _Answer.Discard or (answer == _Answer.Save and self.ask_to_save())
+
+    def _change(self, lesson: Lesson, row: int | None = None) -> None:
+        row = self.pages.currentRow() if row is None else row
+        self._player.follow(self.lesson, lesson, row)
+        self.lesson, saved = lesson, self._saved
+        self.problem.say("")
+        self.setWindowModified(
+            bool(lesson.pages) and (lesson.title, lesson.pages) != (saved.title, saved.pages)
+        )
+        with QSignalBlocker(self.pages):
+            self.pages.clear()
+            self.pages.addItems([f"{n}.  {self._summary(page)}" for n, page in enumerate(lesson.pages, 1)])
+            self.pages.setCurrentRow(min(row, len(lesson.pages) - 1))
+        self._show_page()
+
+    def _summary(self, page: Page) -> str:
+        sources = (entry.trace.source for entry in self.lesson.entries(page))
+        return " ".join((page.caption or f"No caption yet: {next(sources, '')}").split())
+
+    def _show_page(self) -> None:
+        row, pages = self.pages.currentRow(), self.lesson.pages
+        for widget in (self.caption, self.remove, self.play, self.save, self.new):
+            widget.setEnabled(row >= 0)
+        self.up.setEnabled(row > 0)
+        self.down.setEnabled(0 <= row < len(pages) - 1)
+        self.caption.setPlaceholderText(
+            "The caption: what should the audience notice?"
+            if pages
+            else "Set up a view in the main window, then add it as the first page."
+        )
+        if (caption := pages[row].caption if row >= 0 else "") != self.caption.toPlainText():
+            with QSignalBlocker(self.caption):
+                self.caption.setPlainText(caption)
+
+    def _reword(self) -> None:
+        row, pages = self.pages.currentRow(), list(self.lesson.pages)
+        pages[row] = msgspec.structs.replace(pages[row], caption=self.caption.toPlainText())
+        self._change(self.lesson.with_pages(pages))
+
+    def _move(self, by: int) -> None:
+        row, pages = self.pages.currentRow(), list(self.lesson.pages)
+        pages.insert(row + by, pages.pop(row))
+        self._change(self.lesson.with_pages(pages), row + by)
+
+    def _remove(self) -> None:
+        row, pages = self.pages.currentRow(), self.lesson.pages
+        self._change(self.lesson.with_pages(pages[:row] + pages[row + 1 :]))
+
+    def _lay_out(self) -> None:
+        buttons, middle, last = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
+        for button in (self.add, self.play, self.up, self.down, self.remove):
+            buttons.addWidget(button)
+        buttons.addStretch()
+        middle.addWidget(self.pages, 1)
+        middle.addLayout(buttons)
+        last.addWidget(self.new)
+        last.addStretch()
+        last.addWidget(_button("&Close", self.close))
+        last.addWidget(self.save)
+        column = QVBoxLayout(self)
+        column.addWidget(self.problem)
+        column.addWidget(self.title)
+        column.addLayout(middle, 3)
+        column.addWidget(plain_label("Caption", "title"))
+        column.addWidget(self.caption, 2)
+        column.addLayout(last)
+        self.resize((QSize(620, 440) * appearance().zoom).boundedTo(self.screen().availableSize() * 0.9))
+
+
+def _button(text: str, run: Callable[[], object]) -> QPushButton:
+    button = QPushButton(text, autoDefault=False)
+    button.clicked.connect(lambda: run())
+    return button

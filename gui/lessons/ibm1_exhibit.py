@@ -1,0 +1,63 @@
+"""A lesson's page on IBM Model 1."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import msgspec
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QVBoxLayout
+
+from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.lessonfile import Ibm1Page, Page
+from beamscope.engine.worker.messages import TrainIbm1
+from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.ibm1.window import Ibm1Window
+from beamscope.gui.lessons.exhibit import Exhibit
+from beamscope.gui.widgets.paragraph import Paragraph
+
+
+class Ibm1Exhibit(Exhibit):
+    """It has an IBM Model 1 window of its own, so that a model which the user has trained stays."""
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__()
+        self.ibm1 = Ibm1Window(inspection, self)
+        self.ibm1.setWindowFlags(Qt.WindowType.Widget)
+        for action in self.ibm1.actions():
+            self.ibm1.removeAction(action)
+        for chrome in (self.ibm1.bar, self.ibm1.status):
+            chrome.hide()
+        self.corpus = Paragraph("The corpus")
+        self.corpus.label.setContentsMargins(20, 0, 20, 0)
+        self._folder = TemporaryDirectory(prefix="beamscope-lesson-", ignore_cleanup_errors=True)
+        self._trained: object = None
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 6, 0, 0)
+        column.setSpacing(0)
+        column.addWidget(self.corpus)
+        column.addWidget(self.ibm1, 1)
+
+    def display(self, page: Page, *, again: bool = False) -> None:
+        assert isinstance(page, Ibm1Page)
+        pairs = (f"{source} → {target}".replace(" ", "\N{NO-BREAK SPACE}") for source, target in page.corpus)
+        self.corpus.setText("Corpus:  " + "  ·  ".join(pairs))
+        for table, word in zip(self.ibm1.tables, page.words, strict=True):
+            table.word.setText(word)
+        if again or self.ibm1.trainer.job is None or self._trained != (page.corpus, page.iterations):
+            self._train(page)
+        self.ibm1.bring_up()
+
+    def as_shown(self, page: Page) -> Page:
+        return msgspec.structs.replace(page, words=tuple(table.word.text() for table in self.ibm1.tables))
+
+    def shut_down(self) -> None:
+        self.ibm1.shut_down()
+        self._folder.cleanup()
+
+    def _train(self, page: Ibm1Page) -> None:
+        source, target = paths = [Path(self._folder.name, name) for name in ("source.txt", "target.txt")]
+        for path, lines in zip(paths, zip(*page.corpus, strict=True), strict=True):
+            with replacing(path) as file:
+                file.write("".join(f"{line}\n" for line in lines).encode())
+        self._trained = page.corpus, page.iterations
+        self.ibm1.trainer.start(TrainIbm1(source, target, page.iterations))

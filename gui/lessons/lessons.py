@@ -1,0 +1,121 @@
+"""The Lessons menu, and how the parts behind it are wired together."""
+
+from functools import cached_property, partial
+from importlib import resources
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QMenu, QVBoxLayout
+
+from beamscope.engine import lessonfile
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.lessonfile import Lesson
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.bar import LessonBar
+from beamscope.gui.lessons.editor import LESSONS, LessonEditor
+from beamscope.gui.lessons.player import Player
+from beamscope.gui.lessons.presentation import Presentation
+from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.widgets.actions import Action
+
+
+def shipped_lessons() -> list[Path]:
+    folder = Path(str(resources.files("beamscope.resources"))) / "lessons"
+    return sorted(folder.glob(f"*{lessonfile.SUFFIX}"))
+
+
+class Lessons(QObject):
+    complained = Signal(str)  # An empty message withdraws the last.
+
+    def __init__(
+        self,
+        window: QMainWindow,
+        explore: Explore,
+        column: QBoxLayout,
+        stage: Stage,
+        presentation: Presentation,
+    ) -> None:
+        """`column` holds Explore, and takes the lesson's bar."""
+        super().__init__(window)
+        self._window = window
+        self._opened: tuple[Lesson, Path] | None = None  # The user's own file, if that is on show.
+        self.player = player = Player(explore, stage, column)
+        self.bar = bar = LessonBar(explore, stage, player, presentation)
+        self._margins = QVBoxLayout()
+        self._margins.addWidget(bar)
+        column.insertLayout(0, self._margins)
+        self.add_page = Action(
+            window, "&Add this view to my lesson…", lambda: self.editor.add_page(), keys="Ctrl+Shift+A"
+        )
+        self.edit_this = Action(window, "Edit &this lesson…", self._edit_this)
+        self.menu = QMenu("&Lessons", window.menuBar())
+        self._first = self.menu.addSeparator()
+        for group in (
+            [Action(window, "&Open a lesson…", self._ask_to_open)],
+            [bar.previous, bar.next, bar.again, bar.leave],
+            [
+                self.add_page,
+                Action(window, "Edit &my lesson…", lambda: self.editor.bring_up()),
+                self.edit_this,
+            ],
+            [presentation.toggle],
+        ):
+            self.menu.addActions(group)
+            self.menu.addSeparator()
+        window.addActions([bar.previous, bar.next, bar.leave, self.add_page])
+        self.menu.aboutToShow.connect(self._list_shipped)
+        player.failed.connect(self.complained)
+        for signal in (player.changed, presentation.changed):
+            signal.connect(self._refresh)
+        self._refresh()
+
+    @cached_property
+    def editor(self) -> LessonEditor:
+        return LessonEditor(self.player, self._window)
+
+    def open(self, path: Path) -> None:
+        self.complained.emit("")
+        try:
+            lesson = lessonfile.read(path)
+        except BeamscopeError as error:
+            self.complained.emit(str(error))
+            return
+        self._opened = None if path in shipped_lessons() else (lesson, path)
+        self.player.start(lesson)
+
+    def may_close(self) -> bool:
+        """Asks, if the user's own lesson is not saved."""
+        return "editor" not in vars(self) or self.editor.may_discard()
+
+    def shut_down(self) -> None:
+        self.player.shut_down()
+        if "editor" in vars(self):
+            self.editor.setWindowModified(False)
+            self.editor.close()
+
+    def _list_shipped(self) -> None:
+        """On first use, since it opens every file."""
+        if self.menu.actions()[0] is not self._first:
+            return
+        for number, path in enumerate(shipped_lessons(), 1):
+            try:
+                title = lessonfile.read_title(path)
+            except BeamscopeError:
+                title = path.stem  # Choosing it says what is wrong.
+            label = f"{'&' * (number < 10)}{number}. {title.replace('&', '&&')}"
+            self.menu.insertAction(self._first, Action(self.menu, label, partial(self.open, path)))
+
+    def _ask_to_open(self) -> None:
+        if name := QFileDialog.getOpenFileName(
+            self._window, "Open a lesson", filter=f"{LESSONS};;All files (*)"
+        )[0]:
+            self.open(Path(name))
+
+    def _edit_this(self) -> None:
+        if lesson := self.player.lesson:
+            path = self._opened[1] if self._opened and self._opened[0] is lesson else None
+            self.editor.edit(lesson, path, self.player.index)
+
+    def _refresh(self) -> None:
+        self.edit_this.setEnabled(self.player.lesson is not None)
+        self._margins.setContentsMargins(*((0, 0, 0, 0) if self.bar.isHidden() else (8, 6, 8, 6)))

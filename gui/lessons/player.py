@@ -1,0 +1,142 @@
+"""Turning a lesson's pages, and putting the user's work back afterwards."""
+
+from collections.abc import Callable
+
+from msgspec.structs import replace
+from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QBoxLayout
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.lessonfile import Ibm1Page, Lesson, Page, TracePage
+from beamscope.engine.tracefile import Entry
+from beamscope.gui.explore.choices import Choices
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.desk import Desk
+from beamscope.gui.lessons.exhibit import Exhibit
+from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
+from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.lessons.views import current_view, show_selection, show_switches
+
+_EXHIBITS: dict[type[Page], Callable[[Explore], Exhibit]] = {
+    Ibm1Page: lambda explore: Ibm1Exhibit(explore.inspection),
+}
+
+
+class Player(QObject):
+    changed = Signal()
+    failed = Signal(str)
+
+    def __init__(self, explore: Explore, stage: Stage, column: QBoxLayout) -> None:
+        """`column` holds Explore, and takes the exhibits that stand in for it."""
+        super().__init__(explore)
+        self._explore, self._stage, self._column = explore, stage, column
+        self.lesson: Lesson | None = None
+        self.index = 0
+        self.desk: Desk | None = None
+        self.exhibit: Exhibit | None = None
+        self._exhibits: dict[type[Page], Exhibit] = {}
+
+    @property
+    def page(self) -> Page | None:
+        return self.lesson.pages[self.index] if self.lesson else None
+
+    @property
+    def is_live(self) -> bool:
+        """Whether the model has taken over from the page's recording."""
+        return self.lesson is not None and self.exhibit is None and self._explore.session.recording is None
+
+    def start(self, lesson: Lesson, index: int = 0) -> None:
+        if self.desk is None:
+            self.desk = Desk(self._explore)
+            self._stage.borrow(self)
+        self.lesson = lesson
+        self.turn_to(index)
+
+    def turn_to(self, index: int) -> None:
+        if not (self.lesson and 0 <= index < len(self.lesson.pages)):
+            return
+        self.index, page = index, self.lesson.pages[index]
+        if entries := self.lesson.entries(page):
+            self._replay(page, entries)
+        self._show_exhibit(type(page))
+        if self.exhibit:
+            self._display(self.exhibit, page)
+        else:
+            self._stage.arrange(page.view.panel, page.view.inspect)
+        self.changed.emit()
+
+    def follow(self, old: Lesson, new: Lesson, index: int) -> None:
+        """If a lesson is edited while it is on show, show it as it now stands, at the page being edited."""
+        if self.lesson is not old or new is old:
+            return
+        if not new.pages:
+            self.leave()
+            return
+        index = max(min(index, len(new.pages) - 1), 0)
+        before, after = (replace(page, caption="") for page in (old.pages[self.index], new.pages[index]))
+        self.lesson, self.index = new, index
+        self.changed.emit() if before == after else self.turn_to(index)
+
+    def run_again(self) -> None:
+        """From the recording to the model, or back."""
+        if self.exhibit and self.page:
+            self._display(self.exhibit, self.page, again=True)
+        elif self.is_live:
+            self.turn_to(self.index)
+        else:
+            self._explore.translate.trigger()
+
+    def leave(self) -> None:
+        if self.desk is None:
+            return
+        desk, self.desk, self.lesson = self.desk, None, None
+        self._show_exhibit(TracePage)
+        self.shut_down()
+        desk.bring_back()
+        self.changed.emit()
+        self._stage.give_back(self)
+        self._explore.source.setFocus()
+
+    def as_shown(self) -> tuple[Page, list[Entry]]:
+        """A page for whatever is on show, in a lesson or not, with the traces that it needs."""
+        explore, session = self._explore, self._explore.session
+        if self.lesson and self.page and self.exhibit:
+            return self.exhibit.as_shown(self.page), self.lesson.entries(self.page)
+        if session.trace is None:
+            raise BeamscopeError("There is nothing to make a page of. Translate a sentence first.")
+        entries = [Entry(trace, 0, role) for role, trace in session.sentences[session.index].traces.items()]
+        return TracePage(view=replace(current_view(explore), segment=0)), entries
+
+    def shut_down(self) -> None:
+        while self._exhibits:
+            _, exhibit = self._exhibits.popitem()
+            exhibit.shut_down()
+            exhibit.deleteLater()
+
+    def _replay(self, page: Page, entries: list[Entry]) -> None:
+        explore, session = self._explore, self._explore.session
+        session.choices = Choices()
+        explore.show_recording("This page", entries)
+        session.stop()  # Or the starter model would be fetched and loaded, which a replay does not need.
+        explore.notice.hide()  # The lesson's bar says that this is a recording.
+        segments = list(dict.fromkeys(entry.segment for entry in entries))
+        session.inspect(segments.index(page.view.segment), page.view.role)
+        show_selection(explore, page.view)
+        show_switches(explore, page.view)
+
+    def _show_exhibit(self, kind: type[Page]) -> None:
+        if kind in _EXHIBITS and kind not in self._exhibits:
+            self._exhibits[kind] = _EXHIBITS[kind](self._explore)
+            self._exhibits[kind].hide()
+            self._column.addWidget(self._exhibits[kind], 1)
+        before, self.exhibit = self.exhibit or self._explore, self._exhibits.get(kind)
+        if before is not (after := self.exhibit or self._explore):
+            before.hide()
+            after.show()
+            after.setFocus()
+
+    def _display(self, exhibit: Exhibit, page: Page, *, again: bool = False) -> None:
+        try:
+            exhibit.display(page, again=again)
+        except BeamscopeError as error:
+            self.failed.emit(str(error))

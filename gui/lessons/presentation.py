@@ -1,0 +1,87 @@
+"""The full screen, with large text and the least chrome."""
+
+from dataclasses import dataclass, replace
+
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMainWindow
+
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.lessons.views import enlarged_panel
+from beamscope.gui.preferences import Preferences
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import Action
+
+_ZOOM, _AT_SIZE = 1.5, QSize(1280, 720)  # A larger screen gets larger text.
+
+
+@dataclass(frozen=True)
+class _Before:
+    zoom: float
+    geometry: bytes
+    state: Qt.WindowState
+    stop_keys: list[QKeySequence]
+
+
+class Presentation(QObject):
+    changed = Signal()
+
+    def __init__(self, window: QMainWindow, explore: Explore, stage: Stage) -> None:
+        super().__init__(window)
+        self._window, self._explore, self._stage = window, explore, stage
+        self._before: _Before | None = None
+        self.toggle = Action(window, "&Present on the full screen", self._toggle, keys="F11", checked=False)
+        self.end = Action(window, "Stop presenting", self.leave, keys="Escape", picture="shrink")
+        self.end.setEnabled(False)
+        window.addActions([self.toggle, self.end])
+
+    @property
+    def active(self) -> bool:
+        return self._before is not None
+
+    def enter(self) -> None:
+        if self.active:
+            return
+        window, explore, look = self._window, self._explore, appearance()
+        geometry = bytes(window.saveGeometry().data())
+        self._before = _Before(look.zoom, geometry, window.windowState(), explore.stop.shortcuts())
+        self._stage.borrow(self)
+        explore.stop.setShortcuts([])  # Of two actions with one key, Qt runs neither.
+        window.addActions(window.menuBar().actions())  # A hidden menu bar's keys would be dead.
+        window.setMinimumSize(1, 1)  # Large text must not push the window past the screen.
+        self._set_presenting(True)
+        self._stage.arrange(enlarged_panel(explore), explore.inspect.isChecked())
+        window.showFullScreen()
+        screen = window.screen().size()
+        scale = min(screen.width() / _AT_SIZE.width(), screen.height() / _AT_SIZE.height())
+        look.apply(look.scheme, max(look.zoom, _ZOOM * scale))
+
+    def leave(self) -> None:
+        if (before := self._before) is None:
+            return
+        window, self._before = self._window, None
+        appearance().apply(appearance().scheme, before.zoom)
+        self._explore.stop.setShortcuts(before.stop_keys)
+        for action in window.menuBar().actions():
+            window.removeAction(action)
+        self._set_presenting(False)
+        window.setWindowState(before.state)
+        window.setMinimumSize(0, 0)
+        self._stage.give_back(self)
+
+    def remembered(self, now: Preferences) -> Preferences:
+        """The preferences as they would be without the presentation."""
+        return replace(now, zoom=self._before.zoom, geometry=self._before.geometry) if self._before else now
+
+    def _toggle(self) -> None:
+        self.leave() if self.active else self.enter()
+
+    def _set_presenting(self, presenting: bool) -> None:
+        self._stage.presenting = presenting
+        for chrome in (self._window.menuBar(), self._window.statusBar()):
+            chrome.setVisible(not presenting)
+        self._explore.panels.playback.set_presenting(presenting)
+        self.toggle.setChecked(presenting)
+        self.end.setEnabled(presenting)
+        self.changed.emit()

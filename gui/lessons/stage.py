@@ -1,0 +1,108 @@
+"""Explore's layout, lent to a lesson, a presentation or both, and given back when the last one ends."""
+
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.views import enlarged_panel
+
+_SETTLING_MS = 600  # A window manager takes its time to leave the full screen.
+_LEAST_PANEL_SHARE = 0.45
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    layout: bytes
+    inspect: bool
+    panel: str | None
+
+
+class Stage(QObject):
+    arranged = Signal()
+
+    def __init__(self, explore: Explore) -> None:
+        super().__init__(explore)
+        self._explore = explore
+        self.own: Arrangement | None = None  # The user's, while it is lent.
+        self.presenting = False
+        self._borrowers: set[QObject] = set()
+        self._wanted: tuple[str | None, bool] = None, True
+        self._returned: Arrangement | None = None
+        self._returned_at = QSize()
+        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting.timeout.connect(self._fit)
+        self._panes = explore.source, explore.pivot, explore.translation, explore.direct, explore.back
+        for pane in self._panes:
+            pane.editor.document().documentLayout().documentSizeChanged.connect(self._request_fit)
+        for watched in (
+            explore,
+            *(pane.flags for pane in (explore.translation, explore.direct, explore.back)),
+        ):
+            watched.installEventFilter(self)
+
+    def borrow(self, borrower: QObject) -> None:
+        explore = self._explore
+        if not self._borrowers:
+            self.own = Arrangement(
+                explore.panels.save(), explore.inspect.isChecked(), enlarged_panel(explore)
+            )
+            self._settling.stop()
+        self._borrowers.add(borrower)
+
+    def give_back(self, borrower: QObject) -> None:
+        self._borrowers.discard(borrower)
+        if self._borrowers:
+            self.arrange(*self._wanted)
+        elif self.own:
+            self._returned, self._returned_at, self.own = self.own, self._explore.size(), None
+            self._restore(self._returned)
+            self._settling.start()
+
+    def arrange(self, panel: str | None, inspect: bool = True) -> None:
+        """Large text leaves room for one panel only, so a presentation shows the first in place of all."""
+        explore, self._wanted = self._explore, (panel, inspect)
+        explore.panels.reset()
+        explore.toolbar.setVisible(not self.presenting)
+        names = [dock.objectName() for dock in explore.panels.docks]
+        self._show(panel if panel in names else names[0] if self.presenting else None, inspect)
+        self._request_fit()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
+            self._request_fit()
+        return False
+
+    def _restore(self, own: Arrangement) -> None:
+        self._explore.panels.set_shown(True)
+        self._explore.panels.restore(own.layout)
+        self._show(own.panel, own.inspect)
+
+    def _show(self, panel: str | None, inspect: bool) -> None:
+        explore = self._explore
+        explore.inspect.setChecked(inspect)
+        explore.panels.set_shown(inspect)
+        for dock in explore.panels.docks:
+            if inspect and dock.objectName() == panel:
+                dock.enlarge.trigger()
+        self.arranged.emit()
+
+    def _request_fit(self) -> None:
+        if self._borrowers or self._settling.isActive():
+            self._fitting.start()
+
+    def _fit(self) -> None:
+        """An enlarged panel gets all the height that the texts above it do not need."""
+        explore = self._explore
+        if not self._borrowers:
+            if self._returned and self._returned_at != explore.size():
+                self._returned_at = explore.size()
+                self._restore(self._returned)
+            return
+        dock = next((d for d in explore.panels.docks if d.objectName() == enlarged_panel(explore)), None)
+        editors = [pane.editor for pane in self._panes if pane.isVisible()]
+        if dock and editors:
+            spare = min(each.viewport().height() - each.document().size().height() for each in editors)
+            height = max(dock.height() + spare - 2, explore.height() * _LEAST_PANEL_SHARE)
+            explore.resizeDocks([dock], [int(height)], Qt.Orientation.Vertical)
