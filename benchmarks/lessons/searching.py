@@ -1,7 +1,5 @@
 """Lessons on search."""
 
-import math
-
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.events import Fate, Stop
 from benchmarks.lessons.studio import Studio, chance, claim, nats, node, times
@@ -185,23 +183,24 @@ def empty_optimum(studio: Studio) -> None:
     studio.page(
         beam,
         "hypotheses",
-        "Beam search looks for the most probable translation, with no promise to find it. This small model's "
-        f"attempt is poor, and has log p = {nats(beam.best.log_prob)}. Is there a more probable one?",
+        "Beam search tries few hypotheses, and promises no optimum. The most probable of this small model's "
+        f"attempts has log p = {nats(max(each.log_prob for each in beam.hypotheses))}. Can any output do "
+        "better?",
     )
     claim(exact.best.text == "", exact.finished.stop is Stop.PROVEN, exact.best.log_prob > beam.best.log_prob)
     studio.page(
         exact,
         "hypotheses",
-        "Exact search tries every path that could still win, since each token can only lower log p. After "
-        f"{len(exact.steps)} nodes it has proof: the most probable translation is the empty text.",
+        f"Exact search tries every path that could still win. After {len(exact.steps)} nodes it has proof: "
+        "the most probable translation is the empty text, "
+        f"{times(exact.best.log_prob - beam.best.log_prob)} times as probable as the beam's output.",
     )
     (end,) = exact.path(exact.best.node)
     studio.page(
         exact,
         "next-token",
-        f"Ending at once has only {math.exp(end.log_prob):.2%}. But that is paid once, and a sentence pays "
-        f"for every token: the empty text is {times(end.log_prob - beam.best.log_prob)} times as probable "
-        "as the beam's output.",
+        f"Ending at once has only {percent(end.log_prob)}. But a sentence pays for every token, and ends up "
+        "lower.",
         token=end.id,
     )
     claim(all(each.piece.kind != "end" or each.fate is Fate.PRUNED for each in beam.steps[0].nodes))

@@ -45,6 +45,7 @@ class Playback(QToolBar):
         )
         self.narration = ElidedLabel()
         self.full_narration = Paragraph("What this step did", lines=2)
+        self.full_narration.label.setContentsMargins(10, 0, 0, 0)
         for command in self.commands:
             self.addWidget(ActionButton(command))
         self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
@@ -74,7 +75,7 @@ class Playback(QToolBar):
         self.slider.setEnabled(inspection.steps > 0)
         for command in self.commands:
             command.setEnabled(inspection.steps > 0)
-        self.position.setMinimumWidth(self.fontMetrics().horizontalAdvance("Step 00 of 00 "))
+        self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance("Step 00 of 00 "))
         self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
         recorded = inspection.trace is not None and inspection.trace.started.capture == "full"
         sentence = narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""

@@ -11,7 +11,8 @@ class Desk:
     def __init__(self, explore: Explore) -> None:
         self._explore = explore
         session = explore.session
-        self._text, self._setup, self._choices = explore.source.editor.text, session.setup, session.choices
+        self._text, self._setup = explore.source.editor.text, session.setup
+        self._choices, self._steers = session.choices, session.steers
         self._translated, self._trace = session.text, session.trace  # The text may be ahead of these.
         self._recording = (session.recording, session.entries()) if session.recording else None
         self._is_own_text = session.recording is None or not explore.source.is_current
@@ -24,7 +25,8 @@ class Desk:
 
     def bring_back(self) -> None:
         explore, session, view = self._explore, self._explore.session, self._view
-        session.setup, session.choices = self._setup, self._choices
+        session.setup, session.choices, session.steers = self._setup, self._choices, self._steers
+        session.sentences = []  # Or the page's terms would be carried over, as after an edit.
         if self._recording:
             session.show_recording(*self._recording)
             session.setup = self._setup

@@ -10,6 +10,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import Ibm1Page, Lesson, Page, TracePage
 from beamscope.engine.tracefile import Entry
 from beamscope.gui.explore.choices import Choices
+from beamscope.gui.explore.steers import Steers
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit
@@ -94,6 +95,7 @@ class Player(QObject):
         self.shut_down()
         desk.bring_back()
         self.changed.emit()
+        self._column.activate()  # The layout is restored at the size that it was saved at.
         self._stage.give_back(self)
         self._explore.source.setFocus()
 
@@ -115,7 +117,7 @@ class Player(QObject):
 
     def _replay(self, page: Page, entries: list[Entry]) -> None:
         explore, session = self._explore, self._explore.session
-        session.choices = Choices()
+        session.choices, session.steers = Choices(), Steers()
         explore.show_recording("This page", entries)
         session.stop()  # Or the starter model would be fetched and loaded, which a replay does not need.
         explore.notice.hide()  # The lesson's bar says that this is a recording.

@@ -68,7 +68,7 @@ class Presentation(QObject):
         self._set_presenting(False)
         window.setWindowState(before.state)
         window.setMinimumSize(0, 0)
-        self._stage.give_back(self)
+        self._stage.give_back(self, resizing=True)
 
     def remembered(self, now: Preferences) -> Preferences:
         """The preferences as they would be without the presentation."""

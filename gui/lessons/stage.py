@@ -8,6 +8,7 @@ from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import enlarged_panel
 
 _SETTLING_MS = 600  # A window manager takes its time to leave the full screen.
+_LAYOUT_MS = 30  # Nested layouts take several turns of the event loop.
 _LEAST_PANEL_SHARE = 0.45
 
 
@@ -31,7 +32,7 @@ class Stage(QObject):
         self._returned: Arrangement | None = None
         self._returned_at = QSize()
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
-        self._fitting = QTimer(self, singleShot=True, interval=0)
+        self._fitting = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
         self._fitting.timeout.connect(self._fit)
         self._panes = explore.source, explore.pivot, explore.translation, explore.direct, explore.back
         for pane in self._panes:
@@ -51,13 +52,15 @@ class Stage(QObject):
             self._settling.stop()
         self._borrowers.add(borrower)
 
-    def give_back(self, borrower: QObject) -> None:
+    def give_back(self, borrower: QObject, *, resizing: bool = False) -> None:
+        """With `resizing`, the window is about to change its size, and the layout is restored again then."""
         self._borrowers.discard(borrower)
         if self._borrowers:
             self.arrange(*self._wanted)
         elif self.own:
-            self._returned, self._returned_at, self.own = self.own, self._explore.size(), None
-            self._restore(self._returned)
+            own, self.own = self.own, None
+            self._restore(own)
+            self._returned, self._returned_at = own if resizing else None, self._explore.size()
             self._settling.start()
 
     def arrange(self, panel: str | None, inspect: bool = True) -> None:
