@@ -22,6 +22,7 @@ _VIEWS = {  # With the options that each one uses.
     "hypotheses": _PLACE,
     "confidence": _SHOWN,
     "next-token": _SHOWN,
+    "utility": ("segment", "role", "hypothesis"),
     "runs": (),
 }
 _SMALLEST_SCALE, _LARGEST_SCALE = 0.25, 8

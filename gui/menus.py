@@ -37,8 +37,9 @@ def add_menus(window: "Window") -> None:
 
     menu(
         "&File",
-        Action(window, "&Open trace…", window.ask_to_open, keys=_Key.Open),
+        Action(window, "&Open…", window.ask_to_open, keys=_Key.Open),
         window.save,
+        window.exporter.export,
         Action(window, "Open the &example", window.open_example),
         None,
         Action(window, "&Quit", window.close, keys="Ctrl+Q"),
@@ -63,7 +64,6 @@ def add_menus(window: "Window") -> None:
             explore.toolbar.settings,
         ),
         Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
-        *(None, Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I")),
         *(None, explore.as_you_type, explore.join_lines),
     )
     add_choices(
@@ -84,6 +84,13 @@ def add_menus(window: "Window") -> None:
         *(steering.toggle, steering.ask, None, steering.alternatives, steering.onward, None),
         *(steering.undo, steering.redo, steering.reset),
     )
+    comparer = window.comparer
+    menu(
+        "&Compare",
+        *(comparer.pin, comparer.compare, comparer.sweep, None, window.reranking.action),
+        Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I"),
+    )
+    window.menuBar().addMenu(window.lessons.menu)
     menu("&Playback", *explore.panels.playback.commands)
     _fill_view(
         menu(

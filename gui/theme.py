@@ -65,7 +65,8 @@ QPushButton#primary {{ background: {accent}; color: {on_accent}; border: 2px sol
 QPushButton#primary:focus {{ border-color: {text}; }}
 QPushButton#primary:disabled {{ background: {border}; border-color: {border}; color: {muted}; }}
 QFrame#card {{ background: {surface}; border: 1px solid {border}; border-radius: 7px; }}
-QFrame#card QAbstractScrollArea {{ border: none; }}
+QFrame#popup {{ background: {surface}; border: 2px solid {accent}; border-radius: 7px; }}
+QFrame#popup QAbstractScrollArea, QFrame#card QAbstractScrollArea {{ border: none; }}
 QFrame#heading {{ background: {surface}; border: 1px solid {border}; border-bottom: none;
     border-top-left-radius: 7px; border-top-right-radius: 7px; }}
 QFrame#body {{ background: {surface}; border: 1px solid {border}; border-top: none;

@@ -10,8 +10,10 @@ from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile, tracefile
 from beamscope.engine.errors import BeamscopeError
+from beamscope.gui.compare.comparer import Comparer
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.export.exporter import Exporter
 from beamscope.gui.ibm1.window import Ibm1Window
 from beamscope.gui.lessons.lessons import Lessons
 from beamscope.gui.lessons.presentation import Presentation
@@ -19,6 +21,7 @@ from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
+from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.status_bar import StatusBar
 from beamscope.gui.theme import appearance, application_icon
 from beamscope.gui.widgets.actions import Action
@@ -59,6 +62,7 @@ class Window(QMainWindow):
         self.setStatusBar(self.status)
         self.ibm1: Ibm1Window | None = None
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
+        self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
         add_menus(self)
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
@@ -126,7 +130,8 @@ class Window(QMainWindow):
             event.ignore()
             return
         self._remember()
-        self.lessons.shut_down()
+        for feature in (self.lessons, self.comparer, self.reranking):
+            feature.shut_down()
         if self.ibm1:
             self.ibm1.shut_down()
         self.library.shut_down()

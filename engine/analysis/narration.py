@@ -97,9 +97,10 @@ def _beam(trace: Trace, step: Step) -> str:
 def _beam_ending(trace: Trace) -> str:
     assert trace.finished is not None
     held = pool(trace, len(trace.steps))
+    count = "1 has" if len(held) == 1 else f"{len(held)} have"
     why = {
-        Stop.NO_BETTER: f"{len(held)} have finished and no live hypothesis scores higher",
-        Stop.POOL_FULL: f"{len(held)} have finished, which is enough for this model",
+        Stop.NO_BETTER: f"{count} finished and no live hypothesis scores higher",
+        Stop.POOL_FULL: f"{count} finished, which is enough for this model",
     }.get(trace.finished.stop, "nothing is left to extend")
     lead = f" by {margin_text(held[0].score - held[1].score)}" if len(held) > 1 else ""
     return f"The search stops, as {why}: the hypothesis that ended at step {held[0].depth} wins{lead}."

@@ -11,7 +11,7 @@ from beamscope.engine.library import hub
 from beamscope.engine.models.checkpoint import LOCAL, load_weights
 from beamscope.engine.models.devices import choose_device, reporting_memory
 from beamscope.engine.models.info import Progress
-from beamscope.engine.models.loading import LONGEST_SOURCE, _explaining_failure, quietly
+from beamscope.engine.models.loading import LONGEST_SOURCE, explaining_failure, quietly
 from beamscope.engine.models.vocabulary import FastVocabulary
 
 
@@ -39,7 +39,7 @@ def load_auxiliary(
     folder = hub.locate(name, progress, auxiliary=True)
     if missing := hub.missing_part(folder):
         raise BeamscopeError(f"{name} is not a complete model: it has no {missing}.")
-    with _explaining_failure(name), reporting_memory(device), quietly():
+    with explaining_failure(name), reporting_memory(device), quietly():
         kind = kind_for(transformers.AutoConfig.from_pretrained(folder, **LOCAL))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **LOCAL)
         vocabulary = FastVocabulary(tokenizer, ())

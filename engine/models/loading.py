@@ -51,7 +51,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
     device = choose_device(device)
     family = read_family(name, hub.locate(name, progress))
     files = family.files
-    with _explaining_failure(name), reporting_memory(device), quietly():
+    with explaining_failure(name), reporting_memory(device), quietly():
         network, refused = build_network(
             lambda: checkpoint.load_module(files).to(device), fast=precision == "fast"
         )
@@ -91,12 +91,12 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
 
 def read_family(name: str, folder: Path) -> Family:
     """All that can be known without the weights."""
-    with _explaining_failure(name), quietly():
+    with explaining_failure(name), quietly():
         return recognise(checkpoint.read_files(name, folder))
 
 
 @contextmanager
-def _explaining_failure(name: str) -> Iterator[None]:
+def explaining_failure(name: str) -> Iterator[None]:
     try:
         yield
     except BeamscopeError:

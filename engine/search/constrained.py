@@ -76,17 +76,22 @@ class ConstrainedSearch(BeamSearch):
         steering = self.steering
         banks: dict[Bank, list[Candidate]] = defaultdict(list)
         stranded: dict[Bank, list[Candidate]] = defaultdict(list)
-        for row, (path, prediction) in enumerate(zip(self.live, predictions, strict=True)):
-            text = steering.written(path.history)
-            own = self._bank(text)
-            # Past the model's own end of the sentence, a hypothesis would only ramble towards its terms.
-            is_over = own.met < len(self._required) and prediction.tokens[0] in self.rules.end
+        texts = [steering.written(path.history) for path in self.live]
+        reached = list(map(self._bank, texts))
+        for row, (text, own, prediction) in enumerate(zip(texts, reached, predictions, strict=True)):
+            # Past the model's own end of the sentence, a hypothesis would ramble: towards its terms, or
+            # to spread their cost over more tokens. Only the furthest may, and only to add a term.
+            is_over = prediction.tokens[0] in self.rules.end
+            is_needed = not self.finished and own.met == max(reached).met < len(self._required)
             for tokens in self._offers(text):
                 prediction.include_best_of(tokens)
             for candidate in self.candidates([row], predictions):
-                bank = self._bank(text + steering.lexicon.data(prediction.tokens[candidate[2]]))
-                (stranded if is_over and bank <= own else banks)[bank].append(candidate)
-        return banks or stranded
+                token = prediction.tokens[candidate[2]]
+                bank = self._bank(text + steering.lexicon.data(token))
+                ends_well = token in self.rules.end and own.met == len(self._required)
+                is_wanted = not is_over or ends_well or (is_needed and bank > own)
+                (banks if is_wanted else stranded)[bank].append(candidate)
+        return banks if banks or self.finished else stranded
 
     def _offers(self, text: bytes) -> Iterator[Sequence[int] | Array]:
         """Sets of tokens, of each of which the best is a candidate."""

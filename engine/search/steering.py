@@ -93,14 +93,14 @@ class _Ban:
 
     def __init__(self, term: Term, spelling: str, lexicon: Lexicon, ends: Sequence[int]) -> None:
         self.term, self._data, self._lexicon, self._ends = term, spelling.encode(), lexicon, ends
-        self._known: dict[bytes, Array] = {}
+        self._known: dict[tuple[bytes, int], Array] = {}
 
     def tokens_after(self, text: bytes) -> Array:
         begun = overlap(text, self._data, self.term.starts_word)
-        tail = self._data[:begun] if begun else b"a" * ends_in_letter(text)
-        if tail not in self._known:
-            self._known[tail] = np.array(self._completing(tail, begun), np.int64)
-        return self._known[tail]
+        tail = self._data[:begun] if begun else b"_" * ends_in_letter(text)
+        if (tail, begun) not in self._known:
+            self._known[tail, begun] = np.array(self._completing(tail, begun), np.int64)
+        return self._known[tail, begun]
 
     def _completing(self, tail: bytes, begun: int) -> list[int]:
         lexicon, data = self._lexicon, self._data

@@ -44,7 +44,7 @@ class Inspection(QObject):
         self.head: int | None = None
         self.lit = Lit()
         self._cursor: int | None = None  # None follows the search as it grows.
-        self._chosen: int | None = None
+        self.chosen: int | None = None
         self._focus: int | None = None
         self._derived: dict[object, Any] = {}
 
@@ -106,7 +106,7 @@ class Inspection(QObject):
         if trace is not self.trace:
             if trace and self.trace and trace.signature.model != self.trace.signature.model:
                 self.layer = self.head = None
-            self.trace, self._cursor, self._chosen, self._focus = trace, None, chosen, None
+            self.trace, self._cursor, self.chosen, self._focus = trace, None, chosen, None
         self._change()
 
     def seek(self, step: int) -> None:
@@ -116,13 +116,13 @@ class Inspection(QObject):
 
     def choose(self, node: int) -> None:
         """Show the hypothesis that ends at a node."""
-        self._chosen, self._focus = node, None
+        self.chosen, self._focus = node, None
         self._announce_pick()
         self._change()
 
     def show_given(self, node: int | None) -> None:
         """Show a translation that was only asked about, which does not make it the user's choice."""
-        self._cursor, self._chosen, self._focus = None, node, None
+        self._cursor, self.chosen, self._focus = None, node, None
         self._change()
 
     def choose_token(self, node: int) -> None:
@@ -132,7 +132,7 @@ class Inspection(QObject):
             return  # A panel that has not been redrawn yet may still offer the previous trace's nodes.
         if all(each.id != node for each in self.branch.nodes):
             ends = [node.id for node in (*(each.node for each in self.standings), *trace.given[-1:])]
-            self._chosen = next((end for end in ends if any(n.id == node for n in trace.path(end))), node)
+            self.chosen = next((end for end in ends if any(n.id == node for n in trace.path(end))), node)
             self._announce_pick()
         self._focus = node
         self._change()
@@ -188,13 +188,13 @@ class Inspection(QObject):
     def _branch(self) -> Branch | None:
         if self.trace is None:
             return None
-        if self._chosen is not None and self._chosen in self.trace and self.cursor:
+        if self.chosen is not None and self.chosen in self.trace and self.cursor:
             newest = max(
                 node.id for node in self.trace.steps[self.cursor - 1].nodes
             )  # Ids rise with the steps.
             made = [
                 node.id
-                for node in self.trace.path(self._chosen)
+                for node in self.trace.path(self.chosen)
                 if self.cursor == self.steps
                 or node.id <= newest
                 or (node in self.trace.given and node.depth <= self.cursor)
@@ -203,8 +203,8 @@ class Inspection(QObject):
         return Branch(self.trace, self.standings[0].node.id if self.standings else ROOT)
 
     def _announce_pick(self) -> None:
-        if self.trace and any(hypothesis.node == self._chosen for hypothesis in self.trace.hypotheses):
-            self.picked.emit(self.trace, self._chosen)
+        if self.trace and any(hypothesis.node == self.chosen for hypothesis in self.trace.hypotheses):
+            self.picked.emit(self.trace, self.chosen)
 
     def _once(self, key: object, compute: Callable[[], T]) -> T:
         if key not in self._derived:

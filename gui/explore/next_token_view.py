@@ -157,9 +157,7 @@ class NextTokenView(Canvas):
 
 def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> list[Bar]:
     before = [node.piece for node in trace.path(focus.parent)]
-    nodes = (node for step in trace.steps for node in step.nodes)  # Depth first, siblings are steps apart.
-    siblings = {node.piece.id: node.id for node in nodes if node.parent == focus.parent}
-    siblings[focus.piece.id] = focus.id
+    siblings = {node.piece.id: node.id for node in (*trace.children(focus.parent), focus)}
 
     def bar(candidate: Candidate) -> Bar:
         piece = candidate.piece

@@ -28,7 +28,7 @@ class Panels(QObject):
         self._put_away: QByteArray | None = (
             None  # The full arrangement, while panels are hidden or one is enlarged.
         )
-        self._enlarged: Dock | None = None
+        self.enlarged: Dock | None = None
         self.tree = TreeView(inspection)
         self.tree.offer(onward)
         self.ranking = HypothesesPanel(inspection)
@@ -110,7 +110,7 @@ class Panels(QObject):
             second.show()
 
     def _toggle_enlarged(self, dock: Dock) -> None:
-        was_enlarged = dock is self._enlarged
+        was_enlarged = dock is self.enlarged
         self._bring_back()
         if not was_enlarged:
             self._show_only(dock)
@@ -118,7 +118,7 @@ class Panels(QObject):
         dock.content.setFocus()
 
     def _show_only(self, kept: Dock | None) -> None:
-        self._put_away, self._enlarged = self._host.saveState(_LAYOUT_VERSION), kept
+        self._put_away, self.enlarged = self._host.saveState(_LAYOUT_VERSION), kept
         for dock in self.docks:
             dock.setVisible(dock is kept)
             dock.show_enlarged(dock is kept)
@@ -126,6 +126,6 @@ class Panels(QObject):
     def _bring_back(self) -> None:
         if self._put_away is not None:
             self._host.restoreState(self._put_away, _LAYOUT_VERSION)
-        if self._enlarged:
-            self._enlarged.show_enlarged(False)
-        self._put_away = self._enlarged = None
+        if self.enlarged:
+            self.enlarged.show_enlarged(False)
+        self._put_away = self.enlarged = None

@@ -70,7 +70,6 @@ class TranslationPane(LegPane):
         self.column.addWidget(self.flags)
         self.editor.setUndoRedoEnabled(False)
         self._allow_typing(False)
-        self.editor.setPlaceholderText("The translation appears here.")
         self.editor.describe = self._describe
         self.editor.pointed.connect(self._point)
         self.editor.cursorPositionChanged.connect(self._follow_caret)
@@ -131,6 +130,8 @@ class TranslationPane(LegPane):
             else _TITLES[self.role].format(languages.name(leg.target))
         )
         self.remark.setText(self._remark() or short_name(leg.model) * (self.role is not Role.TRANSLATION))
+        is_done = any(trace and trace.finished for trace in traces) and inspection.is_final
+        self.editor.setPlaceholderText("The output is empty." if is_done else "The translation appears here.")
         self._render(text if any(traces) or self._prefix(session.index) else "")
         if self._starts and self._revealed != session.index:
             self._revealed = session.index
@@ -150,7 +151,7 @@ class TranslationPane(LegPane):
         self._updating = True
         if text != self.rendered:
             editor.replace_text(text)
-            if editor.hasFocus():
+            if self.window().focusWidget() is editor:
                 editor.caret = caret
         self.rendered, self._updating = editor.text, False
         self._allow_typing(self.role is Role.TRANSLATION and bool(text))
@@ -195,7 +196,7 @@ class TranslationPane(LegPane):
         if not trace.steps or inspection.branch.tip == ranks[0]:
             return "Continues your beginning" if self._prefix(self._session.index) else ""
         if inspection.branch.nodes and inspection.branch.nodes[-1] in trace.given:
-            return "The translation that you asked about"
+            return "Yours, not the output"
         if inspection.branch.tip in ranks:
             return f"Alternative {ranks.index(inspection.branch.tip) + 1} of {len(ranks)}"
         return "A hypothesis that the search gave up"

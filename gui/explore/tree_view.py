@@ -226,6 +226,8 @@ class TreeView(Canvas):
             return
         cell, area, margin = tree.cell(focus), self.area, self.em * 2
         x, y = self.offset.x(), self.offset.y()
+        if tree.trace.given and not self._inspection.has_chosen_token:
+            margin = area.width() / 2  # What follows its departure matters as much as what went before.
         if self._inspection.is_final and not (self._inspection.has_chosen_token or tree.trace.given):
             x = y = 0  # A finished search is read from its start.
         else:

@@ -15,6 +15,7 @@ from beamscope.gui.explore.hypotheses_table import HypothesesTable
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.next_token_view import NextTokenView
 from beamscope.gui.explore.tree_view import TreeView
+from beamscope.gui.explore.utility_view import HypothesesPanel
 from beamscope.gui.export.figure import Caption, caption_of
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.fonts import fallback_faces
@@ -43,6 +44,7 @@ _TITLES = {
     "confidence": "Confidence",
     "next-token": "Next token",
     "alignment": "Alignment",
+    "utility": "Utility matrix",
 }
 _DRAWINGS, _KINDS = ("lines", "heatmap", "heads"), ("cross", "encoder", "decoder")  # As the panel lists them.
 
@@ -63,7 +65,9 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
     if reason := why_empty(inspection, ""):
         raise BeamscopeError(f"There is nothing to export. {reason}")
     _select(inspection, selection)
-    views: list[TreeView | AttentionPanel | HypothesesTable | ConfidenceView | NextTokenView]
+    views: list[
+        TreeView | AttentionPanel | HypothesesPanel | HypothesesTable | ConfidenceView | NextTokenView
+    ]
     if view == "tree":
         tree = TreeView(inspection)
         tree.rejected.setChecked(not selection.no_pruned)
@@ -73,6 +77,10 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
         views = [_alignment(inspection, selection)]
     elif view == "hypotheses":
         views = [HypothesesTable(inspection)]
+    elif view == "utility":
+        if not (trace.finished and trace.finished.utilities):
+            raise BeamscopeError("Only a finished minimum Bayes risk search has a utility matrix.")
+        views = [HypothesesPanel(inspection)]
     else:
         views = [] if view == "next-token" else [ConfidenceView(inspection)]
         views += [] if view == "confidence" else [NextTokenView(inspection)]

@@ -18,6 +18,7 @@ from beamscope.gui.steering.suggestions import Suggestions
 from beamscope.gui.steering.why_not import WhyNot
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.paragraph import Paragraph
 from beamscope.gui.widgets.text import plain_label
 
 _TERMS = (
@@ -55,10 +56,11 @@ class SteerBar(QFrame):
             QLineEdit(placeholderText="Type your translation and press Enter", clearButtonEnabled=True),
             "Why not this translation?",
         )
-        self.verdict = plain_label(wrap=True)
-        self.verdict.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+        self.verdict = Paragraph("Verdict")
+        self.verdict.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict.hide()
         row = QHBoxLayout()
+        row.setSpacing(6)
         for label, field, share in (
             ("Require", self.require, 1),
             ("Ban", self.ban, 1),
@@ -66,6 +68,7 @@ class SteerBar(QFrame):
         ):
             row.addWidget(plain_label(label, "title"))
             row.addWidget(field, share)
+            row.addSpacing(6)
         for action in (self.undo, self.redo, self.reset):
             row.addWidget(ActionButton(action))
         column = QVBoxLayout(self)

@@ -29,7 +29,7 @@ class AlternativesPopup(QFrame):
 
     def __init__(self, host: QWidget) -> None:
         super().__init__(host)
-        self.setObjectName("card")
+        self.setObjectName("popup")
         self.alternatives: Sequence[Alternative] = ()
         self._editor: QWidget | None = None
         self._word, self._anchor = "", QPoint()

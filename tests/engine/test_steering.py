@@ -112,13 +112,13 @@ def test_the_search_goes_on_from_a_pruned_node(t5):
     assert onward.path(onward.best.node)[2].total_log_prob == pytest.approx(pruned.total_log_prob, abs=1e-3)
 
 
-@pytest.mark.parametrize("name", ["marian", "m2m", "nllb", "gpt", "chat"])
+@pytest.mark.parametrize("name", ["marian-separate", "m2m", "nllb", "gpt", "chat"])
 def test_any_family_can_be_steered(checkpoints, name):
     translator = Translator.load(checkpoints[name])
-    decoding = Decoding(prefix="Guten Mo", require=["die Welt"], ban=["und"], beams=2, max_length=24)
+    decoding = Decoding(prefix="Guten Mo", require=["die Nummer"], ban=["hat"], beams=2, max_length=24)
     trace = translator.translate("Good morning.", source="en", target="de", decoding=decoding)
     assert trace.best.text.startswith("Guten Mo")
-    assert has(trace.best.text, "die Welt")
+    assert has(trace.best.text, "die Nummer")
 
 
 def test_what_cannot_be_satisfied_is_reported(t5):

@@ -1,6 +1,7 @@
 import pytest
 
 from beamscope.gui.explore.plan import Setup
+from beamscope.gui.explore.steers import Steers
 from beamscope.gui.theme import appearance
 from beamscope.gui.window import Window
 from tests.gui.driver import Driver
@@ -20,6 +21,8 @@ def shared_window(qapp, t5, tmp_path_factory):
 def app(shared_window, qtbot):
     explore = shared_window.explore
     explore.as_you_type.setChecked(True)
+    explore.session.steers = Steers()
+    explore.steering.why_not.ask("")
     explore.source.editor.clear()
     explore.configure(Setup(device="cpu"))
     explore.inspection.choose_head(None, None)
