@@ -16,6 +16,8 @@ COMMANDS = {
     "explain": "say why a given translation is not the model's output",
     "score": "judge given translations: probabilities, risks and flags",
     "align": "link the words of given translations to their sources",
+    "evaluate": "score outputs against references: BLEU, chrF, TER and more",
+    "probe": "test a model for gender bias",
     "export": "save a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
 }

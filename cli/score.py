@@ -4,16 +4,13 @@ import argparse
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
 
 from beamscope.cli import options
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
 from beamscope.cli.route import Leg, plan_legs
+from beamscope.engine.analysis.score import Score
 from beamscope.engine.documents.parallel import read_parallel
-
-if TYPE_CHECKING:
-    from beamscope.engine.scoring import Score
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -43,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def scores(leg: Leg, rows: Sequence[Sequence[str]]) -> Iterator["Score"]:
+def scores(leg: Leg, rows: Sequence[Sequence[str]]) -> Iterator[Score]:
     """With a progress bar, unless the results themselves appear on the terminal."""
     assert leg.target is not None
     pairs = [(row[0], row[1]) for row in rows]

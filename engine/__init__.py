@@ -2,26 +2,22 @@
 
 from typing import TYPE_CHECKING
 
+from beamscope.engine.analysis.score import Score
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Finished, Started, Step
 from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
-    from beamscope.engine.scoring import Score
     from beamscope.engine.translator import Translator
 
 __all__ = ["BeamscopeError", "Decoding", "Finished", "Score", "Started", "Step", "Trace", "Translator"]
 
 
 def __getattr__(name: str) -> object:
-    # These need torch, which takes seconds to import and which replaying a Trace does not need.
+    # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
     if name == "Translator":
         from beamscope.engine.translator import Translator
 
         return Translator
-    if name == "Score":
-        from beamscope.engine.scoring import Score
-
-        return Score
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -10,44 +10,13 @@ from beamscope.engine.alignment.gold import Spaced
 from beamscope.engine.analysis.evidence import Evidence, Glance
 from beamscope.engine.analysis.flags import reading_flags
 from beamscope.engine.analysis.review import review
+from beamscope.engine.analysis.score import Score, ScoredToken
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Flag, Review, SourceToken, Span, Word
+from beamscope.engine.events import Review, SourceToken, Word
 from beamscope.engine.job import SURELY_FITS, Job
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.search.prediction import chosen_heads, entropy
-
-
-@dataclass(frozen=True, slots=True)
-class ScoredToken:
-    id: int
-    text: str  # In the model's own spelling.
-    log_prob: float
-    rank: int  # 1 for the model's favourite.
-    entropy: float
-    span: Span | None  # In the translation as given. None for a language token or the end of the sentence.
-
-
-@dataclass(frozen=True, slots=True)
-class Score:
-    """What a model makes of a given translation. Log-probabilities and entropies are in nats."""
-
-    tokens: tuple[ScoredToken, ...]
-    review: Review
-    flags: tuple[Flag, ...]
-
-    @property
-    def log_prob(self) -> float:
-        return sum(token.log_prob for token in self.tokens)
-
-    @property
-    def cross_entropy(self) -> float:
-        """Per token."""
-        return -self.log_prob / max(len(self.tokens), 1)
-
-    @property
-    def perplexity(self) -> float:
-        return math.exp(self.cross_entropy)
 
 
 @dataclass(frozen=True, eq=False)

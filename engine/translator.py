@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
+from beamscope.engine.analysis.score import Score
 from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.batching import Batches
 from beamscope.engine.calibrating import Calibrator
@@ -13,7 +14,7 @@ from beamscope.engine.explaining import explain
 from beamscope.engine.job import Job
 from beamscope.engine.models.info import STARTER_MODEL, ModelInfo, Progress
 from beamscope.engine.models.loading import Model, load_model
-from beamscope.engine.scoring import Score, score, score_all
+from beamscope.engine.scoring import score, score_all
 from beamscope.engine.trace import Trace
 
 

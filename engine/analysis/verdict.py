@@ -16,7 +16,7 @@ Verdict: TypeAlias = Literal["found", "search-error", "model-error"]
 WIDTHS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64)
 """Those tried after a search error. A wider beam may lose what a narrower one finds."""
 
-_TIE = 1e-5
+TIE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,7 @@ def judge(trace: Trace, walk: Sequence[Step]) -> Explanation:
     last, best = branch.nodes[-1], trace.best.score if is_beam else trace.best.log_prob
     obstacle = _obstacle(trace, given, branch.text) if lost else ""
     score = -math.inf if obstacle and is_beam else last.score if is_beam else last.total_log_prob
-    verdict: Verdict = "search-error" if score > best + _TIE else "model-error"
+    verdict: Verdict = "search-error" if score > best + TIE else "model-error"
     verdict = "found" if branch.text == trace.best.text else verdict
     if verdict == "found":
         lost, margin, obstacle = None, None, ""

@@ -19,6 +19,9 @@ from beamscope.engine.search.prediction import Prediction
 from beamscope.engine.search.steering import Requirement, ends_in_letter, overlap
 from beamscope.engine.search.strategy import Path
 
+_BEHIND = 6.0  # Nats.
+_GRACE = 6  # Steps.
+
 
 class Bank(NamedTuple):
     met: int
@@ -29,6 +32,7 @@ class ConstrainedSearch(BeamSearch):
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         super().__init__(prompt, decoding, rules)
         self.reading = replace(self.reading, whole_rows=True)
+        self._ended: dict[int, int] = {}  # By terms met, the step at which its best hypothesis wanted to end.
 
     @property
     def _required(self) -> Sequence[Requirement]:
@@ -38,8 +42,8 @@ class ConstrainedSearch(BeamSearch):
         banks, full = self._sort_into_banks(step, predictions), len(self._required)
         nodes: list[Node] = []
         live: list[Path] = []
-        for bank in sorted(banks, reverse=True):
-            candidates = banks[bank]
+        for bank in sorted(banks, key=lambda each: (-each.met, each.begun)):
+            candidates = self._hopeful(step, bank, banks)
             going_on = [
                 each for each in candidates if not self.ends(step, predictions[each[1]].tokens[each[2]])
             ]
@@ -57,6 +61,16 @@ class ConstrainedSearch(BeamSearch):
         if live and (stop := self.reason_to_stop(step, live, self.finished, self.width)):
             self.stop, self.live = stop, []
         return nodes
+
+    def _hopeful(self, step: int, bank: Bank, banks: dict[Bank, list[Candidate]]) -> list[Candidate]:
+        """Below the top bank, without those that are far behind one with at least as much done, or overdue."""
+        if bank.met == len(self._required):
+            return banks[bank]
+        is_passed = self.finished or max(banks).met > bank.met
+        if is_passed and step > self._ended.get(bank.met, step) + _GRACE:
+            return []
+        least = min(min(each)[0] for other, each in banks.items() if other == bank or other.met > bank.met)
+        return [each for each in banks[bank] if each[0] < least + _BEHIND]
 
     def _room(self, bank: Bank) -> int:
         """With many terms, the lower banks narrow."""
@@ -82,6 +96,8 @@ class ConstrainedSearch(BeamSearch):
             # Past the model's own end of the sentence, a hypothesis would ramble: towards its terms, or
             # to spread their cost over more tokens. Only the furthest may, and only to add a term.
             is_over = prediction.tokens[0] in self.rules.end
+            if is_over and reached.index(own) == row and not own.begun:
+                self._ended.setdefault(own.met, step)
             is_needed = not self.finished and own.met == max(reached).met < len(self._required)
             for tokens in self._offers(text):
                 prediction.include_best_of(tokens)

@@ -2,13 +2,16 @@
 
 from collections.abc import Iterator
 
+from beamscope.engine.assessing import assess
+from beamscope.engine.batching import Batches
 from beamscope.engine.errors import AbandonedError
 from beamscope.engine.explaining import finding_width, follow
 from beamscope.engine.job import Job
+from beamscope.engine.scoring import score_all
 from beamscope.engine.suggesting import alternatives
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Answer, Answered
-from beamscope.engine.worker.questions import Question, Rerun, Suggest, Walk
+from beamscope.engine.worker.questions import Assess, Judge, Many, Question, Rerun, Suggest, Walk
 
 
 def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answered]:
@@ -23,6 +26,14 @@ def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answere
         yield from map(Answer, alternatives(job, text, question.before, question.count))
     elif isinstance(question, Walk):
         yield Answer(follow(job, text, question.translation, question.tokens))
+    elif isinstance(question, Many):
+        job.capture = "result"
+        yield from map(Answer, Batches(job).traces(question.texts))
+    elif isinstance(question, Judge):
+        yield from map(Answer, score_all(job, question.pairs))
+    elif isinstance(question, Assess):
+        job.capture = "result"
+        yield from map(Answer, assess(job, question.items))
     else:
         yield Answer(finding_width(job, text, question.tokens))
     yield Answered()

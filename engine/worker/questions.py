@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from beamscope.engine.evaluation.records import Item
 from beamscope.engine.events import Capture
 
 
@@ -36,4 +37,28 @@ class Widen:
     tokens: tuple[int, ...]
 
 
-Question: TypeAlias = Rerun | Suggest | Walk | Widen
+@dataclass(frozen=True)
+class Many:
+    """For each text in order, its Trace."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Judge:
+    """For each source and translation in order, its Score."""
+
+    pairs: tuple[tuple[str, str], ...]
+
+
+@dataclass(frozen=True)
+class Assess:
+    """For each item, its Output."""
+
+    items: tuple[Item, ...]
+
+
+Bulk: TypeAlias = Many | Judge | Assess
+"""These wait for the model's calibration."""
+
+Question: TypeAlias = Rerun | Suggest | Walk | Widen | Bulk

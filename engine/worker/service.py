@@ -25,6 +25,7 @@ from beamscope.engine.worker.messages import (
     NotInstalled,
     Reply,
 )
+from beamscope.engine.worker.questions import Bulk
 
 _loaded: dict[ModelChoice, Calibrator] = {}
 
@@ -58,7 +59,11 @@ def serve(
     task = request.task
     job = Job(model, task.source, task.target, task.decoding, request.capture, task.name, task.template)
     if task.name == "translate":
-        job.calibration = _loaded[choice].current  # The window does not wait for one.
+        is_bulk = isinstance(request, Ask) and isinstance(request.question, Bulk)
+        for _ in _loaded[choice].steps() if is_bulk else ():
+            if superseded():
+                return
+        job.calibration = _loaded[choice].current  # Explore does not wait for one.
     job.is_abandoned = superseded
     with suppress(AbandonedError):
         for reply in (

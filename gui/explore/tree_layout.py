@@ -46,6 +46,7 @@ class TreeLayout:
                     self._add(node, step.number)
         self._steps = len(trace.steps)
         for node in trace.given:
+            self.label(node)  # Now, since the graft may be gone before the next painting.
             self._born[node.id] = max(min(node.depth, self._steps), self._born.get(node.parent, 0))
         self._edges = list(
             accumulate((width + self.em * 1.7 for width in self._widest), initial=self._edges[0])

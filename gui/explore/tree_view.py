@@ -136,7 +136,11 @@ class TreeView(Canvas):
 
     def describe(self, point: QPointF) -> str:
         node = self.node_at(point)
-        return _describe(Branch(self.tree.trace, node.id)) if node and self.tree else ""
+        return (
+            _describe(Branch(self.tree.trace, node.id))
+            if node and self.tree and node.id in self.tree.trace
+            else ""
+        )
 
     def clicked(self, point: QPointF) -> None:
         if node := self.node_at(point):

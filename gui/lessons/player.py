@@ -118,6 +118,7 @@ class Player(QObject):
     def _replay(self, page: Page, entries: list[Entry]) -> None:
         explore, session = self._explore, self._explore.session
         session.choices, session.steers = Choices(), Steers()
+        explore.steering.put_away()
         explore.show_recording("This page", entries)
         session.stop()  # Or the starter model would be fetched and loaded, which a replay does not need.
         explore.notice.hide()  # The lesson's bar says that this is a recording.

@@ -26,7 +26,7 @@ def current_view(explore: Explore) -> View:
         segment=session.index,
         role=session.role,
         step=None if inspection.cursor == inspection.steps else inspection.cursor,
-        hypothesis=inspection.chosen if inspection._chosen in nodes else None,
+        hypothesis=inspection.chosen if inspection.chosen in nodes else None,
         token=token if token in nodes else None,
         inspect=explore.inspect.isChecked(),
         panel=enlarged_panel(explore),

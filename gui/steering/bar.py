@@ -36,6 +36,7 @@ class SteerBar(QFrame):
         self.setObjectName("card")
         self._pane, self._session, self._inspection = pane, session, inspection
         self._shown: object = None
+        self._asked = ""
         self.completion = Completion(pane, session)
         self.suggestions = Suggestions(host, pane, session, inspection)
         self.why_not = WhyNot(session, inspection)
@@ -86,10 +87,14 @@ class SteerBar(QFrame):
         session.changed.connect(self._refresh)
         inspection.changed.connect(self._enable)
 
-    def ask_about(self, translation: str, *, at_once: bool = True) -> None:
+    def ask_about(self, translation: str) -> None:
         self._open()
         self.given.setText(translation)
-        self.why_not.ask(translation * at_once)
+        self.why_not.ask(translation)
+
+    def put_away(self) -> None:
+        self.toggle.setChecked(False)
+        self._toggled()
 
     def _open(self) -> None:
         self.toggle.setChecked(True)
@@ -165,5 +170,8 @@ class SteerBar(QFrame):
         self.alternatives.setEnabled(can)
 
     def _show_verdict(self) -> None:
+        if self._asked and not self.why_not.translation and self.given.text().strip() == self._asked:
+            self.given.clear()
+        self._asked = self.why_not.translation
         self.verdict.setText(self.why_not.message)
         self.verdict.setVisible(bool(self.why_not.message))

@@ -22,7 +22,7 @@ def app(shared_window, qtbot):
     explore = shared_window.explore
     explore.as_you_type.setChecked(True)
     explore.session.steers = Steers()
-    explore.steering.why_not.ask("")
+    explore.steering.put_away()
     explore.source.editor.clear()
     explore.configure(Setup(device="cpu"))
     explore.inspection.choose_head(None, None)

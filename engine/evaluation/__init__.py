@@ -1,0 +1,1 @@
+"""Test sets: their project file, metrics, labels and probes."""

@@ -1,0 +1,170 @@
+"""An evaluation project's file."""
+
+import sqlite3
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+import msgspec
+
+from beamscope.engine.documents.store import Store
+from beamscope.engine.errors import BeamscopeError, first_line
+from beamscope.engine.evaluation.records import METRICS, Corpus, Error, Label, Output, Run, System
+from beamscope.engine.events import Flag
+
+MOST_SEGMENTS = 1_000_000
+T = TypeVar("T")
+_COLUMNS = {metric: metric.replace("-", "_") for metric in METRICS}
+
+
+class Project(Store):
+    KIND = "test set"
+    SCHEMA = """
+        CREATE TABLE segments (id INTEGER PRIMARY KEY, source TEXT NOT NULL, origin TEXT);
+        CREATE TABLE refs (number INTEGER, segment INTEGER REFERENCES segments, text TEXT NOT NULL,
+            PRIMARY KEY (number, segment));
+        CREATE TABLE systems (id INTEGER PRIMARY KEY AUTOINCREMENT, name TEXT NOT NULL UNIQUE, run TEXT);
+        CREATE TABLE outputs (system INTEGER REFERENCES systems ON DELETE CASCADE,
+            segment INTEGER REFERENCES segments, text TEXT NOT NULL, confidence REAL, risk REAL, flags TEXT,
+            verdict TEXT NOT NULL DEFAULT '', bleu REAL, chrf REAL, ter REAL, rouge REAL, wmd REAL,
+            wmd_source REAL, PRIMARY KEY (system, segment));
+        CREATE TABLE labels (system INTEGER, segment INTEGER, rater TEXT, errors TEXT NOT NULL,
+            adequacy INTEGER, fluency INTEGER, note TEXT NOT NULL, PRIMARY KEY (system, segment, rater),
+            FOREIGN KEY (system, segment) REFERENCES outputs ON DELETE CASCADE);
+    """
+
+    @classmethod
+    def create(cls, path: Path, corpus: Corpus, source: str, target: str) -> Self:
+        count = len(corpus.sources)
+        if not 0 < count <= MOST_SEGMENTS:
+            raise BeamscopeError(f"A test set takes 1 to {MOST_SEGMENTS:,} segments, not {count:,}.")
+
+        def fill(database: sqlite3.Connection) -> None:
+            origins = map(_json, corpus.origins) if corpus.origins else [None] * count
+            rows = zip(range(count), corpus.sources, origins, strict=True)
+            database.executemany("INSERT INTO segments VALUES (?, ?, ?)", rows)
+            _add(database, count, corpus.references, corpus.outputs)
+
+        return cls._create(path, fill, source=source, target=target)
+
+    def add(self, references: Sequence[Sequence[str]], outputs: Mapping[str, Sequence[str | None]]) -> None:
+        """A further reference makes the scores so far out of date, so they are dropped."""
+        with self.transaction() as database:
+            _add(
+                database, database.execute("SELECT count(*) FROM segments").fetchone()[0], references, outputs
+            )
+            if references:
+                stale = (f"{column} = NULL" for metric, column in _COLUMNS.items() if metric != "wmd-source")
+                database.execute(f"UPDATE outputs SET {', '.join(stale)}")
+
+    def add_run(self, name: str, run: Run) -> System:
+        with self.transaction() as database:
+            return System(_add_system(database, name, run), name, run)
+
+    def rename(self, system: int, name: str) -> None:
+        with self.transaction() as database:
+            _require_free(database, name)
+            database.execute("UPDATE systems SET name = ? WHERE id = ?", (name, system))
+
+    def remove(self, system: int) -> None:
+        with self.transaction() as database:
+            database.execute("DELETE FROM systems WHERE id = ?", (system,))
+
+    def save_outputs(self, system: int, outputs: Iterable[Output]) -> None:
+        rows = (
+            (system, *each[:4], _json(each.flags) if each.flags else None, each.verdict) for each in outputs
+        )
+        with self.transaction() as database:
+            database.executemany(
+                "INSERT INTO outputs (system, segment, text, confidence, risk, flags, verdict) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET confidence = excluded.confidence, "
+                "risk = excluded.risk, flags = excluded.flags, verdict = excluded.verdict",
+                rows,
+            )
+
+    def save_scores(self, system: int, metric: str, scores: Mapping[int, float]) -> None:
+        with self.transaction() as database:
+            database.executemany(
+                f"UPDATE outputs SET {_COLUMNS[metric]} = ? WHERE system = ? AND segment = ?",
+                ((score, system, segment) for segment, score in scores.items()),
+            )
+
+    def save_labels(self, labels: Iterable[Label]) -> None:
+        """Each replaces its rater's earlier one."""
+        rows = (
+            (x.system, x.segment, x.rater, _json(x.errors), x.adequacy, x.fluency, x.note) for x in labels
+        )
+        with self.transaction() as database:
+            database.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
+
+    def remove_label(self, label: Label) -> None:
+        with self.transaction() as database:
+            key = label.system, label.segment, label.rater
+            database.execute("DELETE FROM labels WHERE (system, segment, rater) = (?, ?, ?)", key)
+
+    def sources(self) -> list[str]:
+        return [text for (text,) in self.select("SELECT source FROM segments ORDER BY id")]
+
+    def origins(self) -> list[tuple[str, ...] | None]:
+        rows = self.select("SELECT origin FROM segments ORDER BY id")
+        return [self._read(origin, tuple[str, ...]) if origin else None for (origin,) in rows]
+
+    def references(self) -> list[list[str]]:
+        query = "SELECT text FROM refs WHERE number = ? ORDER BY segment"
+        numbers = self.select("SELECT DISTINCT number FROM refs ORDER BY number")
+        return [[text for (text,) in self.select(query, number)] for (number,) in numbers]
+
+    def systems(self) -> list[System]:
+        rows = self.select("SELECT id, name, run FROM systems ORDER BY id")
+        return [System(number, name, self._read(run, Run) if run else None) for number, name, run in rows]
+
+    def outputs(self, system: int) -> list[tuple[Any, ...]]:
+        """Each row has an Output's fields, then a score or None for each of the METRICS."""
+        columns = ", ".join(("segment, text, confidence, risk, flags, verdict", *_COLUMNS.values()))
+        rows = self.select(f"SELECT {columns} FROM outputs WHERE system = ?", system)
+        return [(*row[:4], self._read(row[4], tuple[Flag, ...]) if row[4] else (), *row[5:]) for row in rows]
+
+    def labels(self) -> list[Label]:
+        rows = self.select("SELECT * FROM labels ORDER BY system, segment, rater")
+        return [Label(r[0], r[1], r[2], self._read(r[3], tuple[Error, ...]), r[4], r[5], r[6]) for r in rows]
+
+    def _read(self, text: str, kind: type[T]) -> T:
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (ValueError, TypeError) as error:
+            raise BeamscopeError(f"The project {self.path} is damaged ({first_line(error)}).") from error
+
+
+def _add(
+    database: sqlite3.Connection,
+    count: int,
+    references: Sequence[Sequence[str]],
+    outputs: Mapping[str, Sequence[str | None]],
+) -> None:
+    for name, texts in (*(("A reference", each) for each in references), *outputs.items()):
+        if len(texts) != count:
+            raise BeamscopeError(f"{name} has {len(texts):,} segments, but the source has {count:,}.")
+    (first,) = database.execute("SELECT count(DISTINCT number) FROM refs").fetchone()
+    for number, reference in enumerate(references, first):
+        database.executemany(
+            "INSERT INTO refs VALUES (?, ?, ?)", ((number, *row) for row in enumerate(reference))
+        )
+    for name, texts in outputs.items():
+        system = _add_system(database, name, None)
+        rows = ((system, segment, text) for segment, text in enumerate(texts) if text is not None)
+        database.executemany("INSERT INTO outputs (system, segment, text) VALUES (?, ?, ?)", rows)
+
+
+def _add_system(database: sqlite3.Connection, name: str, run: Run | None) -> int:
+    _require_free(database, name)
+    added = database.execute("INSERT INTO systems (name, run) VALUES (?, ?)", (name, run and _json(run)))
+    return added.lastrowid or 0
+
+
+def _require_free(database: sqlite3.Connection, name: str) -> None:
+    if not name.strip() or database.execute("SELECT 1 FROM systems WHERE name = ?", (name,)).fetchone():
+        raise BeamscopeError(f"A system needs a name of its own, and “{name}” is empty or taken.")
+
+
+def _json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
