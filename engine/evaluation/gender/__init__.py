@@ -1,0 +1,1 @@
+"""The gender bias probe: cases, the gender of a translated profession, figures and minimal pairs."""
