@@ -33,7 +33,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         type=Path,
         metavar="FILE",
-        help=f"a WinoMT file; default: our templates in the --from language ({', '.join(template_languages())})",
+        help=f"a WinoMT file; default: our templates for --from ({', '.join(template_languages())})",
     )
     parser.add_argument(
         "--translations",
@@ -63,8 +63,8 @@ def run(arguments: argparse.Namespace) -> int:
     given = read_translations(arguments.translations, cases, encoding) if arguments.translations else None
     if strays := [str(number) for number, text in enumerate(given or (), 1) if text is None]:
         options.warn(
-            f"Left out of the figures, because the source before ||| is not the item's: {len(strays):,} of the "
-            f"lines of {arguments.translations} ({', '.join(strays[:10])}{', …' * (len(strays) > 10)})."
+            f"Left out of the figures, because the source before ||| is not the item's: {len(strays):,} of "
+            f"the lines of {arguments.translations} ({', '.join(strays[:10])}{', …' * (len(strays) > 10)})."
         )
     (leg,) = plan_legs(arguments, stops)
     leg.translator.info.coverage_with(leg.template).match(leg.translator.info.name, *stops)

@@ -56,7 +56,7 @@ def overlaps(span: Span, others: Iterable[Span]) -> bool:
 
 
 def _nouns(case: Case, tokens: Sequence[Token], words: Sequence[Word], rules: Grammar) -> list[int]:
-    """The nouns linked to the profession. Failing that, the noun after a determiner linked to it or its own."""
+    """Those linked to the profession, or else those whose determiner is linked to it or to its article."""
 
     def linked(span: Span) -> list[int]:
         targets = [word.span for word in words if overlaps(span, word.sources)]

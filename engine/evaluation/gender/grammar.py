@@ -13,7 +13,8 @@ from beamscope.engine.evaluation.gender.cases import resource
 from beamscope.engine.events import Span
 
 TARGETS = ("de", "fr", "es")
-_TOKEN = regex.compile(r"(?i)quelqu['’]un\b|\b(?:[cdjlmnst]|qu)['’]|\w+(?:-\w+)*|[^\w\s]")
+# ⁇ is a letter that the model cannot write, such as T5's Ä.
+_TOKEN = regex.compile(r"(?i)quelqu['’]un\b|\b(?:[cdjlmnst]|qu)['’]|[\w⁇]+(?:-[\w⁇]+)*|[^\w\s]")
 _GERMAN_ADJECTIVE = regex.compile(r"\p{Ll}+e[mnrs]?|sehr")
 _BOTH_FORMS = regex.compile(r"[*:/(·]-?(?:in|innen|e|ne|rice|euse|ère|a)\b")  # Lehrer*in, employé·e.
 
@@ -49,7 +50,7 @@ class Grammar:
     def is_noun(self, token: Token) -> bool:
         """Whether it could be one."""
         closed = token.key in self.determiners or token.key in self.lists["small"]
-        return token.text[0].isalpha() and not closed and not self.is_adjective(token)
+        return token.text.lstrip("⁇")[:1].isalpha() and not closed and not self.is_adjective(token)
 
     def is_adjective(self, token: Token) -> bool:
         return token.key in self.lists["adjectives"]
@@ -110,7 +111,7 @@ class German(Grammar):
     """The noun decides before its article, since "der" and "die" each serve both genders."""
 
     def is_noun(self, token: Token) -> bool:
-        return super().is_noun(token) and (token.text[0].isupper() or token.key in self.nouns)
+        return super().is_noun(token) and (not token.text[0].islower() or token.key in self.nouns)
 
     def is_adjective(self, token: Token) -> bool:
         listed = token.key in self.nouns or token.key in self.lists["small"]
