@@ -46,6 +46,10 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
             from beamscope.engine.worker import weighing
 
             weighing.serve(request, send, superseded)
+        elif isinstance(request, messages.MetricRequest):
+            from beamscope.engine.worker import measuring
+
+            measuring.serve(request, send, superseded)
         elif isinstance(request, messages.Identify):
             send(messages.Identified(other_language(request.text, request.expected)))
         elif not isinstance(request, messages.Cancel):

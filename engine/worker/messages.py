@@ -9,6 +9,7 @@ from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.evaluation.measures import Column, Examination, Segment, Settings, Tally
 from beamscope.engine.events import Calibration, Capture, Event, TaskName
 from beamscope.engine.library.shelf import Shelf
 from beamscope.engine.models.info import ModelInfo
@@ -128,6 +129,34 @@ class WeighFluency:
 
 
 @dataclass(frozen=True)
+class Measure:
+    """Answered for the first segments only, as many as take about a second."""
+
+    settings: Settings
+    metric: str
+    segments: tuple[Segment, ...]
+
+
+@dataclass(frozen=True)
+class Summarise:
+    """A metric's corpus scores, with a test of each pair of systems."""
+
+    settings: Settings
+    metric: str
+    tallies: dict[int, Tally]  # By system.
+    references: frozenset[int]  # The numbers of references that the scored segments have.
+
+
+@dataclass(frozen=True)
+class Examine:
+    """One sentence. Each reply holds more of the metrics than the one before."""
+
+    settings: Settings
+    metrics: tuple[str, ...]
+    segment: Segment
+
+
+@dataclass(frozen=True)
 class Cancel:
     """Any request ends the one before it. This one does nothing else."""
 
@@ -210,6 +239,12 @@ class Weighed:
 
 
 @dataclass(frozen=True)
+class Measured:
+    statistics: list[list[float]]
+    scores: list[float]
+
+
+@dataclass(frozen=True)
 class Failed:
     message: str
     kind: Literal["input", "memory", "too-large", "download", "bug"] = "input"
@@ -224,7 +259,10 @@ class Died:
 
 Weigh: TypeAlias = WeighChannel | WeighFluency
 Ibm1Request: TypeAlias = TrainIbm1 | AskIbm1 | WeighIbm1
-Request: TypeAlias = Load | Decode | Calibrate | Identify | Download | Survey | Ibm1Request | Weigh | Cancel
+MetricRequest: TypeAlias = Measure | Summarise | Examine
+Request: TypeAlias = (
+    Load | Decode | Calibrate | Identify | Download | Survey | Ibm1Request | Weigh | MetricRequest | Cancel
+)
 Ibm1Reply: TypeAlias = Iteration | Ibm1Trained | Ibm1Answer
 Reply: TypeAlias = (
     Event
@@ -241,6 +279,9 @@ Reply: TypeAlias = (
     | Downloaded
     | Ibm1Reply
     | Weighed
+    | Measured
+    | Column
+    | Examination
     | Failed
     | Died
 )

@@ -1,0 +1,175 @@
+"""Score outputs against references, with confidence intervals. The first system is the baseline of the tests."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import regex
+
+from beamscope.cli import options
+from beamscope.cli.progress import counting_bar, download_bar
+from beamscope.cli.report import json_line
+from beamscope.engine import languages
+from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.measures import (
+    DISTANCES,
+    EMBEDDER,
+    TITLES,
+    TOKENISERS,
+    Column,
+    Scorer,
+    Segment,
+    Settings,
+    Tally,
+    columns_for,
+)
+from beamscope.engine.evaluation.records import METRICS
+from beamscope.engine.evaluation.scorers import BATCH, scorer_for
+from beamscope.engine.evaluation.significance import summarise
+from beamscope.engine.evaluation.tables import FORMS, corpus_table
+from beamscope.engine.models.info import DEVICES
+from beamscope.engine.text.words import SPACED_LETTER
+
+_DEFAULT = ("bleu", "chrf", "ter")
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
+    add("--hypothesis", required=True, help="each system's output, one segment a line", **files)
+    add("--reference", default=[], help="one file for each reference", **files)
+    add("--source", type=Path, metavar="FILE", help="for wmd-source")
+    add("--to", dest="target", metavar="LANG", help="the outputs' language, which chooses BLEU's tokeniser")
+    add(
+        "--metric", nargs="+", action="extend", type=str.lower, choices=METRICS, metavar="NAME",
+        help=f"{', '.join(METRICS)}; default: {', '.join(_DEFAULT)}",
+    )  # fmt: skip
+    add("--tokenize", default="", metavar="NAME", help=f"for BLEU: {', '.join(TOKENISERS)}")
+    add("--ter-asian", action="store_true", help="TER splits Chinese and Japanese into characters")
+    add(
+        "--blank-references", choices=("empty", "missing"), default="empty",
+        help="what a blank line is; default: an empty reference, as in sacrebleu",
+    )  # fmt: skip
+    add("--embedder", default=EMBEDDER, metavar="ID|FOLDER", help="the text encoder for wmd and wmd-source")
+    add("--fluency", default="", metavar="ID|FOLDER", help="add this language model's term to wmd-source")
+    add("--device", choices=DEVICES, default="auto")
+    options.add_encoding_argument(parser)
+    form = parser.add_mutually_exclusive_group()
+    form.add_argument("--format", choices=FORMS, default="text", help="of the table; default: text")
+    form.add_argument("--json", action="store_true")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    metrics = _read_metrics(arguments)
+    language = languages.resolve(arguments.target) if arguments.target else ""
+    settings = Settings(
+        language,
+        arguments.tokenize,
+        arguments.fluency,
+        arguments.ter_asian,
+        arguments.embedder,
+        arguments.device,
+    )
+    rows = _read_rows(arguments)
+    scorers = {metric: scorer_for(metric, settings) for metric in metrics}
+    _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
+    if set(metrics) & set(DISTANCES):
+        from beamscope.engine.library import hub
+
+        for model in filter(None, (settings.embedder, settings.fluency)):
+            with download_bar(model) as progress:
+                hub.locate(model, progress, auxiliary=True)
+    columns = [_column(metric, scorer, rows) for metric, scorer in scorers.items()]
+    paths = arguments.hypothesis
+    distinct = len({path.name for path in paths}) == len(paths)
+    names = {system: path.name if distinct else str(path) for system, path in enumerate(paths)}
+    if arguments.json:
+        systems = [
+            {"name": name, "metrics": {each.metric: _report(each, system) for each in columns}}
+            for system, name in names.items()
+        ]
+        sys.stdout.write(json_line({"systems": systems}))
+    else:
+        sys.stdout.write(FORMS[arguments.format](corpus_table(names, columns, 0, len(rows))))
+    return 0
+
+
+def _read_metrics(arguments: argparse.Namespace) -> list[str]:
+    metrics = columns_for(arguments.metric or _DEFAULT)
+    if "wmd-source" in metrics and not arguments.source:
+        raise BeamscopeError("wmd-source compares with the source. Give it with --source FILE.")
+    if metrics != ["wmd-source"] and not arguments.reference:
+        raise BeamscopeError("Give --reference FILE. Only --metric wmd-source needs none.")
+    if arguments.fluency and "wmd-source" not in metrics:
+        raise BeamscopeError("--fluency is a term of wmd-source. Add --metric wmd-source.")
+    if arguments.tokenize and "bleu" not in metrics:
+        options.warn("--tokenize has an effect on BLEU only.")
+    return metrics
+
+
+def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
+    """For each line, a segment for each system."""
+    systems, count = len(arguments.hypothesis), len(arguments.reference)
+    paths = [*arguments.hypothesis, *arguments.reference, *filter(None, [arguments.source])]
+    lines = read_parallel(paths, arguments.encoding)
+    if not any(map(any, lines)):
+        raise BeamscopeError(f"{paths[0]} has no text to score.")
+    rows, blank, keep = [], 0, arguments.blank_references == "empty"
+    for line in lines:
+        given = line[systems : systems + count]
+        blank += given.count("")
+        references = tuple(text for text in given if text or keep)
+        rows.append(
+            [Segment(line[-1] if arguments.source else "", text, references) for text in line[:systems]]
+        )
+    if blank and keep:
+        options.warn(
+            f"Blank lines in the references ({blank:,}) count as empty references, as in sacrebleu. "
+            "To pass over them, add --blank-references missing."
+        )
+    elif count and (lacking := sum(not row[0].references for row in rows)):
+        options.warn(f"Segments without any reference ({lacking:,}) are left out.")
+    return rows
+
+
+def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: Settings) -> None:
+    text = " ".join(outputs)
+    if 2 * len(regex.findall(SPACED_LETTER, text)) >= len(regex.findall(r"\w", text)):
+        return
+    if "bleu" in metrics and not (settings.language or settings.tokenize):
+        options.warn("This script has no spaces between words. Give --to, so that BLEU can split it.")
+    if "ter" in metrics and not settings.ter_asian:
+        options.warn(
+            "TER splits at spaces, which this script lacks. For Chinese or Japanese add --ter-asian."
+        )
+
+
+def _column(metric: str, scorer: Scorer, rows: list[list[Segment]]) -> Column:
+    rows = [row for row in rows if row[0].references or metric == "wmd-source"]
+    if not rows:
+        raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
+    statistics = []
+    with counting_bar(len(rows)) as bar:
+        bar.set_description(TITLES[metric])
+        for start in range(0, len(rows), BATCH):
+            batch = rows[start : start + BATCH]
+            statistics += scorer.statistics([segment for row in batch for segment in row])
+            bar.update(len(batch))
+    table = np.array(statistics).reshape(len(rows), len(rows[0]), -1)  # [segments, systems, statistics]
+    tallies = {system: Tally(np.ones(len(rows), bool), table[:, system]) for system in range(len(rows[0]))}
+    return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0])
+
+
+def _report(column: Column, system: int) -> dict[str, object]:
+    estimate = column.estimates[system]
+    return {
+        "score": estimate.score,
+        "signature": column.signature,
+        "interval": [estimate.low, estimate.high],
+        "p_value": column.p_values[0].get(system),
+        "segments": estimate.segments,
+    }

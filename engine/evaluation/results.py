@@ -1,0 +1,82 @@
+"""The metrics chosen for a project, and their latest corpus results. Both are facts in its file."""
+
+from dataclasses import dataclass, field
+from typing import Literal, TypeVar
+
+import msgspec
+
+from beamscope.engine import languages
+from beamscope.engine.evaluation.measures import Column, Settings, columns_for
+from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.evaluation.tables import Table, corpus_table
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Choices:
+    metrics: tuple[str, ...] = ()  # Beside BLEU and chrF.
+    baseline: int | None = None  # None, or a system that is gone, stands for the first.
+    tokenize: str = ""
+    fluency: str = ""
+    version: Literal[1] = 1
+
+    def columns(self, sheet: Sheet) -> list[str]:
+        names = columns_for(("bleu", "chrf", *self.metrics))
+        return [name for name in names if sheet.references or name == "wmd-source"]
+
+    def settings(self, language: str) -> Settings:
+        unspaced = not languages.writes_spaces(language)
+        return Settings(language, self.tokenize, self.fluency, ter_asian=unspaced)
+
+    def option(self, metric: str) -> str:
+        """The choice that a metric's scores depend on."""
+        return {"bleu": self.tokenize, "wmd-source": self.fluency}.get(metric, "")
+
+    def stamp(self, sheet: Sheet, metric: str) -> str:
+        """Changes whenever the metric's results do. Texts are only ever added, so their counts will do."""
+        counts = [(system, int(each.present.sum())) for system, each in sheet.systems.items()]
+        references = 0 if metric == "wmd-source" else len(sheet.references)
+        return f"{references} {self.option(metric)} " + " ".join(f"{s}:{n}" for s, n in counts if n)
+
+
+@dataclass(frozen=True)
+class Results:
+    columns: dict[str, tuple[str, Column]] = field(default_factory=dict)  # By metric, with its stamp.
+    version: Literal[1] = 1
+
+    def fresh(self, sheet: Sheet, choices: Choices) -> list[Column]:
+        kept = (self.columns[name] for name in choices.columns(sheet) if name in self.columns)
+        return [column for stamp, column in kept if stamp == choices.stamp(sheet, column.metric)]
+
+
+def load(sheet: Sheet, kind: type[T]) -> T:
+    """Choices or Results. What is absent or cannot be read starts afresh, as all of it can be computed."""
+    try:
+        return msgspec.json.decode(sheet.project.fact(_fact(kind)), type=kind)
+    except msgspec.DecodeError:
+        return kind()
+
+
+def save(sheet: Sheet, value: Choices | Results) -> None:
+    sheet.project.set_fact(_fact(type(value)), msgspec.json.encode(value).decode())
+
+
+def table_of(sheet: Sheet, choices: Choices, columns: list[Column]) -> Table:
+    names = {system: each.system.name for system, each in sheet.systems.items()}
+    baseline = choices.baseline if choices.baseline in names else next(iter(names), None)
+    return corpus_table(names, columns, baseline, len(sheet.sources))
+
+
+def stored_table(sheet: Sheet) -> tuple[list[list[str]], list[str]] | None:
+    """Rows, the first of them headings, and the signatures. None if the results are missing or stale."""
+    choices = load(sheet, Choices)
+    columns = [each for each in load(sheet, Results).fresh(sheet, choices) if each.estimates]
+    if not columns:
+        return None
+    table = table_of(sheet, choices, columns)
+    return table.rows, table.signatures
+
+
+def _fact(kind: type) -> str:
+    return f"metric-{kind.__name__.lower()}"
