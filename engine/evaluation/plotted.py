@@ -1,0 +1,81 @@
+"""The numbers behind the plots, each with the segments that it stands for."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from beamscope.engine.evaluation.sheet import Outputs
+from beamscope.engine.events import Array
+
+VERDICTS = ("found", "search-error", "model-error")
+Selection = dict[int, list[int]]  # Segments by system.
+
+
+@dataclass(frozen=True)
+class Bin:
+    shortest: int
+    longest: int
+    segments: list[Array]  # For each system, those with a score.
+    means: list[float]  # NaN where there are none.
+
+
+def length_bins(lengths: Array, systems: Sequence[Outputs], metric: str, most: int = 6) -> list[Bin]:
+    """Each bin holds about as many of the sources, so the bins stay put while a run adds outputs."""
+    tops = np.unique(np.quantile(lengths, np.arange(1, most + 1) / most, method="inverted_cdf"))
+    bins, shortest = [], int(lengths.min())
+    for longest in map(int, tops):
+        inside = (lengths >= shortest) & (lengths <= longest)
+        scores = [each.numbers[metric] for each in systems]
+        segments = [np.flatnonzero(inside & np.isfinite(own)) for own in scores]
+        means = [
+            float(own[at].mean()) if len(at) else np.nan for own, at in zip(scores, segments, strict=True)
+        ]
+        bins.append(Bin(shortest, longest, segments, means))
+        shortest = longest + 1
+    return bins
+
+
+@dataclass(frozen=True)
+class Cloud:
+    """One system's outputs that have both a confidence and a score."""
+
+    segments: Array
+    confidence: Array
+    quality: Array
+
+    @classmethod
+    def of(cls, outputs: Outputs, metric: str) -> "Cloud":
+        confidence, quality = outputs.numbers["confidence"], outputs.numbers[metric]
+        segments = np.flatnonzero(np.isfinite(confidence) & np.isfinite(quality))
+        return cls(segments, confidence[segments], quality[segments])
+
+    def within(self, left: float, right: float, low: float, high: float) -> Array:
+        x, y = self.confidence, self.quality
+        inside: Array = self.segments[(x >= left) & (x <= right) & (y >= low) & (y <= high)]
+        return inside
+
+
+def pearson(x: Array, y: Array) -> float | None:
+    """None where it is not defined."""
+    if len(x) < 2 or np.ptp(x) == 0 or np.ptp(y) == 0:
+        return None
+    return float(np.corrcoef(x, y)[0, 1])
+
+
+def by_verdict(outputs: Outputs) -> list[Array]:
+    """The segments with each of the VERDICTS."""
+    return [np.flatnonzero(outputs.verdicts == verdict) for verdict in VERDICTS]
+
+
+def selection(systems: Sequence[Outputs], segments: Sequence[Array]) -> Selection:
+    return {each.system.id: own.tolist() for each, own in zip(systems, segments, strict=True)}
+
+
+def ticks(low: float, high: float, most: int = 5) -> list[float]:
+    """Round numbers that enclose a range."""
+    if high - low < 1e-9:
+        low, high = low - 0.5, high + 0.5
+    power = 10.0 ** np.floor(np.log10((high - low) / most))
+    step = next(size * power for size in (1, 2, 5, 10, 20) if size * power * most >= high - low)
+    return [float(n * step) for n in range(int(np.floor(low / step)), int(np.ceil(high / step)) + 1)]

@@ -1,0 +1,42 @@
+"""How often the search found the reference, lost it, or was right by the model's lights to pass it over."""
+
+from beamscope.engine.evaluation.plotted import by_verdict
+from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.engine.events import Array
+from beamscope.gui.evaluate.plot_bars import Bar, BarPlot
+from beamscope.gui.evaluate.plot_base import box
+
+_NAMES = ("Found", "Search error", "Model error")
+
+
+class VerdictPlot(BarPlot):
+    TITLE = "Search errors and model errors"
+    HOW = "Click a part of a bar, or use the arrow keys and Enter."
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._judged: list[tuple[Outputs, list[Array]]] = []
+        self.ticks, self.x_title = [0.0, 25.0, 50.0, 75.0, 100.0], "Share of the outputs with a verdict (%)"
+
+    def measure(self, sheet: Sheet) -> str:
+        everything = [(each, by_verdict(each)) for each in self.systems]
+        self._judged = [(each, parts) for each, parts in everything if any(map(len, parts))]
+        if not self._judged:
+            remedy = "Run a model over the test set." if sheet.references else "Add one, and run a model."
+            return f"No output has a verdict yet. That needs a model’s search and a reference. {remedy}"
+        self.rows = []
+        for outputs, parts in self._judged:
+            name, total, start, bars = outputs.system.name, sum(map(len, parts)), 0.0, []
+            for kind, part in enumerate(parts):
+                if share := 100 * len(part) / total:
+                    bars.append(Bar(start, start + share, kind, f"{share:.1f}%", f"{_NAMES[kind]} in {name}"))
+                    start += share
+            self.rows.append((name, bars))
+        self.legend = [(box(*self.look(kind)), name) for kind, name in enumerate(_NAMES)]
+        if without := len(everything) - len(self._judged):
+            self.legend.append((None, f"(no verdicts for {without} of {len(everything)} systems)"))
+        return ""
+
+    def choose(self, row: int, bar: Bar) -> None:
+        outputs, parts = self._judged[row]
+        self.offer(bar.description, [outputs], [parts[bar.kind]])
