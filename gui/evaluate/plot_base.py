@@ -36,7 +36,7 @@ class Plot(Canvas):
         super().__init__()
         self.sheet: Sheet | None = None
         self.systems: list[Outputs] = []
-        self.metric = "chrf"
+        self.metric_key = "chrf"  # Not `metric`, which Qt calls when it paints.
         self.legend: list[tuple[Swatch | None, str]] = []
         self.x_title = self.y_title = ""
         self.frame = QRectF()  # Within the axes, before scrolling.
@@ -74,13 +74,13 @@ class Plot(Canvas):
 
     @property
     def metric_name(self) -> str:
-        return METRIC_NAMES[self.metric]
+        return METRIC_NAMES[self.metric_key]
 
     def display(self, sheet: Sheet | None, system_ids: Sequence[int], metric: str) -> None:
         systems = [sheet.systems[each] for each in system_ids if each in sheet.systems] if sheet else []
-        if (sheet, systems, metric) != (self.sheet, self.systems, self.metric):
+        if (sheet, systems, metric) != (self.sheet, self.systems, self.metric_key):
             self.forget()
-        self.sheet, self.systems, self.metric = sheet, systems, metric
+        self.sheet, self.systems, self.metric_key = sheet, systems, metric
         if sheet is None:
             self.message = "Open a test set to see this plot."
         elif not any(each.present.any() for each in systems):

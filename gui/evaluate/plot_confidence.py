@@ -36,7 +36,7 @@ class ConfidencePlot(Plot):
         self._bounds = self._start = None
 
     def measure(self, sheet: Sheet) -> str:
-        self._clouds = [Cloud.of(each, self.metric) for each in self.systems]
+        self._clouds = [Cloud.of(each, self.metric_key) for each in self.systems]
         x = np.concatenate([cloud.confidence for cloud in self._clouds])
         y = np.concatenate([cloud.quality for cloud in self._clouds])
         if not len(x):

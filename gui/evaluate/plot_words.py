@@ -67,7 +67,7 @@ class WordPlot(BarPlot):
         if self.sheet and self._surplus:
             if self._surplus.is_of(self.sheet):
                 self._surplus.advance(self.systems)
-            self.display(self.sheet, [each.system.id for each in self.systems], self.metric)
+            self.display(self.sheet, [each.system.id for each in self.systems], self.metric_key)
 
 
 def _bar(word: str, surplus: float) -> Bar:
