@@ -9,7 +9,7 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
 
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.actions import Action, add_choices
+from beamscope.gui.widgets.actions import Action, add_choices, add_items
 from beamscope.gui.widgets.dock import Dock
 
 if TYPE_CHECKING:
@@ -32,19 +32,14 @@ def add_menus(window: "Window") -> None:
 
     def menu(title: str, *items: QAction | None) -> QMenu:
         made = window.menuBar().addMenu(title)
-        _add(made, *items)
+        add_items(made, *items)
         return made
 
-    menu(
-        "&File",
-        Action(window, "&Open…", window.ask_to_open, keys=_Key.Open),
-        window.save,
-        window.exporter.export,
-        Action(window, "Open the &example", window.open_example),
-        None,
-        Action(window, "&Quit", window.close, keys="Ctrl+Q"),
-    )
-    menu(
+    example = Action(window, "Open the &example", window.open_example)
+    leave = Action(window, "&Quit", window.close, keys="Ctrl+Q")
+    file = menu("&File", window.open, window.save, window.exporter.export, example, None, leave)
+    file.insertMenu(window.save, window.recent.menu)
+    edit = menu(
         "&Edit",
         Action(window, "&Undo", partial(explore.move_in_history, -1), keys=_Key.Undo),
         Action(window, "&Redo", partial(explore.move_in_history, 1), keys=_Key.Redo),
@@ -66,6 +61,8 @@ def add_menus(window: "Window") -> None:
         Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
         *(None, explore.as_you_type, explore.join_lines),
     )
+    own = [window.save, window.exporter.export, edit.menuAction()]
+    own += [action for action in translate.actions() if action is not explore.models]
     add_choices(
         translate.addMenu("D&evice"),
         _DEVICES,
@@ -79,30 +76,27 @@ def add_menus(window: "Window") -> None:
         lambda precision: explore.change(precision=precision),
     )
     steering = explore.steering
-    menu(
+    steer = menu(
         "&Steer",
         *(steering.toggle, steering.ask, None, steering.alternatives, steering.onward, None),
         *(steering.undo, steering.redo, steering.reset),
     )
     comparer = window.comparer
-    menu(
+    compare = menu(
         "&Compare",
         *(comparer.pin, comparer.compare, comparer.sweep, None, window.reranking.action),
         Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I"),
     )
+    playback = menu("&Playback", *explore.panels.playback.commands)
+    own += [each.menuAction() for each in (steer, compare, playback)]
+    for name, workspace_menu in window.workspace_menus.items():
+        window.workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
     window.menuBar().addMenu(window.lessons.menu)
-    menu("&Playback", *explore.panels.playback.commands)
-    _fill_view(
-        menu(
-            "&View",
-            explore.inspect,
-            explore.subwords,
-            explore.panels.attention.raw,
-            explore.panels.tree.fit,
-            None,
-        ),
-        window,
-    )
+    view = menu("&View", *window.workspaces.switches.values(), None)
+    shared = len(view.actions())
+    _add_panels(view, window)
+    window.workspaces.owned["Explore"] += own + view.actions()[shared:]
+    _add_looks(view, window)
     menu(
         "&Help",
         Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window), keys="F1"),
@@ -110,8 +104,11 @@ def add_menus(window: "Window") -> None:
     )
 
 
-def _fill_view(view: QMenu, window: "Window") -> None:
-    explore, look = window.explore, appearance()
+def _add_panels(view: QMenu, window: "Window") -> None:
+    explore = window.explore
+    add_items(
+        view, explore.inspect, explore.subwords, explore.panels.attention.raw, explore.panels.tree.fit, None
+    )
 
     def go_to(dock: Dock) -> None:
         if not explore.inspect.isChecked():
@@ -139,13 +136,20 @@ def _fill_view(view: QMenu, window: "Window") -> None:
     for number, dock in enumerate(explore.panels.docks, 3):
         jumps.addAction(Action(window, dock.windowTitle(), partial(go_to, dock), keys=f"Ctrl+{number}"))
     view.addMenu("&Panels").addActions([dock.toggleViewAction() for dock in explore.panels.docks])
-    larger = Action(window, "&Larger text", lambda: look.apply(look.scheme, look.zoom + 0.1))
-    larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
-    _add(
+    add_items(
         view,
         Action(window, "&Enlarge or restore the current panel", enlarge_focused, keys="Ctrl+E"),
         Action(window, "&Reset layout", reset),
         None,
+    )
+
+
+def _add_looks(view: QMenu, window: "Window") -> None:
+    look = appearance()
+    larger = Action(window, "&Larger text", lambda: look.apply(look.scheme, look.zoom + 0.1))
+    larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+    add_items(
+        view,
         larger,
         Action(window, "S&maller text", lambda: look.apply(look.scheme, look.zoom - 0.1), keys="Ctrl+-"),
         Action(window, "&Normal text", lambda: look.apply(look.scheme, 1.0), keys="Ctrl+0"),
@@ -155,11 +159,6 @@ def _fill_view(view: QMenu, window: "Window") -> None:
     )
 
 
-def _add(menu: QMenu, *items: QAction | None) -> None:
-    for item in items:
-        menu.addSeparator() if item is None else menu.addAction(item)
-
-
 def _show_shortcuts(window: "Window") -> None:
     keys = {
         action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.text()
@@ -167,7 +166,7 @@ def _show_shortcuts(window: "Window") -> None:
         .rstrip("…")
         for menu in window.menuBar().findChildren(QMenu)
         for action in menu.actions()
-        if not action.shortcut().isEmpty()
+        if not action.shortcut().isEmpty() and action.isVisible() and menu.menuAction().isVisible()
     }
     cells = [
         f"<td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td>"

@@ -26,6 +26,8 @@ class Preferences:
     zoom: float = 1.0
     geometry: bytes = b""
     layout: bytes = b""
+    workspace: str = "Explore"
+    recent: list[tuple[str, str]] = field(default_factory=list)  # A workspace and a project, newest first.
 
 
 def settings_path() -> Path:

@@ -59,6 +59,12 @@ QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; 
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {pressed}; }}
 QToolButton:focus {{ border-color: {accent}; }}
+QToolButton#workspace {{ padding: 1px 10px; }}
+QToolButton#workspace:checked {{ background: {accent}; color: {on_accent}; }}
+QTabBar::tab {{ border: none; border-bottom: 2px solid transparent; padding: 5px 10px; color: {muted}; }}
+QTabBar::tab:selected {{ border-color: {accent}; color: {text}; }}
+QTabBar::tab:focus {{ background: {pressed}; }}
+QTableView::item:selected {{ background: {pressed}; color: {text}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QPushButton#primary {{ background: {accent}; color: {on_accent}; border: 2px solid {accent};
     border-radius: 5px; padding: 3px 12px; font-weight: 600; }}

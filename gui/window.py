@@ -1,15 +1,19 @@
 """The main window: its workspace, its files and what it remembers."""
 
 from dataclasses import replace
+from functools import partial
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile, tracefile
+from beamscope.engine.documents import store
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.workspace import Explore
@@ -21,14 +25,19 @@ from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
+from beamscope.gui.recent import Recent
 from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.status_bar import StatusBar
 from beamscope.gui.theme import appearance, application_icon
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.workspaces import Workspaces
+
+if TYPE_CHECKING:
+    from beamscope.gui.evaluate.workspace import Evaluate
 
 _TRACES = "Beamscope traces (*.beamtrace)"
-_OPENED = "Beamscope traces and lessons (*.beamtrace *.beamlesson);;All files (*)"
+_OPENED = "Beamscope files (*.beamproject *.beamtrace *.beamlesson);;All files (*)"
 _SURVEY_DELAY_MS = 200  # Its process would compete with the first paint.
 
 
@@ -48,7 +57,13 @@ class Window(QMainWindow):
         self.alert.say(complaint)
         self.library.failed.connect(self.alert.say)
         self.library.downloads.failed.connect(self._download_failed)
-        self.setCentralWidget(central := QWidget())
+        self.recent = Recent(preferences.recent, self.open_file, self)
+        self.workspaces, central = Workspaces(), QWidget()
+        self.workspaces.add("Explore", lambda: central)
+        self.workspaces.add("Evaluate", self._make_evaluate)
+        self.workspace_menus = {"Evaluate": QMenu("E&valuate", self.menuBar())}
+        self.setCentralWidget(self.workspaces)
+        self.menuBar().setCornerWidget(self.workspaces.bar)
         column = self._column = QVBoxLayout(central)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(0)
@@ -61,16 +76,30 @@ class Window(QMainWindow):
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
         self.ibm1: Ibm1Window | None = None
+        self.open = Action(self, "&Open…", self.ask_to_open, keys=QKeySequence.StandardKey.Open)
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
         self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
         add_menus(self)
+        self.workspaces.switched.connect(lambda: self.status.setVisible(self.workspaces.name == "Explore"))
+        self.workspaces.go_to("Explore")
+        for signal in (self.lessons.player.changed, self.presentation.changed):
+            signal.connect(self._follow_lesson)
+        self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
         self.explore.session.changed.connect(self._session_changed)
         self.explore.source.paused.connect(self._remember)
         self.explore.source.setFocus()
 
+    @property
+    def evaluate(self) -> "Evaluate":
+        return cast("Evaluate", self.workspaces.page("Evaluate"))
+
     def open_file(self, path: Path) -> None:
+        if path.suffix.lower() == store.SUFFIX:
+            self._open_project(path)
+            return
+        self.workspaces.go_to("Explore")
         if lessonfile.is_lesson(path):
             self.lessons.open(path)
             return
@@ -83,7 +112,13 @@ class Window(QMainWindow):
         self.lessons.player.leave()
         self.explore.show_recording(path.name, entries)
 
+    def show_in_explore(self, task: Task, reference: str = "") -> None:
+        self.lessons.player.leave()
+        self.workspaces.go_to("Explore")
+        self.explore.show_task(task, reference)
+
     def open_example(self) -> None:
+        self.workspaces.go_to("Explore")
         self.lessons.player.leave()
         with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
             self.explore.show_recording("This example", tracefile.read(path))
@@ -100,7 +135,7 @@ class Window(QMainWindow):
             self.alert.say(str(error))
 
     def ask_to_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open a trace or a lesson", filter=_OPENED)[0]:
+        if name := QFileDialog.getOpenFileName(self, "Open", filter=_OPENED)[0]:
             self.open_file(Path(name))
 
     def show_ibm1(self) -> None:
@@ -120,6 +155,10 @@ class Window(QMainWindow):
         explore.panels.set_shown(preferences.inspect)
         if self._file:
             self.open_file(self._file)
+        elif preferences.workspace in self.workspaces.switches:
+            self.workspaces.go_to(preferences.workspace)
+            for path in self.recent.of(preferences.workspace)[:1]:
+                self.open_file(path)
         if explore.session.recording is None and self.lessons.player.lesson is None:
             explore.translate.trigger()
         explore.refresher.flush()
@@ -132,10 +171,43 @@ class Window(QMainWindow):
         self._remember()
         for feature in (self.lessons, self.comparer, self.reranking):
             feature.shut_down()
+        if "Evaluate" in self.workspaces.pages:
+            self.evaluate.shut_down()
         if self.ibm1:
             self.ibm1.shut_down()
         self.library.shut_down()
         self.explore.session.link.shut_down()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        if self.workspaces.name == "Evaluate" and not paths[0].suffix.startswith(".beam"):
+            QTimer.singleShot(0, self, partial(self.evaluate.take, paths))  # The drag ends first.
+        else:
+            self.open_file(paths[0])
+
+    def _make_evaluate(self) -> QWidget:
+        from beamscope.gui.evaluate.workspace import Evaluate  # Its imports would delay the first paint.
+
+        evaluate = Evaluate(self, self.workspace_menus["Evaluate"])
+        evaluate.welcome.show_recent(self.recent.of("Evaluate")[:5])
+        evaluate.opened.connect(partial(self._opened, "Evaluate"))
+        return evaluate
+
+    def _open_project(self, path: Path) -> None:
+        self.workspaces.go_to("Evaluate")
+        self.evaluate.open(path)
+
+    def _opened(self, workspace: str, path: Path) -> None:
+        self.recent.add(workspace, path)
+        self._remember()
+
+    def _follow_lesson(self) -> None:
+        if self.presentation.active or self.lessons.player.lesson:
+            self.workspaces.go_to("Explore")
+            self.status.setVisible(not self.presentation.active)
 
     def _download_failed(self, model: str, message: str) -> None:
         """For a download that neither the translation nor an open model manager was waiting for."""
@@ -179,6 +251,8 @@ class Window(QMainWindow):
             zoom=appearance().zoom,
             geometry=bytes(self.saveGeometry().data()),
             layout=explore.panels.save(),
+            workspace=self.workspaces.name,
+            recent=self.recent.entries,
         )
         if desk := self.lessons.player.desk:
             now = desk.remembered(now, self._preferences.text)

@@ -85,8 +85,8 @@ def kind_of(path: Path) -> str:
                 raise BeamscopeError(f"{path} is not a Beamscope project.")
             if version > VERSION:
                 raise BeamscopeError(
-                    f"{path} is a version {version} project, and this Beamscope reads up to version {VERSION}. "
-                    "Update Beamscope to open it."
+                    f"{path} is a version {version} project, and this Beamscope reads up to "
+                    f"version {VERSION}. Update Beamscope to open it."
                 )
             return str(database.execute("SELECT min(value) FROM facts WHERE name = 'kind'").fetchone()[0])
 

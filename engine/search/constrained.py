@@ -63,7 +63,7 @@ class ConstrainedSearch(BeamSearch):
         return nodes
 
     def _hopeful(self, step: int, bank: Bank, banks: dict[Bank, list[Candidate]]) -> list[Candidate]:
-        """Below the top bank, without those that are far behind one with at least as much done, or overdue."""
+        """Below the top bank, those that are neither overdue nor far behind one with as much done."""
         if bank.met == len(self._required):
             return banks[bank]
         is_passed = self.finished or max(banks).met > bank.met

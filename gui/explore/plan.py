@@ -30,8 +30,8 @@ class Setup:
     def choice(self, model: str) -> ModelChoice:
         return ModelChoice(model, self.device, self.precision)
 
-    def split(self, text: str) -> list[Segment]:
-        whole = self.task == "prompt"
+    def split(self, text: str, *, whole: bool = False) -> list[Segment]:
+        whole = whole or self.task == "prompt"
         segments = (
             keep_whole(text) if whole else split_sentences(text, self.source, join_lines=self.join_lines)
         )

@@ -45,6 +45,7 @@ class Session(QObject):
         self.setup = setup
         self.library = library
         self.text = ""
+        self.unsplit: str | None = None  # A text that is one segment, however many sentences it has.
         self.sentences: list[Sentence] = []
         self.legs: dict[Role, Leg] = main_legs(setup)
         self.choices = Choices()
@@ -118,7 +119,9 @@ class Session(QObject):
         """Translate a text, and inspect the sentence at `caret`."""
         self.text, self.recording = text, None
         earlier = self.sentences
-        self.sentences = lay_out(self.setup.split(text)) if len(text) <= LONGEST_TEXT else []
+        self.sentences = (
+            lay_out(self.setup.split(text, whole=text == self.unsplit)) if len(text) <= LONGEST_TEXT else []
+        )
         for old, new in (
             zip(earlier, self.sentences, strict=True) if len(earlier) == len(self.sentences) else ()
         ):

@@ -8,6 +8,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.tracefile import Entry, Role
+from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.panels import Panels
 from beamscope.gui.explore.pivot_pane import PivotPane
@@ -16,6 +17,7 @@ from beamscope.gui.explore.remedies import notice_banner, problem_banner
 from beamscope.gui.explore.route import with_model, with_suitable_models, with_suitable_task
 from beamscope.gui.explore.session import Session
 from beamscope.gui.explore.source_pane import SourcePane
+from beamscope.gui.explore.steers import Steer
 from beamscope.gui.explore.template_dialog import TemplateDialog
 from beamscope.gui.explore.toolbar import Toolbar
 from beamscope.gui.explore.translation_pane import TranslationPane
@@ -110,6 +112,31 @@ class Explore(QMainWindow):
         """The text that it replaces is one Undo away."""
         self.session.show_recording(name, entries)
         self.source.editor.replace_text(self.session.text)
+
+    def show_task(self, task: Task, reference: str = "") -> None:
+        """Run another workspace's search, on its segment unsplit, and ask why not the reference."""
+        session, model = self.session, task.model
+        decoding = Steer().applied(task.decoding, "")
+        session.setup = replace(
+            session.setup,
+            model=model.name,
+            device=model.device,
+            precision=model.precision,
+            source=task.source,
+            target=task.target,
+            decoding=replace(decoding, seed=1) if decoding.seed is None else decoding,
+            task=task.name,
+            template=task.template,
+            via=None,
+            via_model=None,
+        )
+        self.steering.put_away()
+        self.source.editor.replace_text(task.text)
+        session.unsplit = self.source.editor.text
+        session.translate(session.unsplit, 0)
+        session.set_steer(Steer.of(task.decoding, model.name))
+        if reference:
+            self.steering.ask_about(reference)
 
     def move_in_history(self, by: int) -> None:
         """Undo or redo: of steering, if there is any and the source does not have the keyboard."""

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
-from PySide6.QtWidgets import QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
 from beamscope.gui.theme import appearance, icon
 
@@ -61,6 +61,18 @@ class ActionButton(QToolButton):
 
     def _resize_icon(self) -> None:
         self.setIconSize(appearance().icon_size)
+
+
+def add_items(menu: QMenu, *items: QAction | None) -> None:
+    """None is a separator."""
+    for item in items:
+        menu.addSeparator() if item is None else menu.addAction(item)
+
+
+def menu_button(text: str, menu: QMenu) -> QPushButton:
+    button = QPushButton(text)
+    button.setMenu(menu)
+    return button
 
 
 def add_choices(

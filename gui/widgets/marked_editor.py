@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QPoint, QPointF, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit, QToolTip
 
@@ -90,6 +90,10 @@ class MarkedEditor(QTextEdit):
         )
         position = self.document().documentLayout().hitTest(inside, Qt.HitTestAccuracy.ExactHit)
         return self._offsets.from_qt(position) if position >= 0 else None
+
+    def canInsertFromMimeData(self, source: QMimeData) -> bool:
+        """A dropped file is the window's to open."""
+        return not any(url.isLocalFile() for url in source.urls()) and super().canInsertFromMimeData(source)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(100, self.fontMetrics().height() + 10)

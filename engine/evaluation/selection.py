@@ -1,0 +1,141 @@
+"""Which outputs a table shows, and in what order."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.engine.events import Array
+
+ANY, NONE, FAULTY = "*any", "*none", "*faulty"
+"""For a flag or a label: any at all, or none. For a label also: one that marks an error."""
+
+
+@dataclass(frozen=True)
+class Query:
+    system: int | None = None  # None for all.
+    metric: str = "chrf"
+    baseline: int | None = None  # The system that `difference` is taken from.
+    text: str = ""
+    flag: str = ""  # A kind.
+    label: str = ""  # A category, with those below it.
+    bounded: str = "score"  # The column that `lowest` and `highest` apply to.
+    lowest: float | None = None
+    highest: float | None = None
+    within: Mapping[int, Collection[int]] | None = field(default=None, compare=False)  # Segments by system.
+    order: str = "segment"
+    descending: bool = False
+
+
+class Selector:
+    def __init__(self, sheet: Sheet) -> None:
+        self._sheet = sheet
+        self._folded: dict[object, tuple[object, list[str]]] = {}
+
+    def rows(self, query: Query) -> Array:
+        """[rows, 2]: a system's id and a segment. Rows that lack the value sorted by come last."""
+        systems = [each for key, each in self._sheet.systems.items() if query.system in (None, key)]
+        if not systems:
+            return np.zeros((0, 2), int)
+        shared = self._found(query.text, "source", self._sheet.sources)
+        for number, reference in enumerate(self._sheet.references if query.text else ()):
+            shared |= self._found(query.text, ("reference", number), reference)
+        kept = [np.flatnonzero(self._mask(each, query, shared)) for each in systems]
+        ids = np.repeat([each.system.id for each in systems], list(map(len, kept)))
+        segments = np.concatenate(kept)
+        if query.order == "output":
+            texts = [self._fold(each.system.id, each.texts) for each in systems]
+            keys = _ranks(
+                [own[segment] for own, rows in zip(texts, kept, strict=True) for segment in rows.tolist()]
+            )
+        else:
+            keys = np.concatenate(
+                [self.column(s, query.order, query)[k] for s, k in zip(systems, kept, strict=True)]
+            )
+        order = np.lexsort((ids, segments, -keys if query.descending else keys))
+        return np.stack([ids[order], segments[order]], 1)
+
+    def column(self, outputs: Outputs, name: str, query: Query) -> Array:
+        """A number for each segment."""
+        sheet, count = self._sheet, len(self._sheet.sources)
+        if name == "difference":
+            other = sheet.systems.get(query.baseline or 0, outputs)
+            return outputs.numbers[query.metric] - (
+                np.nan if other is outputs else other.numbers[query.metric]
+            )
+        if name == "flags":
+            return _spread({segment: len(flags) for segment, flags in outputs.flags.items()}, count, 0)
+        if name == "label":
+            errors = {s: sum(len(each.errors) for each in own.values()) for s, own in outputs.labels.items()}
+            return _spread(errors, count, np.nan)
+        if name == "source":
+            return self._source_ranks
+        plain = {
+            "segment": np.arange(count),
+            "system": np.full(count, outputs.system.id),
+            "length": sheet.lengths,
+        }
+        return plain[name] if name in plain else outputs.numbers[query.metric if name == "score" else name]
+
+    @cached_property
+    def _source_ranks(self) -> Array:
+        return _ranks(self._fold("source", self._sheet.sources))
+
+    def _mask(self, outputs: Outputs, query: Query, found: Array) -> Array:
+        mask, count = outputs.present.copy(), len(found)
+        if query.text:
+            mask &= found | self._found(query.text, outputs.system.id, outputs.texts)
+        if query.within is not None:
+            mask &= _marked(query.within.get(outputs.system.id, ()), count)
+        if query.flag:
+            kinds = (
+                s for s, own in outputs.flags.items() if query.flag in (ANY, NONE, *(f.kind for f in own))
+            )
+            mask &= _marked(list(kinds), count) ^ (query.flag == NONE)
+        if query.label:
+            mask &= _marked([s for s in outputs.labels if _has(outputs, s, query.label)], count) ^ (
+                query.label == NONE
+            )
+        if query.lowest is not None:
+            mask &= self.column(outputs, query.bounded, query) >= query.lowest
+        if query.highest is not None:
+            mask &= self.column(outputs, query.bounded, query) <= query.highest
+        return mask
+
+    def _found(self, text: str, key: object, texts: Sequence[str | None]) -> Array:
+        if not text:
+            return np.zeros(len(texts), bool)
+        wanted = text.casefold()
+        return np.fromiter((wanted in each for each in self._fold(key, texts)), bool, len(texts))
+
+    def _fold(self, key: object, texts: Sequence[str | None]) -> list[str]:
+        """An output never changes once it is there, so the count of missing ones dates the copy."""
+        state = id(texts), texts.count(None) if isinstance(key, int) else 0
+        if self._folded.get(key, (None,))[0] != state:
+            self._folded[key] = state, [(each or "").casefold() for each in texts]
+        return self._folded[key][1]
+
+
+def _has(outputs: Outputs, segment: int, wanted: str) -> bool:
+    categories = (error.category for label in outputs.labels[segment].values() for error in label.errors)
+    return wanted in (ANY, NONE) or any(
+        wanted == FAULTY or f"{c}/".startswith(f"{wanted}/") for c in categories
+    )
+
+
+def _marked(segments: Collection[int], count: int) -> Array:
+    mask = np.zeros(count, bool)
+    mask[np.fromiter(segments, int)] = True
+    return mask
+
+
+def _spread(values: Mapping[int, int], count: int, rest: float) -> Array:
+    column = np.full(count, rest, float)
+    column[list(values)] = list(values.values())
+    return column
+
+
+def _ranks(texts: list[str]) -> Array:
+    return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))

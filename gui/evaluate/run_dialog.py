@@ -1,0 +1,121 @@
+"""Choosing a model and a strategy to run over a test set."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+
+from beamscope.engine.decoding import STRATEGIES, Decoding
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.records import Run
+from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.gui.explore.decoding_form import DecodingForm
+from beamscope.gui.explore.plan import Setup
+from beamscope.gui.models.library import Library, short_name
+from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.widgets.text import plain_label
+
+Defaults = Callable[[str], Mapping[str, float]]
+"""A model's own decoding options, as far as they are known."""
+
+
+class RunDialog(QDialog):
+    """It starts from Explore's settings."""
+
+    chosen = Signal(str, object)  # A name, and a Run.
+
+    def __init__(
+        self,
+        sheet: Sheet,
+        setup: Setup,
+        library: Library,
+        defaults: Defaults,
+        parent: QWidget,
+        *,
+        judging: str = "",
+    ) -> None:
+        """With `judging`, a system's name, only a model is asked for."""
+        super().__init__(parent)
+        self.setWindowTitle(f"Check {judging} with a model" if judging else "Run a model")
+        self._sheet, self._setup, self._library, self._defaults = sheet, setup, library, defaults
+        self.model, self.strategy = ModelPicker("Model"), QComboBox()
+        for name, strategy in STRATEGIES.items():
+            self.strategy.addItem(strategy.label, name)
+        self.form = DecodingForm(self)
+        self.form.setWindowFlags(Qt.WindowType.Widget)
+        self.fast = QCheckBox("Rounded weights: quicker, and often worded differently")
+        self.fast.setChecked(setup.precision == "fast")
+        self.name, self.advice = QLineEdit(), plain_label(style="muted", wrap=True)
+        self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        self.run = self.buttons.addButton(
+            "Check" if judging else "Run", QDialogButtonBox.ButtonRole.AcceptRole
+        )
+        rows = QFormLayout(self)
+        rows.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
+        for label, widget in (
+            ("&Model", self.model),
+            ("&Strategy", self.strategy),
+            ("", self.form),
+            ("", self.fast),
+            ("&Name", self.name),
+        ):
+            rows.addRow(label, widget)
+            rows.setRowVisible(widget, not judging or widget in (self.model, self.fast))
+        rows.addRow(self.advice)
+        rows.addRow(self.buttons)
+        self._is_judging = bool(judging)
+        self.model.chosen.connect(lambda name: self._change(model=name, template=None))
+        self.strategy.activated.connect(
+            lambda: self._change(decoding=replace(self._setup.decoding, strategy=self.strategy.currentData()))
+        )
+        self.form.changed.connect(lambda decoding: self._change(decoding=decoding))
+        self.name.textChanged.connect(self._check)
+        self.fast.toggled.connect(lambda: self._change())
+        library.changed.connect(self._change)
+        self.buttons.accepted.connect(self.accept)
+        self.buttons.rejected.connect(self.reject)
+        self.accepted.connect(lambda: self.chosen.emit(self.name.text().strip(), self._run()))
+        pair = sheet.source_language, sheet.target_language
+        able = library.shelf.covering(*pair)
+        coverage = library.coverage(setup.model)
+        self._change(model=able[0] if able and coverage and not coverage.covers(*pair) else setup.model)
+
+    def _run(self) -> Run:
+        setup = self._setup
+        options = {
+            name: getattr(setup.decoding, name) for name in STRATEGIES[setup.decoding.strategy].options
+        }
+        decoding = Decoding() if self._is_judging else Decoding(strategy=setup.decoding.strategy, **options)
+        return Run(
+            setup.model, decoding, setup.device, "fast" if self.fast.isChecked() else "exact", setup.template
+        )
+
+    def _change(self, **changes: Any) -> None:
+        setup = self._setup = replace(self._setup, **changes)
+        self.model.show_models(setup.model, self._library.shelf)
+        self.strategy.setCurrentIndex(self.strategy.findData(setup.decoding.strategy))
+        self.form.show_decoding(setup.decoding, self._defaults(setup.model))
+        if not self.name.isModified():
+            decoding = self._run().decoding
+            main = getattr(decoding, next(iter(STRATEGIES[decoding.strategy].options)))
+            detail = f" {main:g}" if main and decoding.strategy != "greedy" else ""
+            self.name.setText(
+                f"{short_name(setup.model)} {decoding.strategy}{detail}" + " fast" * self.fast.isChecked()
+            )
+        self._check()
+
+    def _check(self) -> None:
+        sheet, setup, name, fault = self._sheet, self._setup, self.name.text().strip(), ""
+        if not self._is_judging and name in ("", *(each.system.name for each in sheet.systems.values())):
+            fault = "Give this system a name that no other has."
+        try:
+            if (coverage := self._library.coverage(setup.model)) and not setup.template:
+                coverage.match(setup.model, sheet.source_language, sheet.target_language)
+        except BeamscopeError as error:
+            fault = str(error)
+        self.advice.setText(
+            fault or f"{len(sheet.sources):,} segments. The run can be stopped and resumed at any time."
+        )
+        self.run.setEnabled(not fault)

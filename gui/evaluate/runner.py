@@ -1,0 +1,125 @@
+"""Running models over a test set. What a system lacks is what is left to do, so any run can be resumed."""
+
+import msgspec
+import numpy as np
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.records import Item, Output, Run
+from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.engine.worker.messages import ModelChoice, Task
+from beamscope.engine.worker.questions import Assess
+from beamscope.gui.batch_link import BatchLink
+
+_CHUNK = 32  # Segments of like length: one batch at width 4.
+_SAVING_MS = 50  # A batch's outputs arrive together, and share one transaction.
+
+
+class Runner(QObject):
+    changed = Signal()
+    saved = Signal()
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.sheet: Sheet | None = None
+        self.activity = ""
+        self.batch = BatchLink(self)
+        self._system = 0
+        self._arrived: list[Output] = []
+        self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
+        self._saving.timeout.connect(self._save)
+        self.batch.failed.connect(self._fail)
+        self.batch.loading.connect(lambda name: self._say(f"Loading {name}…"))
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Outputs saved and wanted, over all systems that have a model."""
+        systems = [each for each in self.sheet.systems.values() if self.run_of(each)] if self.sheet else []
+        total = sum(len(each.present) if each.system.run else int(each.present.sum()) for each in systems)
+        return total - sum(len(self._lacking(each)) for each in systems), total
+
+    def run_of(self, outputs: Outputs) -> Run | None:
+        """What translates a system, or judges one that was opened from a file."""
+        judge = (
+            self.sheet.project.fact(f"judge {outputs.system.id}")
+            if self.sheet and not outputs.system.run
+            else ""
+        )
+        return msgspec.json.decode(judge, type=Run) if judge else outputs.system.run
+
+    def task_of(self, run: Run, text: str = "") -> Task:
+        assert self.sheet is not None
+        model, pair = (
+            ModelChoice(run.model, run.device, run.precision),
+            (self.sheet.source_language, self.sheet.target_language),
+        )
+        return Task(model, text, *pair, run.decoding, template=run.template)
+
+    def judge(self, system: int, run: Run) -> None:
+        """Give risks and flags to outputs from a file, in place of any earlier model's."""
+        assert self.sheet is not None
+        self.stop()
+        texts = enumerate(self.sheet.systems[system].texts)
+        self.sheet.save_outputs(
+            system, [Output(segment, text) for segment, text in texts if text is not None]
+        )
+        self.sheet.project.set_fact(f"judge {system}", msgspec.json.encode(run).decode())
+        self.start()
+
+    def start(self) -> None:
+        if not self.batch.busy:
+            self._next()
+
+    def stop(self) -> None:
+        """The model is freed."""
+        self.batch.release()
+        self._save()
+        self._say("")
+
+    def _lacking(self, outputs: Outputs) -> list[int]:
+        if outputs.system.run:
+            return list(np.flatnonzero(~outputs.present).tolist())
+        unjudged = np.flatnonzero(outputs.present & np.isnan(outputs.numbers["risk"])).tolist()
+        return [segment for segment in unjudged if segment not in outputs.flags]  # Or the model refused it.
+
+    def _next(self) -> None:
+        sheet = self.sheet
+        if not self._save():
+            return
+        for outputs in sheet.systems.values() if sheet else ():
+            if sheet and (run := self.run_of(outputs)) and (lacking := self._lacking(outputs)):
+                near = np.array(lacking[: 16 * _CHUNK])  # So that the table fills from the top.
+                items = tuple(
+                    Item(s, sheet.sources[s], next(iter(sheet.references_of(s)), ""), outputs.texts[s])
+                    for s in near[np.argsort(sheet.lengths[near], kind="stable")[:_CHUNK]].tolist()
+                )
+                self._system = outputs.system.id
+                self.batch.ask(self.task_of(run), Assess(items), self._arrive, self._next)
+                self._say(f"{'Translating' if outputs.system.run else 'Checking'} {outputs.system.name}")
+                return
+        self.stop()
+
+    def _arrive(self, output: Output) -> None:
+        self._arrived.append(output)
+        if not self._saving.isActive():
+            self._saving.start()
+
+    def _save(self) -> bool:
+        arrived, self._arrived = self._arrived, []
+        try:
+            if arrived and self.sheet:
+                self.sheet.save_outputs(self._system, arrived)
+                self.saved.emit()
+        except BeamscopeError as error:
+            self._fail(str(error))
+            return False
+        return True
+
+    def _fail(self, message: str) -> None:
+        self.stop()
+        self.failed.emit(message)
+
+    def _say(self, activity: str) -> None:
+        self.activity = activity
+        self.changed.emit()

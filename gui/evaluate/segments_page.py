@@ -1,0 +1,96 @@
+"""The table of outputs with its filters, the output in hand, and the plots."""
+
+from collections.abc import Collection, Mapping
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSplitter, QVBoxLayout, QWidget
+
+from beamscope.engine.evaluation.selection import Selector
+from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.gui.evaluate.detail import DetailPane
+from beamscope.gui.evaluate.filter_bar import FilterBar
+from beamscope.gui.evaluate.plots import Plots
+from beamscope.gui.evaluate.table import OutputsTable
+from beamscope.gui.widgets.naming import styled
+from beamscope.gui.widgets.text import plain_label
+
+
+class SegmentsPage(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._sheet: Sheet | None = None
+        self._selector: Selector | None = None
+        self._shown: object = None
+        self.filters, self.table, self.detail, self.plots = FilterBar(), OutputsTable(), DetailPane(), Plots()
+        self.count = plain_label(style="muted")
+        card = styled(QFrame(), "card")
+        inside = QVBoxLayout(card)
+        inside.setContentsMargins(4, 3, 4, 4)
+        inside.addWidget(self.table)
+        left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
+        both = QSplitter(handleWidth=6)
+        for splitter, parts, sizes in (
+            (left, (card, self.detail), [540, 460]),
+            (both, (left, self.plots), [6800, 3200]),
+        ):
+            for part in parts:
+                splitter.addWidget(part)
+            splitter.setSizes(sizes)
+        column = QVBoxLayout(self)
+        column.setContentsMargins(0, 0, 0, 0)
+        column.addWidget(self.filters)
+        column.addWidget(both, 1)
+        self.setFocusProxy(self.table)
+
+        self.filters.changed.connect(lambda: self.refresh(from_top=True))
+        self.table.sort_wanted.connect(self.filters.sort)
+        self.table.moved.connect(self._show_current)
+        self.table.entered.connect(self.detail.focus_output)
+        self.detail.move_wanted.connect(self.table.move_by)
+        self.detail.left.connect(self.table.setFocus)
+        # The row stays, even if the filter would now leave it out, so that its labelling can go on.
+        self.detail.labelled.connect(lambda: self.table.viewport().update())
+        self.plots.selected.connect(self.select)
+
+    def set_sheet(self, sheet: Sheet | None) -> None:
+        """Also after it has been reloaded."""
+        if sheet is not self._sheet:
+            self.filters.clear()
+        self._sheet, self._selector, self._shown = sheet, sheet and Selector(sheet), None
+        self.refresh(from_top=sheet is not self.table.outputs.sheet)
+        self._show_current()
+
+    def refresh(self, *, from_top: bool = False) -> None:
+        sheet = self._sheet
+        self.filters.offer(sheet)
+        query, model = self.filters.query, self.table.outputs
+        is_labelling = not from_top and self._shown and self.detail.isAncestorOf(self.window().focusWidget())
+        rows = (
+            model.rows
+            if is_labelling
+            else self._selector.rows(query)
+            if self._selector
+            else np.zeros((0, 2), int)
+        )
+        total = sum(int(each.present.sum()) for each in sheet.systems.values()) if sheet else 0
+        self.table.message = (
+            "No output passes these filters." if total else "No outputs yet. Run a model, or add a file."
+        )
+        self.table.show_rows(sheet, query, rows, from_top=from_top)
+        self.count.setText(f"{len(rows):,} of {total:,} outputs")
+        systems = (
+            [key for key in sheet.systems if query.system in (None, key) or key == query.baseline]
+            if sheet
+            else []
+        )
+        self.plots.show_sheet(sheet, systems, query.metric)
+
+    def select(self, description: str, within: Mapping[int, Collection[int]]) -> None:
+        self.filters.select(description, within)
+
+    def _show_current(self) -> None:
+        current = self.table.current
+        if (self._sheet, current) != self._shown:
+            self._shown = self._sheet, current
+            self.detail.show_output(self._sheet if current else None, *(current or (0, 0)))

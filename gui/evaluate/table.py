@@ -1,0 +1,221 @@
+"""The table of outputs, with their differences from the reference marked."""
+
+import math
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QStyle,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QTableView,
+)
+
+from beamscope.engine import languages
+from beamscope.engine.analysis.differences import differences
+from beamscope.engine.evaluation.selection import Query
+from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.engine.events import Array
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.canvas import CENTRE
+from beamscope.gui.widgets.text import number, tooltip
+from beamscope.gui.widgets.wrapping import with_carets, wrapped
+
+Index = QModelIndex | QPersistentModelIndex
+METRIC_NAMES = {
+    "chrf": "chrF",
+    "bleu": "BLEU",
+    "ter": "TER",
+    "rouge": "ROUGE",
+    "wmd": "WMD",
+    "wmd-source": "WMD to source",
+}
+COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as any, and the meaning.
+    "segment": ("#", "000000", "The segment's number"),
+    "system": ("System", "A system's name", "Whose output it is"),
+    "source": ("Source", "", "The source segment"),
+    "output": ("Output", "", "Underlined words differ from the first reference; ‸ marks words left out"),
+    "score": ("", "BLEU 00", "The chosen metric, for this segment alone"),
+    "difference": ("Δ", "−100.00", "Its difference from the system that it is set against"),
+    "risk": ("Risk", "Risk 0", "The estimated chance that a reader judges it poor"),
+    "length": ("Len", "Len 0", "The source's length in words, or in characters for a script without spaces"),
+    "flags": ("Flags", "repetition", "Warnings about the output"),
+    "label": ("Label", "00 errors", "The errors that raters have marked"),
+}
+NAMES = list(COLUMNS)
+_NUMERIC = ("segment", "score", "difference", "risk", "length")
+_COMPARED = 600  # Characters. No cell shows more.
+
+
+class OutputsModel(QAbstractTableModel):
+    def __init__(self) -> None:
+        super().__init__()
+        self.sheet: Sheet | None = None
+        self.query = Query()
+        self.rows: Array = np.zeros((0, 2), int)
+
+    def fill(self, sheet: Sheet | None, query: Query, rows: Array) -> None:
+        self.beginResetModel()
+        self.sheet, self.query, self.rows = sheet, query, rows
+        self.endResetModel()
+
+    def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(self.rows)
+
+    def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
+        return len(NAMES)
+
+    def headerData(
+        self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
+    ) -> Any:
+        title, _, meaning = (
+            COLUMNS[NAMES[section]] if orientation == Qt.Orientation.Horizontal else ("", "", "")
+        )
+        if role == Qt.ItemDataRole.DisplayRole:
+            return title or METRIC_NAMES[self.query.metric].split()[0]
+        if role == Qt.ItemDataRole.TextAlignmentRole and title:
+            return Qt.AlignmentFlag.AlignLeft
+        return tooltip(meaning) if role == Qt.ItemDataRole.ToolTipRole and meaning else None
+
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        name = NAMES[index.column()]
+        if role == Qt.ItemDataRole.TextAlignmentRole and name in _NUMERIC:
+            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or self.sheet is None:
+            return None
+        system, segment = self.rows[index.row()].tolist()
+        outputs = self.sheet.systems[system]
+        text = self._cell(self.sheet, outputs, segment, name)
+        if role == Qt.ItemDataRole.DisplayRole:
+            return " ".join(text[:_COMPARED].split())
+        lines = [flag.message for flag in outputs.flags.get(segment, ())] if name == "flags" else [text]
+        return tooltip(*lines) if text and name not in _NUMERIC else None
+
+    def _cell(self, sheet: Sheet, outputs: Outputs, segment: int, name: str) -> str:
+        metric = self.query.metric
+        score, digits = outputs.numbers[metric][segment], 2 if metric.startswith("wmd") else 1
+        if name == "difference":
+            other = sheet.systems.get(self.query.baseline or 0, outputs)
+            difference = math.nan if other is outputs else score - other.numbers[metric][segment]
+            return "" if math.isnan(difference) else "+" * bool(difference > 0) + number(difference, digits)
+        if name == "label":
+            labels = outputs.labels.get(segment, {}).values()
+            errors = sum(len(label.errors) for label in labels)
+            return f"{errors or 'no'} error{'s' * (errors != 1)}" if labels else ""
+        risk = outputs.numbers["risk"][segment]
+        return {
+            "segment": str(segment + 1),
+            "system": outputs.system.name,
+            "source": sheet.sources[segment],
+            "output": outputs.texts[segment] or "",
+            "score": "" if math.isnan(score) else number(score, digits),
+            "risk": "" if math.isnan(risk) else f"{risk:.0%}",
+            "length": str(sheet.lengths[segment]),
+            "flags": ", ".join(dict.fromkeys(flag.kind for flag in outputs.flags.get(segment, ()))),
+        }[name]
+
+
+class _Differences(QStyledItemDelegate):
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
+        model, colours = index.model(), appearance().colours
+        assert isinstance(model, OutputsModel)
+        assert model.sheet is not None
+        if option.state & QStyle.StateFlag.State_Selected:
+            painter.fillRect(option.rect, colours.tint(colours.accent, 0.16))
+        text, references = index.data(), model.sheet.references_of(int(model.rows[index.row(), 1]))
+        text, marks = with_carets(text, differences(text, references[0][:_COMPARED]) if references else ())
+        width = option.rect.width() - 10
+        shown = option.fontMetrics.elidedText(text or "(empty)", Qt.TextElideMode.ElideRight, width - 6)
+        marks = [(start, min(end, len(shown))) for start, end in marks if start < len(shown)]
+        backwards = languages.is_right_to_left(model.sheet.target_language)
+        layout = wrapped(shown, option.font, width + 200 * (not backwards), marks, backwards=backwards)
+        painter.save()
+        painter.setClipRect(option.rect)
+        painter.setPen(QColor(colours.text))
+        top = option.rect.center().y() + 1 - layout.boundingRect().height() / 2
+        layout.draw(painter, QPointF(option.rect.left() + 4, top))
+        painter.restore()
+
+
+class OutputsTable(QTableView):
+    sort_wanted = Signal(str, bool)  # A column's name, and whether descending.
+    entered = Signal()
+    moved = Signal()
+
+    def __init__(self) -> None:
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setAccessibleName("Outputs")
+        self.message = ""
+        self.outputs = OutputsModel()
+        self.setModel(self.outputs)
+        self.setItemDelegateForColumn(NAMES.index("output"), _Differences(self))
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setTabKeyNavigation(False)
+        self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
+        self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
+        self.verticalHeader().hide()
+        self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setSortIndicatorShown(True)
+        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+        header.sortIndicatorChanged.connect(
+            lambda column, order: self.sort_wanted.emit(NAMES[column], order == Qt.SortOrder.DescendingOrder)
+        )
+        for name in ("source", "output"):
+            header.setSectionResizeMode(NAMES.index(name), QHeaderView.ResizeMode.Stretch)
+        self.selectionModel().currentRowChanged.connect(self.moved)
+        appearance().changed.connect(self._size)
+        self._size()
+
+    @property
+    def current(self) -> tuple[int, int] | None:
+        """A system's id and a segment."""
+        row = self.currentIndex().row()
+        return tuple(self.outputs.rows[row].tolist()) if 0 <= row < len(self.outputs.rows) else None
+
+    def show_rows(self, sheet: Sheet | None, query: Query, rows: Array, *, from_top: bool) -> None:
+        """Unless `from_top`, the current output stays so, and the view does not move."""
+        model, current, scrolled = self.outputs, self.current, self.verticalScrollBar().value()
+        self.setColumnHidden(
+            NAMES.index("system"), query.system is not None or not sheet or len(sheet.systems) < 2
+        )
+        self.setColumnHidden(NAMES.index("difference"), query.baseline is None)
+        if sheet is model.sheet and query == model.query and np.array_equal(rows, model.rows):
+            self.viewport().update()
+            return
+        model.fill(sheet, query, rows)
+        found = np.flatnonzero((rows == current).all(1)) if current and not from_top else []
+        if len(rows):
+            self.selectRow(int(found[0]) if len(found) else 0)
+            self.updateGeometries()
+            self.verticalScrollBar().setValue(scrolled if len(found) else 0)
+        self.moved.emit()
+
+    def move_by(self, rows: int) -> None:
+        if 0 <= (row := self.currentIndex().row() + rows) < len(self.outputs.rows):
+            self.selectRow(row)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.entered.emit()
+        elif not event.text() or not event.text().isprintable():  # Qt would search every row for the letter.
+            super().keyPressEvent(event)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if not len(self.outputs.rows):
+            with QPainter(self.viewport()) as painter:
+                painter.setPen(QColor(appearance().colours.muted))
+                painter.drawText(self.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+
+    def _size(self) -> None:
+        metrics = self.fontMetrics()
+        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        for column, (_, sample, _) in enumerate(COLUMNS.values()):
+            if sample:
+                self.setColumnWidth(column, metrics.horizontalAdvance(sample) + 10)
