@@ -45,6 +45,8 @@ def read_table(
     are the first full row when `headed`, and otherwise there are none. `separator` is one of SEPARATORS."""
     csv.field_size_limit(LARGEST_FILE)
     name, text = path.name, read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    if fenced := re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL):  # Pasted from Markdown.
+        text = fenced[1]
     if declared := re.match(r'"?sep=([\t;,|])"?[\t;,]*$', text.partition("\n")[0], re.IGNORECASE):
         text = text[declared.end() :]
     delimiter = SEPARATORS[separator] if separator else declared[1] if declared else None
@@ -157,13 +159,16 @@ def _shape(name: str, rows: _Rows, is_heading: Callable[[str], bool], headed: bo
     top = [row for _, row in rows[:_TOP]]
     full = next((index for index, row in enumerate(top) if _filled(row) > 1), 0)
     known = [_known(row, is_heading) if index >= full else 0 for index, row in enumerate(top)]
-    # A row of data may hold a word such as "Source", so one known cell counts only in the first full row.
-    start = known.index(max(known)) if max(known) > 1 else full
+    # A row of data may hold a word such as "Source", so only a title's sparser rows are ever skipped.
+    best = known.index(max(known))
+    start = best if known[best] > 1 and all(_filled(row) < _filled(top[best]) for row in top[:best]) else full
     notes = []
     if headed or known[start]:
         headings, body = [cell.strip() for cell in top[start]], rows[start + 1 :]
         if start:
             notes.append(f"The title above line {rows[start][0]:,} of {name} is skipped.")
+        if not headed and known[start] == 1 < _filled(headings):
+            notes.append(f"Line {rows[start][0]:,} of {name} is read as headings.")
         if again := {line for line, row in body if [cell.strip() for cell in row] == headings}:
             notes.append(f"The headings that {name} repeats, first on line {min(again):,}, are skipped.")
             body = [(line, row) for line, row in body if line not in again]

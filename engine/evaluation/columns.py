@@ -17,7 +17,7 @@ Role = Literal["source", "reference", "system", "both", "ignore", ""]
 """Both is a reference that is also judged as a system. The empty role is still to be chosen."""
 
 _WORDS: dict[Role, str] = {  # The first that a name holds decides: "source id" is no source.
-    "ignore": "id index idx no nr number segment doc document domain comment note lang language score date",
+    "ignore": "id index idx nr number segment doc domain comment note remark lang language score date",
     "system": "mt hyp hypothesis hypotheses output out system sys prediction pred candidate",
     "reference": "ref reference gold human",
     "source": "source src original input",
@@ -86,31 +86,37 @@ def assemble(columns: Sequence[Column], sheet: Sheet | None = None) -> Corpus:
         sources, title = [text or "" for text in given[0].texts], given[0].title
     else:
         raise BeamscopeError("Choose the file or column that holds the source.")
+    count = len(sources)  # Blank lines at the end of every file are no segments.
+    while not sheet and count and not any(any(column.texts[count - 1 : count]) for column in used):
+        count -= 1
+    sources = sources[:count]
     for column in used:
-        if len(column.texts) != len(sources):
+        if len(column.texts) < count or any(column.texts[count:]):
             raise BeamscopeError(
                 f"{column.title} has {len(column.texts):,} segments, but {title} has {len(sources):,}. "
                 "They must pair up."
             )
     for column in given:
-        for number, (own, text) in enumerate(zip(column.texts, sources, strict=True), 1):
+        for number, (own, text) in enumerate(zip(column.texts, sources, strict=False), 1):
             if own != text and squeezed(own or "") != squeezed(text):
                 raise BeamscopeError(
-                    f"A test set has one source, but {column.title} differs from {title} at segment {number:,}."
+                    f"A test set has one source, but {column.title} differs from {title} "
+                    f"at segment {number:,}."
                 )
     if not any(sources):
         raise BeamscopeError(f"The source, {title}, has no text.")
-    references = [[text or "" for text in c.texts] for c in used if c.role in ("reference", "both")]
+    numbered = sorted((c for c in used if c.role in ("reference", "both")), key=_number)
+    references = [[text or "" for text in column.texts[:count]] for column in numbered]
     taken = {each.system.name for each in sheet.systems.values()} if sheet else set()
     outputs = {}
     for column in _systems(used):
         if not column.name or column.name in outputs or column.name in taken:
             cause = f"“{column.name}” is taken" if column.name else "it has none"
             raise BeamscopeError(f"Give {column.title} a name of its own: {cause}.")
-        outputs[column.name] = column.texts
+        outputs[column.name] = column.texts[:count]
     if sheet and not references and not outputs:
         raise BeamscopeError("Choose at least one reference or system to add.")
-    return Corpus(sources, references, outputs, next((c.origins for c in used if c.origins), None))
+    return Corpus(sources, references, outputs, next((c.origins[:count] for c in used if c.origins), None))
 
 
 def create_project(path: Path, columns: Sequence[Column], source: str, target: str) -> None:
@@ -127,6 +133,12 @@ def add_columns(sheet: Sheet, columns: Sequence[Column]) -> Corpus:
     finally:
         sheet.reload()
     return corpus
+
+
+def _number(reference: Column) -> int:
+    """The first reference is special, so reference2 must not come before reference."""
+    found = re.search(r"(?<!\d)\d{1,2}$", reference.heading)
+    return int(found[0]) if found else 0
 
 
 def _systems(columns: Sequence[Column]) -> list[Column]:

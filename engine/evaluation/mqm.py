@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 
 from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.documents.table import Table
@@ -93,6 +94,7 @@ def parse(name: str, table: Table) -> tuple[list[Row], list[str]]:
             )
         )
     notes = [f"{what} ({len(lines):,} in {name}, first on line {lines[0]:,})." for what, lines in odd.items()]
+    notes += _lookalikes(name, rows)
     if others := [own for own, ours in zip(table.headings, headings, strict=True) if not ours]:
         notes.append(f"These columns of {name} are not read: {', '.join(others)}.")
     return rows, notes
@@ -172,6 +174,16 @@ def write_mqm(path: Path, sheet: Sheet) -> str:
     }
     said = [f"{what}: {count:,}." for what, count in losses.items() if count]
     return " ".join([*said, "JSON Lines keeps them."]) if said else ""
+
+
+def _lookalikes(name: str, rows: Sequence[Row]) -> Iterator[str]:
+    """A name that is spelt in two ways would split its rows unnoticed."""
+    for names in ({x.system for x in rows}, {x.rater for x in rows}, {x.origin[0] for x in rows}):
+        seen: dict[str, str] = {}
+        for own in sorted(names):
+            other = seen.setdefault(squeezed(normalize("NFKC", own)).casefold().rstrip("."), own)
+            if other != own:
+                yield f"{name} has both “{other}” and “{own}”, which are kept apart."
 
 
 def _untagged(text: str) -> tuple[str, Span | None]:

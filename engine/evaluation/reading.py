@@ -47,6 +47,12 @@ def read_files(paths: Sequence[Path], options: Options) -> tuple[list[Column], l
             columns += _columns(path, _json_cells(path, options, notes), options, notes)
         else:
             columns += _table_columns(path, options, notes)
+    # test.de beside test.en is a reference, but google.de could as well be an output.
+    stems = {Path(column.name).stem for column in columns if column.role == "source"}
+    for column in columns:
+        by_language = column.path in plain and column.role == "reference" != guess_role(column.name)
+        if by_language and Path(column.name).stem not in stems:
+            column.role = ""
     return columns, notes
 
 
@@ -78,7 +84,7 @@ def _plain_column(path: Path, lines: list[str], options: Options, notes: list[st
         raise BeamscopeError(f"{path.name} is empty.")
     if not options.separator and all("\t" in line for line in lines if line):
         notes.append(f"Every line of {path.name} holds a tab. If it is a table, choose the separator.")
-    if blank := lines.count(""):
+    if blank := "\n".join(lines).rstrip().split("\n").count(""):
         notes.append(f"Blank lines in {path.name} are empty segments ({blank:,} in all).")
     name = path.stem if path.suffix.lower() == ".txt" else path.name
     role = guess_role(name)

@@ -13,6 +13,7 @@ METHOD = (
     "MQM is the mean penalty per labelled segment, so lower is better: major 5, minor 1, "
     "minor punctuation 0.1, non-translation 25, averaged over raters first."
 )
+ALL = "All errors"
 _WEIGHTS = {"Critical": 5.0, "Major": 5.0, "Minor": 1.0, "Neutral": 0.0}
 
 
@@ -44,6 +45,10 @@ class Line(NamedTuple):
     texts: list[str]
     segments: list[list[int]]
     is_total: bool = True
+
+    @property
+    def is_count(self) -> bool:
+        return self.name == ALL or not self.is_total
 
 
 def weight(error: Error) -> float:
@@ -115,7 +120,7 @@ def lines(found: Sequence[Summary], shown: Sequence[str]) -> list[Line]:
         return Line(name, texts, segments, is_total)
 
     ranked = sorted(totals, key=lambda category: (-totals[category], category))
-    return [*table, counted("All errors", ranked, True), *(counted(each, [each], False) for each in ranked)]
+    return [*table, counted(ALL, ranked, True), *(counted(each, [each], False) for each in ranked)]
 
 
 def _mean(values: Iterable[float | None]) -> float | None:

@@ -1,0 +1,26 @@
+"""Asking before work is replaced, and showing that a file is being read or written."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+
+
+def confirmed(parent: QWidget, question: str, verb: str) -> bool:
+    box = QMessageBox(QMessageBox.Icon.Warning, verb, question, QMessageBox.StandardButton.Cancel, parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setDefaultButton(QMessageBox.StandardButton.Cancel)
+    agree = box.addButton(verb, QMessageBox.ButtonRole.DestructiveRole)
+    box.exec()
+    box.deleteLater()
+    return box.clickedButton() == agree
+
+
+@contextmanager
+def waiting() -> Iterator[None]:
+    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
+    try:
+        yield
+    finally:
+        QApplication.restoreOverrideCursor()
