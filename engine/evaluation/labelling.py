@@ -36,8 +36,8 @@ CATEGORIES = {
 }
 """By their keys. The hierarchy is that of Freitag et al. (2021), spelt as in their files."""
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_STOP = regex.compile(rf"(?:(?!{_UNSPACED})(?=\w)\X)+|(?=\S)\X")
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+_STOP = regex.compile(rf"(?:(?!{UNSPACED})(?=\w)\X)+|(?=\S)\X")
 _Key = tuple[Path, int, int, str]  # A project, a system, a segment and a rater.
 
 

@@ -78,4 +78,6 @@ def ticks(low: float, high: float, most: int = 5) -> list[float]:
         low, high = low - 0.5, high + 0.5
     power = 10.0 ** np.floor(np.log10((high - low) / most))
     step = next(size * power for size in (1, 2, 5, 10, 20) if size * power * most >= high - low)
-    return [float(n * step) for n in range(int(np.floor(low / step)), int(np.ceil(high / step)) + 1)]
+    # A perfect BLEU is 100.00000000000004, and needs no further tick.
+    first, last = np.floor(round(low / step, 12)), np.ceil(round(high / step, 12))
+    return [float(n * step) for n in range(int(first), int(last) + 1)]

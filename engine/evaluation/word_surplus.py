@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import numpy as np
 import regex
 
+from beamscope.engine.evaluation.labelling import UNSPACED
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 
-_UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_WORD = regex.compile(rf"[\w--{_UNSPACED}]+|[\w&&{_UNSPACED}]\p{{M}}*", regex.V1)
+_WORD = regex.compile(rf"[\w--{UNSPACED}]+|[\w&&{UNSPACED}]\p{{M}}*", regex.V1)
 
 
 class _Tally:

@@ -81,6 +81,7 @@ class DetailPane(QFrame):
             self.texts.show_segment(sheet, system, segment)
         self.editor.open(sheet, system, segment, self._rater)
         self.rater.setFixedWidth(self.fontMetrics().height() * 5)
+        self.editor.setMaximumWidth(self.fontMetrics().height() * 22)
 
     def _rename(self) -> None:
         name = " ".join(self.rater.text().split()) or _RATER
@@ -132,13 +133,13 @@ class DetailPane(QFrame):
         column.setSpacing(2)
         column.addLayout(heading)
         column.addLayout(body, 1)
+        column.addSpacing(3)
         column.addWidget(self.hint)
         empty = plain_label("Choose a row of the table to read its output and label it.", "muted", wrap=True)
         empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages = QStackedLayout(self)
         self._pages.addWidget(empty)
         self._pages.addWidget(page)
-        editor.form.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)
 
     def _bind_keys(self) -> None:
         editor, texts, form = self.editor, self.texts, self.editor.form
@@ -161,7 +162,7 @@ class DetailPane(QFrame):
             "PgDown": partial(texts.scroll_page, 1),
             "O": self.explore_wanted.emit,
             "B": self.metrics_wanted.emit,
-            "?": self.key_list.show,
+            **dict.fromkeys(("?", "Shift+?"), self.key_list.show),
             "Esc": self.left.emit,
         }
         for text, other in ((texts.source, texts.output), (texts.output, texts.source)):

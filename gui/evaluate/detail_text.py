@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from math import ceil
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFont, QPainter, QPaintEvent, QResizeEvent, QTextCharFormat
 from PySide6.QtWidgets import QApplication
 
 from beamscope.engine import languages
@@ -15,7 +15,7 @@ from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import pen
 from beamscope.gui.widgets.fonts import with_faces
 from beamscope.gui.widgets.marked_editor import Mark, MarkedEditor, Underline
-from beamscope.gui.widgets.text import displayable, scaled, tooltip
+from beamscope.gui.widgets.text import displayable, tooltip
 
 
 def look_of(severity: str) -> tuple[str, str, Underline]:
@@ -124,7 +124,7 @@ class WordText(MarkedEditor):
         start, end = self.span or (0, 0)
         first = next((i for i, stop in enumerate(self._stops) if stop[1] > start), len(self._stops) - 1)
         last = max((i for i, stop in enumerate(self._stops) if stop[0] < end), default=0)
-        cursor: QTextCursor = self.textCursor()
+        cursor = self.textCursor()
         return (first, last) if cursor.anchor() <= cursor.position() else (last, first)
 
     def _select_word(self, position: int | None) -> None:
@@ -140,4 +140,4 @@ class WordText(MarkedEditor):
         self.setFixedHeight(ceil(self.document().size().height()))
 
     def _set_font(self) -> None:
-        self.setFont(scaled(with_faces(QApplication.font(), self._faces), 1.05))
+        self.setFont(with_faces(QApplication.font(), self._faces))

@@ -1,6 +1,6 @@
 """One segment's source, output, flags and references, above the other systems' outputs."""
 
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QWidget
 
 from beamscope.engine.analysis.differences import differences
@@ -92,11 +92,13 @@ class Texts(QScrollArea):
             if index < len(others):
                 name, content = others[index]
                 metrics = label.fontMetrics()
-                label.setText(metrics.elidedText(name, Qt.TextElideMode.ElideRight, metrics.height() * 5))
+                label.setText(
+                    metrics.elidedText(name, Qt.TextElideMode.ElideRight, metrics.height() * 9 // 2)
+                )
                 label.setToolTip(tooltip(name))
                 text.setAccessibleName(name)
                 text.show_text(content, language)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().height() * 5)
+        self._grid.setColumnMinimumWidth(0, self.fontMetrics().height() * 9 // 2)
 
     def _add(self, row: int, text: WordText) -> QLabel:
         name = plain_label(style="muted" if row > 1 else "title")
@@ -111,5 +113,5 @@ class Texts(QScrollArea):
     def _follow(self) -> None:
         text = self.sender()
         if isinstance(text, WordText) and text.span:
-            point: QPoint = text.pos() + text.cursorRect().center()
+            point = text.pos() + text.cursorRect().center()
             self.ensureVisible(point.x(), point.y(), 0, self.fontMetrics().height())

@@ -178,8 +178,17 @@ class LabelEditor(QStackedWidget):
             self.prompted.emit("")
 
     def _selected(self, text: WordText) -> None:
-        if text.span:
+        """The chosen error follows the selection, so Delete never removes one that is elsewhere."""
+        if span := text.span:
             self.use(text, focus=False)
+            side = "source" if text is self._texts.source else "target"
+            here = [
+                row
+                for row, each in enumerate(self.errors)
+                if each.side == side and each.span and each.span[0] < span[1] and span[0] < each.span[1]
+            ]
+            if self.form.list.currentRow() not in here:
+                self.form.list.setCurrentRow(here[0] if here else -1)
 
     def _select_error(self) -> None:
         if 0 <= (row := self.form.list.currentRow()) < len(self.errors):

@@ -31,6 +31,7 @@ class LabelForm(QWidget):
         super().__init__()
         self.list = described(QListWidget(), "Errors")
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.list.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Its keys work from the text.
         self.list.setMinimumHeight(30)
         self.note = described(QLineEdit(placeholderText="Note (T)", maxLength=2**30), "Note")
         self.commands = QHBoxLayout()

@@ -41,6 +41,7 @@ class Plot(Canvas):
         self.x_title = self.y_title = ""
         self.frame = QRectF()  # Within the axes, before scrolling.
         self._keys: list[QRectF] = []
+        self._all_ids: list[int] = []
         self.message = "Open a test set to see this plot."
         self.setAccessibleName(self.TITLE)
         self.setAccessibleDescription(self.HOW)
@@ -81,6 +82,7 @@ class Plot(Canvas):
         if (sheet, systems, metric) != (self.sheet, self.systems, self.metric_key):
             self.forget()
         self.sheet, self.systems, self.metric_key = sheet, systems, metric
+        self._all_ids = list(sheet.systems) if sheet else []
         if sheet is None:
             self.message = "Open a test set to see this plot."
         elif not any(each.present.any() for each in systems):
@@ -154,6 +156,8 @@ class Plot(Canvas):
             write(painter, QRectF(0, y - em / 2, frame.left() - 4, em), short(value), colours.muted, RIGHT)
 
     def highlight(self, painter: QPainter, area: QRectF) -> None:
+        if self.is_exporting:
+            return
         fill = QColor(self.colours.selected)
         fill.setAlphaF(0.1)
         painter.setBrush(fill)
@@ -162,8 +166,7 @@ class Plot(Canvas):
 
     def marker_of(self, outputs: Outputs) -> tuple[str, Swatch]:
         """A system keeps its colour and shape, whichever others are shown."""
-        assert self.sheet
-        index, c = list(self.sheet.systems).index(outputs.system.id), self.colours
+        index, c = self._all_ids.index(outputs.system.id), self.colours
         colour = (c.accent, c.doubt, c.finished, c.alert, c.muted)[index % 5]
         corners, turn = ((12, 0.0), (4, pi / 4), (3, -pi / 2), (4, 0.0), (3, pi / 2), (3, 0.0))[index % 6]
         radius = self.em * (0.2 if corners > 4 else 0.26)

@@ -1,4 +1,4 @@
-"""How often the search found the reference, lost it, or was right by the model's lights to pass it over."""
+"""How often the search found the reference, lost it, or ranked another translation above it."""
 
 from beamscope.engine.evaluation.plotted import by_verdict
 from beamscope.engine.evaluation.sheet import Outputs, Sheet

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
@@ -35,7 +36,8 @@ class Card(QFrame):
         heading = QHBoxLayout()
         heading.addWidget(self.choice)
         heading.addStretch()
-        heading.addWidget(ActionButton(self.export))
+        heading.addWidget(button := ActionButton(self.export))
+        self.stops: list[QWidget] = [self.choice, button, plot]
         column = QVBoxLayout(self)
         column.setContentsMargins(5, 4, 4, 3)
         column.setSpacing(2)
@@ -106,6 +108,8 @@ class Plots(QWidget):
                     self._grid.addWidget(card, *divmod(index, columns))
                 card.setVisible(card in shown)
                 card.stale = True
+            for before, after in pairwise(widget for card in shown for widget in card.stops):
+                self.setTabOrder(before, after)
         for card in self.cards:
             if card.stale and (self._shown[0] is None or (card in shown and self.isVisible())):
                 card.stale = False
