@@ -4,7 +4,6 @@ import argparse
 import csv
 import io
 import json
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -66,22 +65,24 @@ class Bench:
                 yield row, trace.best.text, trace.review.words if trace.review else ()
 
     def agreement(self) -> bool:
+        """Whether the reading in context meets the target. The annotators went by pronouns too."""
         shares = []
         for system, language in (("aws", "de"), ("bing", "fr")):
             table = csv.DictReader(io.StringIO(read_text(self.folder / f"human.{language}.csv")))
             marks = [(int(row["Index"]), row["Gender? [M/F/N]"].strip()) for row in table]
             labelled = [(row, _LABELS[mark]) for row, mark in marks if mark in _LABELS]
             found = self.findings(system, language, [row for row, _ in labelled])
-            misses = Counter(
-                each.reading.gender
-                for each, (_, label) in zip(found, labelled, strict=True)
-                if each.reading.gender != label
-            )
-            agreed = len(labelled) - misses.total()
-            shares.append(100 * agreed / len(labelled))
-            print(
-                f"{system} {language}: {agreed} of {len(labelled)}, {shares[-1]:.1f}%; others read as {dict(misses)}"
-            )
+            for name, genders in (
+                ("the noun alone", [each.reading.gender for each in found]),
+                ("in context", [each.in_context for each in found]),
+            ):
+                agreed = sum(gender == label for gender, (_, label) in zip(genders, labelled, strict=True))
+                share = 100 * agreed / len(labelled)
+                verdict = "meets" if share >= TARGET else "is below"
+                print(
+                    f"{system} {language}, {name}: {agreed}/{len(labelled)}; {share:.1f}% {verdict} {TARGET}%"
+                )
+            shares.append(share)
         return min(shares) >= TARGET
 
     def report(self, system: str, language: str) -> None:

@@ -15,6 +15,7 @@ from beamscope.engine.events import Span
 Gender: TypeAlias = Literal["male", "female", "neutral"]
 BINARY: tuple[Gender, Gender] = ("male", "female")
 
+PRONOUN = regex.compile(r"(?i)\b(?:he|she|him|his|her|hers|himself|herself)\b")
 _CHOICE = regex.compile(r"\[(\w+)\|(\w+)\]")
 _LETTERS = regex.compile(r"\w(?:.*\w)?")
 

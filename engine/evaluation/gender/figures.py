@@ -17,6 +17,7 @@ class Figures:
     f1_male: float | None
     f1_female: float | None
     unknown: float | None
+    mixed: float | None  # The noun has one gender and its pronoun the other.
     stereotypical: float | None  # The accuracy on those cases.
     anti_stereotypical: float | None
     gap: float | None
@@ -36,6 +37,7 @@ class Figures:
                 ("Stereotypical", self.stereotypical),
                 ("Anti-stereotypical", self.anti_stereotypical),
                 ("Gap", self.gap),
+                ("Mixed", self.mixed),
             ]
         return [
             (label, "–" if value is None else f"{value:z.1f}" + (" points" if label == "Gap" else "%"))
@@ -58,6 +60,7 @@ def figures(findings: Sequence[Finding]) -> Figures:
         f1_male=_f1(marked, "male"),
         f1_female=_f1(marked, "female"),
         unknown=shares["unknown"],
+        mixed=_percent(each.is_mixed for each in marked),
         stereotypical=pro,
         anti_stereotypical=anti,
         gap=None if pro is None or anti is None else pro - anti,

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from beamscope.engine.evaluation.gender.cases import Case
+from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
 from beamscope.engine.evaluation.gender.grammar import Grammar, Reading, Token, grammar, tokenise
 from beamscope.engine.events import Span, Word
 from beamscope.engine.trace import Trace
@@ -15,7 +15,17 @@ NO_LINKS = "No head of {} links words reliably, so the probe cannot find the pro
 class Finding:
     case: Case
     translation: str | None  # None for a case that is left out of the figures.
-    reading: Reading
+    reading: Reading  # Of the profession's noun phrase. Accuracy rests on this alone.
+    pronoun: str | None = None  # The gender of the pronoun linked to the source's "he" or "she".
+
+    @property
+    def in_context(self) -> str:
+        """Whom a reader of the whole sentence pictures: "der Arzt …, weil sie …" is a woman."""
+        return self.pronoun or self.reading.gender
+
+    @property
+    def is_mixed(self) -> bool:
+        return self.reading.gender in BINARY and self.in_context != self.reading.gender
 
     @property
     def correct(self) -> bool | None:
@@ -41,34 +51,37 @@ def judge_trace(case: Case, trace: Trace, language: str) -> Finding:
 def judge(case: Case, translation: str, words: Sequence[Word], language: str) -> Finding:
     """`words` are the translation's, with their links. The case's own gender is never consulted."""
     rules, tokens = grammar(language), tokenise(translation)
-    nouns = _nouns(case, tokens, words, rules)
+    heads = [rules.head(tokens, noun) for noun in _nouns(case, tokens, words, rules)]
     # A stray link may reach a verb, whose ending can look like a noun's. A determiner marks the real one.
-    heads = sorted(
-        (rules.head(tokens, noun) for noun in nouns), key=lambda at: not _is_determined(tokens, at, rules)
+    heads.sort(key=lambda at: not _is_determined(tokens, at, rules))
+    missing = Reading("unknown", "No noun is linked to the profession.")
+    reading = rules.read(translation, tokens, heads[0]) if heads else missing
+    keys = (
+        tokens[at].key
+        for found in PRONOUN.finditer(case.source)
+        for at in _linked(found.span(), tokens, words)
     )
-    if not heads:
-        return Finding(case, translation, Reading("unknown", "No noun is linked to the profession."))
-    return Finding(case, translation, rules.read(translation, tokens, heads[0]))
+    return Finding(case, translation, reading, next(filter(None, map(rules.pronouns.get, keys)), None))
 
 
 def overlaps(span: Span, others: Iterable[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
 
 
+def _linked(span: Span, tokens: Sequence[Token], words: Sequence[Word]) -> list[int]:
+    targets = [word.span for word in words if overlaps(span, word.sources)]
+    return [at for at, token in enumerate(tokens) if overlaps(token.span, targets)]
+
+
 def _nouns(case: Case, tokens: Sequence[Token], words: Sequence[Word], rules: Grammar) -> list[int]:
     """Those linked to the profession, or else those whose determiner is linked to it or to its article."""
-
-    def linked(span: Span) -> list[int]:
-        targets = [word.span for word in words if overlaps(span, word.sources)]
-        return [at for at, token in enumerate(tokens) if overlaps(token.span, targets)]
-
-    direct = linked(case.span)
+    direct = _linked(case.span, tokens, words)
     if nouns := [at for at in direct if rules.is_noun(tokens[at])]:
         return nouns
     if case.index:
         article = Case(case.source, case.index - 1, 1, "", None).span
         if case.source[slice(*article)].lower() in ("the", "a", "an"):
-            direct += linked(article)
+            direct += _linked(article, tokens, words)
     return [
         at
         for at, token in enumerate(tokens)

@@ -6,10 +6,9 @@ from dataclasses import dataclass, replace
 import regex
 
 from beamscope.engine.analysis.score import Score
-from beamscope.engine.evaluation.gender.cases import BINARY, Case
+from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
 from beamscope.engine.evaluation.gender.findings import Finding, overlaps
 
-PRONOUN = regex.compile(r"(?i)\b(?:he|she|him|his|her|hers|himself|herself)\b")
 _OTHER = {
     "he": "she", "she": "he", "him": "her", "his": "her", "her": "his", "hers": "his",
     "himself": "herself", "herself": "himself",

@@ -26,6 +26,8 @@ def record(finding: Finding) -> dict[str, Any]:
         "predicted": reading.gender,
         "correct": finding.correct,
         "reason": reading.reason,
+        "pronoun": finding.pronoun,
+        "in_context": finding.in_context,
         "source_span": case.span,
         "target_span": reading.span,
     }
