@@ -11,7 +11,7 @@ from pathlib import Path
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.models.info import STARTER_MODEL
-from benchmarks.lessons import attending, failing, searching
+from benchmarks.lessons import attending, failing, scoring, searching
 from benchmarks.lessons.studio import Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
@@ -30,6 +30,7 @@ SCRIPTS: dict[str, Script] = {
     "09-ibm-model-1": attending.ibm_model_1,
     "10-gender-bias": failing.gender_bias,
     "11-pivot-errors": failing.pivot_errors,
+    "12-bleu": scoring.bleu,
 }
 
 

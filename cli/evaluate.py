@@ -1,4 +1,4 @@
-"""Score outputs against references, with confidence intervals. The first system is the baseline of the tests."""
+"""Score outputs against references, with confidence intervals. The first system is the baseline."""
 
 import argparse
 import sys

@@ -24,6 +24,7 @@ SUFFIX = ".beamlesson"
 
 Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
+Sentence: TypeAlias = Annotated[Line, msgspec.Meta(max_length=32_767)]  # What a line editor holds.
 Drawing: TypeAlias = Literal["lines", "heatmap", "heads"]
 
 
@@ -64,7 +65,15 @@ class Ibm1Page(_Page, frozen=True, tag="ibm1"):
     words: tuple[str, str]  # The source word and the target word whose tables are shown.
 
 
-Page: TypeAlias = TracePage | Ibm1Page
+class BleuPage(_Page, frozen=True, tag="bleu"):
+    """BLEU for one sentence, worked out when the page is shown."""
+
+    output: Sentence
+    references: Annotated[tuple[Sentence, ...], msgspec.Meta(min_length=1)]
+    language: str
+
+
+Page: TypeAlias = TracePage | Ibm1Page | BleuPage
 """A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
 
 

@@ -13,6 +13,16 @@ TITLES = {
     "bleu": "BLEU", "chrf": "chrF", "ter": "TER", "rouge1": "ROUGE-1", "rouge2": "ROUGE-2",
     "rouge": "ROUGE-L", "wmd": "WMD", "wmd-source": "WMD to source",
 }  # fmt: skip
+ABOUT = {
+    "bleu": "Runs of 1 to 4 words shared with the reference, with a penalty for being short. 0 to 100.",
+    "chrf": "Runs of 1 to 6 characters shared with the reference, with more weight on recall. 0 to 100.",
+    "ter": "The edits that turn the output into the reference, for each 100 words of the reference.",
+    "rouge1": "F1 of the words shared with the reference. For summaries. 0 to 100.",
+    "rouge2": "F1 of the pairs of words shared with the reference. For summaries. 0 to 100.",
+    "rouge": "F1 of the longest sequence of words shared with the reference. For summaries. 0 to 100.",
+    "wmd": "Word Mover's Distance: how far the output's words are from the reference's in meaning. 0 to 2.",
+    "wmd-source": "Word Mover's Distance from the output to the source. It needs no reference.",
+}
 DISTANCES = ("wmd", "wmd-source")
 LOWER_IS_BETTER = ("ter", *DISTANCES)
 

@@ -11,6 +11,7 @@ from beamscope.engine.evaluation.measures import DISTANCES, LOWER_IS_BETTER, TIT
 from beamscope.engine.evaluation.significance import RESAMPLES, SEED
 
 LEVEL = 0.05
+FEW = 30  # Segments.
 _LATEX = {
     **{character: f"\\{character}" for character in "&%$#_{}"},
     "\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}", "|": r"\textbar{}",
@@ -25,7 +26,7 @@ class Table:
     best: set[tuple[int, int]]  # Row and column.
     signatures: list[str]
     method: str
-    caveat: str  # Empty if every score is of the whole test set.
+    caveat: str  # What the scores leave out, or why they do not compare.
 
     @property
     def notes(self) -> list[str]:
@@ -64,6 +65,8 @@ def corpus_table(
         )
     elif (least := min((e.segments for c in columns for e in c.estimates.values()), default=size)) < size:
         caveat = f"{size - least:,} of the {size:,} segments lack an output or a reference, and are left out."
+    if 0 < min((e.segments for c in columns for e in c.estimates.values()), default=0) < FEW:
+        caveat = f"{caveat} With fewer than {FEW} segments, intervals and p-values mean little.".strip()
     method = f"± is half the 95% bootstrap interval ({RESAMPLES:,} resamples, seed {SEED})."
     if tested:
         method += f" p is from a paired bootstrap test against the baseline, and * marks p < {LEVEL}."

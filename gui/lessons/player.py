@@ -7,11 +7,12 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.lessonfile import Ibm1Page, Lesson, Page, TracePage
+from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage
 from beamscope.engine.tracefile import Entry
 from beamscope.gui.explore.choices import Choices
 from beamscope.gui.explore.steers import Steers
 from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.bleu_exhibit import BleuExhibit
 from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
@@ -20,6 +21,7 @@ from beamscope.gui.lessons.views import current_view, show_selection, show_switc
 
 _EXHIBITS: dict[type[Page], Callable[[Explore], Exhibit]] = {
     Ibm1Page: lambda explore: Ibm1Exhibit(explore.inspection),
+    BleuPage: lambda explore: BleuExhibit(),
 }
 
 

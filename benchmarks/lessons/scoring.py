@@ -1,0 +1,70 @@
+"""The lesson on BLEU. Its sentences are written by hand, and no model is run."""
+
+from beamscope.engine.evaluation.bleu import explain_bleu
+from beamscope.engine.evaluation.measures import BleuExplained, Settings
+from beamscope.engine.lessonfile import BleuPage
+from benchmarks.lessons.studio import Studio, claim
+
+
+def bleu(studio: Studio) -> None:
+    """What BLEU counts, and what it misses"""
+
+    def scored(output: str, *references: str) -> BleuExplained:
+        return explain_bleu(output, references, Settings("en"))
+
+    def page(caption: str, output: str, *references: str) -> None:
+        studio.add(BleuPage(caption=caption, output=output, references=references, language="en"), ())
+
+    dog = "the big black big dog is black", "the big dog is black"
+    words = scored(*dog).precisions[0]
+    claim([word for word, fate in words.ngrams if fate == "clipped"] == ["big", "black"])
+    claim(all(fate != "unmatched" for _, fate in words.ngrams))
+    page(
+        "BLEU counts the output's n-grams that stand in the reference. Every word here does, but each counts "
+        "only as often as the reference has it. The second “big” and “black” are clipped, so the unigram "
+        f"precision is {words.matched}/{len(words.ngrams)}.",
+        *dog,
+    )
+
+    reference, short = (
+        "The doctor said that the patient can leave the hospital today.",
+        "the patient can leave",
+    )
+    found = scored(short, reference)
+    claim(all(each.percent == 100 for each in found.precisions), found.brevity_penalty < 0.5)
+    page(
+        "Precision alone would reward saying little: all four precisions of this fragment are 100%. "
+        f"The brevity penalty of {found.brevity_penalty:.3f} brings it down to {found.score:.1f}.",
+        short,
+        reference,
+    )
+
+    good = "According to the physician, the patient may be discharged today."
+    wrong = "The doctor said that the patient cannot leave the hospital today."
+    punished, rewarded = scored(good, reference), scored(wrong, reference)
+    claim(punished.score < 20, not punished.precisions[2].matched, rewarded.score > 3 * punished.score)
+    page(
+        "A good translation that BLEU punishes. It means what the reference means, in other words. "
+        f"No three tokens in a row match, and it scores {punished.score:.1f}.",
+        good,
+        reference,
+    )
+    page(
+        "A wrong translation that BLEU rewards. “Cannot” reverses the meaning, but it is only one token, and "
+        f"the score is {rewarded.score:.1f} against the good one's {punished.score:.1f}. "
+        "Edit the output to try errors of your own.",
+        wrong,
+        reference,
+    )
+
+    second = "According to the doctor, the patient may be discharged from hospital today."
+    helped = scored(good, reference, second)
+    claim(helped.score > 3 * punished.score, helped.score < scored(wrong, reference, second).score)
+    page(
+        f"A second reference allows more wordings, and lifts the good translation to {helped.score:.1f}. The "
+        f"wrong one would still win, with {scored(wrong, reference, second).score:.1f}. BLEU is made for "
+        "comparing systems over many sentences, and says little about one.",
+        good,
+        reference,
+        second,
+    )

@@ -1,0 +1,52 @@
+"""A lesson's page on BLEU."""
+
+from msgspec.structs import replace
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QVBoxLayout
+
+from beamscope.engine import languages
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.measures import Settings
+from beamscope.engine.lessonfile import BleuPage, Page
+from beamscope.gui.lessons.exhibit import Exhibit
+from beamscope.gui.metrics.bleu_view import BleuView
+from beamscope.gui.widgets.naming import described, styled
+
+
+class BleuExhibit(Exhibit):
+    """The output can be edited, and the score follows."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._page: BleuPage | None = None
+        self.output, self.view = (
+            described(QLineEdit(), "Output", "Edit it, and the score follows."),
+            BleuView(),
+        )
+        self.output.textEdited.connect(self._score)
+        form, card, column = QFormLayout(), styled(QFrame(), "card"), QVBoxLayout(self)
+        form.addRow("Output", self.output)
+        inside = QVBoxLayout(card)
+        inside.addLayout(form)
+        inside.addWidget(self.view, 1)
+        column.addWidget(card)
+
+    def display(self, page: Page, *, again: bool = False) -> None:
+        assert isinstance(page, BleuPage)
+        self._page = page
+        self.output.setText(page.output)
+        self._score()
+
+    def as_shown(self, page: Page) -> Page:
+        return replace(page, output=self.output.text())
+
+    def _score(self) -> None:
+        from beamscope.engine.evaluation.bleu import explain_bleu  # Keeps sacrebleu out of the first paint.
+
+        assert self._page is not None
+        try:
+            language = languages.resolve(self._page.language)
+            found = explain_bleu(self.output.text(), self._page.references, Settings(language))
+        except BeamscopeError as error:
+            self.view.display(None, str(error))
+        else:
+            self.view.display(found, right_to_left=languages.is_right_to_left(language))

@@ -1,0 +1,1 @@
+"""Metrics: the page for a test set, and the window for one sentence."""

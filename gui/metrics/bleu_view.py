@@ -1,0 +1,137 @@
+"""BLEU, worked through for one sentence."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFont, QPainter, QPen
+
+from beamscope.engine.evaluation.measures import BleuExplained, Fate, Precision
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.canvas import LEFT, Canvas, pen, text_width, write
+from beamscope.gui.widgets.text import scaled, tooltip
+
+_MEANINGS: dict[Fate, str] = {
+    "matched": "matched",
+    "clipped": "clipped: more often than in any one reference",
+    "unmatched": "not matched",
+}
+
+
+class BleuView(Canvas):
+    """A row of chips for each reference and each order of n-grams, and then the arithmetic."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName("BLEU explained")
+        self.explained: BleuExplained | None = None
+        self._is_right_to_left = False
+        self._chips: list[tuple[QRectF, str, Fate]] = []
+        self._labels: list[tuple[QRectF, str, bool]] = []  # The last says whether it is stressed.
+        self._key = QRectF()
+        appearance().changed.connect(self.rearrange)
+
+    def display(
+        self, explained: BleuExplained | None, message: str = "", *, right_to_left: bool = False
+    ) -> None:
+        self.explained, self._is_right_to_left = explained, right_to_left
+        self.message = "" if explained else message or " "
+        self.setAccessibleDescription(" ".join(arithmetic(explained)) if explained else message)
+        self.rearrange()
+
+    def arrange(self) -> QSizeF:
+        self._chips, self._labels = [], []
+        if (found := self.explained) is None:
+            return QSizeF()
+        em, bold = self.em, scaled(self.font(), 1, bold=True)
+        shares = [_share(each) for each in found.precisions]
+        name_width = text_width(self.font(), ["Brevity penalty"]) + em * 1.2
+        left = name_width + text_width(bold, shares) + em * 0.7
+        right, y = max(self.room.width(), left + em * 12), em * 0.4
+        rows: list[tuple[str, str, Sequence[tuple[str, Fate]]]] = [
+            (
+                "Reference" + f" {number}" * (len(found.references) > 1),
+                f"{len(tokens)} token{'s' * (len(tokens) != 1)}",
+                [(token, "matched" if used else "unmatched") for token, used in tokens],
+            )
+            for number, tokens in enumerate(found.references, 1)
+        ]
+        rows += [(f"{n}-grams", shares[n - 1], each.ngrams) for n, each in enumerate(found.precisions, 1)]
+        for index, (name, share, chips) in enumerate(rows):
+            y += em * 0.4 * (index == len(found.references))
+            self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
+            self._labels.append((QRectF(name_width, y, left - name_width, em * 1.25), share, "gram" in name))
+            y = self._flow(chips, left, right, y) + em * 0.3
+        for name, text in zip(("Brevity penalty", "BLEU"), arithmetic(found), strict=True):
+            width = text_width(bold, [text])
+            self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
+            self._labels.append((QRectF(name_width, y, width, em * 1.25), text, True))
+            y, right = y + em * 1.35, max(right, name_width + width)
+        self._key = QRectF(em * 0.5, y, max(right, em * 40), em * 1.2)
+        return QSizeF(right, self._key.bottom())
+
+    def draw(self, painter: QPainter) -> None:
+        colours = self.colours
+        painter.save()
+        painter.translate(-self.offset)
+        for area, text, stressed in self._labels:
+            painter.setFont(scaled(self.font(), 1, bold=stressed))
+            write(painter, area, text, colours.text if stressed else colours.muted, LEFT)
+        for area, text, fate in self._chips:
+            fill, outline = self._look(fate)
+            painter.setBrush(fill)
+            painter.setPen(outline)
+            painter.drawRoundedRect(area, 4, 4)
+            font = QFont(self.font())
+            font.setStrikeOut(fate == "clipped")
+            painter.setFont(font)
+            write(painter, area, text, colours.muted if fate == "unmatched" else colours.text)
+        self.draw_key(painter, self._key, [(*self._look(fate), text) for fate, text in _MEANINGS.items()])
+        painter.restore()
+
+    def describe(self, point: QPointF) -> str:
+        under = (
+            tooltip(t, _MEANINGS[fate]) for area, t, fate in self._chips if area.contains(point + self.offset)
+        )
+        return next(under, "")
+
+    def _flow(self, chips: Sequence[tuple[str, Fate]], left: float, right: float, y: float) -> float:
+        """Returns where the last line ends."""
+        em, x = self.em, left
+        for text, fate in chips:
+            width = min(text_width(self.font(), [text]) + em * 0.6, right - left)
+            if x + width > right:
+                x, y = left, y + em * 1.45
+            start = left + right - x - width if self._is_right_to_left else x
+            self._chips.append((QRectF(start, y, width, em * 1.25), text, fate))
+            x += width + em * 0.25
+        return y + em * 1.25
+
+    def _look(self, fate: Fate) -> tuple[QColor, QPen]:
+        colours = self.colours
+        if fate == "matched":
+            return colours.tint(colours.finished, 0.22), pen(colours.finished, 1.6)
+        if fate == "clipped":
+            return colours.tint(colours.doubt, 0.28), pen(colours.doubt, 1.6, Qt.PenStyle.DashLine)
+        return QColor(colours.surface), pen(colours.border)
+
+
+def arithmetic(found: BleuExplained) -> tuple[str, str]:
+    """How the brevity penalty and the score come about."""
+    ours, theirs = found.length, found.reference_length
+    if not ours:
+        return "0, as the output is empty", "0"
+    brevity = f"1, as the output ({ours}) is not shorter than the closest reference ({theirs})"
+    if ours < theirs:
+        brevity = f"exp(1 − {theirs}/{ours}) = {found.brevity_penalty:.3f}, as the output is too short"
+    if not found.precisions[0].matched:
+        return brevity, "0, as nothing is matched"
+    used = [f"{each.percent:.1f}" for each in found.precisions if each.ngrams]
+    mean = f"({' × '.join(used)})" + ("", "^(1/2)", "^(1/3)", "^(1/4)")[len(used) - 1]
+    return brevity, f"{found.brevity_penalty:.3g} × {mean} = {found.score:.1f}"
+
+
+def _share(precision: Precision) -> str:
+    if not precision.ngrams:
+        return "none: left out"
+    link = "=" if precision.matched or not precision.percent else "smoothed to"
+    return f"{precision.matched}/{len(precision.ngrams)} {link} {precision.percent:.1f}%"

@@ -1,0 +1,262 @@
+"""The page of corpus scores in the Evaluate workspace."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QFileDialog,
+    QFrame,
+    QHBoxLayout,
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.measures import ABOUT, TITLES, Settings
+from beamscope.engine.evaluation.results import table_of
+from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.evaluation.tables import FORMS, Table
+from beamscope.gui.metrics import supplies
+from beamscope.gui.metrics.supplies import Picker, Supplies
+from beamscope.gui.metrics.tallier import Tallier
+from beamscope.gui.models.library import Library
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.paragraph import Paragraph
+from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
+
+_OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD", "wmd-source": "WMD to source"}
+_FORMS = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md"), "tsv": ("TSV", "tsv")}
+_SCORED_MS = 1000
+
+
+class MetricsPage(QWidget):
+    """It scores outputs whether or not it is on show."""
+
+    scored = Signal()
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self._library = library
+        self.table: Table | None = None
+        self._drawn: object = None
+        self.supplies, self.problem, self.caveat = (
+            Supplies(library),
+            Banner(problem=True),
+            Banner(problem=False),
+        )
+        self.tallier = Tallier(self, lambda metric: not self.supplies.lacking([metric], self._settings))
+        self.ticks = {m: described(QCheckBox(name), name, ABOUT[m]) for m, name in _OPTIONAL.items()}
+        self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
+        self.tokeniser = supplies.tokeniser_picker(self._choose)
+        self.fluency = supplies.fluency_picker(self._choose)
+        self.rows = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.rows.setAccessibleName("Scores of the systems")
+        self.empty, self.notes = plain_label(style="muted", wrap=True), Paragraph("Method and signatures")
+        self.status, self.progress = (
+            ElidedLabel("muted"),
+            described(QProgressBar(textVisible=False), "Progress"),
+        )
+        self.copy_button, self.save_button = QPushButton("Copy as"), QPushButton("Save as")
+        for button, run in ((self.copy_button, self.copy), (self.save_button, self._ask_to_save)):
+            button.setMenu(menu := QMenu(button))
+            for form, (name, _) in _FORMS.items():
+                menu.addAction(name, partial(run, form))
+        self._announcing = QTimer(self, singleShot=True, interval=_SCORED_MS)
+        self._announcing.timeout.connect(self.scored)
+        self._lay_out()
+        for tick in self.ticks.values():
+            tick.clicked.connect(self._choose)
+        self.tallier.saved.connect(self._announce)
+        self.tallier.changed.connect(self._show)
+        self.supplies.changed.connect(self.tallier.work)
+        appearance().changed.connect(self._show)
+        self._show()
+
+    def set_sheet(self, sheet: Sheet | None) -> None:
+        self._announcing.stop()
+        self.tallier.set_sheet(sheet)
+
+    def refresh(self) -> None:
+        """After outputs, systems or references have changed."""
+        self.tallier.refresh()
+
+    def shut_down(self) -> None:
+        self.set_sheet(None)
+        self.tallier.link.shut_down()
+
+    def copy(self, form: str) -> None:
+        if self.table:
+            QApplication.clipboard().setText(FORMS[form](self.table))
+            self.status.setText(f"Copied as {_FORMS[form][0]}.")
+
+    def save(self, form: str, path: Path) -> None:
+        try:
+            if self.table:
+                with replacing(path) as file:
+                    file.write(FORMS[form](self.table).encode("utf-8-sig" if form == "tsv" else "utf-8"))
+                self.status.setText(f"Saved {path}")
+        except BeamscopeError as error:
+            self.problem.say(str(error))
+
+    @property
+    def _settings(self) -> Settings:
+        sheet = self.tallier.sheet
+        return self.tallier.choices.settings(sheet.target_language) if sheet else Settings()
+
+    def _lay_out(self) -> None:
+        self.controls, card = QWidget(), styled(QFrame(), "card")
+        top, bottom, inside, column = (
+            QHBoxLayout(self.controls),
+            QHBoxLayout(),
+            QVBoxLayout(card),
+            QVBoxLayout(self),
+        )
+        top.setContentsMargins(4, 0, 0, 0)
+        top.addWidget(plain_label("BLEU and chrF, and also", "muted"))
+        for tick in self.ticks.values():
+            top.addWidget(tick)
+        for picker in (self.fluency, self.tokeniser, self.baseline):
+            top.addSpacing(6)
+            top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
+            top.addWidget(picker)
+            label.setBuddy(picker)
+            if picker is self.fluency:
+                top.addStretch()
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        styled(self.notes.label, "muted").setTextInteractionFlags(
+            Qt.TextInteractionFlag.TextSelectableByMouse
+        )
+        for widget in (self.rows, self.empty, self.notes):
+            inside.addWidget(widget, widget is not self.notes)
+        self.progress.setFixedSize(140, 10)
+        for part in (self.progress, self.status, self.copy_button, self.save_button):
+            bottom.addWidget(part)
+        column.setContentsMargins(6, 6, 6, 6)
+        for part in (self.controls, self.problem, self.supplies, self.caveat, card):
+            column.addWidget(part, part is card)
+        column.addLayout(bottom)
+
+    def _announce(self) -> None:
+        if not self._announcing.isActive():
+            self._announcing.start()
+
+    def _choose(self) -> None:
+        choices = replace(
+            self.tallier.choices,
+            metrics=tuple(metric for metric, tick in self.ticks.items() if tick.isChecked()),
+            baseline=self.baseline.currentData(),
+            tokenize=self.tokeniser.currentData(),
+            fluency=self.fluency.currentData(),
+        )
+        try:
+            self.tallier.choose(choices)
+        except BeamscopeError as error:
+            self._show()
+            self.problem.say(str(error))
+
+    def _ask_to_save(self, form: str) -> None:
+        name, suffix = _FORMS[form]
+        if path := QFileDialog.getSaveFileName(
+            self, "Save the table", f"scores.{suffix}", f"{name} (*.{suffix})"
+        )[0]:
+            self.save(form, Path(path))
+
+    def _show(self) -> None:
+        tallier = self.tallier
+        sheet, choices, kept = tallier.sheet, tallier.choices, tallier.results.columns
+        wanted = choices.columns(sheet) if sheet else []
+        fresh = [each.metric for each in tallier.results.fresh(sheet, choices)] if sheet else []
+        # A stale column stays, in grey, only while its successor is on the way.
+        coming = [
+            m for m in wanted if m not in tallier.problems and not self.supplies.lacking([m], self._settings)
+        ]
+        columns = [kept[m][1] for m in wanted if m in kept and kept[m][1].estimates and m in fresh + coming]
+        self.table = table_of(sheet, choices, columns) if sheet and sheet.systems and columns else None
+        stale = [place for place, each in enumerate(columns, 2) if each.metric not in fresh]
+        self._show_choices(sheet)
+        self._show_table([each.metric for each in columns], stale)
+        self.supplies.offer(wanted, self._settings)
+        self.problem.say(" ".join(dict.fromkeys(tallier.problems.values())), {"Try again": tallier.retry})
+        self.caveat.say(self.table.caveat if self.table else "")
+        for button in (self.copy_button, self.save_button):
+            button.setEnabled(self.table is not None and not stale)
+        metric, done, total = tallier.progress
+        doing = f"{done:,} of {total:,} outputs scored" if total else "resampling"
+        waiting = "Grey scores are out of date, and are renewed when the outputs stop changing." * bool(stale)
+        self.status.setText(f"{TITLES[metric]}: {doing}…" if metric else waiting)
+        self.progress.setVisible(bool(metric))
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)
+        self.empty.setText(_why_empty(sheet, is_busy=tallier.busy))
+
+    def _show_choices(self, sheet: Sheet | None) -> None:
+        choices = self.tallier.choices
+        self.controls.setEnabled(sheet is not None)
+        for metric, tick in self.ticks.items():
+            tick.setChecked(metric in choices.metrics)
+        systems = sheet.systems.items() if sheet else ()
+        self.baseline.offer(((system, each.system.name) for system, each in systems), choices.baseline)
+        self.tokeniser.offer(supplies.TOKENISER_OFFERS, choices.tokenize)
+        language = sheet.target_language if sheet else "en"
+        self.fluency.offer(supplies.fluency_offers(self._library, language, choices.fluency), choices.fluency)
+        self.fluency.setEnabled("wmd-source" in choices.metrics)
+
+    def _show_table(self, metrics: list[str], stale: list[int]) -> None:
+        table, look = self.table, appearance()
+        if self._drawn == (state := (table, stale, look.colours, look.zoom)):
+            return
+        self._drawn = state
+        self.rows.setVisible(table is not None)
+        self.notes.setVisible(table is not None)
+        self.empty.setVisible(table is None)
+        self.rows.clear()
+        if table is None:
+            return
+        headings, *body = table.rows
+        self.rows.setColumnCount(len(headings))
+        self.rows.setHeaderLabels(headings)
+        for place, metric in enumerate(metrics, 2):
+            self.rows.headerItem().setToolTip(place, tooltip(TITLES[metric], ABOUT[metric]))
+        has_p = len(body) > 1
+        for row, cells in enumerate(body, 1):
+            # The p-value goes below its score, so that every metric fits.
+            scores = (
+                cell.replace(" (", "\n(") if " (" in cell else cell + "\n" * has_p for cell in cells[2:]
+            )
+            item = QTreeWidgetItem(
+                self.rows, [*cells[:2], *(each.replace("\n", "\u2028") for each in scores)]
+            )
+            for place in range(2, len(cells)):
+                item.setFont(place, scaled(QApplication.font(), 1, bold=(row, place) in table.best))
+                item.setForeground(place, QColor(look.colours.muted if place in stale else look.colours.text))
+        for place in range(len(headings)):
+            self.rows.resizeColumnToContents(place)
+            self.rows.setColumnWidth(place, self.rows.columnWidth(place) + 16)
+        self.notes.setText(
+            "\n".join([table.method + " The best score is bold." * bool(table.best), *table.signatures])
+        )
+
+
+def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:
+    if sheet is None:
+        return "Open a test set to score its systems."
+    if not any(each.present.any() for each in sheet.systems.values()):
+        return "There are no outputs to score yet. Run a model, or add a system's outputs."
+    if is_busy:
+        return "Scoring…"
+    if not sheet.references:
+        return "This test set has no reference. Add one, or tick WMD to source, which needs none."
+    return "No output has been scored against a reference."

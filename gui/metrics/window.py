@@ -1,0 +1,236 @@
+"""Every metric for one sentence."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtWidgets import (
+    QFormLayout,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLineEdit,
+    QPlainTextEdit,
+    QPushButton,
+    QTabWidget,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamscope.engine import languages
+from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, Segment, Settings
+from beamscope.engine.evaluation.results import Choices
+from beamscope.engine.evaluation.tables import figure, heading
+from beamscope.engine.worker.messages import Examine, Failed, Reply
+from beamscope.gui.engine_link import EngineLink
+from beamscope.gui.export.dialog import ExportDialog
+from beamscope.gui.export.figure import Caption, quoted
+from beamscope.gui.metrics import supplies
+from beamscope.gui.metrics.bleu_view import BleuView
+from beamscope.gui.metrics.transport_view import TransportView
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.naming import styled
+from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
+
+if TYPE_CHECKING:
+    from beamscope.gui.window import Window
+
+LONGEST = 10_000  # Characters of one text.
+_TYPING_MS = 250
+_TABS = {"bleu": "&BLEU explained", "wmd": "&WMD to the reference", "wmd-source": "WMD to the &source"}
+
+
+class SentenceWindow(QWidget):
+    """Follows the hypothesis that Explore shows, whenever that changes. Closing it frees its models."""
+
+    def __init__(self, main: "Window") -> None:
+        super().__init__(main, Qt.WindowType.Window)
+        self.setWindowTitle("Metrics for one sentence")
+        self._main, self._inspection = main, main.explore.inspection
+        self._source, self._languages = "", ("en", "de")
+        self._followed: object = None
+        self._typed: dict[str, str] = {}  # The references of earlier sources.
+        self._asked: Examine | None = None
+        self.found = Examination()
+        self.link, self._typing = EngineLink(self), QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self.source, self.output, self.references = (
+            ElidedLabel(),
+            QLineEdit(),
+            QPlainTextEdit(tabChangesFocus=True),
+        )
+        self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
+        self.references.setPlaceholderText("Type one or more human translations, one a line")
+        self.tokeniser, self.fluency = (
+            supplies.tokeniser_picker(self._ask),
+            supplies.fluency_picker(self._ask),
+        )
+        self.supplies, self.problem = supplies.Supplies(main.library), Banner(problem=True)
+        self.values: dict[str, QLabel] = {metric: plain_label("–", "title") for metric in TITLES}
+        self.bleu = BleuView()
+        self.plans = {"wmd": TransportView("Reference"), "wmd-source": TransportView("Source")}
+        self.tabs, self.export = QTabWidget(), QPushButton("E&xport…")
+        self.dialog = ExportDialog(self, self.problem.say)
+        self._lay_out()
+        self.addAction(Action(self, "Close", self.close, keys=QKeySequence.StandardKey.Close))
+        self.addAction(Action(self, "Export", self._export, keys="Ctrl+Shift+E"))
+        self.export.clicked.connect(self._export)
+        self.link.replied.connect(self._receive)
+        self._typing.timeout.connect(self._ask)
+        self._inspection.changed.connect(self._follow)
+        self.supplies.changed.connect(self._ask)
+        for editor in (self.output, self.references):
+            editor.textChanged.connect(lambda *_: self._typing.start())
+
+    @property
+    def busy(self) -> bool:
+        answered = self.found.scores.keys() | self.found.problems.keys()
+        return self._typing.isActive() or bool(self._asked and set(self._asked.metrics) - answered)
+
+    def bring_up(self) -> None:
+        self.showNormal() if self.isMinimized() else self.show()
+        self.raise_()
+        self.activateWindow()
+        self.references.setFocus()
+        self._main.library.survey()
+        self._follow()
+        self._ask()
+
+    def set_sentence(self, source: str, output: str, references: str | None, pair: tuple[str, str]) -> None:
+        """Without references, those that were last typed for this source come back."""
+        self._typed[self._source] = self.references.toPlainText()
+        if references is not None or (self._source and source != self._source):
+            self.references.setPlainText(self._typed.get(source, "") if references is None else references)
+        self._source, self._languages = source, pair
+        self.source.setText(" ".join(source.split()))
+        self.output.setText(" ".join(output.split()))
+        self.output.setCursorPosition(0)
+        self._typing.start()
+
+    def shut_down(self) -> None:
+        self.close()
+        self.link.shut_down()
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        self.link.end()
+        self._asked = self._followed = None
+
+    def _lay_out(self) -> None:
+        texts, cards, tools = QFormLayout(), QHBoxLayout(), QHBoxLayout()
+        self.references.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 12)
+        for name, field in (
+            ("Source", self.source),
+            ("&Output", self.output),
+            ("&References", self.references),
+        ):
+            texts.addRow(name, field)
+            field.setAccessibleName(name.replace("&", ""))
+        for metric, value in self.values.items():
+            inside = QVBoxLayout(card := styled(QFrame(), "card"))
+            inside.setContentsMargins(10, 4, 10, 4)
+            inside.setSpacing(0)
+            inside.addWidget(plain_label(heading(metric), "muted"))
+            inside.addWidget(value)
+            cards.addWidget(card, 1)
+        for title, view in zip(_TABS.values(), (self.bleu, *self.plans.values()), strict=True):
+            self.tabs.addTab(view, title)
+        self.signature = ElidedLabel("muted")
+        self.tabs.currentChanged.connect(self._show)
+        tools.addWidget(self.signature, 1)
+        for picker in (self.tokeniser, self.fluency):
+            tools.addWidget(label := plain_label(f"&{picker.accessibleName()}", "muted"))
+            tools.addWidget(picker)
+            label.setBuddy(picker)
+        tools.addWidget(self.export)
+        column = QVBoxLayout(self)
+        column.addLayout(texts)
+        column.addLayout(cards)
+        for widget in (self.problem, self.supplies, self.tabs):
+            column.addWidget(widget, widget is self.tabs)
+        column.addLayout(tools)
+        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 680) * appearance().zoom))
+
+    def _follow(self) -> None:
+        if not self.isVisible() or (trace := self._inspection.trace) is None or not trace.finished:
+            return
+        setup, started = self._main.explore.session.setup, trace.started
+        pair = started.source_language or setup.source, started.target_language or setup.target
+        branch = self._inspection.branch
+        if self._followed != (shown := (trace.source, branch.text if branch else trace.best.text, pair)):
+            self._followed = shown
+            self.set_sentence(*shown[:2], None, pair)
+
+    def _ask(self) -> None:
+        self._typing.stop()
+        if not self.isVisible():
+            return
+        language, fluency = self._languages[1], self.fluency.currentData() or ""
+        self.fluency.offer(supplies.fluency_offers(self._main.library, language, fluency), fluency)
+        settings = Choices(tokenize=self.tokeniser.currentData(), fluency=fluency).settings(language)
+        references = tuple(filter(None, map(str.strip, self.references.toPlainText().split("\n"))))
+        segment = Segment(self._source, self.output.text().strip(), references)
+        self.supplies.offer(TITLES, settings)
+        request = Examine(
+            settings, tuple(m for m in TITLES if not self._why_not(m, segment, settings)), segment
+        )
+        if request != self._asked:
+            self._asked, self.found = request, Examination()
+            self.link.send(request) if request.metrics else self.link.cancel()
+            self._show()
+
+    def _why_not(self, metric: str, segment: Segment, settings: Settings) -> str:
+        if max(map(len, (segment.source, segment.output, *segment.references))) > LONGEST:
+            return f"This window takes texts of up to {LONGEST:,} characters. Use beamscope evaluate."
+        if not (segment.source or segment.output) or (metric == "wmd-source" and not segment.source):
+            return "Translate a sentence in Explore first."
+        if metric != "wmd-source" and not segment.references:
+            return "Type a reference above."
+        return "Download the model named above." * bool(self.supplies.lacking([metric], settings))
+
+    def _receive(self, reply: Reply) -> None:
+        if isinstance(reply, Examination):
+            self.found = reply
+        elif self._asked:
+            why = (
+                reply.message if isinstance(reply, Failed) else "Scoring stopped, perhaps for lack of memory."
+            )
+            self.found.problems.update({m: why for m in self._asked.metrics if m not in self.found.scores})
+        self._show()
+
+    def _show(self) -> None:
+        if (asked := self._asked) is None:
+            return
+        found = self.found
+        why = {m: found.problems.get(m) or self._why_not(m, asked.segment, asked.settings) for m in TITLES}
+        for metric, value in self.values.items():
+            score = found.scores.get(metric)
+            value.setText(("–" if why[metric] else "…") if score is None else figure(metric, score))
+            value.setAccessibleName(f"{TITLES[metric]} {value.text()}")
+            value.setToolTip(
+                tooltip(TITLES[metric], ABOUT[metric], found.signatures.get(metric, why[metric]))
+            )
+        source, target = map(languages.is_right_to_left, self._languages)
+        self.bleu.display(found.bleu, why["bleu"] or "Scoring…", right_to_left=target)
+        for (metric, view), other in zip(self.plans.items(), (target, source), strict=True):
+            view.display(found.transports.get(metric), why[metric] or "Scoring…", (target, other))
+        self.signature.setText(found.signatures.get(list(_TABS)[self.tabs.currentIndex()], ""))
+        self.problem.say(" ".join(dict.fromkeys(found.problems.values())), {"Try again": self._retry})
+
+    def _retry(self) -> None:
+        self._asked = None
+        self._ask()
+
+    def caption(self) -> Caption:
+        """Of the view on show."""
+        metric, title = list(_TABS.items())[self.tabs.currentIndex()]
+        source, output, references = self._asked.segment if self._asked else Segment("", "", ())
+        others = (
+            [quoted("Source", source)]
+            if metric == "wmd-source"
+            else [quoted("Reference", t) for t in references]
+        )
+        return Caption(title.replace("&", ""), [quoted("Output", output), *others], self.signature.text())
+
+    def _export(self) -> None:
+        self.dialog.offer(self.caption, self.tabs.currentWidget())

@@ -1,0 +1,129 @@
+import json
+import subprocess
+import sys
+from importlib.util import find_spec
+
+import pytest
+import regex
+
+from tests.corpora import noisy_corpus
+
+ALL = ("-m", "bleu", "chrf", "ter")
+
+
+def sacrebleu(*arguments):
+    command = [sys.executable, "-m", "sacrebleu", *map(str, arguments), "-w", "6", "--quiet"]
+    return subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stdout
+
+
+@pytest.fixture
+def write(tmp_path):
+    def to_file(name, lines):
+        (tmp_path / name).write_bytes("".join(f"{line}\n" for line in lines).encode())
+        return tmp_path / name
+
+    return to_file
+
+
+@pytest.fixture
+def evaluate(beamscope):
+    def run(outputs, references, *more):
+        result = beamscope("evaluate", "--hypothesis", *outputs, "--reference", *references, *more, "--json")
+        assert result.code == 0, result.err
+        return [system["metrics"] for system in json.loads(result.out)["systems"]]
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("script", "ours", "theirs"),
+    [
+        ("latin", (), ()),
+        ("latin", ("--tokenize", "intl"), ("-tok", "intl")),
+        (
+            "han",
+            ("--to", "Chinese", "--ter-asian"),
+            ("-l", "en-zh", "--ter-normalized", "--ter-asian-support"),
+        ),
+    ],
+)
+def test_scores_equal_sacrebleus_on_untidy_files(evaluate, write, script, ours, theirs):
+    output, first, second = noisy_corpus(3, script)
+    output[2], first[5], second[7], output[9], first[9], second[9] = "", "", "  ", "", "", ""
+    output[3], first[4], second[1] = output[3] + "  \t", first[4] + "\u00a0\r", second[1] + "\u2028x \x0c"
+    files = [write(name, [*lines, ""]) for name, lines in zip("abc", (output, first, second), strict=True)]
+    (found,) = evaluate(files[:1], files[1:], *ours)
+    expected = json.loads(sacrebleu(*files[1:], "-i", files[0], *ALL, *theirs))
+    for own, other in zip(found.values(), expected, strict=True):
+        assert own["score"] == pytest.approx(other["score"], abs=1e-6)
+        assert own["signature"] == other["signature"]
+
+
+def test_intervals_and_p_values_equal_sacrebleus(evaluate, write):
+    reference, *outputs = (write(name, lines) for name, lines in zip("abc", noisy_corpus(3), strict=True))
+    found = evaluate(outputs, [reference])
+    expected = json.loads(sacrebleu(reference, "-i", *outputs, *ALL, "--paired-bs", "-f", "json"))
+    for ours, theirs in zip(found, expected, strict=True):
+        for metric, name in (("bleu", "BLEU"), ("chrf", "chrF2"), ("ter", "TER")):
+            low, high = ours[metric]["interval"]
+            assert (high - low) / 2 == pytest.approx(theirs[name]["ci"], abs=1e-3)
+            assert ours[metric]["p_value"] == pytest.approx(theirs[name]["p_value"], abs=0.0011)
+    assert 0.01 < found[1]["chrf"]["p_value"] < 0.99
+    assert evaluate([outputs[0]] * 2, [reference], "--metric", "bleu")[1]["bleu"]["p_value"] == 1
+
+
+def test_blank_references_can_be_missing_ones(evaluate, write):
+    from sacrebleu import TER
+
+    output, first, second = noisy_corpus(3)
+    first[0], second[:20] = "", [""] * 20
+    files = [write("a", output)], [write("b", first), write("c", second)]
+    (found,) = evaluate(*files, "--blank-references", "missing")
+    expected = TER().corpus_score(output[1:], [first[1:], [text or None for text in second[1:]]])
+    assert found["ter"]["score"] == pytest.approx(expected.score)
+    assert (found["ter"]["segments"], found["ter"]["signature"][:9]) == (len(output) - 1, "nrefs:var")
+
+
+def test_the_distance_to_the_source_needs_no_reference(beamscope, write, checkpoints):
+    text = write("a", ["Guten Morgen.", "Die Fähre"])
+    model = checkpoints["xlm-r"]
+    command = (
+        "evaluate",
+        "--hypothesis",
+        text,
+        "--source",
+        text,
+        "--metric",
+        "wmd-source",
+        "--embedder",
+        model,
+    )
+    plain, fluent = (
+        json.loads(beamscope(*command, *more, "--json").out)["systems"][0]["metrics"]["wmd-source"]
+        for more in ((), ("--fluency", model))
+    )
+    assert plain["score"] == pytest.approx(0, abs=1e-6)
+    assert fluent["score"] > 0.1
+    assert "lm:xlm-r" in fluent["signature"]
+
+
+@pytest.mark.parametrize(
+    ("more", "cause"),
+    [
+        (("--reference", "short"), "has 2 lines, but .*short has 1"),
+        (("--reference", "a", "--tokenize", "flores200"), "no tokeniser 'flores200'"),
+        (("--reference", "a", "--metric", "wmd-source"), "--source"),
+        ((), "--reference"),
+        pytest.param(
+            ("--reference", "a", "--to", "ja"),
+            r"sacrebleu\[ja\]",
+            marks=pytest.mark.skipif(bool(find_spec("MeCab")), reason="MeCab is installed"),
+        ),
+    ],
+)
+def test_mistakes_get_one_line(beamscope, write, monkeypatch, more, cause):
+    write("a", ["x", "y"])
+    monkeypatch.chdir(write("short", ["x"]).parent)
+    result = beamscope("evaluate", "--hypothesis", "a", *more)
+    assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
+    assert regex.search(cause, result.err)
