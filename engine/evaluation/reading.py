@@ -171,7 +171,8 @@ def _widened(path: Path, cells: _Cells) -> list[Column]:
             )
         if system or cells["output"][row]:
             outputs.setdefault(system or "", {})[segment] = cells["output"][row] or ""
-    shared = {h: role for h in cells if (role := guess_role(h)) in ("source", "reference")}
+    shared: dict[str, Role] = {"source": "source"}
+    shared |= {heading: "reference" for heading in cells if heading.startswith("ref")}
     return [
         *(Column(path, h, [cells[h][row] for row in firsts.values()], role, h) for h, role in shared.items()),
         *(Column(path, name, list(map(own.get, firsts)), "system", name) for name, own in outputs.items()),
