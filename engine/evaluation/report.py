@@ -110,8 +110,8 @@ def _worst(sheet: Sheet) -> Iterator[str]:
 def _labelled(sheet: Sheet) -> Iterator[str]:
     if found := summary.summaries(sheet):
         yield (
-            '<h2>Labelled segments</h2><p>The gravest come first. <mark class="major">Major errors</mark> have '
-            "a solid line, and <mark>the others</mark> a dotted one.</p>"
+            '<h2>Labelled segments</h2><p>The gravest come first. <mark class="major">Major errors</mark> '
+            "have a solid line, and <mark>the others</mark> a dotted one.</p>"
         )
     for each in found:
         outputs = sheet.systems[each.system.id]
