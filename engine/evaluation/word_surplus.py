@@ -34,14 +34,18 @@ class WordSurplus:
         self._tallies: dict[int, _Tally] = {}
 
     def is_of(self, sheet: Sheet) -> bool:
-        return sheet is self._sheet and sheet.references is self._references
+        """Counts outlast a reload that leaves the references as they were, since outputs never change."""
+        if sheet is self._sheet and sheet.references == self._references:
+            self._references = sheet.references  # The same lists compare at once.
+            return True
+        return False
 
     def progress(self, systems: Sequence[Outputs]) -> tuple[int, int]:
         """How many outputs are counted, and how many have a reference."""
         done = sum(int(self._tally(each).counted.sum()) for each in systems)
         return done, sum(int((each.present & self._referenced).sum()) for each in systems)
 
-    def advance(self, systems: Sequence[Outputs], characters: int = 20_000) -> None:
+    def advance(self, systems: Sequence[Outputs], characters: int = 80_000) -> None:
         """Count about so much more text."""
         for outputs in systems:
             tally = self._tally(outputs)

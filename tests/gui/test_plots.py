@@ -121,6 +121,11 @@ def test_a_word_selects_its_rows_and_follows_new_outputs(plots, build, qtbot):
     plots.show_sheet(sheet, [1, 2], "chrf")
     qtbot.waitUntil(lambda: plot.rows[0][0] == "neu")
     assert plot.rows[0][1][0].text == "+500"
+    sheet.project.add([[""] * 59 + ["neu " * 300]], {})
+    sheet.reload()
+    plots.show_sheet(sheet, [1, 2], "chrf")
+    qtbot.waitUntil(lambda: not plot.message)
+    assert plot.rows[0][1][0].text == "+400"  # Less the mean of three references.
 
 
 @pytest.mark.parametrize("count", [60, 2100])
