@@ -125,7 +125,7 @@ def test_a_word_selects_its_rows_and_follows_new_outputs(plots, build, qtbot):
     sheet.reload()
     plots.show_sheet(sheet, [1, 2], "chrf")
     qtbot.waitUntil(lambda: not plot.message)
-    assert plot.rows[0][1][0].text == "+400"  # Less the mean of three references.
+    assert plot.rows[0][1][0].text == "+300"  # Each system less 100, the mean of three references.
 
 
 @pytest.mark.parametrize("count", [60, 2100])
