@@ -101,7 +101,7 @@ def _worst(sheet: Sheet) -> Iterator[str]:
                 ].tolist()  # NaN is last.
                 body = "".join(_segment(sheet, outputs, i, f"{name} {values[i]:.2f}") for i in worst)
                 about = f"the {len(worst)} worst of {scored:,} by {name}"
-                sections.append(_section(outputs, about, body, is_open=not sections))
+                sections.append(_section(outputs, about, body))
                 break
     if sections:
         yield from ("<h2>Worst segments</h2>", *sections)
@@ -121,16 +121,16 @@ def _labelled(sheet: Sheet) -> Iterator[str]:
         body = "".join(
             _segment(sheet, outputs, i, f"MQM {each.penalties[i]:.1f}") for i in ranked[:MOST_LABELLED]
         )
-        yield _section(outputs, about, body, is_open=each is found[0])
+        yield _section(outputs, about, body)
 
 
 def _remarked(outputs: Outputs) -> list[int]:
     return [i for i, labels in outputs.labels.items() if any(x.errors or x.note for x in labels.values())]
 
 
-def _section(outputs: Outputs, about: str, body: str, *, is_open: bool) -> str:
+def _section(outputs: Outputs, about: str, body: str) -> str:
     heading = f"<summary>{escape(outputs.system.name)} <small>{about}</small></summary>"
-    return f"<details{' open' * is_open}>{heading}{body}</details>"
+    return f"<details open>{heading}{body}</details>"  # A closed one would not be printed.
 
 
 def _table(rows: Sequence[Sequence[str]], totals: Sequence[int] = ()) -> str:
