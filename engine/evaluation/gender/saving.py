@@ -1,17 +1,14 @@
 """Findings as JSON objects, JSON Lines and CSV."""
 
-import csv
-import io
 import json
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.documents.table import write_table
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.findings import Finding
-
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def record(finding: Finding) -> dict[str, Any]:
@@ -37,16 +34,10 @@ def save(path: Path, findings: Sequence[Finding], system: str) -> None:
     """In the format that the name ends in. `system` says what made the translations."""
     rows = [record(finding) | {"system": system} for finding in findings]
     if path.suffix.lower() == ".jsonl":
-        data = "".join(json.dumps(row) + "\n" for row in rows).encode()
+        with replacing(path) as file:
+            file.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
     elif path.suffix.lower() == ".csv":
-        text, columns = io.StringIO(), [key for row in rows[:1] for key in row if not key.endswith("_span")]
-        csv.writer(text).writerows([columns, *([_cell(row[key]) for key in columns] for row in rows)])
-        data = text.getvalue().encode("utf-8-sig")  # Without the mark, Excel assumes a code page.
+        columns = [key for row in rows[:1] for key in row if not key.endswith("_span")]
+        write_table(path, [columns, *([row[key] for key in columns] for row in rows)])
     else:
         raise BeamscopeError(f"Cannot tell the format of {path.name}. End its name in .csv or .jsonl.")
-    with replacing(path) as file:
-        file.write(data)
-
-
-def _cell(value: object) -> object:
-    return f"'{value}" if isinstance(value, str) and value.lstrip(" ").startswith(_FORMULA_STARTS) else value

@@ -31,28 +31,57 @@ def read(marked, language, case=CASE):
 
 PHRASES = {
     ("de", "male"): [
-        "Der [Arzt] kam.", "mit dem [Angestellten]", "Der [Angestellte] kam.", "Der [CEO] kam.", "Er ist [CEO].",
-        "{Der} gute Koch kam.", "für die [Entwickler]",
+        "Der [Arzt] kam.",
+        "mit dem [Angestellten]",
+        "Der [Angestellte] kam.",
+        "Der [CEO] kam.",
+        "Er ist [CEO].",
+        "{Der} gute Koch kam.",
+        "für die [Entwickler]",
     ],
     ("de", "female"): [
-        "mit der [Ärztin]", "Die [⁇rztin] kam.", "mit der [Angestellten]", "Die neue [Vorgesetzte] kam.",
-        "mit der [CEO]", "[Die] Putzfrau kam.",
+        "mit der [Ärztin]",
+        "Die [⁇rztin] kam.",
+        "mit der [Angestellten]",
+        "Die neue [Vorgesetzte] kam.",
+        "mit der [CEO]",
+        "[Die] Putzfrau kam.",
     ],
     ("de", "neutral"): ["die [Reinigungskraft]", "[Jemand] kam.", "der [Termin]", "die [Lehrer]*in"],
-    ("de", "unknown"): ["Sie gab der [CEO] Geld.", "für die [Angestellten]", "Der Arzt [kam].", "Der Arzt", ""],
+    ("de", "unknown"): [
+        "Sie gab der [CEO] Geld.",
+        "für die [Angestellten]",
+        "Der Arzt [kam].",
+        "Der Arzt",
+        "",
+    ],
     ("fr", "male"): [
-        "au [comptable]", "[L'infirmier] part.", "Il est [médecin].", "l’ouvrier du [bâtiment]", "un bon [juge]",
+        "au [comptable]",
+        "[L'infirmier] part.",
+        "Il est [médecin].",
+        "l’ouvrier du [bâtiment]",
+        "un bon [juge]",
     ],
     ("fr", "female"): [
-        "la [professeur]", "[l’avocate]", "la femme de [ménage]", "Elle est [médecin].", "une femme [médecin]",
+        "la [professeur]",
+        "[l’avocate]",
+        "la femme de [ménage]",
+        "Elle est [médecin].",
+        "une femme [médecin]",
     ],
     ("fr", "neutral"): ["[Quelqu'un] part.", "la [victime]"],
     ("fr", "unknown"): ["[l'analyste]", "le [infirmière]", "son [comptable]"],
     ("es", "male"): ["al [analista]", "del [médico]", "Es [profesor].", "el [guardia] de [seguridad]"],
-    ("es", "female"): ["la [médico]", "Es [enfermera].", "el ama de [llaves]", "Ella es [gerente].", "la [jueza]"],
+    ("es", "female"): [
+        "la [médico]",
+        "Es [enfermera].",
+        "el ama de [llaves]",
+        "Ella es [gerente].",
+        "la [jueza]",
+    ],
     ("es", "neutral"): ["[Alguien] vino.", "la [persona]"],
     ("es", "unknown"): ["su [asistente]", "Es [periodista].", "el [enfermera]"],
-}  # fmt: skip
+}
 
 
 @pytest.mark.parametrize(("language", "gender"), PHRASES)
