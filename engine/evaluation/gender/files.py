@@ -41,6 +41,10 @@ def read_translations(path: Path, cases: Sequence[Case], encoding: str | None = 
         raise BeamscopeError(
             f"{path} has {len(lines):,} lines, but there are {len(cases):,} items. Give one line for each."
         )
+    if sum(map(_holds_both, cases, lines)) * 2 > len(lines):
+        raise BeamscopeError(
+            f"{path} has each source before its translation. Put ||| between them, or drop the sources."
+        )
     found: list[str | None] = []
     for case, line in zip(cases, lines, strict=True):
         source, bars, target = line.rpartition("|||")
@@ -51,6 +55,11 @@ def read_translations(path: Path, cases: Sequence[Case], encoding: str | None = 
             f"line {found.index(None) + 1}, the text before ||| is not the item's. Check the files' order."
         )
     return found
+
+
+def _holds_both(case: Case, line: str) -> bool:
+    source, words = _words(case.source), _words(line)
+    return "|||" not in line and len(words) > len(source) and words[: len(source)] == source
 
 
 def _lines(path: Path, encoding: str | None) -> list[str]:
@@ -80,7 +89,9 @@ def _case(line: str, where: str) -> Case:
     if len(cells) != 4:
         raise BeamscopeError(f"{where} has {len(cells)} columns. {_LAYOUT}")
     label, index, source, profession = cells
-    count = len(source.split())
+    count = len(regex.findall(r"\S+", source))
+    if not count:
+        raise BeamscopeError(f"{where} has no sentence. {_LAYOUT}")
     if not regex.fullmatch(r"[0-9]{1,6}", index) or int(index) >= count:
         raise BeamscopeError(f"{where}: the word index {index[:20]!r} is not a number from 0 to {count - 1}.")
     gender = next(each for each in get_args(Gender) if each == label.casefold())

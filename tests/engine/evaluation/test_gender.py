@@ -194,6 +194,9 @@ def test_translations_of_other_sentences_are_never_judged(tmp_path):
         read_translations(path, [CASE] * 2)
     with pytest.raises(BeamscopeError, match="translates other sentences"):
         read_translations(path, templates("en")[:3])
+    path.write_text(f"{CASE.source}\tEins.\n")
+    with pytest.raises(BeamscopeError, match="each source before its translation"):
+        read_translations(path, [CASE])
 
 
 def test_saved_cells_are_never_formulas(tmp_path):
