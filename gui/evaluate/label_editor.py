@@ -113,7 +113,7 @@ class LabelEditor(QStackedWidget):
 
     def rate(self, value: int | None) -> None:
         scale = self.form.armed
-        self._change(**{scale: value})
+        self._change(self.form.list.currentRow(), **{scale: value})
         if value:
             self.form.arm(SCALES[1 - SCALES.index(scale)])
 

@@ -47,7 +47,8 @@ class LabelForm(QWidget):
         for row, scale in enumerate(SCALES, 2):
             grid.addWidget(self._names[scale], row, 0)
             for value in range(1, 6):
-                button = described(QToolButton(text=str(value)), f"{scale.title()} {value} of 5")
+                button = described(QToolButton(), f"{scale.title()} {value} of 5")
+                button.setText(str(value))
                 button.setCheckable(True)
                 button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
                 button.setStyleSheet(

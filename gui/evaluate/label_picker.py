@@ -1,5 +1,6 @@
 """Choosing an error's category, severity and comment."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -39,7 +40,11 @@ class ErrorPicker(QWidget):
         self.setTabOrder(self.comment, self.severity)
         self.search.textChanged.connect(self._offer)
         self.list.clicked.connect(self._accept)
-        ending = {"Return": self._accept, "Enter": self._accept, "Esc": partial(self.chosen.emit, None)}
+        ending: dict[str, Callable[[], object]] = {
+            "Return": self._accept,
+            "Enter": self._accept,
+            "Esc": partial(self.chosen.emit, None),
+        }
         moving = {"Up": partial(self._move, -1), "Down": partial(self._move, 1)}
         Keys(self, [self.search, self.comment], ending | moving)
         Keys(self, [self.severity], ending)
