@@ -72,7 +72,12 @@ def _records(sheet: Sheet) -> Iterator[dict[str, Any]]:
     systems = [(outputs, summarise(outputs)) for outputs in sheet.systems.values()]
     for segment, source in enumerate(sheet.sources):
         references = [each[segment] for each in sheet.references]
-        bare = {"segment": segment + 1, "system": None, "source": source, "references": references}
+        bare: dict[str, Any] = {
+            "segment": segment + 1,
+            "system": None,
+            "source": source,
+            "references": references,
+        }
         bare |= {"output": None, **dict.fromkeys(_FIGURES), "flags": (), "labels": ()}
         present = [pair for pair in systems if pair[0].present[segment]]
         if not present:

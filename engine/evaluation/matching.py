@@ -33,7 +33,7 @@ def match_labels(sheet: Sheet, path: Path) -> tuple[list[Label], list[int], list
     labels: dict[tuple[int, int, str], Label] = {}
     unmatched, repeated = [], []
     for (name, origin, source, target), own in groups.items():
-        found = []
+        found: list[Label] = []
         for outputs in [named[name]] if name in named else others:
             texts = {i: text for i in segments.get(source, ()) if (text := outputs.texts[i]) is not None}
             same = [i for i, text in texts.items() if squeezed(text) == target]

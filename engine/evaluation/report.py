@@ -1,6 +1,6 @@
 """A report in one HTML file, with no script and nothing to fetch."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
 from html import escape
 from itertools import pairwise
 from pathlib import Path
@@ -63,7 +63,11 @@ def write_report(path: Path, sheet: Sheet) -> str:
 
 def _metrics(sheet: Sheet) -> Iterator[str]:
     pair = " to ".join(map(languages.name, (sheet.source_language, sheet.target_language)))
-    counts = {"Segments": sheet.sources, "References": sheet.references, "Systems": sheet.systems}
+    counts: dict[str, Sized] = {
+        "Segments": sheet.sources,
+        "References": sheet.references,
+        "Systems": sheet.systems,
+    }
     yield f"<p>{escape(pair)} · {' · '.join(f'{name}: {len(each):,}' for name, each in counts.items())}</p>"
     yield "<h2>Corpus metrics</h2>"
     if (stored := stored_table(sheet)) is None:

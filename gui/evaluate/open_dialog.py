@@ -58,7 +58,8 @@ class OpenDialog(QDialog):
     def __init__(
         self, parent: QWidget, pair: tuple[str, str], sheet: Sheet | None = None, kept: Path | None = None
     ) -> None:
-        super().__init__(parent, acceptDrops=True)
+        super().__init__(parent)
+        self.setAcceptDrops(True)
         self.setWindowTitle("Add outputs or references" if sheet else "New test set")
         self.paths: list[Path] = []
         self.columns: list[Column] = []
@@ -72,7 +73,8 @@ class OpenDialog(QDialog):
         self.encoding.addItems(list(_ENCODINGS))
         self.separator = described(QComboBox(), "Separator", "What stands between a table’s columns")
         self.separator.addItems(list(_SEPARATORS))
-        self.headed = QCheckBox("First row is &headings", toolTip="Even if none of them is a known heading")
+        self.headed = QCheckBox("First row is &headings")
+        self.headed.setToolTip("Even if none of them is a known heading")
         self.pickers = LanguagePicker("Source language"), LanguagePicker("Target language")
         self.place = described(QLineEdit(), "Project file", "Where the texts, scores and labels are kept")
         self.rest = QPushButton("The rest are &outputs", autoDefault=False)
