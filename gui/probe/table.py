@@ -119,7 +119,8 @@ class _Marked(QStyledItemDelegate):
 
 class FindingsTable(QTableView):
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False, tabKeyNavigation=False)
+        super().__init__(showGrid=False, wordWrap=False)
+        self.setTabKeyNavigation(False)
         self.setAccessibleName("Items of the probe")
         self._findings = _Findings()
         self.shown = _Filter(self._findings)

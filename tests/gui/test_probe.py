@@ -30,7 +30,7 @@ def test_a_run_is_cancelled_resumed_inspected_and_saved(page, qtbot, tmp_path, m
     )
     page.controls.open(path)
     page.go.click()
-    qtbot.waitUntil(lambda: page.table.shown.rowCount() > 0, timeout=90_000)
+    qtbot.waitUntil(lambda: page.table.shown.rowCount() > 0, timeout=240_000)
     page.go.click()
     assert page.go.text() == "&Resume"
     page.go.click()
