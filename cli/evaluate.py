@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+import unicodedata
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -118,6 +119,9 @@ def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
     lines = read_parallel(paths, arguments.encoding)
     if not any(map(any, lines)):
         raise BeamscopeError(f"{paths[0]} has no text to score.")
+    for path, texts in zip(paths, zip(*lines, strict=True), strict=True):
+        if not all(unicodedata.is_normalized("NFC", text) for text in texts):
+            options.warn(f"{path} is not in Unicode form NFC, so letters that look the same may not match.")
     rows, blank, keep = [], 0, arguments.blank_references == "empty"
     for line in lines:
         given = line[systems : systems + count]

@@ -21,7 +21,7 @@ ABOUT = {
     "rouge2": "F1 of the pairs of words shared with the reference. For summaries. 0 to 100.",
     "rouge": "F1 of the longest sequence of words shared with the reference. For summaries. 0 to 100.",
     "wmd": "Word Mover's Distance: how far the output's words are from the reference's in meaning. 0 to 2.",
-    "wmd-source": "Word Mover's Distance from the output to the source. It needs no reference.",
+    "wmd-source": "Word Mover's Distance to the source. It needs no reference, but cannot rank systems.",
 }
 DISTANCES = ("wmd", "wmd-source")
 LOWER_IS_BETTER = ("ter", *DISTANCES)

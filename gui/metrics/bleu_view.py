@@ -18,7 +18,7 @@ _MEANINGS: dict[Fate, str] = {
 
 
 class BleuView(Canvas):
-    """A row of chips for each reference and each order of n-grams, and then the arithmetic."""
+    """The arithmetic, and then a row of chips for each reference and each order of n-grams."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +47,12 @@ class BleuView(Canvas):
         name_width = text_width(self.font(), ["Brevity penalty"]) + em * 1.2
         left = name_width + text_width(bold, shares) + em * 0.7
         right, y = max(self.room.width(), left + em * 12), em * 0.4
+        widest = right
+        for name, text in zip(("BLEU", "Brevity penalty"), arithmetic(found)[::-1], strict=True):
+            width = text_width(bold, [text])
+            self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
+            self._labels.append((QRectF(name_width, y, width, em * 1.25), text, name == "BLEU"))
+            y, widest = y + em * 1.3, max(widest, name_width + width)
         rows: list[tuple[str, str, Sequence[tuple[str, Fate]]]] = [
             (
                 "Reference" + f" {number}" * (len(found.references) > 1),
@@ -57,17 +63,12 @@ class BleuView(Canvas):
         ]
         rows += [(f"{n}-grams", shares[n - 1], each.ngrams) for n, each in enumerate(found.precisions, 1)]
         for index, (name, share, chips) in enumerate(rows):
-            y += em * 0.4 * (index == len(found.references))
+            y += em * 0.4 * (index in (0, len(found.references)))
             self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
             self._labels.append((QRectF(name_width, y, left - name_width, em * 1.25), share, "gram" in name))
             y = self._flow(chips, left, right, y) + em * 0.3
-        for name, text in zip(("Brevity penalty", "BLEU"), arithmetic(found), strict=True):
-            width = text_width(bold, [text])
-            self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
-            self._labels.append((QRectF(name_width, y, width, em * 1.25), text, True))
-            y, right = y + em * 1.35, max(right, name_width + width)
         self._key = QRectF(em * 0.5, y, max(right, em * 40), em * 1.2)
-        return QSizeF(right, self._key.bottom())
+        return QSizeF(widest, self._key.bottom())
 
     def draw(self, painter: QPainter) -> None:
         colours = self.colours

@@ -5,6 +5,8 @@ from importlib.util import find_spec
 
 import pytest
 import regex
+from sacrebleu import BLEU, CHRF, TER
+from sacrebleu.significance import PairedTest
 
 from tests.corpora import noisy_corpus
 
@@ -60,21 +62,21 @@ def test_scores_equal_sacrebleus_on_untidy_files(evaluate, write, script, ours, 
 
 
 def test_intervals_and_p_values_equal_sacrebleus(evaluate, write):
-    reference, *outputs = (write(name, lines) for name, lines in zip("abc", noisy_corpus(3), strict=True))
+    texts = noisy_corpus(3)
+    reference, *outputs = (write(name, lines) for name, lines in zip("abc", texts, strict=True))
     found = evaluate(outputs, [reference])
-    expected = json.loads(sacrebleu(reference, "-i", *outputs, *ALL, "--paired-bs", "-f", "json"))
-    for ours, theirs in zip(found, expected, strict=True):
-        for metric, name in (("bleu", "BLEU"), ("chrf", "chrF2"), ("ter", "TER")):
+    metrics = {"bleu": BLEU(), "chrf": CHRF(), "ter": TER()}
+    _, expected = PairedTest(list(zip("bc", texts[1:], strict=True)), metrics, texts[:1], "bs")()
+    for metric, name in zip(metrics, ("BLEU", "chrF2", "TER"), strict=True):
+        for ours, theirs in zip(found, expected[name], strict=True):
             low, high = ours[metric]["interval"]
-            assert (high - low) / 2 == pytest.approx(theirs[name]["ci"], abs=1e-3)
-            assert ours[metric]["p_value"] == pytest.approx(theirs[name]["p_value"], abs=0.0011)
-    assert 0.01 < found[1]["chrf"]["p_value"] < 0.99
+            assert (high - low) / 2 == pytest.approx(theirs.ci, abs=1e-3)
+            assert ours[metric]["p_value"] == pytest.approx(theirs.p_value, abs=1e-6)
+    assert 0.01 < found[1]["ter"]["p_value"] < 0.99
     assert evaluate([outputs[0]] * 2, [reference], "--metric", "bleu")[1]["bleu"]["p_value"] == 1
 
 
 def test_blank_references_can_be_missing_ones(evaluate, write):
-    from sacrebleu import TER
-
     output, first, second = noisy_corpus(3)
     first[0], second[:20] = "", [""] * 20
     files = [write("a", output)], [write("b", first), write("c", second)]
@@ -127,3 +129,8 @@ def test_mistakes_get_one_line(beamscope, write, monkeypatch, more, cause):
     result = beamscope("evaluate", "--hypothesis", "a", *more)
     assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
     assert regex.search(cause, result.err)
+
+
+def test_decomposed_accents_get_a_warning(beamscope, write):
+    files = "--hypothesis", write("a", ["Fa\u0308hre"]), "--reference", write("b", ["F\u00e4hre"])
+    assert beamscope("evaluate", *files).err.count("not in Unicode form NFC") == 1
