@@ -57,12 +57,16 @@ class ProbePage(QWidget):
         self.prober, self.controls, self.problem = Prober(self), Controls(), Banner(problem=True)
         self.tiles, self.table, self.pair = Tiles(), FindingsTable(), PairView()
         self.system, self.status = ElidedLabel("muted"), ElidedLabel("muted")
-        self.go, self.progress = QPushButton(objectName="primary"), QProgressBar(maximumWidth=160)
+        self.go, self.progress = QPushButton(), QProgressBar()
+        self.go.setObjectName("primary")
+        self.progress.setMaximumWidth(160)
         self.progress.setAccessibleName("Items translated")
-        self.kind = QComboBox(accessibleName="Items to show")
+        self.kind = QComboBox()
+        self.kind.setAccessibleName("Items to show")
         self.kind.addItems(list(FILTERS))
-        self.search = QLineEdit(placeholderText="Search", accessibleName="Search the items", maximumWidth=200)
-        self.search.setClearButtonEnabled(True)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setAccessibleName("Search the items")
+        self.search.setMaximumWidth(200)
         self.explore = Action(self, "Open in Explore", self._open, picture="inspect")
         self.save = Action(self, "Save items…", self._ask_where, picture="export")
         self.export = Action(self, "Export…", self._export, picture="export")
@@ -234,7 +238,8 @@ def _named(task: Task) -> str:
 
 
 def _card(body: QWidget, *heading: QWidget) -> QFrame:
-    card, row = QFrame(objectName="card"), QHBoxLayout()
+    card, row = QFrame(), QHBoxLayout()
+    card.setObjectName("card")
     row.setContentsMargins(6, 2, 2, 0)
     row.setSpacing(8)
     for widget in heading:
