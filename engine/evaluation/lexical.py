@@ -6,7 +6,9 @@ from importlib import metadata
 from typing import Any
 
 import regex
-from sacrebleu.metrics import BLEU, CHRF, TER
+from sacrebleu.metrics.bleu import BLEU
+from sacrebleu.metrics.chrf import CHRF
+from sacrebleu.metrics.ter import TER
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError

@@ -62,7 +62,9 @@ class MetricsPage(QWidget):
         self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
         self.tokeniser = supplies.tokeniser_picker(self._choose)
         self.fluency = supplies.fluency_picker(self._choose)
-        self.rows = QTreeWidget(rootIsDecorated=False, uniformRowHeights=True)
+        self.rows = QTreeWidget()
+        self.rows.setRootIsDecorated(False)
+        self.rows.setUniformRowHeights(True)
         self.rows.setAccessibleName("Scores of the systems")
         self.empty, self.notes = plain_label(style="muted", wrap=True), Paragraph("Method and signatures")
         self.status, self.progress = (
@@ -142,8 +144,8 @@ class MetricsPage(QWidget):
         for widget in (self.rows, self.empty, self.notes):
             inside.addWidget(widget, widget is not self.notes)
         self.progress.setFixedSize(140, 10)
-        for part in (self.progress, self.status, self.copy_button, self.save_button):
-            bottom.addWidget(part)
+        for control in (self.progress, self.status, self.copy_button, self.save_button):
+            bottom.addWidget(control)
         column.setContentsMargins(6, 6, 6, 6)
         for part in (self.controls, self.problem, self.supplies, self.caveat, card):
             column.addWidget(part, part is card)

@@ -28,6 +28,8 @@ class Tallier(QObject):
 
     changed = Signal()
     saved = Signal()  # Scores of outputs.
+    choices: Choices
+    problems: dict[str, str]  # By metric.
 
     def __init__(self, parent: QObject, is_ready: Callable[[str], bool]) -> None:
         """`is_ready` says whether a metric's models are installed."""
@@ -92,7 +94,7 @@ class Tallier(QObject):
 
     def _open(self, sheet: Sheet | None) -> None:
         self.sheet, self.choices, self.results = sheet, Choices(), Results()
-        self.problems: dict[str, str] = {}  # By metric.
+        self.problems = {}
         self.progress = "", 0, 0  # A metric, its outputs done, and in all. Both are 0 for the bootstrap.
         self._take: Callable[[Any], None] | None = None
         if sheet:
