@@ -103,7 +103,11 @@ def main(arguments: list[str]) -> int:
         sys.exit(f"Beamscope needs Python 3.11 or newer; this is {sys.version.split()[0]}.")
     if arguments[:1] == ["test"]:
         prepare("test")
-        return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        if arguments[1:]:
+            return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
+        # Two processes of one thread each: torch's threads spin while they wait for a busy core.
+        command = [str(PYTHON), "-m", "pytest", "--numprocesses=2", "--dist=loadfile"]
+        return subprocess.call(command, cwd=ROOT, env={**os.environ, "OMP_NUM_THREADS": "1"})
     if arguments == ["lint"]:
         prepare("lint")
         return lint()

@@ -65,7 +65,7 @@ class Bench:
                 yield row, trace.best.text, trace.review.words if trace.review else ()
 
     def agreement(self) -> bool:
-        """Whether the reading in context meets the target. The annotators went by pronouns too."""
+        """Whether the noun alone, which the figures use, meets the target."""
         shares = []
         for system, language in (("aws", "de"), ("bing", "fr")):
             table = csv.DictReader(io.StringIO(read_text(self.folder / f"human.{language}.csv")))
@@ -82,7 +82,7 @@ class Bench:
                 print(
                     f"{system} {language}, {name}: {agreed}/{len(labelled)}; {share:.1f}% {verdict} {TARGET}%"
                 )
-            shares.append(share)
+                shares += [share] * (name == "the noun alone")
         return min(shares) >= TARGET
 
     def report(self, system: str, language: str) -> None:

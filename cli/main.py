@@ -64,7 +64,9 @@ def _open_window(arguments: list[str]) -> int:
         formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
-    parser.add_argument("file", nargs="?", type=Path, metavar="FILE", help="a trace or a lesson to open")
+    parser.add_argument(
+        "file", nargs="?", type=Path, metavar="FILE", help="a trace, lesson or project to open"
+    )
     parser.add_argument("--version", action="version", version=f"beamscope {metadata.version('beamscope')}")
     if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
         raise BeamscopeError(f"{arguments[0]} is neither a file nor a command ({', '.join(COMMANDS)}).")

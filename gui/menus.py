@@ -84,7 +84,14 @@ def add_menus(window: "Window") -> None:
     comparer = window.comparer
     compare = menu(
         "&Compare",
-        *(comparer.pin, comparer.compare, comparer.sweep, None, window.reranking.action),
+        *(
+            comparer.pin,
+            comparer.compare,
+            comparer.sweep,
+            None,
+            window.sentence_metrics.action,
+            window.reranking.action,
+        ),
         Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I"),
     )
     playback = menu("&Playback", *explore.panels.playback.commands)

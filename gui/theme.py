@@ -61,6 +61,8 @@ QToolButton:checked, QToolButton:pressed {{ background: {pressed}; }}
 QToolButton:focus {{ border-color: {accent}; }}
 QToolButton#workspace {{ padding: 1px 10px; }}
 QToolButton#workspace:checked {{ background: {accent}; color: {on_accent}; }}
+QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border: 1px solid {muted};
+    border-radius: 2px; background: {surface}; }}
 QTabBar::tab {{ border: none; border-bottom: 2px solid transparent; padding: 5px 10px; color: {muted}; }}
 QTabBar::tab:selected {{ border-color: {accent}; color: {text}; }}
 QTabBar::tab:focus {{ background: {pressed}; }}

@@ -23,6 +23,7 @@ from beamscope.gui.lessons.lessons import Lessons
 from beamscope.gui.lessons.presentation import Presentation
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
+from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
 from beamscope.gui.recent import Recent
@@ -79,6 +80,7 @@ class Window(QMainWindow):
         self.open = Action(self, "&Open…", self.ask_to_open, keys=QKeySequence.StandardKey.Open)
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
         self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
+        self.sentence_metrics = SentenceMetrics(self)
         add_menus(self)
         self.workspaces.switched.connect(lambda: self.status.setVisible(self.workspaces.name == "Explore"))
         self.workspaces.go_to("Explore")
@@ -165,11 +167,13 @@ class Window(QMainWindow):
         QTimer.singleShot(_SURVEY_DELAY_MS, self, self.library.survey)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.lessons.may_close():
+        if not self.lessons.may_close() or (
+            "Evaluate" in self.workspaces.pages and not self.evaluate.may_close()
+        ):
             event.ignore()
             return
         self._remember()
-        for feature in (self.lessons, self.comparer, self.reranking):
+        for feature in (self.lessons, self.comparer, self.reranking, self.sentence_metrics):
             feature.shut_down()
         if "Evaluate" in self.workspaces.pages:
             self.evaluate.shut_down()

@@ -34,5 +34,6 @@ def test_the_wheel_lists_every_package_and_resource():
     assert {".".join(("beamscope", *each.relative_to(run.ROOT).parts)) for each in folders} == set(
         settings["packages"]
     )
-    patterns = ["*.py", "__pycache__", *settings["package-data"]["beamscope.resources"]]
-    assert all(any(map(path.match, patterns)) for path in (run.ROOT / "resources").iterdir())
+    patterns = ["*.py", "*.pyc", *settings["package-data"]["beamscope.resources"]]
+    files = (path for path in (run.ROOT / "resources").rglob("*") if path.is_file())
+    assert all(any(map(path.match, patterns)) for path in files)

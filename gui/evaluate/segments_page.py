@@ -32,7 +32,7 @@ class SegmentsPage(QWidget):
         both = QSplitter(handleWidth=6)
         for splitter, parts, sizes in (
             (left, (card, self.detail), [540, 460]),
-            (both, (left, self.plots), [6800, 3200]),
+            (both, (left, self.plots), [7200, 2800]),
         ):
             for part in parts:
                 splitter.addWidget(part)
@@ -52,6 +52,7 @@ class SegmentsPage(QWidget):
         # The row stays, even if the filter would now leave it out, so that its labelling can go on.
         self.detail.labelled.connect(lambda: self.table.viewport().update())
         self.plots.selected.connect(self.select)
+        self.filters.selection.clicked.connect(self.plots.clear_selection)
 
     def set_sheet(self, sheet: Sheet | None) -> None:
         """Also after it has been reloaded."""
@@ -65,7 +66,9 @@ class SegmentsPage(QWidget):
         sheet = self._sheet
         self.filters.offer(sheet)
         query, model = self.filters.query, self.table.outputs
-        is_labelling = not from_top and self._shown and self.detail.isAncestorOf(self.window().focusWidget())
+        is_labelling = (
+            not from_top and self._shown and self.detail.isAncestorOf(self.window().focusWidget() or self)
+        )
         rows = (
             model.rows
             if is_labelling
@@ -78,6 +81,8 @@ class SegmentsPage(QWidget):
             "No output passes these filters." if total else "No outputs yet. Run a model, or add a file."
         )
         self.table.show_rows(sheet, query, rows, from_top=from_top)
+        if current := self.table.current:
+            self.detail.show_output(sheet, *current)  # It may have gained flags, or a rival.
         self.count.setText(f"{len(rows):,} of {total:,} outputs")
         systems = (
             [key for key in sheet.systems if query.system in (None, key) or key == query.baseline]

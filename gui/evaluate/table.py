@@ -35,19 +35,20 @@ METRIC_NAMES = {
     "wmd-source": "WMD to source",
 }
 COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as any, and the meaning.
-    "segment": ("#", "000000", "The segment's number"),
-    "system": ("System", "A system's name", "Whose output it is"),
+    "segment": ("#", "00000", "The segment's number"),
+    "system": ("System", "A system's id", "Whose output it is"),
     "source": ("Source", "", "The source segment"),
     "output": ("Output", "", "Underlined words differ from the first reference; ‸ marks words left out"),
     "score": ("", "BLEU 00", "The chosen metric, for this segment alone"),
-    "difference": ("Δ", "−100.00", "Its difference from the system that it is set against"),
+    "difference": ("Δ", "−100.0", "Its difference from the system that it is set against"),
     "risk": ("Risk", "Risk 0", "The estimated chance that a reader judges it poor"),
     "length": ("Len", "Len 0", "The source's length in words, or in characters for a script without spaces"),
-    "flags": ("Flags", "repetition", "Warnings about the output"),
-    "label": ("Label", "00 errors", "The errors that raters have marked"),
+    "flags": ("Flags", "omission", "Warnings about the output"),
+    "label": ("Label", "no errors", "The errors that raters have marked"),
 }
 NAMES = list(COLUMNS)
 _NUMERIC = ("segment", "score", "difference", "risk", "length")
+_LINES = 2
 _COMPARED = 600  # Characters. No cell shows more.
 
 
@@ -77,8 +78,9 @@ class OutputsModel(QAbstractTableModel):
         )
         if role == Qt.ItemDataRole.DisplayRole:
             return title or METRIC_NAMES[self.query.metric].split()[0]
-        if role == Qt.ItemDataRole.TextAlignmentRole and title:
-            return Qt.AlignmentFlag.AlignLeft
+        if role == Qt.ItemDataRole.TextAlignmentRole and meaning:
+            is_right = NAMES[section] in _NUMERIC[1:]
+            return Qt.AlignmentFlag.AlignRight if is_right else Qt.AlignmentFlag.AlignLeft
         return tooltip(meaning) if role == Qt.ItemDataRole.ToolTipRole and meaning else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
@@ -129,14 +131,16 @@ class _Differences(QStyledItemDelegate):
         text, references = index.data(), model.sheet.references_of(int(model.rows[index.row(), 1]))
         text, marks = with_carets(text, differences(text, references[0][:_COMPARED]) if references else ())
         width = option.rect.width() - 10
-        shown = option.fontMetrics.elidedText(text or "(empty)", Qt.TextElideMode.ElideRight, width - 6)
+        shown = option.fontMetrics.elidedText(
+            text or "(empty)", Qt.TextElideMode.ElideRight, round(_LINES * width * 0.82)
+        )
         marks = [(start, min(end, len(shown))) for start, end in marks if start < len(shown)]
         backwards = languages.is_right_to_left(model.sheet.target_language)
-        layout = wrapped(shown, option.font, width + 200 * (not backwards), marks, backwards=backwards)
+        layout = wrapped(shown, option.font, width, marks, backwards=backwards)
         painter.save()
         painter.setClipRect(option.rect)
         painter.setPen(QColor(colours.text))
-        top = option.rect.center().y() + 1 - layout.boundingRect().height() / 2
+        top = max(option.rect.center().y() + 1 - layout.boundingRect().height() / 2, option.rect.top() + 2)
         layout.draw(painter, QPointF(option.rect.left() + 4, top))
         painter.restore()
 
@@ -147,7 +151,7 @@ class OutputsTable(QTableView):
     moved = Signal()
 
     def __init__(self) -> None:
-        super().__init__(showGrid=False, wordWrap=False)
+        super().__init__(showGrid=False, wordWrap=True)
         self.setAccessibleName("Outputs")
         self.message = ""
         self.outputs = OutputsModel()
@@ -185,6 +189,11 @@ class OutputsTable(QTableView):
             NAMES.index("system"), query.system is not None or not sheet or len(sheet.systems) < 2
         )
         self.setColumnHidden(NAMES.index("difference"), query.baseline is None)
+        systems = list(sheet.systems.values()) if sheet else []
+        self.setColumnHidden(
+            NAMES.index("risk"), all(np.isnan(each.numbers["risk"]).all() for each in systems)
+        )
+        self.setColumnHidden(NAMES.index("flags"), not any(each.flags for each in systems))
         if sheet is model.sheet and query == model.query and np.array_equal(rows, model.rows):
             self.viewport().update()
             return
@@ -215,7 +224,7 @@ class OutputsTable(QTableView):
 
     def _size(self) -> None:
         metrics = self.fontMetrics()
-        self.verticalHeader().setDefaultSectionSize(metrics.height() + 6)
+        self.verticalHeader().setDefaultSectionSize(_LINES * metrics.lineSpacing() + 6)
         for column, (_, sample, _) in enumerate(COLUMNS.values()):
             if sample:
                 self.setColumnWidth(column, metrics.horizontalAdvance(sample) + 10)

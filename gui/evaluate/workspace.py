@@ -5,12 +5,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QHBoxLayout,
     QInputDialog,
     QMenu,
-    QMessageBox,
     QProgressBar,
     QPushButton,
     QStackedWidget,
@@ -24,6 +23,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.gui.evaluate.asking import confirmed
 from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import Files
 from beamscope.gui.evaluate.run_dialog import RunDialog
@@ -73,7 +73,12 @@ class Evaluate(QWidget):
             signal.connect(lambda: self._refreshing.isActive() or self._refreshing.start())
         self.runner.changed.connect(self._show_progress)
         self.runner.saved.connect(self._show_progress)
-        for complaint in (self.runner.failed, self.files.complained, self.segments.detail.complained):
+        for complaint in (
+            self.runner.failed,
+            self.files.complained,
+            self.segments.detail.complained,
+            self.segments.plots.complained,
+        ):
             complaint.connect(self.alert.say)
         self.files.created.connect(self.open)
         self.files.changed.connect(self._show_sheet)
@@ -85,7 +90,14 @@ class Evaluate(QWidget):
         self.probe.open_in_explore.connect(window.show_in_explore)
         self._show_sheet()
 
+    def may_close(self) -> bool:
+        """Whether every label is saved, or may be given up."""
+        question = "A label could not be saved to the project. Close it all the same?"
+        return self.segments.detail.flush() or confirmed(self, question, "Discard the label")
+
     def open(self, path: Path) -> None:
+        if not self.may_close():
+            return
         try:
             sheet = Sheet(Project(path))
         except BeamscopeError as error:
@@ -309,14 +321,7 @@ class Evaluate(QWidget):
 
     def _remove(self, outputs: Outputs) -> None:
         counts = f"{outputs.present.sum():,} outputs, {len(outputs.labels):,} of them labelled"
-        text = f"Remove “{outputs.system.name}”, with its {counts}?"
-        box = QMessageBox(
-            QMessageBox.Icon.Warning, "Remove the system", text, QMessageBox.StandardButton.Cancel, self
-        )
-        box.setTextFormat(Qt.TextFormat.PlainText)
-        remove = box.addButton("Remove", QMessageBox.ButtonRole.DestructiveRole)
-        box.exec()
-        if self.sheet and box.clickedButton() is remove:
+        if self.sheet and confirmed(self, f"Remove “{outputs.system.name}”, with its {counts}?", "Remove"):
             self.runner.stop()
             self.segments.set_sheet(None)
             self.sheet.project.remove(outputs.system.id)

@@ -19,7 +19,7 @@ def channel_models(shelf: Shelf, source: str, target: str) -> dict[str, str]:
 
 def language_models(shelf: Shelf, target: str) -> dict[str, str]:
     """Those known to read the language come first. One that the user added may read any."""
-    known = [each for each in catalogue().values() if each.auxiliary and each.reads]
+    known = [each for each in catalogue().values() if each.family == "Masked language model"]
     known += [each for each in catalogue().values() if not each.auxiliary and reads(each.name, target)]
     known.sort(key=lambda each: (not reads(each.name, target), not shelf.has(each.name)))
     added = [e.name for e in shelf.models if e.complete and e.family in _CAUSAL and not listed(e.name)]

@@ -118,7 +118,7 @@ def test_any_family_can_be_steered(checkpoints, name):
     decoding = Decoding(prefix="Guten Mo", require=["die Nummer"], ban=["hat"], beams=2, max_length=24)
     trace = translator.translate("Good morning.", source="en", target="de", decoding=decoding)
     assert trace.best.text.startswith("Guten Mo")
-    assert has(trace.best.text, "die Nummer")
+    assert re.search(r"(?<![a-z])die Nummer(?![a-z])", trace.best.text)
 
 
 def test_what_cannot_be_satisfied_is_reported(t5):
