@@ -5,6 +5,7 @@ from typing import TypeAlias
 
 from beamscope.engine.evaluation.records import Item
 from beamscope.engine.events import Capture
+from beamscope.engine.jobs.drafts import Order
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,30 @@ class Assess:
     items: tuple[Item, ...]
 
 
-Bulk: TypeAlias = Many | Judge | Assess
+@dataclass(frozen=True)
+class DraftAll:
+    """For each order in turn, its Draft."""
+
+    orders: tuple[Order, ...]
+
+
+@dataclass(frozen=True)
+class Check:
+    """One Draft: this target unchanged, with the model's risk, flags and words for it."""
+
+    order: Order
+    target: str
+
+
+@dataclass(frozen=True)
+class SuggestAfter:
+    """Lists of Alternatives for the word after the order's prefix, each more complete than the last."""
+
+    order: Order
+    count: int
+
+
+Bulk: TypeAlias = Many | Judge | Assess | DraftAll | Check | SuggestAfter
 """These wait for the model's calibration."""
 
 Question: TypeAlias = Rerun | Suggest | Walk | Widen | Bulk
