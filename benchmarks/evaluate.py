@@ -58,7 +58,7 @@ def measure(path: Path) -> None:
 
     application, window = QApplication([]), start()
     window.workspaces.go_to("Evaluate")
-    page = window.evaluate.segments
+    page = window.projects.evaluate.segments
     filters = page.filters
 
     def plain() -> None:

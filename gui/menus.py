@@ -96,7 +96,7 @@ def add_menus(window: "Window") -> None:
     )
     playback = menu("&Playback", *explore.panels.playback.commands)
     own += [each.menuAction() for each in (steer, compare, playback)]
-    for name, workspace_menu in window.workspace_menus.items():
+    for name, workspace_menu in window.projects.menus.items():
         window.workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
     window.menuBar().addMenu(window.lessons.menu)
     view = menu("&View", *window.workspaces.switches.values(), None)

@@ -1,18 +1,16 @@
 """The main window: its workspace, its files and what it remembers."""
 
 from dataclasses import replace
-from functools import partial
 from importlib import resources
 from pathlib import Path
-from typing import TYPE_CHECKING, cast
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile, tracefile
-from beamscope.engine.documents import store
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import SUFFIXES
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
 from beamscope.gui.explore.plan import Setup
@@ -26,6 +24,7 @@ from beamscope.gui.menus import add_menus
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
 from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
+from beamscope.gui.projects import Projects
 from beamscope.gui.recent import Recent
 from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.status_bar import StatusBar
@@ -34,11 +33,10 @@ from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.workspaces import Workspaces
 
-if TYPE_CHECKING:
-    from beamscope.gui.evaluate.workspace import Evaluate
-
 _TRACES = "Beamscope traces (*.beamtrace)"
-_OPENED = "Beamscope files (*.beamproject *.beamtrace *.beamlesson);;All files (*)"
+_OPENED = (
+    f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)});;All files (*)"
+)
 _SURVEY_DELAY_MS = 200  # Its process would compete with the first paint.
 
 
@@ -61,8 +59,7 @@ class Window(QMainWindow):
         self.recent = Recent(preferences.recent, self.open_file, self)
         self.workspaces, central = Workspaces(), QWidget()
         self.workspaces.add("Explore", lambda: central)
-        self.workspaces.add("Evaluate", self._make_evaluate)
-        self.workspace_menus = {"Evaluate": QMenu("E&valuate", self.menuBar())}
+        self.projects = Projects(self)
         self.setCentralWidget(self.workspaces)
         self.menuBar().setCornerWidget(self.workspaces.bar)
         column = self._column = QVBoxLayout(central)
@@ -90,16 +87,11 @@ class Window(QMainWindow):
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
         self.explore.session.changed.connect(self._session_changed)
-        self.explore.source.paused.connect(self._remember)
+        self.explore.source.paused.connect(self.remember)
         self.explore.source.setFocus()
 
-    @property
-    def evaluate(self) -> "Evaluate":
-        return cast("Evaluate", self.workspaces.page("Evaluate"))
-
     def open_file(self, path: Path) -> None:
-        if path.suffix.lower() == store.SUFFIX:
-            self._open_project(path)
+        if self.projects.open(path):
             return
         self.workspaces.go_to("Explore")
         if lessonfile.is_lesson(path):
@@ -167,16 +159,12 @@ class Window(QMainWindow):
         QTimer.singleShot(_SURVEY_DELAY_MS, self, self.library.survey)
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not self.lessons.may_close() or (
-            "Evaluate" in self.workspaces.pages and not self.evaluate.may_close()
-        ):
+        if not (self.lessons.may_close() and self.projects.may_close()):
             event.ignore()
             return
-        self._remember()
-        for feature in (self.lessons, self.comparer, self.reranking, self.sentence_metrics):
+        self.remember()
+        for feature in (self.lessons, self.comparer, self.reranking, self.sentence_metrics, self.projects):
             feature.shut_down()
-        if "Evaluate" in self.workspaces.pages:
-            self.evaluate.shut_down()
         if self.ibm1:
             self.ibm1.shut_down()
         self.library.shut_down()
@@ -187,26 +175,9 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        if self.workspaces.name == "Evaluate" and not paths[0].suffix.startswith(".beam"):
-            QTimer.singleShot(0, self, partial(self.evaluate.take, paths))  # The drag ends first.
-        else:
-            self.open_file(paths[0])
-
-    def _make_evaluate(self) -> QWidget:
-        from beamscope.gui.evaluate.workspace import Evaluate  # Its imports would delay the first paint.
-
-        evaluate = Evaluate(self, self.workspace_menus["Evaluate"])
-        evaluate.welcome.show_recent(self.recent.of("Evaluate")[:5])
-        evaluate.opened.connect(partial(self._opened, "Evaluate"))
-        return evaluate
-
-    def _open_project(self, path: Path) -> None:
-        self.workspaces.go_to("Evaluate")
-        self.evaluate.open(path)
-
-    def _opened(self, workspace: str, path: Path) -> None:
-        self.recent.add(workspace, path)
-        self._remember()
+        QTimer.singleShot(
+            0, self, lambda: self.projects.take(paths) or self.open_file(paths[0])
+        )  # The drag ends first.
 
     def _follow_lesson(self) -> None:
         if self.presentation.active or self.lessons.player.lesson:
@@ -242,7 +213,7 @@ class Window(QMainWindow):
             self.save_file(Path(dialog.selectedFiles()[0]))
         dialog.deleteLater()
 
-    def _remember(self) -> None:
+    def remember(self) -> None:
         explore = self.explore
         is_own_text = explore.session.recording is None or not explore.source.is_current
         now = Preferences(

@@ -6,13 +6,16 @@ import sqlite3
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Self, TypeVar
+
+import msgspec
 
 from beamscope.engine.errors import BeamscopeError, first_line
 
 SUFFIX = ".beamproject"
 VERSION = 1
 _APPLICATION = 0x4265616D  # "Beam"
+T = TypeVar("T")
 
 
 class Store:
@@ -67,10 +70,21 @@ class Store:
         with _explaining("read", self.path):
             return self._database.execute(query, values).fetchall()
 
+    def read(self, text: str, kind: type[T]) -> T:
+        """From the JSON in a column."""
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (ValueError, TypeError) as error:
+            raise BeamscopeError(f"The project {self.path} is damaged ({first_line(error)}).") from error
+
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         with _explaining("save to", self.path), self._database:
             yield self._database
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
 
 
 def kind_of(path: Path) -> str:

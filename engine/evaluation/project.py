@@ -3,17 +3,14 @@
 import sqlite3
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
-import msgspec
-
-from beamscope.engine.documents.store import Store
-from beamscope.engine.errors import BeamscopeError, first_line
+from beamscope.engine.documents.store import Store, as_json
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import METRICS, Corpus, Error, Label, Output, Run, System
 from beamscope.engine.events import Flag
 
 MOST_SEGMENTS = 1_000_000
-T = TypeVar("T")
 _COLUMNS = {metric: metric.replace("-", "_") for metric in METRICS}
 
 
@@ -40,7 +37,7 @@ class Project(Store):
             raise BeamscopeError(f"A test set takes 1 to {MOST_SEGMENTS:,} segments, not {count:,}.")
 
         def fill(database: sqlite3.Connection) -> None:
-            origins = map(_json, corpus.origins) if corpus.origins else [None] * count
+            origins = map(as_json, corpus.origins) if corpus.origins else [None] * count
             rows = zip(range(count), corpus.sources, origins, strict=True)
             database.executemany("INSERT INTO segments VALUES (?, ?, ?)", rows)
             _add(database, count, corpus.references, corpus.outputs)
@@ -72,7 +69,7 @@ class Project(Store):
 
     def save_outputs(self, system: int, outputs: Iterable[Output]) -> None:
         rows = (
-            (system, *each[:4], _json(each.flags) if each.flags else None, each.verdict) for each in outputs
+            (system, *each[:4], as_json(each.flags) if each.flags else None, each.verdict) for each in outputs
         )
         with self.transaction() as database:
             database.executemany(
@@ -92,7 +89,7 @@ class Project(Store):
     def save_labels(self, labels: Iterable[Label]) -> None:
         """Each replaces its rater's earlier one."""
         rows = (
-            (x.system, x.segment, x.rater, _json(x.errors), x.adequacy, x.fluency, x.note) for x in labels
+            (x.system, x.segment, x.rater, as_json(x.errors), x.adequacy, x.fluency, x.note) for x in labels
         )
         with self.transaction() as database:
             database.executemany("INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)", rows)
@@ -107,7 +104,7 @@ class Project(Store):
 
     def origins(self) -> list[tuple[str, ...] | None]:
         rows = self.select("SELECT origin FROM segments ORDER BY id")
-        return [self._read(origin, tuple[str, ...]) if origin else None for (origin,) in rows]
+        return [self.read(origin, tuple[str, ...]) if origin else None for (origin,) in rows]
 
     def references(self) -> list[list[str]]:
         query = "SELECT text FROM refs WHERE number = ? ORDER BY segment"
@@ -116,23 +113,17 @@ class Project(Store):
 
     def systems(self) -> list[System]:
         rows = self.select("SELECT id, name, run FROM systems ORDER BY id")
-        return [System(number, name, self._read(run, Run) if run else None) for number, name, run in rows]
+        return [System(number, name, self.read(run, Run) if run else None) for number, name, run in rows]
 
     def outputs(self, system: int) -> list[tuple[Any, ...]]:
         """Each row has an Output's fields, then a score or None for each of the METRICS."""
         columns = ", ".join(("segment, text, confidence, risk, flags, verdict", *_COLUMNS.values()))
         rows = self.select(f"SELECT {columns} FROM outputs WHERE system = ?", system)
-        return [(*row[:4], self._read(row[4], tuple[Flag, ...]) if row[4] else (), *row[5:]) for row in rows]
+        return [(*row[:4], self.read(row[4], tuple[Flag, ...]) if row[4] else (), *row[5:]) for row in rows]
 
     def labels(self) -> list[Label]:
         rows = self.select("SELECT * FROM labels ORDER BY system, segment, rater")
-        return [Label(r[0], r[1], r[2], self._read(r[3], tuple[Error, ...]), r[4], r[5], r[6]) for r in rows]
-
-    def _read(self, text: str, kind: type[T]) -> T:
-        try:
-            return msgspec.json.decode(text, type=kind)
-        except (ValueError, TypeError) as error:
-            raise BeamscopeError(f"The project {self.path} is damaged ({first_line(error)}).") from error
+        return [Label(r[0], r[1], r[2], self.read(r[3], tuple[Error, ...]), r[4], r[5], r[6]) for r in rows]
 
 
 def _add(
@@ -157,14 +148,10 @@ def _add(
 
 def _add_system(database: sqlite3.Connection, name: str, run: Run | None) -> int:
     _require_free(database, name)
-    added = database.execute("INSERT INTO systems (name, run) VALUES (?, ?)", (name, run and _json(run)))
+    added = database.execute("INSERT INTO systems (name, run) VALUES (?, ?)", (name, run and as_json(run)))
     return added.lastrowid or 0
 
 
 def _require_free(database: sqlite3.Connection, name: str) -> None:
     if not name.strip() or database.execute("SELECT 1 FROM systems WHERE name = ?", (name,)).fetchone():
         raise BeamscopeError(f"A system needs a name of its own, and “{name}” is empty or taken.")
-
-
-def _json(value: object) -> str:
-    return msgspec.json.encode(value).decode()

@@ -48,3 +48,10 @@ def group_words(text: str, spans: Sequence[Span | None]) -> list[Word]:
             groups.append((start, end, [*waiting, index]))
         waiting = []
     return [Word(text[start:end], (start, end), tuple(tokens)) for start, end, tokens in groups]
+
+
+def word_at(text: str, position: int) -> Span | None:
+    """The word that holds a position, or ends at it."""
+    spans = (word.span for word in group_words(text, [(index, index + 1) for index in range(len(text))]))
+    touching = [(start, end) for start, end in spans if start <= position <= end]
+    return max(touching, key=lambda span: (text[span[0]].isalnum(), span[0]), default=None)

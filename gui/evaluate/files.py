@@ -13,9 +13,9 @@ from beamscope.engine.evaluation.matching import earlier, match_labels
 from beamscope.engine.evaluation.mqm import write_mqm
 from beamscope.engine.evaluation.report import write_report
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.gui.evaluate.asking import confirmed, waiting
 from beamscope.gui.evaluate.open_dialog import OpenDialog
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.asking import confirmed, waiting
 
 _EXPORTS: dict[str, tuple[str, Callable[[Path, Sheet], str]]] = {
     "html": ("HTML report", write_report),

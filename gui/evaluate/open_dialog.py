@@ -26,8 +26,8 @@ from beamscope.engine.evaluation.columns import Column, add_columns, assemble, c
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.library.catalogue import catalogue_languages
-from beamscope.gui.evaluate.asking import confirmed, waiting
 from beamscope.gui.evaluate.column_list import ROLES, ColumnList
+from beamscope.gui.widgets.asking import confirmed, waiting
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import described, styled

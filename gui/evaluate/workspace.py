@@ -23,7 +23,6 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
-from beamscope.gui.evaluate.asking import confirmed
 from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import Files
 from beamscope.gui.evaluate.run_dialog import RunDialog
@@ -32,6 +31,7 @@ from beamscope.gui.evaluate.segments_page import SegmentsPage
 from beamscope.gui.metrics.page import MetricsPage
 from beamscope.gui.probe.page import ProbePage
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
+from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel

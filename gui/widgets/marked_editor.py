@@ -23,9 +23,22 @@ class Mark:
     ink: str | None = None
     underline: tuple[Underline, str] | None = None
 
+    def style(self) -> QTextCharFormat:
+        style = QTextCharFormat()
+        if self.fill:
+            style.setBackground(self.fill)
+        if self.ink:
+            style.setForeground(QColor(self.ink))
+        if self.underline:
+            style.setUnderlineStyle(self.underline[0])
+            style.setUnderlineColor(QColor(self.underline[1]))
+        return style
+
 
 class MarkedEditor(QTextEdit):
     """Positions in its interface are code points."""
+
+    SCALE = 1.3  # Of the window's text size.
 
     pointed = Signal(object)  # A position, or None.
     clicked = Signal(object)  # The same, for a click that selects nothing.
@@ -127,7 +140,7 @@ class MarkedEditor(QTextEdit):
         self._offsets = Offsets(self.text)
 
     def _set_font(self) -> None:
-        self.setFont(scaled(with_faces(QApplication.font(), self._faces), 1.3))
+        self.setFont(scaled(with_faces(QApplication.font(), self._faces), self.SCALE))
 
     def _cursor(self, span: tuple[int, ...]) -> QTextCursor:
         cursor = QTextCursor(self.document())
@@ -136,14 +149,6 @@ class MarkedEditor(QTextEdit):
         return cursor
 
     def _selection(self, mark: Mark) -> QTextEdit.ExtraSelection:
-        style = QTextCharFormat()
-        if mark.fill:
-            style.setBackground(mark.fill)
-        if mark.ink:
-            style.setForeground(QColor(mark.ink))
-        if mark.underline:
-            style.setUnderlineStyle(mark.underline[0])
-            style.setUnderlineColor(QColor(mark.underline[1]))
         selection = QTextEdit.ExtraSelection()
-        selection.cursor, selection.format = self._cursor(mark.span), style
+        selection.cursor, selection.format = self._cursor(mark.span), mark.style()
         return selection

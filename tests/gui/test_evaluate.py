@@ -29,8 +29,8 @@ def evaluate(app, tmp_path):
     path = tmp_path / "set.beamproject"
     Project.create(path, Corpus(SOURCES, [REFERENCES], {"theirs": THEIRS}), "en", "de").close()
     app.window.open_file(path)
-    yield app.window.evaluate
-    app.window.evaluate.runner.stop()
+    yield app.window.projects.evaluate
+    app.window.projects.evaluate.runner.stop()
     app.window.workspaces.go_to("Explore")
 
 
@@ -95,6 +95,6 @@ def test_each_workspace_has_its_own_keys_and_is_reopened(launch, tmp_path):
     assert not first.explore.translate.isEnabled()
     first.window.close()
     second = launch().window
-    assert (second.workspaces.name, second.evaluate.sheet.sources) == ("Evaluate", SOURCES)
+    assert (second.workspaces.name, second.projects.evaluate.sheet.sources) == ("Evaluate", SOURCES)
     second.workspaces.switches["Explore"].trigger()
     assert second.explore.translate.isEnabled()

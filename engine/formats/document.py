@@ -1,0 +1,59 @@
+"""What every format gives and takes."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple, TypeAlias
+
+from beamscope.engine.text.tagged import Code
+
+State: TypeAlias = Literal["new", "machine", "edited", "confirmed"]
+STATES: tuple[State, ...] = ("new", "machine", "edited", "confirmed")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A client's file. Its extension names its format."""
+
+    name: str
+    data: bytes
+    source: str  # The languages, as BCP 47 codes.
+    target: str
+    encoding: str | None = None
+
+
+@dataclass(frozen=True)
+class Unit:
+    """A paragraph, a cue or a message. Its texts are tagged, and its pairs of tags nest."""
+
+    key: str  # Projects store it, so for the same file it must stay the same in every release.
+    source: str
+    codes: dict[int, Code] = field(default_factory=dict)  # By tag number.
+    place: str = ""  # For the translator: "Footnote", a cue's times, a message's context and notes.
+    target: str | None = None  # The translation that the file has already.
+    is_final: bool = True  # False if the file marks that translation as needing review.
+    is_locked: bool = False  # The file forbids translating it.
+    is_segment: bool = False  # It is translated in one piece, and not sentence by sentence.
+
+
+class Translation(NamedTuple):
+    text: str  # With all of its source's tags, once each and well nested.
+    state: State  # Anything but "confirmed" needs review.
+
+
+class Document(ABC):
+    """A subclass reads its file when it is made, and refuses a bad one with a BeamscopeError."""
+
+    def __init__(self, file: Source) -> None:
+        self.file = file
+        self.units: list[Unit] = []
+        self.notes: list[str] = []  # What the translator should know, such as parts that are not translated.
+
+    @abstractmethod
+    def write(self, translations: Mapping[str, Translation]) -> bytes:
+        """The file with these units translated, by key, and all else as it was. It may be called again."""
+
+    @classmethod
+    def languages(cls, data: bytes) -> tuple[str, str]:
+        """The source and target language that a file declares. Either may be empty."""
+        return "", ""

@@ -1,0 +1,122 @@
+"""A document's segments, as the rows of the editor, and their way back into its units."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby, pairwise
+from typing import Literal, TypeAlias
+
+from beamscope.engine import languages
+from beamscope.engine.documents.segments import split_sentences
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag, Word
+from beamscope.engine.formats.document import STATES, Document, State, Translation, Unit
+from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault, to_tagged
+
+Key: TypeAlias = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Row:
+    """Its texts are tagged. The spans of its flags and words are in their plain texts."""
+
+    unit: int
+    start: int  # Of its source, in the unit's. Only white space lies between a unit's rows.
+    source: str
+    target: str | None = None
+    state: State = "new"
+    origin: Literal["", "model", "memory", "file", "user"] = ""  # "file" until the file's own is touched.
+    risk: float | None = None
+    flags: tuple[Flag, ...] = ()
+    words: tuple[Word, ...] = ()
+
+    @property
+    def key(self) -> Key:
+        return self.unit, self.start
+
+    @property
+    def end(self) -> int:
+        return self.start + len(self.source)
+
+
+def rows_of(document: Document) -> Iterator[Row]:
+    for number, unit in enumerate(document.units):
+        if unit.target is not None or unit.is_locked:
+            state: State = "confirmed" if unit.is_final or unit.is_locked else "machine"
+            yield Row(number, 0, unit.source, unit.target, state, "file")
+        elif plain(unit.source).strip():
+            cuts = [] if unit.is_segment else _sentence_starts(unit.source, document.file.source)
+            for start, end in pairwise([0, *cuts, len(unit.source)]):
+                yield _trimmed(number, unit.source, start, end)
+
+
+def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
+    if first.unit != second.unit:
+        raise BeamscopeError("Only segments of one paragraph, cue or message can be merged.")
+    row = Row(first.unit, first.start, unit.source[first.start : second.end])
+    if first.target is None and second.target is None:
+        return row
+    text = _joined([first, second], unit, language)
+    return replace(row, target=text, state="edited", origin="user")
+
+
+def split(row: Row, position: int, unit: Unit) -> list[Row]:
+    """At a place in its tagged source. Its translation stays with the first part."""
+    if not (plain(row.source[:position]).strip() and plain(row.source[position:]).strip()):
+        raise BeamscopeError(
+            "Put the caret in the source, between the words where the segment is to be split."
+        )
+    first, second = (
+        _trimmed(row.unit, unit.source, *span)
+        for span in pairwise((row.start, row.start + position, row.end))
+    )
+    is_own = row.target is not None and row.origin != "model"  # The model's is simply made again.
+    return [replace(first, target=row.target, state="edited", origin="user") if is_own else first, second]
+
+
+def translations(document: Document, rows: Sequence[Row]) -> dict[str, Translation]:
+    """For the units that have changed. Within one, an untranslated segment keeps its source."""
+    for number, row in enumerate(rows, 1):
+        is_new = row.target is not None and row.origin != "file"
+        if is_new and (fault := tag_fault(row.source, row.target or "", document.units[row.unit].codes)):
+            raise BeamscopeError(f"Segment {number:,} cannot be written into the document. {fault}")
+    found = {}
+    for number, group in groupby(rows, lambda row: row.unit):
+        own, unit = list(group), document.units[number]
+        if any(row.target is not None and row.origin != "file" for row in own):
+            text = (
+                unit.source[: own[0].start]
+                + _joined(own, unit, document.file.target)
+                + unit.source[own[-1].end :]
+            )
+            state = min((row.state for row in own), key=STATES.index)
+            found[unit.key] = Translation(text, "machine" if state == "new" else state)
+    return found
+
+
+def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
+    """A space between sentences is dropped or added as the target language writes them."""
+    text, end, spaced = "", None, languages.writes_spaces(language)
+    for row in rows:
+        if end is not None:
+            gap = unit.source[end : row.start]
+            text += " " * spaced if gap in ("", " ") and row.target is not None else gap
+        text, end = text + (row.source if row.target is None else row.target), row.end
+    return text
+
+
+def _sentence_starts(tagged: str, language: str) -> list[int]:
+    """An opening tag or a placeholder just before a sentence goes with it."""
+    starts, position = [], 0
+    for segment in split_sentences(plain(tagged), language):
+        position += len(segment.before)
+        start = to_tagged(tagged, (position, position))[0]
+        while start and TAG.match(tagged[start - 1]) and Tag.of(tagged[start - 1]).side is not Side.CLOSE:
+            start -= 1
+        starts.append(start)
+        position += len(segment.text)
+    return starts[1:]
+
+
+def _trimmed(unit: int, text: str, start: int, end: int) -> Row:
+    part = text[start:end]
+    return Row(unit, start + len(part) - len(part.lstrip()), part.strip())

@@ -1,0 +1,242 @@
+"""A document project in memory, with undo. Every change goes to the file first."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal
+
+import regex
+
+from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag
+from beamscope.engine.formats.document import Document, State, Unit
+from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs import rows as rowing
+from beamscope.engine.jobs.drafts import Draft, Order
+from beamscope.engine.jobs.glossary import Entry, Glossary
+from beamscope.engine.jobs.memory import Memory, Pair
+from beamscope.engine.jobs.project import DocumentProject
+from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.text.tagged import TAG, canonical, numbers_in, plain, renumbered, tag_fault
+
+_UNDOABLE = 1000
+_Change = tuple[list[Row], list[Row]]  # Before and after.
+
+
+class Workbench:
+    def __init__(self, project: DocumentProject, document: Document | None = None) -> None:
+        """`document` saves reading the file again, for a project that was just made from it."""
+        self.project = project
+        self.document = document or open_document(project.original())
+        self.rows = project.rows()
+        units = self.document.units
+        fits = project.keys() == [unit.key for unit in units] and all(
+            0 <= row.unit < len(units) and units[row.unit].source[row.start : row.end] == row.source
+            for row in self.rows
+        )
+        if not (fits and self.rows):
+            raise BeamscopeError(
+                f"The project {project.path} is damaged: its segments do not fit its document."
+            )
+        self.earlier: list[_Change] = []
+        self.later: list[_Change] = []
+        self._repeats: dict[str, set[Key]] = defaultdict(set)
+        for row in self.rows:
+            self._repeats[canonical(row.source)].add(row.key)
+        self.load_resources()
+
+    def load_resources(self) -> None:
+        glossaries, memories = (
+            self.project.resources("glossary", Entry),
+            self.project.resources("memory", Pair),
+        )
+        self.resources = {"glossary": list(glossaries), "memory": list(memories)}
+        self.glossary = Glossary([entry for each in glossaries.values() for entry in each])
+        self.memory = Memory([pair for each in memories.values() for pair in each])
+
+    def index(self, key: Key) -> int:
+        """Of the row that holds this place."""
+        index = bisect_left(self.rows, key, key=attrgetter("key"))
+        return index if index < len(self.rows) and self.rows[index].key == key else max(index - 1, 0)
+
+    def row(self, key: Key) -> Row:
+        return self.rows[self.index(key)]
+
+    def unit(self, row: Row) -> Unit:
+        return self.document.units[row.unit]
+
+    def repeats(self, row: Row) -> list[Row]:
+        """The others with the same source."""
+        return [self.row(key) for key in sorted(self._repeats[canonical(row.source)] - {row.key})]
+
+    def order(self, row: Row, prefix: str = "") -> Order:
+        codes = self.unit(row).codes
+        used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
+        return Order(row.source, used, self.glossary.required(plain(row.source)), prefix)
+
+    def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
+        """Its repeats follow, unless confirmed. With `joining`, it is undone together with the change before."""
+        self._require_open(row)
+        if target == row.target and state == "confirmed":
+            new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
+        else:
+            new = Row(
+                row.unit,
+                row.start,
+                row.source,
+                target or None,
+                state if target else "new",
+                "user" if target else "",
+            )
+            new = self._checked(new)
+        if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
+            raise BeamscopeError(f"This segment cannot be confirmed. {fault}")
+        others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
+        shared = [_shared(replace(new, state="edited") if new.target else new, other) for other in others]
+        self.change([row, *others], [new, *shared], joining=joining)
+
+    def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> None:
+        """First translations, for rows and their repeats, wherever there is none yet."""
+        old: dict[Key, Row] = {}
+        new = []
+        for row, draft in drafts:
+            made = Row(row.unit, row.start, row.source, flags=draft.flags)  # An empty draft was refused.
+            if draft.target:
+                made = replace(
+                    made,
+                    target=draft.target,
+                    state="machine",
+                    origin=origin,
+                    risk=draft.risk,
+                    words=draft.words,
+                )
+            made = self._checked(made)
+            for key in self._repeats[canonical(row.source)] - old.keys():
+                if (each := self.row(key)).state == "new":
+                    old[key] = each
+                    new.append(_shared(made, each))
+        self._apply(list(old.values()), new)
+
+    def fill_from_memory(self) -> None:
+        waiting = {canonical(row.source): row for row in self.rows if row.state == "new"}.values()
+        self.take(
+            ((row, Draft(text)) for row in waiting if (text := self.memory.exact(row.source))), "memory"
+        )
+
+    def review(self, row: Row, draft: Draft) -> None:
+        """The model's view of a translation, for each row that still has it."""
+        seen = self._checked(
+            replace(row, target=draft.target, risk=draft.risk, flags=draft.flags, words=draft.words)
+        )
+        same = [
+            each
+            for key in self._repeats[canonical(row.source)]
+            if (each := self.row(key)).target == _shared(seen, each).target
+        ]
+        self._apply(
+            same, [replace(each, risk=seen.risk, flags=seen.flags, words=seen.words) for each in same]
+        )
+
+    def recheck(self) -> None:
+        """After the glossary has changed."""
+        changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
+        self._apply([old for old, _ in changed], [new for _, new in changed])
+
+    def merge(self, row: Row) -> None:
+        """With the next."""
+        following = self.rows[self.index(row.key) + 1 :][:1]
+        if not following:
+            raise BeamscopeError("This is the last segment.")
+        new = rowing.merged(row, following[0], self.unit(row), self.document.file.target)
+        self.change([row, *following], [self._checked(new)])
+
+    def split(self, row: Row, position: int) -> None:
+        self._require_open(row)
+        self.change([row], list(map(self._checked, rowing.split(row, position, self.unit(row)))))
+
+    def replace_all(
+        self, pattern: regex.Pattern[str], text: str, among: Iterable[Row] | None = None
+    ) -> list[Row]:
+        """As one change. Tags within what is found come after the new text. Returns the new rows."""
+        old, new = [], []
+        for row in self.rows if among is None else among:
+            target, found = pattern.subn(lambda hit: text + "".join(TAG.findall(hit[0])), row.target or "")
+            if found and not self.unit(row).is_locked:
+                old.append(row)
+                new.append(self._checked(Row(row.unit, row.start, row.source, target, "edited", "user")))
+        self.change(old, new)
+        return new
+
+    def change(self, old: list[Row], new: list[Row], *, joining: bool = False) -> None:
+        if old == new:
+            return
+        self._apply(old, new)
+        if joining and self.earlier and [r.key for r in self.earlier[-1][1]] == [r.key for r in old]:
+            old = self.earlier.pop()[0]
+        self.earlier, self.later = [*self.earlier[-_UNDOABLE:], (old, new)], []
+
+    def move_in_history(self, by: int) -> Key | None:
+        """Undo or redo, and return the place of the change."""
+        taken, given = (self.earlier, self.later) if by < 0 else (self.later, self.earlier)
+        if not taken:
+            return None
+        before, after = taken[-1] if by < 0 else taken[-1][::-1]
+        now = [self.row(row.key) for row in after]  # They may have been translated or checked since.
+        self._apply(now, before)
+        taken.pop()
+        given.append((before, now) if by < 0 else (now, before))
+        return before[0].key
+
+    def export(self, path: Path) -> None:
+        if path.resolve() == self.project.path.resolve():
+            raise BeamscopeError("That is the project's own file. Choose another name.")
+        data = self.document.write(rowing.translations(self.document, self.rows))
+        with replacing(path) as file:
+            file.write(data)
+
+    def confirmed(self) -> list[Pair]:
+        return [Pair(row.source, row.target) for row in self.rows if row.state == "confirmed" and row.target]
+
+    def _checked(self, row: Row) -> Row:
+        """With the flags that need no model."""
+        if row.target is None:
+            return row
+        fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
+        flags = (
+            *[Flag("tag", fault)] * bool(fault),
+            *self.glossary.flags(plain(row.source), plain(row.target)),
+            *(flag for flag in row.flags if flag.kind != "term" and flag.message != fault),
+        )
+        return replace(row, flags=flags)
+
+    def _require_open(self, row: Row) -> None:
+        if self.unit(row).is_locked:
+            raise BeamscopeError("The client's file marks this segment as not to be translated.")
+
+    def _apply(self, old: Sequence[Row], new: Sequence[Row]) -> None:
+        if not old:
+            return
+        self.project.replace(old, new)
+        if [row.key for row in old] == [row.key for row in new] and all(
+            a.source == b.source for a, b in zip(old, new, strict=True)
+        ):
+            for row in new:
+                self.rows[self.index(row.key)] = row
+            return
+        for row in old:
+            del self.rows[self.index(row.key)]
+            self._repeats[canonical(row.source)].discard(row.key)
+        for row in new:
+            self.rows.insert(bisect_left(self.rows, row.key, key=attrgetter("key")), row)
+            self._repeats[canonical(row.source)].add(row.key)
+
+
+def _shared(row: Row, repeat: Row) -> Row:
+    """A row's translation, with the tags of one that repeats it."""
+    numbers = dict(zip(numbers_in(row.source), numbers_in(repeat.source), strict=True))
+    target = row.target and renumbered(row.target, numbers)
+    return replace(row, unit=repeat.unit, start=repeat.start, source=repeat.source, target=target)

@@ -1,0 +1,143 @@
+"""A document's work for its model. What the translator waits for comes before pre-translation."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from beamscope.engine.decoding import Decoding
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.jobs.drafts import Draft
+from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.tagged import canonical, plain
+from beamscope.engine.worker.messages import ModelChoice, Task
+from beamscope.engine.worker.questions import Check, DraftAll, Question
+from beamscope.gui.batch_link import BatchLink
+
+_CHUNK = 32
+_SAVING_MS = 50
+
+
+class Drafter(QObject):
+    changed = Signal()  # Rows, or what it is doing.
+    completed = Signal()  # Pre-translation.
+    failed = Signal(str)
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self.bench: Workbench | None = None
+        self.model = ModelChoice("")
+        self.is_running = False
+        self.loading = ""
+        self.batch = BatchLink(self)
+        self._urgent: tuple[Question, Callable[[Any], None]] | None = None
+        self._unchecked: dict[Key, None] = {}
+        self._arrived: list[tuple[Row, Draft]] = []
+        self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
+        self._saving.timeout.connect(self._save)
+        self.batch.failed.connect(self._fail)
+        self.batch.loading.connect(self._load)
+
+    def task(self, text: str = "") -> Task:
+        assert self.bench is not None
+        file = self.bench.document.file
+        return Task(self.model, text, file.source, file.target, Decoding())
+
+    def start(self) -> None:
+        assert self.bench is not None
+        self.bench.fill_from_memory()
+        self.is_running = True
+        self._next()
+
+    def stop(self) -> None:
+        self.is_running, self._urgent, self._unchecked, self.loading = False, None, {}, ""
+        self.batch.cancel()
+        self._save()
+        self.changed.emit()
+
+    def ask(self, question: Question, answered: Callable[[Any], None]) -> None:
+        """In place of any earlier question."""
+        self._urgent = question, answered
+        self._next()
+
+    def withdraw(self) -> None:
+        if self._urgent:
+            self._urgent = None
+            self._next()
+
+    def check(self, row: Row) -> None:
+        self._unchecked[row.key] = None
+        if not self.batch.busy:
+            self._next()
+
+    def _next(self) -> None:
+        bench = self.bench
+        if bench is None or not self._save():
+            return
+        if self._urgent:
+            self.batch.ask(self.task(), *self._urgent, self.withdraw)
+        elif self._unchecked:
+            key = next(iter(self._unchecked))
+            row = bench.row(key)
+            question = Check(bench.order(row), row.target or "")
+            self.batch.ask(
+                self.task(), question, partial(bench.review, row), partial(self._checked, key, row)
+            )
+        elif self.is_running and (rows := _waiting(bench)):
+            waiting = iter(rows)
+            question_all = DraftAll(tuple(map(bench.order, rows)))
+            self.batch.ask(
+                self.task(), question_all, lambda draft: self._arrive(next(waiting), draft), self._next
+            )
+        else:
+            self.batch.cancel()
+            if self.is_running:
+                self.is_running = False
+                self.completed.emit()
+        self.changed.emit()
+
+    def _checked(self, key: Key, row: Row) -> None:
+        self.loading = ""
+        if self.bench and self.bench.row(key).target == row.target:  # Or it was edited again meanwhile.
+            self._unchecked.pop(key, None)
+        self._next()
+
+    def _arrive(self, row: Row, draft: Draft) -> None:
+        self._arrived.append((row, draft))
+        self.loading = ""
+        if not self._saving.isActive():
+            self._saving.start()
+
+    def _save(self) -> bool:
+        arrived, self._arrived = self._arrived, []
+        try:
+            if arrived and self.bench:
+                self.bench.take(arrived, "model")
+                self.changed.emit()
+        except BeamscopeError as error:
+            self._fail(str(error))
+            return False
+        return True
+
+    def _load(self, name: str) -> None:
+        self.loading = name
+        self.changed.emit()
+
+    def _fail(self, message: str) -> None:
+        self.stop()
+        self.failed.emit(message)
+
+
+def _waiting(bench: Workbench) -> list[Row]:
+    """From the top, with those of like length together. A new row with a flag was refused before."""
+    distinct: dict[str, Row] = {}
+    for row in bench.rows:
+        if row.state == "new" and not row.flags:
+            distinct.setdefault(canonical(row.source), row)
+            if len(distinct) == 4 * _CHUNK:
+                break
+    rows = sorted(distinct.values(), key=lambda row: len(plain(row.source)))
+    first = rows.index(next(iter(distinct.values()))) // _CHUNK * _CHUNK if rows else 0
+    return rows[first : first + _CHUNK]

@@ -1,0 +1,221 @@
+"""Editing a document's segments: the row in hand, the order of rows, and every change to them."""
+
+from collections.abc import Callable, Sequence
+from functools import partial
+
+import regex
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.tagged import tags_in
+from beamscope.gui.document import marks
+from beamscope.gui.document.drafter import Drafter
+from beamscope.gui.document.table import SegmentsTable
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.marked_editor import Mark
+
+VIEWS = {
+    "order": "In document order",
+    "risk": "Riskiest first",
+    "open": "Not yet confirmed",
+    "flagged": "Flagged",
+}
+_SAVING_MS = 400
+
+
+class Editing(QObject):
+    """Each command first saves what was typed. A refusal is reported, and the typed text stays."""
+
+    changed = Signal()
+    complained = Signal(str)  # An empty message withdraws the last.
+
+    def __init__(self, table: SegmentsTable, drafter: Drafter) -> None:
+        super().__init__(table)
+        self.table, self.drafter = table, drafter
+        self.bench: Workbench | None = None
+        self.view = "order"
+        self._held: Row | None = None  # As the editors were loaded with it.
+        self._is_typing = False
+        self._pause = QTimer(self, singleShot=True, interval=_SAVING_MS)
+        self._pause.timeout.connect(self.save)
+        table.target.textChanged.connect(self._pause.start)
+        table.moved.connect(self._follow)
+        for cell in (table.source, table.target):
+            cell.left_by.connect(self.move_by)
+        drafter.changed.connect(self.refresh)
+        drafter.completed.connect(lambda: self.view != "order" and self.arrange(self.view))
+        appearance().changed.connect(lambda: self.save() and self._load(self.row))
+
+    @property
+    def row(self) -> Row | None:
+        return self.bench.row(self._held.key) if self.bench and self._held else None
+
+    def set_bench(self, bench: Workbench | None, view: str = "order", key: Key | None = None) -> None:
+        self.bench, self._held = bench, None
+        self.arrange(view, key)
+
+    def arrange(self, view: str, key: Key | None = None) -> None:
+        """Rows keep their places until this is called again, whatever becomes of their risks and states."""
+        if not self.save():
+            return
+        self.view, rows = view, self.bench.rows if self.bench else []
+        if view == "risk":
+            rows = sorted(
+                rows, key=lambda r: (r.state == "confirmed", r.target is None, not r.flags, -(r.risk or 0.0))
+            )
+        elif view != "order":
+            rows = [
+                r for r in rows if r.key == key or (r.flags if view == "flagged" else r.state != "confirmed")
+            ]
+        self._list([row.key for row in rows], key)
+
+    def save(self) -> bool:
+        """Whether all that was typed is in the project."""
+        cell, row = self.table.target, self.row
+        if self.bench is None or row is None or not cell.is_edited:
+            return True
+        try:
+            self.bench.edit(row, cell.tagged, joining=self._is_typing)
+        except BeamscopeError as error:
+            self.complained.emit(str(error))
+            return False
+        cell.accept()
+        self._held, self._is_typing = self.row, True
+        self._check()
+        self.refresh()
+        return True
+
+    def apply(self, change: Callable[[Workbench, Row], object]) -> bool:
+        if not (self.save() and self.bench and self.row):
+            return False
+        self.complained.emit("")
+        self._is_typing, count = False, len(self.bench.rows)
+        try:
+            change(self.bench, self.row)
+        except BeamscopeError as error:
+            self.complained.emit(str(error))
+            return False
+        if len(self.bench.rows) != count:
+            self._relist()
+        self._check()
+        self.refresh()
+        return True
+
+    def confirm(self) -> None:
+        """And go to the next that is not confirmed."""
+
+        def change(bench: Workbench, row: Row) -> None:
+            if row.state != "confirmed":
+                if not row.target:
+                    raise BeamscopeError("This segment has no translation to confirm.")
+                bench.edit(row, row.target, "confirmed")
+
+        if self.apply(change) and (bench := self.bench):
+            keys, here = self.table.segments.keys, self.table.currentIndex().row()
+            later = (n % len(keys) for n in range(here + 1, here + len(keys)))
+            self.table.go_to(next((n for n in later if bench.row(keys[n]).state != "confirmed"), here))
+            self.table.target.setFocus()
+
+    def set_target(self, tagged: str) -> None:
+        self.apply(lambda bench, row: bench.edit(row, tagged))
+        self.table.target.setFocus()
+
+    def insert_tag(self) -> None:
+        """The first of the source's that the translation lacks."""
+        present = tags_in(self.table.target.tagged)
+        if missing := [tag for tag in tags_in(self.table.source.tagged) if tag not in present]:
+            self.table.target.put(str(missing[0]))
+
+    def merge(self) -> None:
+        self.apply(Workbench.merge)
+
+    def split(self) -> None:
+        self.apply(partial(Workbench.split, position=self.table.source.caret))
+
+    def move_in_history(self, by: int) -> None:
+        places: list[Key | None] = []
+        if self.apply(lambda bench, _: places.append(bench.move_in_history(by))) and places[0]:
+            self.show(places[0])
+
+    def move_by(self, rows: int) -> None:
+        self.table.go_to(self.table.currentIndex().row() + rows)
+
+    def show(self, key: Key) -> None:
+        keys = self.table.segments.keys
+        self.table.go_to(keys.index(key)) if key in keys else self.arrange(self.view, key)
+
+    def seek(self, sought: regex.Pattern[str] | None) -> None:
+        self.table.sought = sought
+        self.table.restyle()
+        self.refresh()
+
+    def refresh(self) -> None:
+        row, held = self.row, self._held
+        if (
+            row
+            and held
+            and (row.source, row.target) != (held.source, held.target)
+            and not self.table.target.is_edited
+        ):
+            self._load(row)
+        self.mark()
+        self.table.fit()
+        self.changed.emit()
+
+    def mark(self, source: Sequence[Mark] = (), target: Sequence[Mark] = ()) -> None:
+        """With further marks, in the plain texts."""
+        table, row = self.table, self.row
+        if self.bench and row and not table.target.is_edited:
+            table.source.mark(
+                marks.source_marks(self.bench, row, table.sought) + marks.placed(row.source, *source)
+            )
+            table.target.mark(marks.target_marks(row, table.sought) + marks.placed(row.target or "", *target))
+
+    def _check(self) -> None:
+        if (row := self.row) and row.target and row.risk is None and row.origin == "user":
+            self.drafter.check(row)
+
+    def _relist(self) -> None:
+        """After a merge or a split, the rows of that unit take the place of its first."""
+        assert self.bench is not None
+        now = {row.key for row in self.bench.rows}
+        keys = [key for key in self.table.segments.keys if key in now]
+        listed = set(self.table.segments.keys)
+        units = {key[0] for key in keys}
+        for key in sorted(key for key in now - listed if key[0] in units):
+            before = self.bench.rows[self.bench.index(key) - 1].key
+            if before in keys:
+                keys.insert(keys.index(before) + 1, key)
+        self._list(keys, self.row and self.row.key)
+
+    def _list(self, keys: list[Key], key: Key | None) -> None:
+        table, scrolled = self.table, self.table.verticalScrollBar().value()
+        self._held = None
+        table.segments.fill(self.bench, keys)
+        table.restyle()
+        table.updateGeometries()
+        table.verticalScrollBar().setValue(scrolled if key else 0)
+        table.go_to(keys.index(key) if key in keys else 0)
+        self._follow()
+
+    def _follow(self) -> None:
+        key = self.table.current
+        if self._held and key == self._held.key:
+            return
+        if not self.save() and self._held:
+            self.show(self._held.key)
+            return
+        self._is_typing = False
+        self._load(self.bench.row(key) if self.bench and key else None)
+        self.table.target.caret = self.table.source.caret = 0
+        self.refresh()
+
+    def _load(self, row: Row | None) -> None:
+        self._held = row
+        if self.bench and row:
+            unit, table = self.bench.unit(row), self.table
+            table.source.load(row.source, unit.codes, editable=False)
+            table.target.load(row.target or "", unit.codes, editable=not unit.is_locked)
+            table.target.takes_lines = "\n" in row.source + (row.target or "")

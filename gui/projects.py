@@ -1,0 +1,87 @@
+"""The two workspaces that keep project files, and which of them a file belongs to."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, cast
+
+from PySide6.QtWidgets import QMenu, QWidget
+
+from beamscope.engine.documents import store
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import SUFFIXES
+
+if TYPE_CHECKING:
+    from beamscope.gui.document.workspace import DocumentWorkspace
+    from beamscope.gui.evaluate.workspace import Evaluate
+    from beamscope.gui.window import Window
+
+_OFFERED = 5  # Recent projects, on a workspace's first page.
+
+
+class Projects:
+    def __init__(self, window: "Window") -> None:
+        self._window = window
+        self._built: list[DocumentWorkspace | Evaluate] = []
+        self.menus = {
+            "Document": QMenu("&Document", window.menuBar()),
+            "Evaluate": QMenu("Ev&aluate", window.menuBar()),
+        }
+        for name in self.menus:
+            window.workspaces.add(name, partial(self._build, name))
+
+    @property
+    def document(self) -> "DocumentWorkspace":
+        return cast("DocumentWorkspace", self._window.workspaces.page("Document"))
+
+    @property
+    def evaluate(self) -> "Evaluate":
+        return cast("Evaluate", self._window.workspaces.page("Evaluate"))
+
+    def open(self, path: Path) -> bool:
+        """False for a file that is neither a project nor a document."""
+        suffix, workspaces = path.suffix.lower(), self._window.workspaces
+        if suffix not in (store.SUFFIX, *SUFFIXES):
+            return False
+        try:
+            is_test_set = suffix == store.SUFFIX and store.kind_of(path) == "test set"
+        except BeamscopeError:  # Opening it says why, in the workspace where the user is.
+            is_test_set = workspaces.name == "Evaluate"
+        workspaces.go_to("Evaluate" if is_test_set else "Document")
+        (self.evaluate if is_test_set else self.document).open(path)
+        return True
+
+    def take(self, paths: Sequence[Path]) -> bool:
+        """Dropped files, unless they are Beamscope's own or Explore is on show."""
+        name = self._window.workspaces.name
+        if name not in self.menus or paths[0].suffix.lower().startswith(".beam"):
+            return False
+        (self.evaluate if name == "Evaluate" else self.document).take(paths)
+        return True
+
+    def may_close(self) -> bool:
+        return all(workspace.may_close() for workspace in self._built)
+
+    def shut_down(self) -> None:
+        for workspace in self._built:
+            workspace.shut_down()
+
+    def _build(self, name: str) -> QWidget:
+        """Their imports would delay the first paint."""
+        workspace: DocumentWorkspace | Evaluate
+        if name == "Evaluate":
+            from beamscope.gui.evaluate import workspace as evaluating
+
+            workspace = evaluating.Evaluate(self._window, self.menus[name])
+        else:
+            from beamscope.gui.document import workspace as translating
+
+            workspace = translating.DocumentWorkspace(self._window, self.menus[name])
+        workspace.welcome.show_recent(self._window.recent.of(name)[:_OFFERED])
+        workspace.opened.connect(partial(self._opened, name))
+        self._built.append(workspace)
+        return workspace
+
+    def _opened(self, name: str, path: Path) -> None:
+        self._window.recent.add(name, path)
+        self._window.remember()

@@ -1,0 +1,123 @@
+"""The Document workspace, from the client's file and back."""
+
+import docx
+import psutil
+import pytest
+from PySide6.QtCore import Qt
+
+from beamscope.engine.text.tagged import plain
+from beamscope.gui.document.editing import VIEWS
+
+
+@pytest.fixture
+def letter(tmp_path):
+    document = docx.Document()
+    paragraph = document.add_paragraph("The old ")
+    paragraph.add_run("house").bold = True
+    paragraph.add_run(" stands at the end of the street. Good morning.")
+    for text in ("Thirty wizened fishmongers squabbled over a leaky dinghy.", "Good morning."):
+        document.add_paragraph(text)
+    document.save(path := tmp_path / "letter.docx")
+    return path
+
+
+@pytest.fixture
+def desk(app, letter):
+    app.window.open_file(letter)
+    desk = app.window.projects.document
+    app.click(desk.dialog.start)
+    yield desk
+    desk.drafter.stop()
+    desk.find_bar.put_away()
+    app.window.workspaces.go_to("Explore")
+
+
+def pretranslate(app, desk):
+    app.click(desk.run_button)
+    app.wait(lambda: not desk.drafter.is_running)
+    assert not desk.alert.isVisible()
+
+
+def targets(desk):
+    return [plain(row.target or "") for row in desk.bench.rows]
+
+
+def test_a_job_is_translated_reviewed_resumed_and_delivered(app, desk, letter):
+    (terms := letter.with_name("terms.csv")).write_text("English;German\nhouse;Gebäude\n", "utf-8-sig")
+    desk.take([terms])
+    pretranslate(app, desk)
+    assert targets(desk)[0].startswith("Das alte Gebäude ")
+    app.choose(desk.view, VIEWS["risk"])
+    assert plain(desk.table.source.tagged).startswith("Thirty")
+    desk.table.target.selectAll()
+    app.qtbot.keyClicks(desk.table.target, "Dreissig Fischer stritten um ein leckes Boot.")
+    desk.confirm.trigger()
+    place = desk.editing.row.key
+
+    app.window.open_file(desk.bench.project.path)
+    assert (desk.editing.view, desk.editing.row.key) == ("risk", place)
+    assert desk.status.text() == "1 of 4 confirmed · 3 to review"
+    desk.export(out := letter.with_name("out.docx"))
+    assert "3 not yet confirmed" in desk.notice.label.text()
+    paragraphs = docx.Document(out).paragraphs
+    assert [each.text for each in paragraphs[1:]] == [
+        "Dreissig Fischer stritten um ein leckes Boot.",
+        "Guten Morgen.",
+    ]
+    assert [run.text for run in paragraphs[0].runs if run.bold] == ["Gebäude"]
+
+
+def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
+    pretranslate(app, desk)
+    cell, popup = desk.table.target, desk.assistance.popup
+    cell.pointed.emit(cell.tagged.index("Straße"))
+    assert "street" in [each.cursor.selectedText() for each in desk.table.source.extraSelections()]
+    cell.caret = cell.tagged.index("steht")
+    desk.assistance.suggest()
+    app.wait(lambda: popup.alternatives and not desk.drafter.batch.busy)
+    popup.rows.itemClicked.emit(popup.rows.findItems("liegt", Qt.MatchFlag.MatchExactly)[0], 0)
+    app.wait(lambda: plain(cell.tagged) == "Das alte Haus liegt am Ende der Straße.")
+    cell.caret = cell.tagged.index("liegt")
+    app.qtbot.keyClicks(cell, "befi")
+    desk.assistance.complete()
+    app.wait(lambda: plain(cell.tagged) == "Das alte Haus befindet sich am Ende der Straße.")
+    assert not desk.editing.row.flags
+    cell.caret = 0
+    app.qtbot.keyClicks(cell, "12 ")
+    app.wait(lambda: "number" in [flag.kind for flag in desk.editing.row.flags])
+    desk.undo.trigger()
+    assert plain(cell.tagged).startswith("Das alte Haus befindet")
+
+
+def test_tags_merging_and_replacing_need_no_model(app, desk):
+    cell, editing = desk.table.target, desk.editing
+    app.qtbot.keyClicks(cell, "Das ")
+    editing.insert_tag()
+    app.qtbot.keyClicks(cell, "Haus")
+    desk.confirm.trigger()
+    assert "is missing" in desk.alert.label.text()
+    editing.insert_tag()
+    desk.confirm.trigger()
+    app.qtbot.keyClicks(cell, "Hallo.")
+    editing.move_by(-1)
+    assert targets(desk) == ["Das Haus", "Hallo.", "", "Hallo."]
+    editing.merge()
+    assert (plain(cell.tagged), desk.table.segments.rowCount()) == ("Das Haus Hallo.", 3)
+    desk.find_bar.sought.setText("s haus")
+    desk.find_bar.replacement.setText("s Heim")
+    desk.find_bar.buttons["Replace all"].click()
+    assert targets(desk)[0] == "Das Heim Hallo."
+    for _ in range(2):
+        desk.undo.trigger()
+    assert (targets(desk)[:2], desk.table.segments.rowCount()) == (["Das Haus", "Hallo."], 4)
+
+
+def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
+    app.qtbot.keyClicks(desk.table.target, "Meins")
+    app.click(desk.run_button)
+    psutil.Process(desk.drafter.batch.link.pid).kill()
+    app.wait(desk.alert.isVisible)
+    app.window.open_file(letter)
+    app.click(desk.dialog.start)
+    app.press(desk.dialog.problem, "Go on with it")
+    assert targets(desk)[0] == "Meins"
