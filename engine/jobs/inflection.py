@@ -1,0 +1,154 @@
+"""Finding terms in running text, in spite of capitals and endings. The rules are simple ones for nouns."""
+
+import unicodedata
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+import regex
+
+from beamscope.engine import languages
+from beamscope.engine.events import Span
+from beamscope.engine.text.terms import is_letter
+from beamscope.engine.text.words import SPACED_LETTER
+
+_TOKEN = regex.compile(rf"{SPACED_LETTER}+|(?!(?<=\w)[-‐‑]\w)\S\p{{M}}*")  # A hyphen counts as a space.
+_ALIKE = str.maketrans("’şţİ", "'șți")
+_UMLAUTS = str.maketrans("äöü", "aou")
+_VOWELS = "aeiouyăąęėаеиоуыяьйіαηο"
+_ENDINGS = {  # An ending in the text, and after a colon what it replaces in the term.
+    "en": "s ses:s xes:x zes:z ches:ch shes:sh oes:o ies:y ves:f ves:fe yses:ysis ices:ex ices:ix",
+    "de": "e en er ern es em n s nen se sen en:um",
+    "fr": "s x e es aux:al aux:ail",
+    "es": "s es ces:z ones:ón",
+    "pt": "s es ões:ão ães:ão ais:al eis:el ns:m",
+    "it": "i:o i:e e:a i:a i:io che:ca ghe:ga chi:co ghi:go",
+    "nl": "s en e n",
+}
+_COMPOUNDING = {"de", "nl", "af", "sv", "da", "nb", "nn", "no", "is", "fi", "et", "hu", "ko", "ar", "he", ""}
+"""These join a term to other words or to particles. So may a language that is not known."""
+_VOWEL_CHANGING = {"it", "ro", "ru", "uk", "be", "bg", "pl", "cs", "sk", "sl", "hr", "sr", "el", "lt", "lv"}
+
+
+class Found(NamedTuple):
+    span: Span
+    term: str
+    is_inflected: bool
+
+
+class Finder:
+    """Whole words, longest first. A term's capitals must be in the text, which may have more."""
+
+    def __init__(self, terms: Iterable[str], language: str) -> None:
+        self._language = languages.base(language)
+        self._terms: dict[str, list[str]] = {}  # By their words' keys, each after a space.
+        self._starts: set[str] = set()
+        for term in terms:
+            path = ""
+            for word in _TOKEN.findall(term):
+                self._starts.add(path := f"{path} {self._key(_folded(word))}")
+            self._terms.setdefault(path, []).append(term)
+
+    def find(self, text: str) -> list[Found]:
+        tokens = list(_TOKEN.finditer(text)) if self._terms else []
+        words = [token[0] for token in tokens]
+        keys = [self._keys(_folded(word)) for word in words]
+        options = sorted(
+            (start - end, *_misfit(term, words[start:end]), start, end, term)
+            for start in range(len(words))
+            for end, term in self._from(keys, start)
+            if _has_capitals(term, words[start:end], text)
+        )
+        found, taken = [], set[int]()
+        for _, cut, _, start, end, term in options:
+            if taken.isdisjoint(range(start, end)):
+                taken.update(range(start, end))
+                found.append(Found((tokens[start].start(), tokens[end - 1].end()), term, cut > 0))
+        return sorted(found)
+
+    def _from(self, keys: list[set[str]], start: int) -> Iterator[tuple[int, str]]:
+        paths = [""]
+        for end in range(start, len(keys)):
+            paths = [
+                longer for path in paths for key in keys[end] if (longer := f"{path} {key}") in self._starts
+            ]
+            if not paths:
+                return
+            yield from ((end + 1, term) for path in paths for term in self._terms.get(path, ()))
+
+    def _key(self, word: str) -> str:
+        return word if self._language in _ENDINGS else _stem(word)
+
+    def _keys(self, word: str) -> set[str]:
+        """Of the terms' words that this one may be a form of."""
+        if self._language not in _ENDINGS:
+            shortest = 2 if self._language == "ko" else 4
+            return {word, *(word[:-cut] for cut in (1, 2, 3) if len(word) - cut >= shortest)}
+        forms = {word.removesuffix(end) + own for end, own in _endings(self._language) if word.endswith(end)}
+        if self._language == "de":
+            forms |= {form.translate(_UMLAUTS) for form in forms}
+        return {word, *(form for form in forms if len(form) > 2)}
+
+
+def is_used(term: str, text: str, language: str) -> bool:
+    """More lenient than a Finder, since a false alarm costs the translator time."""
+    return _lenient(term, languages.base(language)).search(_folded(text).translate(_UMLAUTS)) is not None
+
+
+def requirements(term: str, language: str, *, is_inflected: bool) -> list[str]:
+    """For Decoding.require. In the plural, each word of a term may take an ending."""
+    words = term.split() if is_inflected and languages.base(language) != "en" else [term]
+    if is_inflected and languages.base(language) in _VOWEL_CHANGING:
+        words = list(map(_stem, words))
+    return [word + "*" * (len(word) > 2 and word[-1].isalpha() and is_letter(word[-1])) for word in words]
+
+
+@lru_cache(maxsize=4096)
+def _lenient(term: str, language: str) -> regex.Pattern[str]:
+    words, parts = _TOKEN.findall(_folded(term)), []
+    is_joined = language in _COMPOUNDING and len(term) > (1 if language == "ko" else 2)
+    for word in words:
+        changed = (
+            word.removesuffix(own) + end for end, own in _endings(language) if own and word.endswith(own)
+        )
+        forms = "|".join(regex.escape(form.translate(_UMLAUTS)) for form in (_stem(word), *changed))
+        longest = 5 if len(word) > 3 else 2 if len(word) > 2 else 0
+        parts.append(f"(?:{forms})" + f"{SPACED_LETTER}{{0,{longest}}}" * is_letter(word[-1]))
+    body = r"[\s‐‑-]*".join(parts)
+    start = f"(?<!{SPACED_LETTER})" * is_letter(term[0])
+    end = f"(?!{SPACED_LETTER})" * is_letter(term[-1])
+    if not is_joined:
+        return regex.compile(start + body + end)
+    return regex.compile(body if len(term) > 3 else f"{start}{body}|{body}{end}")
+
+
+def _folded(text: str) -> str:
+    return (
+        text.lower()
+        if text.isascii()
+        else unicodedata.normalize("NFC", text).translate(_ALIKE).casefold().translate(_ALIKE)
+    )
+
+
+def _stem(word: str) -> str:
+    return word[:-1] if len(word) > 4 and word[-1] in _VOWELS else word
+
+
+@cache
+def _endings(language: str) -> list[tuple[str, str]]:
+    return [ending.partition(":")[::2] for ending in _ENDINGS.get(language, "").split()]
+
+
+def _has_capitals(term: str, words: list[str], text: str) -> bool:
+    """So "IT" is not found in "it", nor "us" in "US", unless the whole text is in capitals."""
+    return text.isupper() or not any(
+        any(a.isupper() and b.islower() for a, b in zip(own, word, strict=False))
+        or (own.islower() and word.isupper() and 1 < len(word) < 4)
+        for own, word in zip(_TOKEN.findall(term), words, strict=True)
+    )
+
+
+def _misfit(term: str, words: list[str]) -> tuple[int, int]:
+    """How many words differ in their endings, and how many in any way."""
+    pairs = list(zip(_TOKEN.findall(term), words, strict=True))
+    return sum(_folded(a) != _folded(b) for a, b in pairs), sum(a != b for a, b in pairs)

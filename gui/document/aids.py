@@ -1,0 +1,187 @@
+"""Beside the table: a segment's place, flags, glossary terms and matches."""
+
+from collections.abc import Iterator
+from html import escape
+
+import regex
+from PySide6.QtCore import QTimer, QUrl, Signal
+from PySide6.QtWidgets import QFrame, QTextBrowser, QVBoxLayout
+from rapidfuzz.distance import Indel
+
+from beamscope.engine.jobs.memory import LOWEST_SCORE, Match, Memory, Pair
+from beamscope.engine.jobs.rows import Row
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.tagged import plain
+from beamscope.engine.text.words import SPACED_LETTER
+from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.naming import described
+
+_PAUSE_MS = 200  # Longer than the gap between the repeats of a held key.
+_MOST_MATCHES = 4
+_TOKEN = regex.compile(rf"{SPACED_LETTER}+|\X")
+_HOW = "Drop a {} file here, or add one under “Glossary and memory”."
+
+
+class AidsPanel(QFrame):
+    target_wanted = Signal(str)
+    insert_wanted = Signal(str)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setObjectName("card")
+        self.page = described(QTextBrowser(openLinks=False), "Flags, terms and matches for this segment")
+        self.page.setAcceptDrops(False)
+        self.page.anchorClicked.connect(self._follow)
+        inside = QVBoxLayout(self)
+        inside.setContentsMargins(6, 4, 4, 4)
+        inside.addWidget(self.page)
+        self.matches: list[tuple[Match, str]] | None = (
+            None  # Each with where it is from. None until looked up.
+        )
+        self._bench: Workbench | None = None
+        self._row: Row | None = None
+        self._subject: tuple[object, ...] = ()
+        self._terms: list[str] = []
+        self._confirmed: tuple[list[Pair], Memory] = [], Memory([])
+        self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
+        self._timer.timeout.connect(self._look_up)
+        appearance().changed.connect(self._draw)
+        self._draw()
+
+    def show_row(self, bench: Workbench | None, row: Row | None) -> None:
+        subject = (bench, bench.glossary, bench.memory, row.key, row.source) if bench and row else ()
+        if (subject, row) == (self._subject, self._row):
+            return
+        self._bench, self._row = bench, row
+        if subject != self._subject:
+            self._subject, self.matches = subject, None
+            self._timer.start()
+            self.page.verticalScrollBar().setValue(0)
+        self._draw()
+
+    def use_best(self) -> None:
+        if self.matches is None:
+            self._look_up()
+        if self.matches:
+            self.target_wanted.emit(self.matches[0][0].target)
+
+    def _look_up(self) -> None:
+        self._timer.stop()
+        bench, row = self._bench, self._row
+        if bench is None or row is None:
+            self._confirmed = [], Memory([])
+            return
+        if (pairs := bench.confirmed()) != self._confirmed[0]:
+            self._confirmed = pairs, Memory(pairs)
+        own = self._confirmed[1].fuzzy(row.source, _MOST_MATCHES + 1)
+        if row.state == "confirmed":  # It is no match for itself.
+            own = [
+                m
+                for m in own
+                if (plain(m.source), plain(m.target)) != (plain(row.source), plain(row.target or "").strip())
+            ]
+        found = [(match, "this document") for match in own]
+        found += [(match, "memory") for match in bench.memory.fuzzy(row.source, _MOST_MATCHES)]
+        different: dict[str, tuple[Match, str]] = {}
+        for match, origin in sorted(found, key=lambda each: -each[0].score):
+            different.setdefault(match.target, (match, origin))
+        self.matches = list(different.values())[:_MOST_MATCHES]
+        self._draw()
+
+    def _follow(self, link: QUrl) -> None:
+        index = int(link.path())
+        if link.scheme() == "term":
+            self.insert_wanted.emit(self._terms[index])
+        elif self.matches:
+            self.target_wanted.emit(self.matches[index][0].target)
+
+    def _draw(self) -> None:
+        bench, row, colours = self._bench, self._row, appearance().colours
+        self.page.document().setDefaultStyleSheet(
+            f"""p {{ margin: 0 0 5px 0; white-space: pre-wrap; }}
+            .heading {{ margin-top: 11px; font-weight: 600; }}
+            .muted {{ color: {colours.muted}; }}
+            .alert {{ color: {colours.alert}; }}
+            .source {{ margin-bottom: 2px; color: {colours.muted}; }}
+            .score {{ margin: 5px 0 2px 0; }}
+            a {{ color: {colours.accent}; }}
+            s {{ color: {colours.alert}; }}
+            u {{ color: {colours.text}; background-color: {colours.tint(colours.finished, 0.2).name()}; }}"""
+        )
+        parts = [_line("Choose a segment to see its flags, terms and matches.", "muted")]
+        if bench and row:
+            parts = [*_standing(bench, row), *self._glossary(bench, row), *self._memory(bench, row)]
+        place = self.page.verticalScrollBar().value()
+        self.page.setHtml("".join(parts))
+        self.page.verticalScrollBar().setValue(place)
+
+    def _glossary(self, bench: Workbench, row: Row) -> Iterator[str]:
+        yield _line("Terms", "heading")
+        entries = dict.fromkeys(hit.entry for hit in bench.glossary.find(plain(row.source)))
+        self._terms = []
+        for entry in entries:
+            links = [
+                f'<a href="term:{index}" title="Insert at the caret">{escape(term)}</a>'
+                for index, term in enumerate(entry.targets, len(self._terms))
+            ]
+            self._terms += entry.targets
+            links += [f"not <s>{escape(term)}</s>" for term in entry.forbidden]
+            note = f'<br><span class="muted">{escape(entry.note)}</span>' * bool(entry.note)
+            yield f"<p>{escape(entry.source)} → {', '.join(links)}{note}</p>"
+        if not entries:
+            none = "No glossary yet. " + _HOW.format("TBX, CSV or TSV")
+            yield _line(
+                "None of the glossary's terms is in this segment." if bench.glossary else none, "muted"
+            )
+
+    def _memory(self, bench: Workbench, row: Row) -> Iterator[str]:
+        yield _line("Matches", "heading")
+        if self.matches is None:
+            yield _line("Looking…", "muted")
+            return
+        source = plain(row.source)
+        for index, (match, origin) in enumerate(self.matches):
+            old = plain(match.source).strip()
+            remark = ", with other tags" * (match.score < 100 and old == source.strip())
+            yield (
+                f'<p class="score"><b>{match.score}%</b> <span class="muted">from {origin}{remark} · </span>'
+                f'<a href="match:{index}" title="Replace the translation with this one">Use</a></p>'
+                f'<p class="source">{_redline(old, source)}</p>{_line(plain(match.target))}'
+            )
+        if any(plain(match.source).strip() != source.strip() for match, _ in self.matches):
+            yield '<p class="muted"><small><s>Only in the match</s>  <u>Only in this segment</u></small></p>'
+        if not self.matches:
+            where = "in the memory or among" if bench.memory else "among"
+            yield _line(f"None of {LOWEST_SCORE}% or more {where} the confirmed segments.", "muted")
+        if not bench.memory:
+            yield _line("No memory yet. " + _HOW.format("TMX"), "muted")
+
+
+def _standing(bench: Workbench, row: Row) -> Iterator[str]:
+    unit, repeats = bench.unit(row), len(bench.repeats(row))
+    yield f"<p><b>Segment {bench.index(row.key) + 1:,}</b></p>"
+    facts = (
+        unit.place,
+        "The client's file marks it as not to be translated." * unit.is_locked,
+        f"It stands {repeats + 1:,} times in this document." * bool(repeats),
+    )
+    yield from (_line(fact, "muted") for fact in facts if fact)
+    if row.flags:
+        yield _line("Flags", "heading")
+    for flag in row.flags:
+        kind = escape(flag.kind.replace("-", " ").capitalize())
+        yield f'<p><b class="alert">{kind}.</b> {escape(flag.message)}</p>'
+
+
+def _line(text: str, style: str = "") -> str:
+    return f'<p class="{style}" dir="auto">{escape(text)}</p>'
+
+
+def _redline(old: str, new: str) -> str:
+    """The changes from one text to another, word by word."""
+    before, after, parts = _TOKEN.findall(old), _TOKEN.findall(new), []
+    for change in Indel.opcodes(before, after):
+        gone = escape("".join(before[change.src_start : change.src_end]))
+        come = escape("".join(after[change.dest_start : change.dest_end]))
+        parts.append({"equal": gone, "delete": f"<s>{gone}</s>", "insert": f"<u>{come}</u>"}[change.tag])
+    return regex.sub(r"(<u>[^<]*</u>)(<s>[^<]*</s>)", r"\2\1", "".join(parts))
