@@ -39,9 +39,15 @@ class TextDocument(Document):
         return "".join(parts).encode()
 
 
-def require_writable(text: str, what: str) -> None:
+def require_writable(text: str, what: str, also: str = "") -> None:
     """No text file holds a zero byte or half of a surrogate pair."""
-    if found := regex.search(r"[\0\ud800-\udfff]", text):
+    if found := regex.search(rf"[\0\ud800-\udfff{also}]", text):
         raise BeamscopeError(
             f"The translation of {what} has the character U+{ord(found[0]):04X}, which the file cannot hold."
         )
+
+
+def split_lines(text: str) -> tuple[list[str], list[str]]:
+    """The lines and their ends. CR CR LF, which a second conversion to Windows leaves, is one end."""
+    parts = regex.split(r"(\r\r\n|\r\n|[\r\n])", text)
+    return parts[::2], [*parts[1::2], ""]
