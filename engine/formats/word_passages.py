@@ -1,0 +1,133 @@
+"""The stretches of a paragraph that are translated, as tagged text."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
+
+from beamscope.engine.formats import word_looks
+from beamscope.engine.formats.word_markup import Group, Leaf, Look, Piece, Role
+from beamscope.engine.text.tagged import Code, Side, Tag
+
+_WORDING = regex.compile(r"[\p{L}\p{N}]")
+
+
+class Passage:
+    """Neighbouring pieces, with no border among them and words at both ends."""
+
+    def __init__(self, pieces: list[Piece]) -> None:
+        self.pieces = pieces
+        self.codes: dict[int, Code] = {}
+        self.meanings: dict[int, Piece] = {}  # By tag number.
+        self.models: dict[int, Leaf] = {}  # Whose formatting the text in a pair takes. 0 is for the rest.
+        self.asides: list[Piece] = []
+        if len(pieces) == 1 and isinstance(pieces[0], Leaf):
+            self.models[0], self.source = pieces[0], pieces[0].text
+        else:
+            self.source = self._tagged(pieces, 0)
+
+    def _tagged(self, pieces: list[Piece], number: int) -> str:
+        self.models[number] = model = _model(pieces)
+        parts: list[str] = []
+        look, closing = model.look, ""
+        end = 0  # Of the last text among the parts, where its formatting closes.
+        for piece, own in zip(pieces, _looks(pieces, model.look), strict=True):
+            if piece.role is Role.ASIDE:
+                self.asides.append(piece)
+            elif piece.role is Role.TEXT:
+                if own != look:
+                    parts.insert(end, closing)
+                    look, closing = own, ""
+                    if isinstance(piece, Leaf) and own != model.look:
+                        pair = self._add(piece, Code(word_looks.label(own, model.look)))
+                        self.models[pair], closing = piece, str(Tag(pair, Side.CLOSE))
+                        parts.append(str(Tag(pair, Side.OPEN)))
+                parts.append(piece.text if isinstance(piece, Leaf) else self._group(piece))
+                end = len(parts)
+            elif piece.role is not Role.HYPHEN:
+                code = Code(piece.text, piece.role is Role.WORD, piece.role is Role.ANCHOR)
+                parts.append(str(Tag(self._add(piece, code), Side.ALONE)))
+        parts.insert(end, closing)
+        return "".join(parts)
+
+    def _group(self, group: Group) -> str:
+        number = self._add(group, Code(group.text))
+        return f"{Tag(number, Side.OPEN)!s}{self._tagged(group.children, number)}{Tag(number, Side.CLOSE)!s}"
+
+    def _add(self, piece: Piece, code: Code) -> int:
+        number = len(self.codes) + 1
+        self.codes[number], self.meanings[number] = code, piece
+        return number
+
+
+def passages(pieces: list[Piece]) -> list[Passage]:
+    """White space at a passage's ends becomes pieces of its own, in the list that is given."""
+    found: list[Passage] = []
+    done: list[Piece] = []
+    stretch: list[Piece] = []
+    for piece in pieces:
+        if piece.role is Role.BORDER:
+            done += [*_stretch(stretch, found), piece]
+            stretch = []
+            if isinstance(piece, Group):
+                found += passages(piece.children)
+        else:
+            stretch.append(piece)
+    pieces[:] = done + _stretch(stretch, found)
+    return found
+
+
+def _stretch(pieces: list[Piece], found: list[Passage]) -> list[Piece]:
+    if not any(_WORDING.search(leaf.text) for leaf in _texts(pieces)):
+        return pieces
+    content = [index for index, piece in enumerate(pieces) if _is_content(piece)]
+    start, end = content[0], content[-1] + 1
+    before, inner, after = pieces[:start], pieces[start:end], pieces[end:]
+    if len(inner) == 1 and isinstance(inner[0], Group):  # What covers all the words needs no tag.
+        found += passages(inner[0].children)
+        return pieces
+    if isinstance(first := inner[0], Leaf) and first.text[0].isspace():
+        inner[0] = replace(first, text=first.text.lstrip())
+        before.append(replace(first, text=first.text.removesuffix(inner[0].text)))
+    if isinstance(last := inner[-1], Leaf) and last.text[-1].isspace():
+        inner[-1] = replace(last, text=last.text.rstrip())
+        after.insert(0, replace(last, text=last.text.removeprefix(inner[-1].text)))
+    found.append(Passage(inner))
+    return before + inner + after
+
+
+def _is_content(piece: Piece) -> bool:
+    return piece.role is Role.WORD or (piece.role is Role.TEXT and not piece.text.isspace())
+
+
+def _texts(pieces: list[Piece]) -> Iterator[Leaf]:
+    for piece in pieces:
+        if piece.role is Role.TEXT:
+            if isinstance(piece, Leaf):
+                yield piece
+            else:
+                yield from _texts(piece.children)
+
+
+def _model(pieces: list[Piece]) -> Leaf:
+    """A text with the least emphasis, and of those the commonest formatting."""
+    leaves = [each for each in pieces if isinstance(each, Leaf) and each.role is Role.TEXT]
+    leaves = [leaf for leaf in leaves if not leaf.text.isspace()] or leaves or list(_texts(pieces))
+    if all(leaf.look == leaves[0].look for leaf in leaves):
+        return leaves[0]
+    lengths: Counter[Look] = Counter()
+    for leaf in leaves:
+        lengths[leaf.look] += len(leaf.text)
+    return min(leaves, key=lambda leaf: (word_looks.emphasis(leaf.look), -lengths[leaf.look]))
+
+
+def _looks(pieces: list[Piece], usual: Look) -> list[Look]:
+    """A space whose formatting does not show goes with the words around it."""
+    looks = [each.look if isinstance(each, Leaf) and each.role is Role.TEXT else usual for each in pieces]
+    for index in range(1, len(pieces) - 1):
+        if pieces[index].text.isspace():
+            around = looks[index - 1] if looks[index - 1] == looks[index + 1] else usual
+            if word_looks.same_on_spaces(looks[index], around):
+                looks[index] = around
+    return looks

@@ -1,0 +1,85 @@
+"""Finding the paragraphs of one part, wherever they lie."""
+
+from collections import defaultdict, deque
+from dataclasses import dataclass
+
+from beamscope.engine.formats.word_looks import Looks
+from beamscope.engine.formats.word_markup import Element, Piece, name_of
+from beamscope.engine.formats.word_paragraphs import ParagraphReader, is_chosen
+from beamscope.engine.formats.word_passages import Passage, passages
+
+_SKIPPED = {"del", "moveFrom", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", ":oMath", ":oMathPara"}
+_STORIES = {"txbxContent", "footnote", "endnote", "comment"}
+_PLACES = {"tbl": "table", "txbxContent": "text box"}
+
+
+@dataclass(slots=True)
+class Paragraph:
+    element: Element
+    place: str
+    pieces: list[Piece]
+    passages: dict[Passage, str]  # With their keys. A copy has the key of its original.
+
+
+class Part:
+    def __init__(self, name: str, root: Element, place: str, looks: Looks, found: set[str]) -> None:
+        self.paragraphs: list[Paragraph] = []
+        self._name, self._looks, self._found = name, looks, found
+        self._count = 0
+        self._story(root, place)
+
+    def _story(self, root: Element, place: str) -> None:
+        reader = ParagraphReader(self._looks, self._found)
+        for child in root:
+            self._visit(child, place, reader)
+        if any(field.separator is None or not field.is_worded for field in reader.fields):
+            self._found.add("open field")
+
+    def _visit(self, element: Element, place: str, reader: ParagraphReader) -> None:
+        name = name_of(element.tag)
+        if name in _PLACES and _PLACES[name] not in place.lower():
+            place = f"{place}, {_PLACES[name]}" if place else _PLACES[name].capitalize()
+        if name == "p":
+            self._paragraph(element, place, reader)
+        elif name in _STORIES:
+            self._story(element, place)
+        elif name == ":AlternateContent":
+            self._alternatives(element, place, reader)
+        elif name == "sdt" and is_chosen(element):
+            self._found.add("control")
+        elif name in ("t", ":t"):
+            if any(map(str.isalpha, element.text or "")):
+                self._found.add("stray")
+        elif name == ":textpath" and element.get("string"):
+            self._found.add("WordArt")
+        elif name == ":docPr" and (element.get("descr") or element.get("title")):
+            self._found.add("description")
+        elif name not in _SKIPPED:
+            for child in element:
+                self._visit(child, place, reader)
+
+    def _paragraph(self, element: Element, place: str, reader: ParagraphReader) -> None:
+        self._count += 1
+        pieces = reader.read(element)
+        if found := passages(pieces):
+            keys = {passage: f"{self._name}#{self._count}.{index}" for index, passage in enumerate(found, 1)}
+            self.paragraphs.append(Paragraph(element, place, pieces, keys))
+        kept, reader.kept = reader.kept, []
+        for each in kept:
+            self._visit(each, place, reader)
+
+    def _alternatives(self, element: Element, place: str, reader: ParagraphReader) -> None:
+        """Word stores a text box twice, for new and old readers. Passages that agree share a key."""
+        earlier: list[tuple[Passage, str]] = []
+        for branch in element:
+            keys: defaultdict[str, deque[str]] = defaultdict(deque)
+            for passage, key in earlier:
+                keys[passage.source].append(key)
+            start = len(self.paragraphs)
+            self._visit(branch, place, reader)
+            for paragraph in self.paragraphs[start:]:
+                for passage, key in paragraph.passages.items():
+                    if keys[passage.source]:
+                        paragraph.passages[passage] = keys[passage.source].popleft()
+                    else:
+                        earlier.append((passage, key))
