@@ -1,0 +1,184 @@
+"""XLIFF 1.1, 1.2 and 2.x. Targets are written into the file's own tree."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+from lxml import etree
+
+from beamscope.engine import languages
+from beamscope.engine.documents.plaintext import decode_text
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats import safe_xml
+from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.formats.xliff_1 import TransUnit
+from beamscope.engine.formats.xliff_2 import SegmentedUnit
+from beamscope.engine.formats.xliff_content import Scope
+from beamscope.engine.formats.xliff_marks import LANG, Element, local
+from beamscope.engine.formats.xliff_units import XmlUnit, base, remarks_of, walk, within
+
+_Found = tuple[Element, Scope, list[str]]
+
+
+class XliffDocument(Document):
+    """A key is the place of a unit in the file and of a segment in it, as ids may repeat or be absent."""
+
+    def __init__(self, file: Source) -> None:
+        super().__init__(file)
+        root = self._tree().getroot()
+        files = _files(root)
+        self._chosen = self._choose(files)
+        troubles: dict[str, list[str]] = defaultdict(list)
+        for number, parent, found in self._walk(root):
+            unit = self._unit(found)
+            name = f"Unit {unit.name or number}"
+            where = [parent.get("original") or parent.get("id") or ""] if len(files) > 1 else []
+            for index, part in enumerate(unit.parts):
+                content = part.content
+                if content.is_empty:
+                    continue
+                place = " · ".join(filter(None, [*where, name, part.name, *unit.remarks]))
+                is_final = part.is_final or content.target is None
+                self.units.append(
+                    Unit(
+                        f"{number}.{index + 1}",
+                        content.source,
+                        content.codes,
+                        place,
+                        content.target,
+                        is_final,
+                        content.is_locked,
+                        part.is_segment,
+                    )
+                )
+                if content.loses_codes and content.target is not None and not content.is_locked:
+                    unit.notes.append("The translation has tags that the source lacks. Editing it drops them")
+            for note in dict.fromkeys(unit.notes):
+                troubles[note].append(unit.name or str(number))
+        self.notes += [f"{note}: {_some(names)}." for note, names in troubles.items()]
+        self.notes += dict.fromkeys(note for index in sorted(self._chosen) for note in _notes(files[index]))
+
+    @classmethod
+    def languages(cls, data: bytes) -> tuple[str, str]:
+        try:
+            files = _files(safe_xml.parse(data, "").getroot())
+        except BeamscopeError:
+            return "", ""  # Opening it says why, with its name.
+        sources, targets = ({_declared(file)[side] for file in files} - {""} for side in (0, 1))
+        source, target = (min(own) if len(set(map(_short, own))) == 1 else "" for own in (sources, targets))
+        return source, target
+
+    def write(self, translations: Mapping[str, Translation]) -> bytes:
+        wanted: dict[int, dict[int, Translation]] = defaultdict(dict)
+        for own in self.units:
+            if own.key in translations and not own.is_locked:
+                number, index = map(int, own.key.split("."))
+                wanted[number][index - 1] = translations[own.key]
+        if not wanted:
+            return self.file.data
+        tree = self._tree()
+        root = tree.getroot()
+        targets = {file: _declared(file)[1] or self.file.target for file in _files(root)}
+        for number, file, found in self._walk(root):
+            if number in wanted:
+                unit = self._unit(found)
+                try:
+                    unit.write(wanted[number], targets[file])
+                except BeamscopeError as error:
+                    raise BeamscopeError(
+                        f"The translation of unit {unit.name or number} cannot be written. {error}"
+                    ) from error
+                holder, name = (file, "target-language") if isinstance(unit, TransUnit) else (root, "trgLang")
+                holder.set(name, targets[file])
+        standalone = tree.docinfo.standalone or None
+        return etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=standalone) + b"\n"
+
+    def _tree(self) -> etree._ElementTree:
+        name, data = self.file.name, self.file.data
+        if self.file.encoding:  # The user's word counts for more than the declaration.
+            data = re.sub(r"\A<\?xml\s[^>]*>", "", decode_text(data, name, self.file.encoding)).encode()
+        tree = safe_xml.parse(data, name, keep_cdata=True)
+        root = tree.getroot()
+        if local(root) != "xliff":
+            raise BeamscopeError(f"{name} is not XLIFF: its root element is <{local(root)}>.")
+        if (version := root.get("version", "1.2")).partition(".")[0] not in ("1", "2"):
+            raise BeamscopeError(f"{name} is XLIFF {version!r}. Beamscope reads 1.1, 1.2 and 2.x.")
+        if not _files(root):
+            raise BeamscopeError(f"{name} has no <file> element, so there is nothing to translate.")
+        return tree
+
+    def _walk(self, root: Element) -> Iterator[tuple[int, Element, _Found]]:
+        number = 0
+        for index, file in enumerate(_files(root)):
+            for found in walk(file, within(within(Scope(), root), file), []):
+                number += 1
+                if index in self._chosen:
+                    yield number, file, found
+
+    def _unit(self, found: _Found) -> XmlUnit:
+        try:
+            return (SegmentedUnit if local(found[0]) == "unit" else TransUnit)(*found)
+        except BeamscopeError as error:
+            raise BeamscopeError(f"Cannot read {self.file.name}. {error}") from error
+
+    def _choose(self, files: list[Element]) -> set[int]:
+        """The <file> elements that are in the languages of this job. The rest are left, with a note."""
+        chosen = set(range(len(files)))
+        declared = list(map(_declared, files))
+        for side, word, asked in ((1, "into", self.file.target), (0, "from", self.file.source)):
+            codes = {index: _short(declared[index][side]) for index in chosen if declared[index][side]}
+            named = set(codes.values())
+            if len(named) < 2 and not (side and any(languages.is_named(code) for code in named)):
+                if side and named:
+                    self.notes.append(
+                        f"The file names an unknown target language, {min(named)}, and keeps it."
+                    )
+                continue
+            fitting = named & {_short(asked)} or {code for code in named if _serves(code, asked)}
+            if len(fitting) != 1:
+                wish = "Choose one of them." if len(named) > 1 else "Choose that."
+                raise BeamscopeError(
+                    f"{self.file.name} is to be translated {word} {languages.listing(named)}, "
+                    f"not {languages.name(asked)}. {wish}"
+                )
+            chosen -= {index for index, code in codes.items() if code not in fitting}
+            if others := named - fitting:
+                self.notes.append(
+                    f"The parts to be translated {word} {languages.listing(others)} are left as they are."
+                )
+        return chosen
+
+
+def _files(root: Element) -> list[Element]:
+    return [child for child in root if local(child) == "file"]
+
+
+def _declared(file: Element) -> tuple[str, str]:
+    root = next(file.iterancestors())
+    source = file.get("source-language") or root.get("srcLang") or ""
+    target = file.get("target-language") or root.get("trgLang") or ""
+    if not target:
+        first = file.find(".//{*}trans-unit/{*}target")
+        target = "" if first is None else first.get(LANG, "")
+    return source.strip(), target.strip()
+
+
+def _short(code: str) -> str:
+    return languages.canonical(code) or code.lower()
+
+
+def _serves(code: str, asked: str) -> bool:
+    return base(code) == base(asked) and languages.script(code) == languages.script(asked)
+
+
+def _notes(file: Element) -> Iterator[str]:
+    namespace = file.tag.removesuffix("file")
+    for holder in (file, *file.iterchildren(namespace + "header")):
+        yield from (f"The file says: {remark}" for remark in remarks_of(holder, namespace))
+    if next(file.iter(namespace + "bin-unit"), None) is not None:
+        yield "Binary units, such as pictures, are kept as they are."
+
+
+def _some(names: list[str]) -> str:
+    more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
+    return f"unit{'s' * (len(names) > 1)} {', '.join(names[:5])}{more}"

@@ -1,0 +1,66 @@
+"""A <unit> of XLIFF 2. Each of its segments has a target and a state."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from beamscope.engine.formats.document import Translation
+from beamscope.engine.formats.xliff_content import Content, Scope
+from beamscope.engine.formats.xliff_marks import Element, local, text_of, tokens_of
+from beamscope.engine.formats.xliff_units import Part, XmlUnit, put, within
+
+_OURS = "beamscope:"
+
+
+class SegmentedUnit(XmlUnit):
+    def read(self, scope: Scope) -> None:
+        data = self.child(self.element, "originalData")
+        original = {} if data is None else {each.get("id", ""): text_of(each) for each in data if local(each)}
+        scope = replace(scope, original=original, markers={})
+        self._holders = list(
+            self.element.iterchildren(self.namespace + "segment", self.namespace + "ignorable")
+        )
+        segments = [holder for holder in self._holders if local(holder) == "segment"]
+        number = 0
+        for holder in self._holders:
+            source, target = self.source_of(holder), self.child(holder, "target")
+            content = Content(
+                tokens_of(source), within(scope, source), [] if target is None else tokens_of(target)
+            )
+            is_draft = holder.get("state") == "initial"
+            is_ours = holder.get("subState", "").startswith(_OURS)
+            if is_draft and not is_ours and content.target == content.source:
+                content.target = None  # Tools copy the source into a target that is yet to be translated.
+            is_segment = local(holder) == "segment"
+            content.is_empty |= not is_segment
+            number += is_segment
+            name = f"segment {number}" if len(segments) > 1 else ""
+            self.parts.append(Part(content, not is_draft, _is_whole(holder), name))
+
+    def write(self, translations: Mapping[int, Translation], language: str) -> None:
+        for index, (holder, part) in enumerate(zip(self._holders, self.parts, strict=True)):
+            source, content = self.source_of(holder), part.content
+            if translation := translations.get(index):
+                tokens = content.tokens_for(translation.text)
+                _mark(holder, translation)
+            elif (content.is_empty or content.is_locked) and self.child(holder, "target") is None:
+                tokens = content.tokens  # It may hold the other end of a translated segment's code.
+            else:
+                continue
+            put(self.target_for(source, source, language), tokens, source, has_cp=True)
+
+
+def _mark(segment: Element, translation: Translation) -> None:
+    """The format has no state for "needs review". Editors take "translated" for confirmed."""
+    if translation.state == "confirmed":
+        segment.set("state", "translated")
+        if "subState" in segment.attrib:
+            del segment.attrib["subState"]
+    else:
+        segment.set("state", "initial")
+        segment.set("subState", _OURS + ("edited" if translation.state == "edited" else "machine"))
+
+
+def _is_whole(element: Element | None) -> bool:
+    while element is not None and element.get("canResegment") is None:
+        element = element.getparent()
+    return element is not None and element.get("canResegment") == "no"
