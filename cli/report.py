@@ -1,12 +1,14 @@
-"""A Trace as the JSON object of the public interface."""
+"""A Trace, or a document's row, as the JSON object of the public interface."""
 
 import json
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from beamscope.engine.events import Stop
+from beamscope.engine.events import Span, Stop
+from beamscope.engine.jobs.rows import Row
+from beamscope.engine.text.tagged import TAG, Code, Tag, to_tagged
 from beamscope.engine.trace import Trace
 
 # JSON allows these in a string, but many readers of lines break at them.
@@ -29,6 +31,53 @@ def report(legs: Sequence[Trace]) -> dict[str, Any]:
     risks = [leg["risk"] for leg in (first, last) if leg["risk"] is not None]
     risk = 1 - math.prod(1 - each for each in risks) if risks else None
     return last | {"source": first["source"], "risk": risk, "words": words, "flags": flags, "via": via}
+
+
+def row_report(row: Row, codes: Mapping[int, Code], traces: Sequence[Trace]) -> dict[str, Any]:
+    """Its texts have placeholders as they are written, and no tags. Hypotheses keep their stand-ins."""
+    target = row.target or ""
+
+    def written(tagged: str) -> str:
+        return TAG.sub(
+            lambda t: c.label if (c := codes.get(Tag.of(t[0]).number)) and c.is_word else "", tagged
+        )
+
+    def moved(tagged: str, spans: Sequence[Span]) -> list[list[int]]:
+        return [[len(written(tagged[:end])) for end in to_tagged(tagged, span)] for span in spans]
+
+    searches = report(traces) if traces else {"hypotheses": []}
+    return searches | {
+        "source": written(row.source),
+        "translation": written(target),
+        "origin": row.origin or None,
+        "tagged": {"source": _marked_up(row.source), "translation": _marked_up(target)},
+        "risk": row.risk,
+        "words": [
+            asdict(word) | {"span": moved(target, [word.span])[0], "sources": moved(row.source, word.sources)}
+            for word in row.words
+        ],
+        "flags": [
+            asdict(flag)
+            | {
+                "source_spans": moved(row.source, flag.source_spans),
+                "target_spans": moved(target, flag.target_spans),
+            }
+            for flag in row.flags
+        ],
+    }
+
+
+def search_warnings(trace: Trace) -> Iterator[str]:
+    if trace.finished and trace.finished.stop is Stop.BUDGET:
+        yield "The budget ran out, so a more probable output may exist. Raise --budget."
+    elif trace.finished and trace.finished.stop is Stop.PROVEN and not trace.best.text:
+        yield "The model's most probable output is the empty text."
+
+
+def _marked_up(tagged: str) -> str:
+    return TAG.sub(
+        lambda t: ("<{}>", "</{}>", "<{}/>")[(tag := Tag.of(t[0])).side].format(tag.number), tagged
+    )
 
 
 def _leg(trace: Trace) -> dict[str, Any]:

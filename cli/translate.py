@@ -2,6 +2,7 @@
 
 import argparse
 import itertools
+import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -9,9 +10,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from beamscope.cli import options
+from beamscope.cli import document, options
 from beamscope.cli.progress import counting_bar
-from beamscope.cli.report import json_line, report
+from beamscope.cli.report import json_line, report, search_warnings
 from beamscope.cli.route import Leg, plan_legs
 from beamscope.engine import tracefile
 from beamscope.engine.decoding import Decoding
@@ -19,32 +20,19 @@ from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.documents.plaintext import decode_text, read_text
 from beamscope.engine.documents.segments import Segment, keep_whole, separator, split_lines, split_sentences
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Stop
 from beamscope.engine.text.identify import mismatch_hint, other_language
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
 
 MOST_TRACED = 1000
-_STRUCTURED = {
-    ".doc",
-    ".docx",
-    ".odt",
-    ".pdf",
-    ".po",
-    ".pot",
-    ".rtf",
-    ".srt",
-    ".tmx",
-    ".vtt",
-    ".xlf",
-    ".xliff",
-}
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
     source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
-    source.add_argument("--input", type=Path, metavar="FILE", help="a plain text file")
+    source.add_argument(
+        "--input", type=Path, metavar="FILE", help="plain text, DOCX, XLIFF, PO, SRT or WebVTT"
+    )
     options.add_encoding_argument(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     splitting = parser.add_mutually_exclusive_group()
@@ -56,16 +44,25 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--trace", type=Path, metavar="FILE", help="also record the searches in a .beamtrace file"
     )
+    parser.add_argument("--glossary", type=Path, metavar="FILE", help="TBX, CSV or TSV: terms to enforce")
+    parser.add_argument("--memory", type=Path, metavar="FILE", help="TMX: its exact matches fill in")
     options.add_model_arguments(parser)
+    parser.set_defaults(source=None)  # A document may name its own.
     options.add_decoding_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    _require_distinct_files(arguments)
+    if arguments.input and arguments.input.suffix.lower() in document.FORMATS and not arguments.lines:
+        return document.translate_file(arguments)
+    arguments.source = "en" if arguments.source is None else arguments.source
     stops = options.read_languages(arguments)
     decoding = options.read_decoding(arguments)
     text = _read(arguments)
     segments = _split(arguments, text, stops[0])
-    _check_destinations(arguments, len(segments))
+    if arguments.glossary or arguments.memory:
+        return document.translate_text(arguments, stops, decoding, segments)
+    _check_trace(arguments, len(segments))
 
     if decoding.require and len(segments) > 1 and not arguments.lines:
         options.warn(f"--require applies to each of the text's {len(segments):,} segments.")
@@ -98,10 +95,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _warnings(trace: Trace) -> Iterator[str]:
-    if trace.finished and trace.finished.stop is Stop.BUDGET:
-        yield "The budget ran out, so a more probable output may exist. Raise --budget."
-    elif trace.finished and trace.finished.stop is Stop.PROVEN and not trace.best.text:
-        yield "The model's most probable output is the empty text."
+    yield from search_warnings(trace)
     yield from (flag.message for flag in trace.flags)
 
 
@@ -153,17 +147,29 @@ def _read(arguments: argparse.Namespace) -> str:
         return decode_text(arguments.text.encode(errors="surrogateescape"), "TEXT")
     if arguments.input is None:
         return decode_text(sys.stdin.buffer.read(), "Standard input", arguments.encoding)
-    if arguments.input.suffix.lower() in _STRUCTURED and not arguments.lines:
+    if arguments.input.suffix.lower() in document.UNREAD and not arguments.lines:
         raise BeamscopeError(
-            f"{arguments.input} is not plain text, and its structure would be lost. Save it as text."
+            f"{arguments.input} is not plain text, and its structure would be lost. Save it as DOCX or text."
         )
     return read_text(arguments.input, arguments.encoding)
 
 
-def _check_destinations(arguments: argparse.Namespace, segments: int) -> None:
-    files = [path.resolve() for path in (arguments.input, arguments.output, arguments.trace) if path]
-    if len(set(files)) < len(files):
-        raise BeamscopeError("--input, --output and --trace must name different files.")
+def _require_distinct_files(arguments: argparse.Namespace) -> None:
+    files = {name: getattr(arguments, name) for name in ("input", "glossary", "memory", "output", "trace")}
+    for (first, one), (second, other) in itertools.combinations(files.items(), 2):
+        if one and other and second in ("output", "trace") and _is_same(one, other):
+            raise BeamscopeError(f"--{first} and --{second} must name different files.")
+
+
+def _is_same(one: Path, other: Path) -> bool:
+    """Some file systems ignore letter case, so names alone do not tell."""
+    try:
+        return one.samefile(other)
+    except OSError:
+        return os.path.realpath(one) == os.path.realpath(other)
+
+
+def _check_trace(arguments: argparse.Namespace, segments: int) -> None:
     if arguments.trace and not 0 < segments <= MOST_TRACED:
         raise BeamscopeError(
             f"--trace records 1 to {MOST_TRACED:,} segments, and this text has {segments:,}."

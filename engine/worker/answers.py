@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from beamscope.engine.assessing import assess
 from beamscope.engine.batching import Batches
+from beamscope.engine.drafting import check, draft_all, suggest_after
 from beamscope.engine.errors import AbandonedError
 from beamscope.engine.explaining import finding_width, follow
 from beamscope.engine.job import Job
@@ -11,7 +12,18 @@ from beamscope.engine.scoring import score_all
 from beamscope.engine.suggesting import alternatives
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Answer, Answered
-from beamscope.engine.worker.questions import Assess, Judge, Many, Question, Rerun, Suggest, Walk
+from beamscope.engine.worker.questions import (
+    Assess,
+    Check,
+    DraftAll,
+    Judge,
+    Many,
+    Question,
+    Rerun,
+    Suggest,
+    SuggestAfter,
+    Walk,
+)
 
 
 def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answered]:
@@ -34,6 +46,13 @@ def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answere
     elif isinstance(question, Assess):
         job.capture = "result"
         yield from map(Answer, assess(job, question.items))
+    elif isinstance(question, DraftAll):
+        job.capture = "result"
+        yield from (Answer(draft) for draft, _ in draft_all(job, question.orders))
+    elif isinstance(question, Check):
+        yield Answer(check(job, question.order, question.target))
+    elif isinstance(question, SuggestAfter):
+        yield from map(Answer, suggest_after(job, question.order, question.count))
     else:
         yield Answer(finding_width(job, text, question.tokens))
     yield Answered()

@@ -1,0 +1,118 @@
+"""A model's work on a document's tagged segments: first drafts, checks of edits, and alternatives."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.batching import Batches
+from beamscope.engine.decoding import MOST_TERMS
+from beamscope.engine.documents.segments import is_verbatim
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag
+from beamscope.engine.job import Job
+from beamscope.engine.jobs.drafts import Draft, Order
+from beamscope.engine.jobs.masking import Masked, mask
+from beamscope.engine.jobs.placing import place
+from beamscope.engine.jobs.unmasking import labelled, unmasked
+from beamscope.engine.scoring import score
+from beamscope.engine.suggesting import alternatives
+from beamscope.engine.text.tagged import TAG, plain
+from beamscope.engine.trace import Trace
+
+
+def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace | None]]:
+    """In order, each with the search that it came from. One that the model refuses is empty and flagged."""
+    sources = [mask(order.source, order.codes) for order in orders]
+    ready = [_without_search(job, *each) for each in zip(orders, sources, strict=True)]
+    together = Batches(job).traces(
+        [
+            source.text
+            for order, source, draft in zip(orders, sources, ready, strict=True)
+            if not (draft or order.require or order.prefix)
+        ]
+    )
+    for order, source, draft in zip(orders, sources, ready, strict=True):
+        if draft:
+            yield draft, None
+        else:
+            yield _searched(job, order, source, None if order.require or order.prefix else next(together))
+
+
+def check(job: Job, order: Order, target: str) -> Draft:
+    source = mask(order.source, order.codes)
+    text = mask(target, order.codes, source.names).text
+    if not text or (is_verbatim(plain(order.source)) and is_verbatim(plain(target))):
+        return Draft(target)
+    try:
+        scored = score(job, source.text, text)
+    except BeamscopeError as error:
+        return Draft(target, flags=_refusal(error, source))
+    return unmasked(source, text, target, scored.review, scored.flags)
+
+
+def suggest_after(job: Job, order: Order, count: int) -> Iterator[list[Alternative]]:
+    source = mask(order.source, order.codes)
+    beginning = mask(order.prefix, order.codes, source.names).text
+    tokens = job.model.family.answer(job.build_prompt(source.text), beginning)
+    for found in alternatives(job, source.text, [token.piece.id for token in tokens], count):
+        yield labelled(source, found)
+
+
+def _without_search(job: Job, order: Order, source: Masked) -> Draft | None:
+    if is_verbatim(plain(order.source)):
+        if order.source.startswith(order.prefix):
+            return Draft(order.source)
+        return Draft("", flags=(Flag("copy", "This segment has no words for the model to translate."),))
+    try:
+        job.prompt(source.text)
+    except BeamscopeError as error:
+        return Draft("", flags=_refusal(error, source))
+    return None
+
+
+def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tuple[Draft, Trace | None]:
+    beginning = mask(order.prefix, order.codes, source.names).text
+    spelt = TAG.sub(lambda tag: source.names.get(tag[0], ""), order.prefix)
+    beginning += " " * bool(beginning and spelt[-1].isspace())
+    try:
+        trace = trace or _alone(job, source.text, order.require, prefix=beginning)
+        if (lost := _lost(source, trace)) and job.decoding.strategy == "beam":
+            again = _alone(job, source.text, (*source.names.values(), *order.require), prefix=beginning)
+            trace = again if len(_lost(source, again)) < len(lost) else trace
+    except BeamscopeError as error:
+        return Draft("", flags=_refusal(error, source)), None
+    text = trace.best.text
+    if not text:
+        return Draft("", flags=(Flag("omission", "The model wrote nothing for this segment."),)), trace
+    target, flags = place(source, text, trace.review.words if trace.review else (), order.prefix)
+    # Whoever asked for an order's terms checks them, with the glossary's own words.
+    own = job.decoding.require + job.decoding.ban
+    flags += [f for f in trace.flags if f.kind != "term" or any(f"“{t}”" in f.message for t in own)]
+    for name in lost if trace.signature.decoding.require else ():
+        if name not in _lost(source, trace):
+            spans = tuple(
+                (max(a - 8, 0), b + 8) for (a, b), t in source.find(text) if source.names[t] == name
+            )
+            message = f"The model had to be made to write {source.readable(name)}. Check its place."
+            flags.append(Flag("tag", message, (), spans))
+    return unmasked(source, text, target, trace.review, flags), trace
+
+
+def _alone(job: Job, text: str, require: Sequence[str], **changes: Any) -> Trace:
+    terms = tuple(dict.fromkeys((*job.decoding.require, *require)))[: MOST_TERMS["require"]]
+    decoding = replace(job.decoding, require=terms, **changes)
+    steered = Job(job.model, *job.languages, decoding, job.capture, template=job.signature.template)
+    steered.calibration, steered.is_abandoned = job.calibration, job.is_abandoned
+    return Trace.from_events(steered.stream(text))
+
+
+def _lost(source: Masked, trace: Trace) -> list[str]:
+    found = {tag for _, tag in source.find(trace.best.text)}
+    return [name for tag, name in source.names.items() if tag not in found]
+
+
+def _refusal(error: BeamscopeError, source: Masked) -> tuple[Flag]:
+    if type(error) is not BeamscopeError:  # Such as running out of memory, which is no fault of the segment.
+        raise error
+    return (Flag("length-limit", source.readable(str(error))),)
