@@ -71,7 +71,8 @@ class Sides:
         for side, wanted in enumerate(self.pair):
             used = {chosen[side] or "" for chosen in self._chosen.values() if all(chosen)}
             offered = {code for code in self._seen() if _distance(code, wanted) is not None}
-            if used - {wanted} and (len(offered) > 1 or _general(wanted) != wanted):
+            general = _general(wanted)
+            if used - {wanted, general} and len({wanted, *offered} - {general}) > 1:
                 notes.append(f"For {languages.name(wanted)}, {self.name} gives {languages.listing(used)}.")
         return notes
 

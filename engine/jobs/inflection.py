@@ -131,7 +131,8 @@ def _folded(text: str) -> str:
 
 
 def _stem(word: str) -> str:
-    return word[:-1] if len(word) > 4 and word[-1] in _VOWELS else word
+    """Without up to two final vowels, but of four letters at least."""
+    return word[: max(len(word.rstrip(_VOWELS)), len(word) - 2, 4)]
 
 
 @cache

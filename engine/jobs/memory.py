@@ -119,7 +119,7 @@ class Memory:
         texts = self._texts[start : bisect_right(self._texts, len(words) * 100 / lowest, key=len)]
         if not (words and texts):
             return []
-        # The common subsequence bounds the score from above, and is quicker. Unlike extract, cdist frees the GIL.
+        # The common subsequence bounds the score from above, and is quicker. And cdist frees the GIL.
         bounds = process.cdist(
             [words], texts, scorer=LCSseq.normalized_similarity, score_cutoff=lowest / 100 - 1e-4
         )[0]
@@ -134,7 +134,8 @@ class Memory:
 
     def _matches(self, score: int, words: str, tagged: str) -> Iterator[Match]:
         found: dict[str, Match] = {}
-        for pair in sorted(self._pairs[words][::-1], key=lambda pair: not _is_exact(pair, tagged)):
+        newest_first = dict.fromkeys(reversed(self._pairs[words]))
+        for pair in sorted(newest_first, key=lambda pair: not _is_exact(pair, tagged)):
             target = _fitted(pair, tagged)
             own = 100 if _is_exact(pair, tagged) else min(score, 99)
             if target not in found:

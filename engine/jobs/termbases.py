@@ -24,6 +24,7 @@ _ROLES = {
     "status": r"(term |usage )?status",
     "note": r"(note|comment|definition|description|remark|context|usage)s?",
 }
+_TAG = re.compile(r"[a-z]{2,3}(-(latn|cyrl|arab|han[st]))?(-([a-z]{2}|\d{3}))?")
 _YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0"}
 
 
@@ -163,7 +164,7 @@ def _role(heading: str, names: dict[str, str], pair: tuple[str, str]) -> str:
 
 def _code(text: str, pair: tuple[str, str]) -> str:
     """Many short words are also the codes of languages, and "ID" and "No" usually head a row's number."""
-    code = code_of(text)
+    code = code_of(text) if "-" not in text or _TAG.fullmatch(text) else ""  # Not "de-icer".
     if languages.base(code) in map(languages.base, pair):
         return code
     return code * (len(languages.base(code)) == 2 and text not in ("id", "no") and len(text) != 3)

@@ -1,0 +1,223 @@
+import random
+
+import msgspec
+import pytest
+
+from beamscope.engine.decoding import Decoding
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.jobs.glossary import Entry, Glossary, read_glossary
+from beamscope.engine.text.terms import Term
+
+TBX_2 = """<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd"><martif><text><body>
+<termEntry><descripGrp><descrip type="definition">It stores
+   files.</descrip></descripGrp>
+ <langSet xml:lang="EN-us"><tig><term>hard <hi>drive</hi></term></tig><tig><term>HDD</term></tig></langSet>
+ <langSet lang="de">
+  <tig><term>Laufwerk</term><note>Not obsolete.</note></tig>
+  <ntig><termGrp><term>Harddisk</term>
+   <termNote type="administrativeStatus">deprecatedTerm-admn-sts</termNote></termGrp></ntig>
+  <tig><term>Festplatte</term><termNote type="normativeAuthorization">preferredTerm</termNote></tig>
+ </langSet></termEntry>
+<termEntry><langSet xml:lang="fr"><tig><term>souris</term></tig></langSet></termEntry>
+</body></text></martif>"""
+TBX_3 = """<tbx xmlns="urn:iso:std:iso:30042:ed-2" xmlns:m="http://www.tbxinfo.net/ns/min" style="dct">
+<text><body><conceptEntry><langSec xml:lang="en"><termSec><term>mouse</term></termSec></langSec>
+ <langSec xml:lang="de"><termSec><term>Maus</term></termSec>
+  <termSec><term>Mouse</term><m:administrativeStatus>supersededTerm-admn-sts</m:administrativeStatus></termSec>
+ </langSec></conceptEntry></body></text></tbx>"""
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(text, name="terms.csv", pair=("en", "de"), saved="utf-8", encoding=None):
+        (tmp_path / name).write_bytes(text.encode(saved))
+        return read_glossary(tmp_path / name, *pair, encoding)
+
+    return read
+
+
+def glossary(terms, pair=("en", "de")):
+    return Glossary(
+        Entry(source, tuple(targets.split("|")), languages=pair) for source, targets in terms.items()
+    )
+
+
+@pytest.mark.parametrize("saved", ["utf-8", "utf-16"])
+def test_tbx_2_gives_synonyms_with_the_preferred_first_and_forbids_the_deprecated(read, saved):
+    entries, notes = read(TBX_2, "terms.tbx", saved=saved)
+    rest = ("Festplatte", "Laufwerk"), ("Harddisk",), "It stores files. Not obsolete.", ("en", "de")
+    assert entries == [Entry("hard drive", *rest), Entry("HDD", *rest)]
+    assert notes == ["Left out of terms.tbx: 1 entry without both languages."]
+    assert msgspec.json.decode(msgspec.json.encode(entries), type=list[Entry]) == entries
+
+
+def test_tbx_3(read):
+    assert read(TBX_3, "terms.tbx") == ([Entry("mouse", ("Maus",), ("Mouse",), "", ("en", "de"))], [])
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "key,Schlüssel\ndoor,Tür\n",
+        "en;de\r\nkey;Schlüssel\r\ndoor;Tür\r\n",
+        "\ufeffGerman\tEnglish\nSchlüssel\tkey\nTür\tdoor\n",
+        "ID,Deutsch,French,Englisch\n1,Schlüssel,clé,key\n2,Tür,porte,door\n",
+        "Our terms\n\nTerm (de-DE),English (US),Source\nSchlüssel,key,a book\nTür,door,\n",
+        "Target,Source\n Schlüssel , key\nTu\u0308r,door\n",
+        "Begriff;German\nkey;Schlüssel\ndoor;Tür\n",
+    ],
+)
+def test_tables_as_people_save_them(read, text):
+    assert [(e.source, e.targets) for e in read(text)[0]] == [("key", ("Schlüssel",)), ("door", ("Tür",))]
+
+
+@pytest.mark.parametrize("first", ["note", "no", "car", "de-icer", "source"])
+def test_a_first_term_is_not_taken_for_a_heading(read, first):
+    entries, notes = read(f"{first},Wort\ndoor,Tür\n")
+    assert [entry.source for entry in entries] == [first, "door"]
+    assert "column 1 is read as English and column 2 is read as German" in notes[0]
+
+
+def test_a_table_gives_synonyms_forbidden_terms_and_notes(read):
+    entries, notes = read(
+        "en,de,Do not use,Status,Comment,Owner\napp,App|Anwendung,Applikation,,Short,Sales\n"
+        f"app,Programm,,deprecated,,\nlonely,,,,,\n{'x' * 200},lang,,,,\n"
+    )
+    (hit,) = Glossary(entries).find("app")
+    assert hit.entry == Entry("app", ("App", "Anwendung"), ("Applikation", "Programm"), "Short", ("en", "de"))
+    assert all(part in " ".join(notes) for part in ("“Owner”", "1 entry without", "1 term of 200"))
+
+
+@pytest.mark.parametrize(
+    ("text", "name", "cause"),
+    [
+        (
+            "English,French,Owner\nkey,clé,us\n",
+            "a.csv",
+            "in both English and German. It has English and French.",
+        ),
+        (TBX_3.replace('"de"', '"it"'), "a.tbx", "It has English and Italian."),
+        ("key\ndoor\n", "a.csv", "one column"),
+        ("", "a.csv", "empty"),
+        (TBX_2[:-9], "a.tbx", "not well-formed"),
+        ("<tmx/>", "a.tbx", "not a TBX"),
+        ('<!DOCTYPE tbx [<!ENTITY a "b">]><tbx>&a;</tbx>', "a.tbx", "never expanded"),
+        ("PK", "a.xlsx", "must be TBX, CSV or TSV"),
+    ],
+)
+def test_refusals_name_the_cause(read, text, name, cause):
+    with pytest.raises(BeamscopeError, match=cause):
+        read(text, name)
+
+
+def test_a_code_page_must_be_named(read):
+    with pytest.raises(BeamscopeError, match="not UTF-8"):
+        read("door;Tür", saved="cp1252")
+    assert read("door;Tür", saved="cp1252", encoding="cp1252")[0][0].targets == ("Tür",)
+
+
+@pytest.mark.parametrize(
+    ("language", "terms", "text", "found"),
+    [
+        (
+            "en",
+            "drive,hard drive,drive bay door",
+            "Hard drives, a hard drive bay door",
+            "Hard drives,drive bay door",
+        ),
+        (
+            "en",
+            "car,battery,box,plan",
+            "A card, a plane, cares, batteries and the box's lid",
+            "batteries,box",
+        ),
+        ("en", "IT,us,Windows", "It is in the US, by the windows of IT.", "IT"),
+        (
+            "en",
+            "C++,user’s guide,hard drive",
+            "C, C++, the user's\u00a0guide, a hard-drive",
+            "C++,user's\u00a0guide,hard-drive",
+        ),
+        (
+            "de",
+            "Stuhl,externe Platte",
+            "Stühle mit externen Platten im Stuhlkreis",
+            "Stühle,externen Platten",
+        ),
+        ("ru", "красная кнопка", "Нажмите красную кнопку.", "красную кнопку"),
+        ("zh", "硬盘,硬盘驱动器,USB", "请把USB硬盘驱动器和硬盘取出", "USB,硬盘驱动器,硬盘"),
+    ],
+)
+def test_finding(language, terms, text, found):
+    hits = glossary(dict.fromkeys(terms.split(","), "x"), (language, "fr")).find(text)
+    assert [text[slice(*hit.span)] for hit in hits] == found.split(",")
+
+
+def test_hits_agree_with_the_decoders_own_matching():
+    draw = random.Random(0)
+    for _ in range(200):
+        words = ["".join(draw.choices("abc", k=draw.randint(1, 3))) for _ in range(12)]
+        terms = {" ".join(draw.choices(words, k=draw.randint(1, 2))): "x" for _ in range(8)}
+        text = " ".join(draw.choices(words, k=15))
+        hits = glossary(terms).find(text)
+        covered = [position for hit in hits for position in range(*hit.span)]
+        assert covered == sorted(set(covered))
+        assert all(text[slice(*hit.span)] == hit.entry.source for hit in hits)
+        assert all(set(range(*span)) & set(covered) for term in terms for span in Term(term).spans(text))
+
+
+def test_required_terms_allow_endings_and_fit_the_decoder():
+    french = glossary({"hard drive": "disque dur|disque", "C++": "C++"}, ("en", "fr"))
+    assert french.required("A hard drive for C++") == ("disque dur*", "C++")
+    assert french.required("Two hard drives") == ("disque*", "dur*")
+    assert french.required("Hard drive:") == ("Disque dur*",)
+    assert glossary({"printer": "stampante"}, ("en", "it")).required("printers") == ("stampant*",)
+    many = {f"a{n}": f"b{n}" for n in range(40)}
+    assert len(Decoding(require=glossary(many).required(" ".join(many))).require) == 32
+    assert len(glossary(many).flags(" ".join(many), "nothing")) == 40
+
+
+@pytest.mark.parametrize(
+    ("language", "term", "text", "is_there"),
+    [
+        ("de", "Festplatte", "Die Festplatten", True),
+        ("de", "Platte", "Das Festplattenlaufwerk", True),
+        ("de", "Stuhl|Sessel", "Ein Sessel", True),
+        ("de", "Stuhl", "Zwei Stühle", True),
+        ("de", "Tor", "Eine Motorhaubenfarbe", False),
+        ("fr", "disque dur", "Disques durs", True),
+        ("fr", "journal", "Les journaux", True),
+        ("fr", "port", "Un rapport", False),
+        ("fr", "disque dur", "Un disque", False),
+        ("ja", "ディスク", "ハードディスクを", True),
+    ],
+)
+def test_a_missing_term_is_flagged_in_the_source(language, term, text, is_there):
+    flags = glossary({"thing": term}, ("en", language)).flags("A thing", text)
+    assert [(flag.kind, flag.source_spans) for flag in flags] == [("term", ((2, 7),))] * (not is_there)
+
+
+def test_a_forbidden_term_is_flagged_unless_it_is_part_of_an_accepted_one():
+    terms = Glossary([Entry("drive", ("externe Platte",), ("Platte",), languages=("en", "de"))])
+    (flag,) = terms.flags("The drives", "Die Platten")
+    assert (flag.source_spans, flag.target_spans) == (((4, 10),), ((4, 11),))
+    assert flag.message == "The glossary forbids “Platte” for “drive”. Use “externe Platte”."
+    assert terms.flags("The drives", "Die externen Platten") == terms.flags("A plate", "Eine Platte") == []
+
+
+@pytest.mark.parametrize(
+    ("name", "pair", "entry"),
+    [
+        ("ibm_tbx", ("en", "fr"), "navigation trail"),
+        ("maryland", ("fr", "it"), "copiste"),
+        ("medtronic_TBX", ("en", "da"), "patient identifier"),
+        ("oracle_TBX", ("en", "pt"), "Provincial Reporting Establishment"),
+        ("sampleTBXfile", ("en", "hu"), "alpha smoothing factor"),
+        ("test01", ("hu", "en"), "Alfa simítási tényező"),
+        ("test02_win1254", ("en", "tr"), "term with: éá and İı"),
+    ],
+)
+def test_other_tools_files(data, name, pair, entry):
+    entries, _ = read_glossary(data / "formats" / "tbx" / f"{name}.tbx", *pair)
+    assert entries[0].source == entry
+    assert all(Glossary(entries).find(each.source) for each in entries)

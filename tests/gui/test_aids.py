@@ -1,0 +1,135 @@
+from threading import Event
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QApplication, QMenu, QWidget
+
+from beamscope.engine.errors import AbandonedError
+from beamscope.engine.formats.document import Source
+from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs.memory import Pair, read_memory, write_memory
+from beamscope.engine.jobs.project import DocumentProject
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.gui.document.aids import AidsPanel
+from beamscope.gui.document.resources import Resources
+
+TEXT = "Open the red door.\n\nOpen the blue door.\n\nNothing like it.\n\nOpen the red door.\n"
+
+
+@pytest.fixture
+def bench(tmp_path):
+    document = open_document(Source("job.txt", TEXT.encode(), "en", "de"))
+    project = DocumentProject.create(tmp_path / "job.beamproject", document, tmp_path)
+    yield Workbench(project)
+    project.close()
+
+
+@pytest.fixture
+def resources(qtbot, bench):
+    qtbot.addWidget(parent := QWidget())
+    resources = Resources(parent, lambda: bench)
+    resources.said, resources.complaints = [], []
+    resources.announced.connect(resources.said.append)
+    resources.complained.connect(resources.complaints.append)
+    resources.changed.connect(bench.recheck)
+    return resources
+
+
+@pytest.fixture
+def panel(qtbot):
+    qtbot.addWidget(panel := AidsPanel())
+    panel.resize(310, 600)
+    return panel
+
+
+def test_empty_states_say_what_to_add(panel, bench, qtbot):
+    assert "Choose a segment" in panel.page.toPlainText()
+    panel.show_row(bench, bench.rows[0])
+    with qtbot.assertNotEmitted(panel.target_wanted):
+        panel.use_best()
+    assert all(part in panel.page.toPlainText() for part in ("2 times", "TBX, CSV or TSV", "Drop a TMX"))
+
+
+def test_terms_and_flags_show_as_text_and_a_term_is_inserted_by_keyboard(
+    panel, bench, resources, qtbot, tmp_path
+):
+    (tmp_path / "terms.csv").write_text("en,de,note\ndoor,<b>Tor,<i>big</i>\n")
+    bench.edit(bench.rows[0], "Öffne sie.")
+    assert resources.take(tmp_path / "terms.csv")
+    assert not resources.take(tmp_path / "next.docx")
+    panel.show_row(bench, bench.rows[0])
+    for part in ("door → <b>Tor", "<i>big</i>", bench.rows[0].flags[0].message):
+        assert part in panel.page.toPlainText()
+    panel.show()
+    with qtbot.waitSignal(panel.insert_wanted) as inserted:
+        qtbot.keyClick(panel.page, Qt.Key.Key_Tab)
+        qtbot.keyClick(panel.page, Qt.Key.Key_Return)
+    assert inserted.args == ["<b>Tor"]
+
+
+def test_matches_come_after_a_pause_from_the_memory_and_the_document(
+    panel, bench, resources, qtbot, tmp_path
+):
+    write_memory(tmp_path / "old.tmx", [Pair("Open the blue doors.", "Öffne die blauen Türen.")], "en", "de")
+    resources.add(tmp_path / "old.tmx")
+    bench.edit(bench.rows[0], "Öffne die rote Tür.", "confirmed")
+    panel.show_row(bench, bench.rows[1])
+    assert panel.matches is None
+    qtbot.waitUntil(lambda: panel.matches is not None)
+    assert [(match.score, origin) for match, origin in panel.matches] == [
+        (95, "memory"),
+        (78, "this document"),
+    ]
+    for word, is_struck in (("red", True), ("blue", False)):
+        style = panel.page.document().find(word, panel.page.document().find("78%")).charFormat()
+        assert (style.fontStrikeOut(), style.fontUnderline()) == (is_struck, not is_struck)
+    with qtbot.assertNotEmitted(panel.page.textChanged):
+        panel.show_row(bench, bench.rows[1])
+    with qtbot.waitSignal(panel.target_wanted) as wanted:
+        panel.use_best()
+    assert wanted.args == ["Öffne die blauen Türen."]
+    panel.show_row(bench, bench.rows[0])
+    panel.use_best()
+    assert [origin for _, origin in panel.matches] == ["memory"]
+
+
+def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resources, tmp_path):
+    (tmp_path / "R&D.csv").write_bytes("en;de\ndoor;Tür\n".encode("cp1252"))
+    resources.add(tmp_path / "R&D.csv")
+    assert (len(bench.glossary), resources.question.textValue()) == (0, "cp1252")
+    resources.question.accept()
+    assert bench.glossary.required("a door") == ("Tür*",)
+    assert resources.said == ["Added the glossary R&D.csv: 1 term."]
+    resources.fill_menu(menu := QMenu())
+    menu.aboutToShow.emit()
+    (removal,) = menu.findChild(QMenu).actions()
+    assert removal.text() == "R&&D.csv (glossary)"
+    removal.trigger()
+    assert len(bench.glossary) == len(Workbench(bench.project).glossary) == 0
+
+
+def test_export_and_complaints(bench, resources, tmp_path):
+    resources.export_memory(path := tmp_path / "new.tmx")
+    resources.add(path)
+    bench.edit(bench.rows[2], "Nichts.", "confirmed")
+    resources.export_memory(bench.project.path)
+    for complaint, cause in zip(resources.complaints, ("No segment", "Cannot read", "own file"), strict=True):
+        assert cause in complaint
+    resources.export_memory(path)
+    assert read_memory(path, "en", "de")[0] == [("Nothing like it.", "Nichts.")]
+
+
+def test_counts_can_be_copied(resources, qtbot):
+    resources.show_counts()
+    qtbot.waitUntil(resources.counts.copy.isEnabled)
+    resources.counts.copy.click()
+    assert {"Repeated\t1\t4\t18", "Total\t4\t15\t71"} < set(QApplication.clipboard().text().splitlines())
+
+
+def test_counting_leaves_the_window_free_and_stops_with_its_dialog(bench, resources, monkeypatch):
+    closed = Event()
+    monkeypatch.setattr(bench.memory, "fuzzy", lambda *_: closed.wait(10) and [])
+    resources.show_counts()
+    resources.counts.reject()
+    closed.set()
+    assert isinstance(resources.counts.work.exception(10), AbandonedError)
