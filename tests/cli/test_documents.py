@@ -1,0 +1,175 @@
+"""Clients' files through the real command and the starter model."""
+
+import json
+import re
+import sys
+import zipfile
+
+import docx
+import polib
+import pytest
+from lxml import etree
+
+from beamscope.cli import pretranslation
+
+XLIFF = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
+<file original="a" datatype="html" source-language="en" target-language="{}"><body>{}</body></file></xliff>"""
+TMX = """<tmx version="1.4"><header srclang="en"/><body><tu>
+<tuv xml:lang="en"><seg>Good morning.</seg></tuv><tuv xml:lang="de"><seg>Moin moin.</seg></tuv>
+</tu></body></tmx>"""
+CUE = "1\n00:00:01,000 --> 00:00:03,000\n{}\n"
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(name, text):
+        (tmp_path / name).write_text(text, "utf-8")
+        return tmp_path / name
+
+    return save
+
+
+@pytest.fixture
+def no_model(monkeypatch):
+    monkeypatch.setattr(pretranslation, "plan_legs", lambda *_: pytest.fail("A model was loaded."))
+
+
+def xliff(language, *sources):
+    units = (f'<trans-unit id="{n}"><source>{text}</source></trans-unit>' for n, text in enumerate(sources))
+    return XLIFF.format(language, "".join(units))
+
+
+def test_outer_tags_stay_outside_and_inner_ones_follow_their_words(beamscope, saved):
+    sources = '<g id="1">Press <x id="2"/> twice.</g>', 'She has a <g id="1">red</g> car.'
+    result = beamscope("translate", "--input", saved("a.xlf", xliff("fr", *sources)))
+    outer, inner = etree.fromstring(result.out.encode()).iter("{*}target")
+    [pair], [[lone]] = outer, outer
+    assert not outer.text
+    assert not pair.tail
+    assert re.fullmatch(r"\w.* ", pair.text)
+    assert lone.tail == " deux fois."
+    assert (inner.text.split()[-1], inner[0].text, inner[0].tail) == ("voiture", "rouge", ".")
+
+
+def test_a_cues_lines_are_translated_together(beamscope, saved, t5):
+    path = saved("a.srt", CUE.format("<i>The key that you\nlost is here.</i>"))
+    number, times, *lines = beamscope("translate", "--input", path, "--to", "de").out.splitlines()
+    assert (number, times) == ("1", "00:00:01,000 --> 00:00:03,000")
+    whole = t5.translate("The key that you lost is here.", target="de", capture="result").best.text
+    assert " ".join(lines).strip() == f"<i>{whole}</i>"
+
+
+def test_plurals_are_filled_and_placeholders_are_intact(beamscope, saved, tmp_path):
+    path = saved(
+        "a.po",
+        'msgid ""\nmsgstr "Content-Type: text/plain; charset=UTF-8\\nLanguage: de\\n"\n\n'
+        '#, python-format\nmsgid "%(count)d file"\nmsgid_plural "%(count)d files"\n'
+        'msgstr[0] ""\nmsgstr[1] ""\n\n'
+        '#, c-format\nmsgid "Delete %s from %s?"\nmsgstr ""\n\n'
+        '#, python-brace-format\nmsgid "Hello {name}!\\n"\nmsgstr ""\n\n'
+        'msgid "Open"\nmsgstr "Aufmachen"\n',
+    )
+    result = beamscope("translate", "--input", path, "--output", tmp_path / "b.po", "--json")
+    files, delete, hello, kept = polib.pofile(str(tmp_path / "b.po"))
+    assert files.msgstr_plural == {0: "%(count)d Datei", 1: "%(count)d Dateien"}
+    assert re.fullmatch(r"Löschen Sie %s \w+ %s\?", delete.msgstr)
+    assert (hello.msgstr, hello.fuzzy) == ("Hallo {name}!\n", True)
+    assert (kept.msgstr, kept.fuzzy) == ("Aufmachen", False)
+    objects = list(map(json.loads, result.out.splitlines()))
+    assert [each["origin"] for each in objects] == ["model"] * 4 + ["file"]
+    assert objects[2]["translation"] == delete.msgstr
+    assert objects[2]["hypotheses"][0]["tokens"]
+    assert all(o["translation"][slice(*w["span"])] == w["text"] for o in objects for w in o["words"])
+
+
+def test_every_part_of_a_docx_is_translated(beamscope, tmp_path):
+    made, w = docx.Document(), 'xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"'
+    body = made.add_paragraph("The ")
+    body.add_run("house").bold = True
+    body.add_run(" is old.")
+    made.sections[0].header.paragraphs[0].text = "Good morning."
+    made.add_table(1, 1).cell(0, 0).text = "The water is cold."
+    box = (
+        f'<w:r {w} xmlns:v="urn:schemas-microsoft-com:vml"><w:pict><v:shape><v:textbox><w:txbxContent>'
+        "<w:p><w:r><w:t>The cat sleeps.</w:t></w:r></w:p>"
+        "</w:txbxContent></v:textbox></v:shape></w:pict></w:r>"
+    )
+    made.add_paragraph()._p.append(docx.oxml.parse_xml(box))
+    body._p.append(docx.oxml.parse_xml(f'<w:r {w}><w:footnoteReference w:id="1"/></w:r>'))
+    text = "<w:p><w:r><w:t>See the book.</w:t></w:r></w:p>"
+    note = f'<w:footnotes {w}><w:footnote w:id="1">{text}</w:footnote></w:footnotes>'
+    name, kinds = docx.opc.packuri.PackURI("/word/footnotes.xml"), docx.opc.constants
+    part = docx.opc.part.Part(name, kinds.CONTENT_TYPE.WML_FOOTNOTES, note.encode(), made.part.package)
+    made.part.relate_to(part, kinds.RELATIONSHIP_TYPE.FOOTNOTES)
+    made.save(tmp_path / "a.docx")
+
+    beamscope("translate", "--input", tmp_path / "a.docx", "--output", tmp_path / "b.docx", "--to", "de")
+    read = docx.Document(tmp_path / "b.docx")
+    assert [run.text for run in read.paragraphs[0].runs if run.bold] == ["Haus"]
+    assert "Morgen" in read.sections[0].header.paragraphs[0].text
+    assert "Wasser" in read.tables[0].cell(0, 0).text
+    with zipfile.ZipFile(tmp_path / "b.docx") as archive:
+        assert re.search(rb"footnoteReference.*Katze", archive.read("word/document.xml"))
+        assert b"Buch" in archive.read("word/footnotes.xml")
+
+
+def test_a_glossary_and_a_memory_work_line_by_line(beamscope, saved):
+    files = "--glossary", saved("g.csv", "en,de\nhouse,Gebäude\n"), "--memory", saved("m.tmx", TMX)
+    text = b"Good morning.\r\n\r\n  The house is old.\r\n12"
+    first, blank, third, last = beamscope("translate", "--lines", "--to", "de", *files, stdin=text).out.split(
+        "\r\n"
+    )
+    assert (first, blank, last) == ("Moin moin.", "", "12\n")
+    assert re.match(r"  \w.*Gebäude", third)
+
+
+def test_a_memory_that_has_it_all_needs_no_model(beamscope, saved, no_model):
+    result = beamscope(
+        "translate", "Good morning. Good morning.", "--to", "de", "--memory", saved("m.tmx", TMX)
+    )
+    assert result == (0, "Moin moin. Moin moin.\n", "")
+
+
+def test_repeats_are_translated_once_and_the_prefix_begins_the_file(beamscope, saved):
+    path = saved("a.xlf", xliff("de", *["The weather was bad all week."] * 3))
+    options = "--strategy", "sample", "--temperature", 3, "--max-length", 8, "--seed", 1, "--prefix", "Nun "
+    lines = beamscope("translate", "--input", path, "--json", *options).out.splitlines()
+    first, second, third = (json.loads(line)["translation"] for line in lines)
+    assert first.startswith("Nun ")
+    assert first != second == third
+
+
+def test_a_refused_segment_is_named_and_the_rest_go_on(beamscope, saved):
+    path = saved("a.srt", CUE.format("a b " * 1100) + "\n" + CUE.format("Good morning."))
+    result = beamscope("translate", "--input", path, "--to", "de")
+    assert (result.code, "Guten Morgen" in result.out) == (0, True)
+    assert re.search(r"segment 1 .*tokens.*\n.*segment 1 .*left untranslated", result.err)
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (("--output", "a.xlf"), "--input and --output must name different files"),
+        (("--glossary", "g.csv", "--output", "g.csv"), "--glossary and --output"),
+        (("--output", "missing/b.xlf"), "Cannot write"),
+        (("--output", "b.docx"), "written back as XLIFF"),
+        (("--to", "fr"), "into German, not French"),
+        (("--trace", "t.beamtrace"), "--trace"),
+        (("--task", "prompt"), "--task prompt"),
+        (("--join-lines",), "--join-lines"),
+        (("--glossary", "g.csv", "--strategy", "greedy"), "--glossary needs --strategy beam"),
+        (("--memory", "none.tmx", "--output", "b.xlf"), "none.tmx"),
+    ],
+)
+def test_refusals_come_before_any_translating(beamscope, saved, no_model, monkeypatch, options, cause):
+    path = saved("a.xlf", text := xliff("de", "Good morning."))
+    monkeypatch.chdir(path.parent)
+    result = beamscope("translate", "--input", path, *options)
+    assert (result.code, result.out, result.err.count("\n")) == (1, "", 1)
+    assert cause in result.err
+    assert (list(path.parent.iterdir()), path.read_text()) == ([path], text)
+
+
+def test_a_docx_is_not_written_to_a_terminal(beamscope, saved, no_model, monkeypatch):
+    monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
+    assert "--output" in beamscope("translate", "--input", saved("a.docx", ""), "--to", "de").err
