@@ -25,7 +25,10 @@ _REOPENED = regex.compile(r"(?=</)(?<=(<([A-Za-z]+)[^<>]*>)[^<]*)</\2>(\s*)\1")
 _ENTITY = regex.compile(r"&(?:[a-zA-Z]+|#\d{1,7}|#[xX][\da-fA-F]{1,6});")
 _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー、。，！？：；「」（）]"
 _UNSPACED_BREAK = regex.compile(rf"(?<={_UNSPACED}(?:<[^<>]*>)*)\n(?=(?:<[^<>]*>)*{_UNSPACED})")
-_BREAK = regex.compile(rf" +(?![ ?!:;»])(?<!« )|(?<={_UNSPACED})(?<![「（])(?=[\p{{Han}}\p{{Katakana}}「（]|(?<=\p{{P}})\p{{L}})")  # fmt: skip
+_BREAK = regex.compile(  # A space, unless French sets it by punctuation; or a Chinese or Japanese word.
+    r" +(?![ ?!:;»])(?<!« )"
+    rf"|(?<={_UNSPACED})(?<![「（])(?=[\p{{Han}}\p{{Katakana}}「（]|(?<=\p{{P}})\p{{L}})"
+)
 
 
 def turns(lines: list[str]) -> list[range]:

@@ -17,7 +17,7 @@ from beamscope.engine.formats.text import require_writable
 from beamscope.engine.text.tagged import plain, require_plain
 
 _FEW = 4  # msgfmt lets a form leave the number out only if so few numbers take it.
-_TRANSLATED = re.compile(r'msgid\s*(?:""\s*)*"[^"].*\s*(?:(?:"|msgid_plural).*\s*)*msgstr\S*\s*(?:""\s*)*+"')
+_TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
 
 
 class PoDocument(Document):
@@ -36,16 +36,14 @@ class PoDocument(Document):
             self._add(str(number), entry)
         if self._lossy:
             self.notes.append(
-                f"{len(self._lossy):,} of the file's translations have placeholders, markup or plural forms that "
-                f"their source lacks, which editing them removes. The first is at line {self._lossy[0] + 1:,}."
+                "Editing a translation removes the codes and plural forms that its source lacks. "
+                f"The file has {len(self._lossy):,} with such, the first at line {self._lossy[0] + 1:,}."
             )
         declared = po_header.declared_charset(self._fields)
         if declared and declared != self._charset:
-            self.notes.append(f"The file declares {declared}, but is not. It is written as UTF-8.")
-        elif self._charset != "utf-8":
-            self.notes.append(
-                f"The file is written as UTF-8 if {declared or 'its charset'} cannot hold a translation."
-            )
+            self.notes.append(f"The file declares {declared}, which it is not in. It is written as UTF-8.")
+        elif declared and declared != "utf-8":
+            self.notes.append(f"The file is written as UTF-8 if {self._charset} cannot hold a translation.")
 
     @classmethod
     def languages(cls, data: bytes) -> tuple[str, str]:
@@ -55,7 +53,7 @@ class PoDocument(Document):
             po_header.language_code(po_header.value(header, name))
             for name in ("X-Source-Language", "Language")
         )
-        if target in ("en", source) and not _TRANSLATED.search(text):
+        if target in ("en", source) and len(_TRANSLATED.findall(text)) < 2:
             return source, ""  # Some tools give a template the language of its sources.
         return source, target
 
@@ -72,8 +70,8 @@ class PoDocument(Document):
             except UnicodeEncodeError as error:
                 if self._entries.has_escaped_bytes:
                     raise BeamscopeError(
-                        f"{self._charset} cannot hold {error.object[error.start]!r}, and the escaped bytes in "
-                        f"{self.file.name} depend on it. Convert the file with msgconv -t UTF-8."
+                        f"{self._charset} cannot hold {error.object[error.start]!r}, and escaped bytes "
+                        f"in {self.file.name} depend on it. Convert the file with msgconv -t UTF-8."
                     ) from error
         return self._with_header(lines, is_recoded=True).encode()
 
@@ -113,7 +111,7 @@ class PoDocument(Document):
             is_lossy |= has_lost
             if message.marked.source:
                 access = message.access_key and f"Access key: {message.access_key}"
-                place = " · ".join(filter(None, [form, context, access, *notes]))
+                place = " · ".join(filter(None, [form, context, access, *notes])).replace("\n", " ")
                 is_final = "fuzzy" not in entry.flags
                 self.units.append(
                     Unit(key, message.marked.source, message.marked.codes, place, target, is_final)
@@ -178,7 +176,7 @@ def _formats(entry: Entry) -> tuple[str, ...]:
 
 
 def _takes_singular(numbers: list[int], singular: Message, plural: Message, flags: tuple[str, ...]) -> bool:
-    """Russian's first form is also for 21, so it cannot be made from "One file". msgfmt goes by the plural."""
+    """Russian's first form is also for 21, so it cannot be made from "One file", which has no number."""
     if 1 not in numbers or 2 in numbers:
         return False
     one, many = (
@@ -190,12 +188,17 @@ def _takes_singular(numbers: list[int], singular: Message, plural: Message, flag
     )
     if set(one) == set(many) and fixed == all_fixed:
         return True
-    may_omit = not flags or (
-        fixed == all_fixed[: len(fixed)]
-        and not any("$" in text for text in one)  # C allows no gap among numbered arguments.
-        and not (all_fixed and {"python-format", "ruby-format"} & set(flags))
+    omitted = set(many) - set(one)
+    is_allowed = (
+        not flags
+        or (  # What msgfmt allows depends on the format.
+            fixed == all_fixed[: len(fixed)]
+            and not any("$" in text for text in one)  # C allows no gap among numbered arguments.
+            and not (all_fixed and {"python-format", "ruby-format", "lua-format"} & set(flags))
+            and ("qt-format" not in flags or omitted <= {"%n", "%Ln"})
+        )
     )
-    return len(numbers) <= _FEW and set(one) <= set(many) and may_omit
+    return len(numbers) <= _FEW and set(one) <= set(many) and len(omitted) <= 1 and is_allowed
 
 
 def _examples(numbers: list[int]) -> str:

@@ -46,7 +46,7 @@ def with_value(header: str, name: str, text: str) -> str:
 
 
 def declared_charset(header: str) -> str:
-    """Python's name for it. Empty for a template's "CHARSET", and for any other that a PO file cannot be in."""
+    """Python's name for it. Empty for a template's "CHARSET", and for any that no PO file can be in."""
     found = _CHARSET.search(header)
     try:
         return codecs.lookup(found[1]).name if found and "msgid".encode(found[1]) == b"msgid" else ""

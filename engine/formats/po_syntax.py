@@ -52,7 +52,10 @@ _LIKELY = (
 )
 ICU = r"\{\s*\w+\s*,\s*(?:plural|select|selectordinal)\s*,[^{}]*\{"
 _ICU_PARTS = rf"{ICU}|\}}\s*=?\w+\s*\{{|\}}\s*\}}|#"
-_MARKUP = r"""</?(?P<name>[A-Za-z][\w:.-]*|\d+)(?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|\s+%\S*?s)*\s*/?>"""
+_MARKUP = (
+    r"</?(?P<name>[A-Za-z][\w:.-]*|\d+)"
+    r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|\s+%\S*?s)*\s*/?>"""
+)
 _NAMED = regex.compile(r"%(?:\d+[$%:]|L?\d+$|L?n$|[(\[{]|<\w|\w+%$)|[%#]?\{+\s*[\w$]|[$@!]|%[a-z_]{4,}$")
 DATE = regex.compile(r"%-?[YyHMBbAa](?![A-Za-z])")
 
