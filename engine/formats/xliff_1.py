@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from copy import deepcopy
-from dataclasses import replace
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import STATES, State, Translation
@@ -36,9 +35,9 @@ class TransUnit(XmlUnit):
             for number, sub in enumerate(source.iter(self.namespace + "sub")):
                 self._subs.append((index, number))
                 self._add(sub, self._twin(sub, source, own), self._scope_at(sub, scope), "text inside a tag")
-                content = self.parts[-1].content
-                if content.target == content.source and not self._is_final:
-                    content.target = None  # It was only copied with its code.
+        for part in self.parts if self._subs and not self._is_final else ():
+            if part.content.target == part.content.source:
+                part.content.target = None  # It was only copied, with the code or the text around it.
 
     def write(self, translations: Mapping[int, Translation], language: str) -> None:
         after = self._source if self._segmented is None else self._segmented
@@ -102,7 +101,7 @@ class TransUnit(XmlUnit):
         if element is not self._source:
             for mark in reversed([element, *element.iterancestors(self.namespace + "mrk")]):
                 translate = translate and mark.get("mtype") != "protected" and within(scope, mark).translate
-        return replace(scope, translate=translate, markers={})
+        return Scope(translate, scope.preserve)
 
     def _usable_segments(self) -> dict[str, Element]:
         """None if the unit must be taken whole."""

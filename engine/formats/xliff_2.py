@@ -1,8 +1,9 @@
 """A <unit> of XLIFF 2. Each of its segments has a target and a state."""
 
+from collections import Counter
 from collections.abc import Mapping
-from dataclasses import replace
 
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Translation
 from beamscope.engine.formats.xliff_content import Content, Scope
 from beamscope.engine.formats.xliff_marks import Element, local, text_of, tokens_of
@@ -15,10 +16,9 @@ class SegmentedUnit(XmlUnit):
     def read(self, scope: Scope) -> None:
         data = self.child(self.element, "originalData")
         original = {} if data is None else {each.get("id", ""): text_of(each) for each in data if local(each)}
-        scope = replace(scope, original=original, markers={})
-        self._holders = list(
-            self.element.iterchildren(self.namespace + "segment", self.namespace + "ignorable")
-        )
+        scope = Scope(scope.translate, scope.preserve, original)
+        kinds = (self.namespace + "segment", self.namespace + "ignorable")
+        self._holders = [child for child in self.element if child.tag in kinds]
         segments = [holder for holder in self._holders if local(holder) == "segment"]
         number = 0
         for holder in self._holders:
@@ -37,6 +37,7 @@ class SegmentedUnit(XmlUnit):
             self.parts.append(Part(content, not is_draft, _is_whole(holder), name))
 
     def write(self, translations: Mapping[int, Translation], language: str) -> None:
+        known = self._repeated("source") | self._repeated("target")
         for index, (holder, part) in enumerate(zip(self._holders, self.parts, strict=True)):
             source, content = self.source_of(holder), part.content
             if translation := translations.get(index):
@@ -47,6 +48,17 @@ class SegmentedUnit(XmlUnit):
             else:
                 continue
             put(self.target_for(source, source, language), tokens, source, has_cp=True)
+        if twice := self._repeated("target") - known:
+            raise BeamscopeError(
+                f"The file's own translation of another of its segments has the tag with id {min(twice)!r} "
+                "already. Edit that segment too."
+            )
+
+    def _repeated(self, side: str) -> set[str]:
+        """A translation may have moved a code into another segment, but an id stands once in a unit."""
+        texts = (text for holder in self._holders for text in holder.iterchildren(self.namespace + side))
+        ids = Counter(code.get("id") for text in texts for code in text.iterdescendants("{*}*"))
+        return {own for own, count in ids.items() if own and count > 1}
 
 
 def _mark(segment: Element, translation: Translation) -> None:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from dataclasses import replace
 
 from beamscope.engine.formats.xliff_marks import Mark, Token, text_of
 from beamscope.engine.text.tagged import Code, Side
@@ -12,6 +13,8 @@ _MARKUP = re.compile(r"<(?:/|(?:br|hr|p|li|wbr)\b)|\\[nrt]$", re.IGNORECASE)
 
 def code_of(mark: Mark, original: Mapping[str, str], *, is_fixed: bool) -> Code:
     """`original` is the unit's <originalData>, by id."""
+    if mark.written:
+        return replace(mark.written.code, is_fixed=is_fixed or mark.written.code.is_fixed)
     get = mark.element.get
     if mark.name == "cp":
         return Code(f"U+{get('hex', '').upper()}")

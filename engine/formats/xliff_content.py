@@ -1,7 +1,6 @@
 """One XLIFF source as a tagged text with as few tags as will do, and a translation's way back."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -27,8 +26,11 @@ class Scope:
 
     def protects(self, token: Token) -> bool:
         """Moves past a token, and says if it is text that must stay as it is."""
-        if isinstance(token, str):
-            return not next(reversed(self.markers.values()), self.translate) and not token.isspace()
+        if isinstance(token, str) or token.written:
+            is_blank = isinstance(token, str) and token.isspace()
+            return not (
+                is_blank or (next(reversed(self.markers.values())) if self.markers else self.translate)
+            )
         if token.role is Side.CLOSE:
             self.markers.pop(token.link, None)
         elif token.role is Side.OPEN and (said := token.translate) is not None:
@@ -52,7 +54,8 @@ class Content:
         self._meanings: dict[str, list[Token]] = {}
         self._tags: dict[tuple[object, ...], str] = {}  # By identity. Empty for the marks around it all.
         self._whole: set[tuple[object, ...]] = set()
-        protected = [scope.protects(token) for token in tokens]
+        self._bare: dict[str, str] = {}  # Kept words with no marker of their own, by tag.
+        protected = list(map(scope.protects, tokens))
         has_words = any(_is_text(token) and not no for token, no in zip(tokens, protected, strict=True))
         self.is_locked = any(protected) and not has_words
         self.is_empty = not (has_words or self.is_locked)
@@ -60,7 +63,7 @@ class Content:
         self._before, pieces, self._after = self._peeled(pieces, target)
         self.source = self._tagged(pieces, scope)
         self.loses_codes = False
-        self.target = self._existing(target)
+        self.target = self._existing(target) if target else None
 
     def tokens_for(self, text: str) -> list[Token]:
         tokens = self._before.copy()
@@ -69,7 +72,7 @@ class Content:
         tokens += self._after
         if self.codes and sequences(tokens) != sequences(self.tokens):
             raise BeamscopeError(
-                "The file ties some of its tags together: no other tag may stand between them or enclose them."
+                "The file ties some of its tags together. Move the others out from between or around them."
             )
         return tokens
 
@@ -118,9 +121,11 @@ class Content:
             tag = Tag(len(self.codes) + 1, Side.ALONE)
             if isinstance(piece, _Kept):
                 is_bare = isinstance(piece.tokens[0], str)
-                label = short("".join(token for token in piece.tokens if isinstance(token, str)))
+                label = short("".join(t if isinstance(t, str) else _as_text(t) for t in piece.tokens))
                 self.codes[tag.number] = Code(label, True, is_bare or not fixed.isdisjoint(piece.tokens))
                 self._whole.add(piece.identity)
+                if isinstance(piece.tokens[0], str):
+                    self._bare[str(tag)] = piece.tokens[0]
             elif piece.partner in numbers:
                 tag = Tag(numbers[piece.partner], Side.CLOSE)
             else:
@@ -135,20 +140,22 @@ class Content:
 
     def _existing(self, tokens: list[Token]) -> str | None:
         parts = []
-        seen: Counter[str] = Counter()
+        waiting = self._bare.copy()
         skipping: Mark | None = None
         for token in tokens:
             if skipping:
                 skipping = None if token is skipping else skipping
             elif isinstance(token, str):
-                seen[words := token.strip()] += 1
-                tag = self._tags.get((words, seen[words]))
-                parts.append(self._unwrapped(token.replace(words, tag) if tag else token))
+                text = token
+                for tag, words in list(waiting.items()):
+                    if words in text:
+                        text = text.replace(waiting.pop(tag), tag, 1)
+                parts.append(self._unwrapped(text))
             elif token.identity in self._tags:
                 parts.append(self._tags[token.identity])
                 skipping = token.partner if token.identity in self._whole else None
             else:
-                parts.append(character := _character(token))
+                parts.append(character := _as_text(token))
                 self.loses_codes |= not character
         text = "".join(parts).strip(_BLANK)
         return text if TAG.sub("", text).strip() or any(map(_is_text, tokens)) else None
@@ -162,8 +169,10 @@ def _is_text(token: Token) -> bool:
     return isinstance(token, str) and not token.isspace()
 
 
-def _character(mark: Mark) -> str:
-    """What a <cp/> stands for, if a text can hold it."""
+def _as_text(mark: Mark) -> str:
+    """A mark as text, if it can be: a written code, or what a <cp/> stands for."""
+    if mark.written:
+        return mark.written.text
     found = re.fullmatch("0*([0-9a-f]|1[0-9a-f]|fff[ef])", mark.element.get("hex", "").lower())
     return chr(int(found[1], 16)) if found and mark.name == "cp" else ""
 
@@ -174,15 +183,13 @@ def _folded(tokens: list[Token], protected: list[bool]) -> Iterator["Token | _Ke
     free = [0]  # How many texts to translate stand before each place.
     for token, is_protected in zip(tokens, protected, strict=True):
         free.append(free[-1] + (_is_text(token) and not is_protected))
-    seen: Counter[str] = Counter()
     end = 0
     for index, token in enumerate(tokens):
         if index < end:
             continue
         if isinstance(token, str) and protected[index]:
-            seen[words := token.strip()] += 1
-            before, _, after = token.partition(words)
-            yield from filter(None, (before, _Kept([words], (words, seen[words])), after))
+            before, words, after = token.partition(token.strip())
+            yield from filter(None, (before, _Kept([words], ()), after))
         elif (
             isinstance(token, Mark)
             and token.partner

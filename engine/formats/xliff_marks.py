@@ -10,7 +10,8 @@ from typing import TypeAlias
 from lxml import etree
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.text.tagged import Side, require_plain
+from beamscope.engine.formats import po_syntax, written_codes
+from beamscope.engine.text.tagged import Code, Side, require_plain
 
 Element: TypeAlias = etree._Element
 Token: TypeAlias = "str | Mark"
@@ -21,12 +22,14 @@ LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _CODES = {"x", "bx", "ex", "bpt", "ept", "ph", "it", "sc", "ec", "sm", "em", "cp"}
 _START_OF = {"ex": "bx", "ept": "bpt", "ec": "sc", "em": "sm"}
 _ANGULAR = re.compile(r"(START|CLOSE)_(.+?)(?:_\d+)?")  # It writes an HTML element as two <x/>.
+_MAY_HOLD_CODES = re.compile("[%$@!#<&{}]")
+_ICU = re.compile(po_syntax.ICU)
 _NOT_XML = re.compile("([\0-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff\ud800-\udfff])")
 
 
 @dataclass(eq=False, slots=True)
 class Mark:
-    """A code, or one end of an element that holds text."""
+    """A code, one end of an element that holds text, or a code that is written in the text, such as %s."""
 
     element: Element
     name: str
@@ -35,6 +38,7 @@ class Mark:
     role: Side = Side.ALONE
     link: tuple[str, str] = ("", "")  # Shared by a start and its end.
     partner: "Mark | None" = None  # If it is in the same list, and the pair crosses no other.
+    written: written_codes.Found | None = None
 
     @property
     def translate(self) -> bool | None:
@@ -61,9 +65,13 @@ def text_of(element: Element) -> str:
 
 
 def tokens_of(element: Element) -> list[Token]:
-    if not len(element):
-        return [require_plain(element.text)] if element.text else []
+    text = text_of(element)
+    has_written = _MAY_HOLD_CODES.search(text)
+    if not (len(element) or has_written):
+        return [require_plain(text)] if text else []
     tokens = list(_flat(element, Counter()))
+    if has_written:
+        tokens = list(_with_written(tokens, is_icu=bool(_ICU.search(text))))
     _pair([token for token in tokens if isinstance(token, Mark)])
     return tokens
 
@@ -93,7 +101,7 @@ def fill(target: Element, tokens: Iterable[Token], *, has_cp: bool = False) -> N
 def _escaped(tokens: Iterable[Token], namespace: str, has_cp: bool) -> Iterator[Token]:
     for token in tokens:
         if not isinstance(token, str):
-            yield token
+            yield token.written.text if token.written else token
             continue
         for index, part in enumerate(_NOT_XML.split(token)):
             if index % 2 and (not has_cp or "\ud800" <= part <= "\udfff"):
@@ -125,6 +133,34 @@ def _flat(parent: Element, seen: Counter[tuple[str, str]]) -> Iterator[Token]:
                 yield Mark(element, name, (*identity, "end"), Side.CLOSE, Side.CLOSE, link)
         if element.tail:
             yield require_plain(element.tail)
+
+
+def _with_written(tokens: list[Token], *, is_icu: bool) -> Iterator[Token]:
+    """Many tools leave placeholders and HTML in the text. They are found as in a PO message without flags."""
+    scanner, blank = po_syntax.scanner((), "", is_icu=is_icu), etree.Element("written")
+    seen: Counter[str] = Counter()
+    for token in tokens:
+        if not isinstance(token, str):
+            yield token
+            continue
+        end = 0
+        for hit in scanner.finditer(token):
+            if hit["name"]:
+                found = written_codes.element(hit[0], hit["name"])
+            elif hit["entity"]:
+                found = written_codes.Found(hit[0], Code(hit[0]))
+            else:
+                found = written_codes.Found(hit[0], po_syntax.placeholder(hit[0], is_date=False))
+            seen[hit[0]] += 1
+            role = Side.ALONE if found.name in ("br", "img") else found.side
+            if hit.start() > end:
+                yield token[end : hit.start()]
+            yield Mark(
+                blank, "", ("", hit[0], seen[hit[0]]), role=role, link=("<", found.name), written=found
+            )
+            end = hit.end()
+        if token[end:]:
+            yield token[end:]
 
 
 def _code(mark: Mark, own: str) -> Mark:

@@ -43,7 +43,11 @@ class XmlUnit(ABC):
         """By index in `parts`. It changes the tree, and may be called once."""
 
     def child(self, parent: Element, name: str) -> Element | None:
-        return next(parent.iterchildren(self.namespace + name), None)
+        tag = self.namespace + name
+        for child in parent:  # Among so few, quicker than lxml's own search.
+            if child.tag == tag:
+                return child
+        return None
 
     def source_of(self, parent: Element) -> Element:
         source = self.child(parent, "source")
@@ -85,6 +89,8 @@ def base(code: str) -> str:
 
 def within(scope: Scope, element: Element) -> Scope:
     said, space = says_translate(element), element.get(SPACE)
+    if said is None and not space:
+        return scope
     return Scope(
         scope.translate if said is None else said,
         space == "preserve" if space else scope.preserve,
@@ -109,8 +115,8 @@ def remarks_of(parent: Element, namespace: str) -> list[str]:
     found = []
     if parent.get("maxwidth") and parent.get("size-unit") == "char":
         found.append(f"At most {parent.get('maxwidth')} characters")
-    holders = (namespace + name for name in ("note", "notes", "context-group"))
-    for holder in parent.iterchildren(*holders):
+    holders = (namespace + "note", namespace + "notes", namespace + "context-group")
+    for holder in [child for child in parent if child.tag in holders]:
         for element in holder.iter(namespace + "note", namespace + "context"):
             if text := " ".join(text_of(element).split()):
                 kind = element.get("context-type", "").removeprefix("x-")
