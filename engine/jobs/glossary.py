@@ -56,7 +56,7 @@ def read_glossary(
         long += sum(len(term) >= LONGEST_TERM for terms in given for term in terms)
         lacking += not (given[0] and (given[1] or given[2]))
         if targets or forbidden:
-            note = " ".join(_tidied(concept.notes))
+            note = " ".join(_tidied(concept.notes, ""))
             entries += [Entry(term, targets, forbidden, note, sides.pair) for term in sources]
     if not entries:
         raise sides.refusal("terms")
@@ -144,10 +144,12 @@ def _joined(first: Entry, second: Entry) -> Entry:
     )
 
 
-def _tidied(texts: Iterable[str]) -> list[str]:
-    """A final `*` is how other tools allow endings, which are allowed here anyway."""
+def _tidied(texts: Iterable[str], wildcard: str = "* ") -> list[str]:
+    """A term's final `*` is how other tools allow endings, which are allowed here anyway."""
     tidy = (
-        " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", require_plain(text))).split()).rstrip("* ")
+        " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", require_plain(text))).split()).rstrip(
+            wildcard
+        )
         for text in texts
     )
     return list(dict.fromkeys(filter(None, tidy)))

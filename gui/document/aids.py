@@ -163,7 +163,7 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
     facts = (
         unit.place,
         "The client's file marks it as not to be translated." * unit.is_locked,
-        f"It stands {repeats + 1:,} times in this document." * bool(repeats),
+        f"It occurs {repeats + 1:,} times in this document." * bool(repeats),
     )
     yield from (_line(fact, "muted") for fact in facts if fact)
     if row.flags:
@@ -174,7 +174,7 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
 
 
 def _line(text: str, style: str = "") -> str:
-    return f'<p class="{style}" dir="auto">{escape(text)}</p>'
+    return f'<p class="{style}">{escape(text)}</p>'
 
 
 def _redline(old: str, new: str) -> str:
@@ -184,4 +184,4 @@ def _redline(old: str, new: str) -> str:
         gone = escape("".join(before[change.src_start : change.src_end]))
         come = escape("".join(after[change.dest_start : change.dest_end]))
         parts.append({"equal": gone, "delete": f"<s>{gone}</s>", "insert": f"<u>{come}</u>"}[change.tag])
-    return regex.sub(r"(<u>[^<]*</u>)(<s>[^<]*</s>)", r"\2\1", "".join(parts))
+    return regex.sub(r"(<u>[^<]*</u>)(<s>[^<]*</s>)", r"\2\1", "".join(parts)).replace("</s><u>", "</s> <u>")

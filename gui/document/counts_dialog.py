@@ -57,7 +57,8 @@ class CountsDialog(QDialog):
 
     def _lay_out(self, bench: Workbench) -> None:
         card = styled(QFrame(), "card")
-        grid = QGridLayout(card, horizontalSpacing=28)
+        grid = QGridLayout(card)
+        grid.setHorizontalSpacing(28)
         grid.setColumnStretch(0, 1)
         self._cells: dict[str, list[QLabel]] = {}
         for line, kind in enumerate(("", *KINDS, "Total")):
@@ -97,6 +98,7 @@ class CountsDialog(QDialog):
                     cell.setText(f"{value:,}")
                     cell.setAccessibleName(f"{kind}: {value} {heading}")
             self.progress.hide()
+            self.adjustSize()
             self.copy.setEnabled(True)
 
     def _copy(self) -> None:
