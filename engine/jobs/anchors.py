@@ -77,6 +77,8 @@ class Anchors:
             ends = [word[1] for word in self._words if word[1] > first] or [first]
             return Anchor((first, self._cut(end, ends)), True)
         first, last = max(runs, key=lambda run: run[1] - run[0])
+        if is_letter(self._source[end - 1]) and (body := _BODY.search(self._text, first, last)):
+            last = body.end()  # Not a comma that happens to be linked.
         if start == 0 and first == self._links[0][1][0]:
             first = 0
         if end == len(self._source) and last == self._links[-1][1][1]:

@@ -5,8 +5,8 @@ from dataclasses import replace
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.events import Flag, Review, Span
-from beamscope.engine.jobs.drafts import Draft
-from beamscope.engine.jobs.masking import Carrier, Masked
+from beamscope.engine.jobs.drafts import Draft, Order
+from beamscope.engine.jobs.masking import Carrier, Masked, mask
 from beamscope.engine.text.tagged import plain
 
 
@@ -44,3 +44,12 @@ def labelled(source: Masked, alternatives: Sequence[Alternative]) -> list[Altern
         span: Span = (start, end)
         found.append(replace(each, preview=source.readable(each.preview), span=span))
     return found
+
+
+def continued(order: Order, word: str) -> str:
+    """The order's prefix and a chosen alternative, in which a placeholder's label becomes its tag again."""
+    source = mask(order.source, order.codes)
+    for tag in sorted(source.names, key=lambda tag: -len(source.label(tag))):
+        if tag not in order.prefix and source.label(tag):
+            word = word.replace(source.label(tag), tag, 1)
+    return order.prefix + word

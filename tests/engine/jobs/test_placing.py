@@ -5,9 +5,10 @@ import pytest
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.events import Flag, Review, Word
+from beamscope.engine.jobs.drafts import Order
 from beamscope.engine.jobs.masking import mask
 from beamscope.engine.jobs.placing import place
-from beamscope.engine.jobs.unmasking import labelled, unmasked
+from beamscope.engine.jobs.unmasking import continued, labelled, unmasked
 from beamscope.engine.text.tagged import Code, Side, Tag, plain, tag_fault
 from tests.markup import markup, tagged
 
@@ -55,6 +56,7 @@ def pairs(links):
         ("<1>a <2>b</2></1> c", "C B A", "0-2 1-1 2-0", "C <1><2>B</2> A</1>", 0),
         ("a car<1/> is red", "rot ist Auto", "1-2 2-1 3-0", "rot ist Auto<1/>", 0),
         ("a <1/>car is red", "rot ist Auto", "1-2 2-1 3-0", "rot ist <1/>Auto", 0),
+        ("Read <1>it</1> now", "Lies es, nun", "0-0 1-1 1-2 2-3", "Lies <1>es</1>, nun", 0),
         ("<1/> Go<2/>", "Los", "", "<1/> Los<2/>", 0),
         ("<1>Good day</1>.", "Guten Tag.", "", "<1>Guten Tag</1>.", 0),
         ("Ask <1>Maria</1> now", "Frag jetzt Maria", "", "Frag jetzt <1>Maria</1>", 0),
@@ -116,6 +118,11 @@ def test_spans_and_previews_leave_stand_ins_behind():
     ]
     [shown] = labelled(mask(source, CODES), [Alternative(-1.0, "X1 hat Dateien", (3, 6), True)])
     assert (shown.preview, shown.word) == ("{name} hat Dateien", "hat")
+
+
+def test_a_chosen_placeholder_is_a_tag_again():
+    order = Order(tagged("<6/> of <7/>"), CODES, prefix=tagged("<6/> von "))
+    assert markup(continued(order, "%s ")) == "<6/> von <7/> "
 
 
 def random_segment(chance):
