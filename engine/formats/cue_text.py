@@ -45,7 +45,8 @@ class CueText:
     def __init__(self, lines: list[str], *, is_vtt: bool, is_alone: bool) -> None:
         """A turn that `is_alone` in its cue may grow to two lines."""
         self._lines, self._is_alone = lines, is_alone
-        text = _UNSPACED_BREAK.sub("", "\n".join(map(str.strip, lines))).replace("\n", " ")
+        text = "\n".join(map(str.strip, lines))
+        text = (text if text.isascii() else _UNSPACED_BREAK.sub("", text)).replace("\n", " ")
         self._is_escaped = is_vtt or ("&" in text and bool(_ENTITY.search(text)))
         if "</" in text:
             text = _REOPENED.sub(r"\3", text)

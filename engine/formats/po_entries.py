@@ -53,7 +53,7 @@ class Entries:
         comments: list[int] = []
         keyword = ""
         for index, line in enumerate(map(str.strip, self.lines)):
-            if line.startswith("#~") or re.match(r"domain\s", line):
+            if line.startswith("#~") or line.startswith(("domain ", "domain\t")):
                 comments = []  # Those so far belong to an obsolete entry.
             elif line.startswith("#"):
                 comments.append(index)
@@ -76,7 +76,9 @@ class Entries:
         if keyword and not keyword.startswith("msgstr"):
             raise self._fault(self.all[-1].start, "begins a message that has no msgstr")
         for entry in self.all:
-            entry.fields = {key: self._unescaped(value, entry) for key, value in entry.fields.items()}
+            for key, value in entry.fields.items():
+                if "\\" in value:
+                    entry.fields[key] = self._unescaped(value, entry)
 
     def copy(self) -> list[str]:
         return list(map(str.__add__, self.lines, self._ends))
@@ -123,7 +125,7 @@ class Entries:
             return data.decode(self._charset)
 
         try:
-            return require_plain(_ESCAPES.sub(meaning, text)) if "\\" in text else text
+            return require_plain(_ESCAPES.sub(meaning, text))
         except UnicodeError as error:
             raise self._fault(
                 entry.start, f"begins a message whose escapes are not {self._charset}"

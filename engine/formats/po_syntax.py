@@ -14,8 +14,8 @@ class Syntax(NamedTuple):
 
 
 _ARGUMENT = r"%(?:\d+\$|\([^()]*\))?"
-_SIZE = r"(?:\*(?:\d+\$)?|\d+)?(?:\.(?:\*(?:\d+\$)?|\d*))?(?:hh|ll|[hlLqjzt])?"
-_C = rf"{_ARGUMENT}[-+ #0',I]*{_SIZE}(?:<PRI\w+>|[a-zA-Z@])"
+_SIZE = r"(?:\*(?:\d+\$)?|\d++)?(?:\.(?:\*(?:\d+\$)?|\d*))?(?:hh|ll|[hlLqjzt])?"
+_C = rf"{_ARGUMENT}[-+ #0',I]*+{_SIZE}(?:<PRI\w+>|[a-zA-Z@])"
 _BRACES = Syntax(r"\{[^{}]*+(?:\{[^{}]*+\}[^{}]*+)*+\}", "{}")
 _LISP = Syntax(r"~(?:[-+\d,#vV]|'.)*[:@]*[\s\S]", "~")
 
@@ -44,7 +44,7 @@ _SYNTAXES = {
 }
 
 # Without a flag, only what can hardly be prose: not the "% o" of "50% off", nor the "%i" of "100%ig".
-LIKELY_PRINTF = rf"(?=%)(?<!\d){_ARGUMENT}[-+#0]*{_SIZE}(?:<PRI\w+>|[sdiufgxXc@](?![A-Za-z_]))"
+LIKELY_PRINTF = rf"(?=%)(?<!\d){_ARGUMENT}[-+#0]*+{_SIZE}(?:<PRI\w+>|[sdiufgxXc@](?![A-Za-z_]))"
 _LIKELY_PERCENT = rf"{LIKELY_PRINTF}|(?=%)(?<!\d)%(?:\w+%(?!\w)|L?\d+|-?[A-Za-z_][A-Za-z_0-9]*)"
 _LIKELY = (
     r"\{\{[^{}]*\}\}|[%$#]?\{(?:[\w.$\[\]-]*)(?:[!:,][^{}]*)?\}|\$\(\w+\)|\$[A-Z_]{2,}\b\$?"
@@ -56,7 +56,9 @@ _MARKUP = (
     r"</?(?P<name>[A-Za-z][\w:.-]*|\d+)"
     r"""(?:\s+[\w:-]+\s*=\s*(?:"[^"<]*"|'[^'<]*'|[^\s"'<>]+)|\s+%\S*?s)*\s*/?>"""
 )
-_NAMED = regex.compile(r"%(?:\d+[$%:]|L?\d+$|L?n$|[(\[{]|<\w|\w+%$)|[%#]?\{+\s*[\w$]|[$@!]|%[a-z_]{4,}$")
+_NAMED = regex.compile(
+    r"%(?:\d+[$%:]|L?\d+$|L?n$|[(\[{]|<(?!PRI)\w|\w+%$)|[%#]?\{+\s*[\w$]|[$@!]|%[a-z_]{4,}$"
+)
 DATE = regex.compile(r"%-?[YyHMBbAa](?![A-Za-z])")
 
 

@@ -44,6 +44,8 @@ def element(text: str, name: str, *, is_fixed: bool = False) -> Found:
 def mark(pieces: Iterable[str | Found], is_outer: Callable[[Code], bool] = lambda code: False) -> Marked:
     """A lone code at either end is kept from the translator if it `is_outer`."""
     parts = list(pieces)
+    if len(parts) == 1 and isinstance(text := parts[0], str):  # Most texts, so it pays to be quick.
+        return Marked(*text.partition(text.strip()), {}, {}) if text.strip() else Marked(text, "", "", {}, {})
     partners = _partners(parts)
     tagged, codes, written = [], {}, {}
     numbers: dict[int, int] = {}
@@ -53,7 +55,9 @@ def mark(pieces: Iterable[str | Found], is_outer: Callable[[Code], bool] = lambd
             continue
         number = numbers.setdefault(min(index, partners.get(index, index)), len(numbers) + 1)
         side, code = part.side, part.code
-        if side is not Side.ALONE and index not in partners:  # Its partner may be in another such tag.
+        if (
+            side is not Side.ALONE and index not in partners
+        ):  # It may pair with one like it, so it keeps its order.
             side, code = Side.ALONE, replace(code, is_fixed=part.name != "br")
         tagged.append(tag := str(Tag(number, side)))
         codes.setdefault(number, code)

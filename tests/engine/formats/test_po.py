@@ -115,6 +115,7 @@ def test_codes_become_tags_and_come_back(flag, text, source, translation, expect
     ("flag", "text", "is_fixed"),
     [
         ("c", "%s and %d", True),
+        ("c", "%<PRIu64> in %s", True),
         ("c", "%1$s and %2$*3$d", False),
         ("python-brace", "{} and {:d}", True),
         ("python-brace", "{0} and {a.b}", False),
