@@ -2,7 +2,7 @@
 
 import argparse
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
@@ -16,7 +16,7 @@ from beamscope.engine.formats.document import Document
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Glossary, read_glossary
 from beamscope.engine.jobs.memory import Memory, read_memory
-from beamscope.engine.jobs.rows import Row
+from beamscope.engine.jobs.rows import Key, Row
 from beamscope.engine.text.identify import SAMPLE, mismatch_hint, other_language
 from beamscope.engine.text.tagged import canonical, numbers_in, plain, renumbered
 from beamscope.engine.trace import Trace
@@ -35,11 +35,12 @@ class Pretranslation:
         """Those that the file has translated stay as they are. A model is loaded only if it is needed."""
         glossary = Glossary(self._read(self.arguments.glossary, read_glossary))
         memory = Memory(self._read(self.arguments.memory, read_memory))
-        keys, orders, remembered = {}, {}, {}
+        keys: dict[Key, Hashable] = {}  # Rows that repeat each other have the same value.
+        orders: dict[Hashable, Order] = {}
+        remembered: dict[Hashable, Made] = {}
         for row in (row for row in rows if row.state == "new"):
-            prefix = (
-                self.decoding.prefix if self.arguments.lines or not keys else ""
-            )  # A text has one beginning.
+            # A text has one beginning.
+            prefix = self.decoding.prefix if self.arguments.lines or not keys else ""
             known = document.units[row.unit].codes
             codes = {new: known[old] for new, old in enumerate(numbers_in(row.source), 1) if old in known}
             source = canonical(row.source)

@@ -173,3 +173,14 @@ def test_refusals_come_before_any_translating(beamscope, saved, no_model, monkey
 def test_a_docx_is_not_written_to_a_terminal(beamscope, saved, no_model, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     assert "--output" in beamscope("translate", "--input", saved("a.docx", ""), "--to", "de").err
+
+
+def test_tags_survive_both_legs_of_a_pivot(beamscope, saved, t5):
+    path = saved("a.xlf", xliff("fr", 'The <g id="1">house</g> is old.'))
+    template = "translate {source} to {target}: {text}"
+    route = "--via", "de", "--model", t5.info.name, "--template", template
+    result = beamscope("translate", "--input", path, *route, "--json")
+    assert result.code == 0, result.err
+    found = json.loads(result.out)
+    assert (found["source"], found["via"]["translation"]) == ("The house is old.", "Das Haus ist alt.")
+    assert re.search(r"<1>.+</1>", found["tagged"]["translation"])
