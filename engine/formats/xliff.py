@@ -90,8 +90,8 @@ class XliffDocument(Document):
                     ) from error
                 holder, name = (file, "target-language") if isinstance(unit, TransUnit) else (root, "trgLang")
                 holder.set(name, targets[file])
-        standalone = tree.docinfo.standalone or None
-        return etree.tostring(tree, encoding="UTF-8", xml_declaration=True, standalone=standalone) + b"\n"
+        body = etree.tostring(tree, encoding="unicode")
+        return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
 
     def _tree(self) -> etree._ElementTree:
         name, data = self.file.name, self.file.data

@@ -27,12 +27,13 @@ class TransUnit(XmlUnit):
         self._segments = self._usable_segments()
         scope = within(scope, self._source)
         self._sources = list(self._segments.values()) or [self._source]
-        for source, own in zip(self._sources, self._places(self._target), strict=True):
+        places = self._places(self._target)
+        for source, own in zip(self._sources, places, strict=True):
             name = f"segment {len(self.parts) + 1}" if len(self._sources) > 1 else ""
             self._add(source, own, self._scope_at(source, scope), name)
         self._subs: list[tuple[int, int]] = []  # Which segment, and which of its <sub> elements.
-        for index, (source, own) in enumerate(zip(self._sources, self._places(self._target), strict=True)):
-            for number, sub in enumerate(source.iter(self.namespace + "sub")):
+        for index, (source, own) in enumerate(zip(self._sources, places, strict=True)):
+            for number, sub in enumerate(source.iter(self.namespace + "sub") if len(source) else ()):
                 self._subs.append((index, number))
                 self._add(sub, self._twin(sub, source, own), self._scope_at(sub, scope), "text inside a tag")
         for part in self.parts if self._subs and not self._is_final else ():

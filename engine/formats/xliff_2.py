@@ -16,12 +16,13 @@ class SegmentedUnit(XmlUnit):
     def read(self, scope: Scope) -> None:
         data = self.child(self.element, "originalData")
         original = {} if data is None else {each.get("id", ""): text_of(each) for each in data if local(each)}
-        scope = Scope(scope.translate, scope.preserve, original)
+        scope = Scope(scope.translate, scope.preserve, scope.resegment, original)
         kinds = (self.namespace + "segment", self.namespace + "ignorable")
         self._holders = [child for child in self.element if child.tag in kinds]
         segments = [holder for holder in self._holders if local(holder) == "segment"]
         number = 0
         for holder in self._holders:
+            is_whole = holder.get("canResegment", "yes" if scope.resegment else "no") == "no"
             source, target = self.source_of(holder), self.child(holder, "target")
             content = Content(
                 tokens_of(source), within(scope, source), [] if target is None else tokens_of(target)
@@ -34,7 +35,7 @@ class SegmentedUnit(XmlUnit):
             content.is_empty |= not is_segment
             number += is_segment
             name = f"segment {number}" if len(segments) > 1 else ""
-            self.parts.append(Part(content, not is_draft, _is_whole(holder), name))
+            self.parts.append(Part(content, not is_draft, is_whole, name))
 
     def write(self, translations: Mapping[int, Translation], language: str) -> None:
         known = self._repeated("source") | self._repeated("target")
@@ -70,9 +71,3 @@ def _mark(segment: Element, translation: Translation) -> None:
     else:
         segment.set("state", "initial")
         segment.set("subState", _OURS + ("edited" if translation.state == "edited" else "machine"))
-
-
-def _is_whole(element: Element | None) -> bool:
-    while element is not None and element.get("canResegment") is None:
-        element = element.getparent()
-    return element is not None and element.get("canResegment") == "no"

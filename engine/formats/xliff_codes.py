@@ -63,7 +63,7 @@ def fixed_marks(tokens: Iterable[Token]) -> set[Mark]:
 
 def sequences(tokens: Iterable[Token]) -> dict[Mark, tuple[Mark | None, Mark | None]]:
     """For each code that may not be reordered: its parent, and the code that it must directly follow."""
-    found = {}
+    found: dict[Mark, tuple[Mark | None, Mark | None]] = {}
     around: list[Mark | None] = [None]
     before = None
     for mark in tokens:

@@ -21,6 +21,7 @@ class Scope:
 
     translate: bool = True
     preserve: bool = False
+    resegment: bool = True
     original: Mapping[str, str] = field(default_factory=dict)
     markers: dict[tuple[str, str], bool] = field(default_factory=dict)
 

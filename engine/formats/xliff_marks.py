@@ -18,6 +18,7 @@ Token: TypeAlias = "str | Mark"
 
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+ITS_TRANSLATE = "{http://www.w3.org/2005/11/its}translate"
 
 _CODES = {"x", "bx", "ex", "bpt", "ept", "ph", "it", "sc", "ec", "sm", "em", "cp"}
 _START_OF = {"ex": "bx", "ept": "bpt", "ec": "sc", "em": "sm"}
@@ -54,7 +55,7 @@ def local(element: Element) -> str:
 
 
 def says_translate(element: Element) -> bool | None:
-    said = element.get("translate") or element.get("{http://www.w3.org/2005/11/its}translate")
+    said = element.get("translate") or element.get(ITS_TRANSLATE)
     return (
         {"yes": True, "true": True, "no": False, "false": False}.get(said.strip().lower()) if said else None
     )
@@ -88,7 +89,8 @@ def fill(target: Element, tokens: Iterable[Token], *, has_cp: bool = False) -> N
             else:
                 last.tail = (last.tail or "") + token
         elif token.side is Side.OPEN:
-            parents.append(etree.SubElement(parents[-1], token.element.tag, token.element.attrib))
+            parents.append(etree.SubElement(parents[-1], token.element.tag))
+            parents[-1].attrib.update(token.element.attrib)
             last = None
         elif token.side is Side.CLOSE:
             last = parents.pop()

@@ -10,7 +10,18 @@ from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Translation
 from beamscope.engine.formats.xliff_content import Content, Scope
-from beamscope.engine.formats.xliff_marks import LANG, SPACE, Element, Token, fill, says_translate, text_of
+from beamscope.engine.formats.xliff_marks import (
+    ITS_TRANSLATE,
+    LANG,
+    SPACE,
+    Element,
+    Token,
+    fill,
+    says_translate,
+    text_of,
+)
+
+_INHERITED = {"translate", ITS_TRANSLATE, SPACE, "canResegment"}
 
 
 @dataclass
@@ -88,12 +99,13 @@ def base(code: str) -> str:
 
 
 def within(scope: Scope, element: Element) -> Scope:
-    said, space = says_translate(element), element.get(SPACE)
-    if said is None and not space:
+    if _INHERITED.isdisjoint(element.keys()):
         return scope
+    said, space, resegment = says_translate(element), element.get(SPACE), element.get("canResegment")
     return Scope(
         scope.translate if said is None else said,
         space == "preserve" if space else scope.preserve,
+        resegment != "no" if resegment else scope.resegment,
         scope.original,
         scope.markers,
     )

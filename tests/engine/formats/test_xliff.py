@@ -457,3 +457,8 @@ def test_real_files(data):
         )
         expected = [(u.source, texts.get(u.key, u.target)) for u in document.units if not u.is_locked]
         assert [(u.source, u.target) for u in again.units if not u.is_locked] == expected, path.name
+
+
+def test_a_segment_that_may_not_be_split_is_translated_in_one_piece():
+    xml = two(segment("a") + segment("b", attributes='canResegment="yes"'), 'canResegment="no"')
+    assert [unit.is_segment for unit in read(xml).units] == [True, False]
