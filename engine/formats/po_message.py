@@ -163,7 +163,7 @@ class Message:
 
     def _with_key(self, text: str, escapes: dict[str, str]) -> str:
         """A marker that the translator typed stays. Else it goes to the same letter, or to the first."""
-        marker, letter = self.access_key
+        marker, letter = self.access_key[0], self.access_key[1]
         if marker == "&":
             text = regex.sub(r"(?<!&)&(?![&\w])", "&&", text)
         if not regex.search(rf"(?<!{marker}){marker}\w", text):

@@ -47,7 +47,8 @@ def mark(pieces: Iterable[str | Found], is_outer: Callable[[Code], bool] = lambd
     if len(parts) == 1 and isinstance(text := parts[0], str):  # Most texts, so it pays to be quick.
         return Marked(*text.partition(text.strip()), {}, {}) if text.strip() else Marked(text, "", "", {}, {})
     partners = _partners(parts)
-    tagged, codes, written = [], {}, {}
+    tagged, written = [], {}
+    codes: dict[int, Code] = {}
     numbers: dict[int, int] = {}
     for index, part in enumerate(parts):
         if isinstance(part, str):
