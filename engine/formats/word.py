@@ -1,6 +1,6 @@
 """Word documents (.docx): a unit for each paragraph, or for each of its parts between tabs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 import regex
 
@@ -47,12 +47,12 @@ class WordDocument(Document):
         units: dict[str, Unit] = {}
         for name in self._places:
             root, paragraphs = self._read(name)
+            has_bindings = root.find(".//{*}dataBinding") is not None
             for paragraph in paragraphs:
                 for passage, key in paragraph.passages.items():
                     units.setdefault(key, Unit(key, passage.source, passage.codes, paragraph.place))
-            is_bound = root.find(".//{*}dataBinding") is not None
-            if is_bound and any(_bindings(paragraph.passages) for paragraph in paragraphs):
-                self._found.add("bound")
+                if has_bindings and _bindings(paragraph.passages):
+                    self._found.add("bound")
         self.units = list(units.values())
         if kinds := dict.fromkeys(text for kind, text in _UNTRANSLATED.items() if kind in self._found):
             self.notes.append(f"Not translated: {'; '.join(kinds)}.")
@@ -96,11 +96,11 @@ class WordDocument(Document):
                 self._found.add("numbering words")
         return places
 
-    def _read(self, name: str) -> tuple[Element, list[Paragraph]]:
+    def _read(self, name: str) -> tuple[Element, Iterator[Paragraph]]:
         root = self._package.parse(name).getroot()
         if name_of(root.tag).startswith(":"):
             raise BeamscopeError(f"{self.file.name} is not a Word document: {name} is of another kind.")
-        return root, Part(name, root, self._places[name], self._looks, self._found).paragraphs
+        return root, Part(name, self._looks, self._found).story(root, self._places[name])
 
 
 def _writable(text: str) -> str:

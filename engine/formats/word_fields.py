@@ -48,6 +48,9 @@ def paired(pieces: list[Piece]) -> list[Piece]:
     starts: dict[object, int] = {}  # The open ones, innermost last.
     fields: list[int] = []
     for piece in pieces:
+        if done and isinstance(ended := done[-1], Group) and _is_reference(piece, ended):
+            ended.closing.append(piece)
+            continue
         done.append(piece)
         if isinstance(piece, Group):
             continue
@@ -66,6 +69,11 @@ def paired(pieces: list[Piece]) -> list[Piece]:
                 first, *inner, last = done[start:]
                 done[start:] = [Group(group_role(inner), first.text, inner, opening=[first], closing=[last])]
     return done
+
+
+def _is_reference(piece: Piece, group: Group) -> bool:
+    """A comment's reference follows its range, and needs no tag of its own."""
+    return piece.role is Role.MARK and piece.text == group.text == "comment" and bool(group.closing)
 
 
 def _field_group(field: Field, pieces: list[Piece]) -> Group:

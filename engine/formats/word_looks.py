@@ -8,7 +8,7 @@ _NOISE = {"lang", "noProof", "rtl", "cs"}
 _COMPLEX_SCRIPT = {"bCs", "iCs", "szCs"}
 _NOISY_ATTRIBUTES = ("}hint", "}id", "}date")
 _TRUTH = {"1": "", "true": "", "on": "", "0": "off", "false": "off", "none": "off"}
-_UNSEEN_ON_SPACES = {"b", "bCs", "i", "iCs", "color", "caps", "smallCaps"}
+_UNSEEN_ON_SPACES = {"b", "bCs", "i", "iCs", "color", "caps", "smallCaps", "rFonts", "spacing", "kern"}
 _EMPHASIS = {
     "ins": "insertion", "moveTo": "moved text", "b": "bold", "i": "italic", "u": "underline",
     "strike": "strikethrough", "dstrike": "strikethrough", "vertAlign": "raised or lowered",
@@ -24,7 +24,7 @@ class Looks:
         self._known: dict[object, Look] = {}
 
     def of(self, properties: Element) -> Look:
-        key = tuple([(each.tag, *each.items()) for each in properties.iter()])
+        key = tuple([(each.tag, *each.items()) for each in properties.iterdescendants()])
         if (look := self._known.get(key)) is None:
             found = {(name_of(each.tag), _value(each)) for each in properties.iterchildren("*")}
             look = frozenset(each for each in found if each[0] not in self._noise and each != ("rFonts", ""))
@@ -53,7 +53,7 @@ def label(look: Look, around: Look) -> str:
         for name, word in _LABELS.items()
         if name in changed
     ]
-    return ", ".join(words) or "formatting"
+    return ", ".join(words) or ("formatting" if changed else "plain")
 
 
 def _value(setting: Element) -> str:

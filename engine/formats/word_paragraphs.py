@@ -1,6 +1,6 @@
 """Reading a paragraph into pieces."""
 
-import regex
+import re
 
 from beamscope.engine.formats.word_fields import Field, paired
 from beamscope.engine.formats.word_looks import Looks, revised
@@ -33,9 +33,9 @@ _KEPT = {
     "del": (Role.MARK, "deletion"), "moveFrom": (Role.MARK, "deletion"),
 }  # fmt: skip
 _CHOSEN_CONTROLS = {"date", "dropDownList", "comboBox", ":checkbox", "citation"}
-_UNUSUAL = regex.compile(r"[\t\r\n\p{Co}]")
-_TAB_OR_SYMBOLS = regex.compile(r"(\t|[\uf020-\uf0ff]+)")  # Fonts such as Wingdings use that range.
-_LINE_END = regex.compile(r"[\r\n]+")
+_UNUSUAL = re.compile(r"[\t\r\n\uf020-\uf0ff\U00100000-\U0010ffff]")
+_TAB_OR_SYMBOLS = re.compile(r"(\t|[\uf020-\uf0ff]+)")  # Fonts such as Wingdings use that range.
+_LINE_END = re.compile(r"[\r\n]+")
 _PLAIN: Look = frozenset()
 
 

@@ -1,16 +1,14 @@
 """The stretches of a paragraph that are translated, as tagged text."""
 
-from collections import Counter
+import re
 from collections.abc import Iterator
 from dataclasses import replace
-
-import regex
 
 from beamscope.engine.formats import word_looks
 from beamscope.engine.formats.word_markup import Group, Leaf, Look, Piece, Role
 from beamscope.engine.text.tagged import Code, Side, Tag
 
-_WORDING = regex.compile(r"[\p{L}\p{N}]")
+_WORDING = re.compile(r"[^\W_]")
 
 
 class Passage:
@@ -116,10 +114,11 @@ def _model(pieces: list[Piece]) -> Leaf:
     leaves = [leaf for leaf in leaves if not leaf.text.isspace()] or leaves or list(_texts(pieces))
     if all(leaf.look == leaves[0].look for leaf in leaves):
         return leaves[0]
-    lengths: Counter[Look] = Counter()
+    lengths: dict[Look, int] = {}
     for leaf in leaves:
-        lengths[leaf.look] += len(leaf.text)
-    return min(leaves, key=lambda leaf: (word_looks.emphasis(leaf.look), -lengths[leaf.look]))
+        lengths[leaf.look] = lengths.get(leaf.look, 0) + len(leaf.text)
+    usual = min(lengths, key=lambda look: (word_looks.emphasis(look), -lengths[look]))
+    return next(leaf for leaf in leaves if leaf.look == usual)
 
 
 def _looks(pieces: list[Piece], usual: Look) -> list[Look]:
@@ -127,7 +126,7 @@ def _looks(pieces: list[Piece], usual: Look) -> list[Look]:
     looks = [each.look if isinstance(each, Leaf) and each.role is Role.TEXT else usual for each in pieces]
     for index in range(1, len(pieces) - 1):
         if pieces[index].text.isspace():
-            around = looks[index - 1] if looks[index - 1] == looks[index + 1] else usual
-            if word_looks.same_on_spaces(looks[index], around):
-                looks[index] = around
+            own, before, after = looks[index], looks[index - 1], looks[index + 1]
+            choices = [before] if before == after else [usual, before, after]
+            looks[index] = next((look for look in choices if word_looks.same_on_spaces(own, look)), own)
     return looks

@@ -1,6 +1,7 @@
 """Finding the paragraphs of one part, wherever they lie."""
 
 from collections import defaultdict, deque
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from beamscope.engine.formats.word_looks import Looks
@@ -22,29 +23,28 @@ class Paragraph:
 
 
 class Part:
-    def __init__(self, name: str, root: Element, place: str, looks: Looks, found: set[str]) -> None:
-        self.paragraphs: list[Paragraph] = []
+    def __init__(self, name: str, looks: Looks, found: set[str]) -> None:
         self._name, self._looks, self._found = name, looks, found
         self._count = 0
-        self._story(root, place)
 
-    def _story(self, root: Element, place: str) -> None:
+    def story(self, root: Element, place: str) -> Iterator[Paragraph]:
+        """One at a time, so that memory stays small. Each may be rewritten as it comes."""
         reader = ParagraphReader(self._looks, self._found)
         for child in root:
-            self._visit(child, place, reader)
+            yield from self._visit(child, place, reader)
         if any(field.separator is None or not field.is_worded for field in reader.fields):
             self._found.add("open field")
 
-    def _visit(self, element: Element, place: str, reader: ParagraphReader) -> None:
+    def _visit(self, element: Element, place: str, reader: ParagraphReader) -> Iterator[Paragraph]:
         name = name_of(element.tag)
         if name in _PLACES and _PLACES[name] not in place.lower():
             place = f"{place}, {_PLACES[name]}" if place else _PLACES[name].capitalize()
         if name == "p":
-            self._paragraph(element, place, reader)
+            yield from self._paragraph(element, place, reader)
         elif name in _STORIES:
-            self._story(element, place)
+            yield from self.story(element, place)
         elif name == ":AlternateContent":
-            self._alternatives(element, place, reader)
+            yield from self._alternatives(element, place, reader)
         elif name == "sdt" and is_chosen(element):
             self._found.add("control")
         elif name in ("t", ":t"):
@@ -56,30 +56,29 @@ class Part:
             self._found.add("description")
         elif name not in _SKIPPED:
             for child in element:
-                self._visit(child, place, reader)
+                yield from self._visit(child, place, reader)
 
-    def _paragraph(self, element: Element, place: str, reader: ParagraphReader) -> None:
+    def _paragraph(self, element: Element, place: str, reader: ParagraphReader) -> Iterator[Paragraph]:
         self._count += 1
         pieces = reader.read(element)
         if found := passages(pieces):
             keys = {passage: f"{self._name}#{self._count}.{index}" for index, passage in enumerate(found, 1)}
-            self.paragraphs.append(Paragraph(element, place, pieces, keys))
+            yield Paragraph(element, place, pieces, keys)
         kept, reader.kept = reader.kept, []
         for each in kept:
-            self._visit(each, place, reader)
+            yield from self._visit(each, place, reader)
 
-    def _alternatives(self, element: Element, place: str, reader: ParagraphReader) -> None:
+    def _alternatives(self, element: Element, place: str, reader: ParagraphReader) -> Iterator[Paragraph]:
         """Word stores a text box twice, for new and old readers. Passages that agree share a key."""
         earlier: list[tuple[Passage, str]] = []
         for branch in element:
             keys: defaultdict[str, deque[str]] = defaultdict(deque)
             for passage, key in earlier:
                 keys[passage.source].append(key)
-            start = len(self.paragraphs)
-            self._visit(branch, place, reader)
-            for paragraph in self.paragraphs[start:]:
+            for paragraph in self._visit(branch, place, reader):
                 for passage, key in paragraph.passages.items():
                     if keys[passage.source]:
                         paragraph.passages[passage] = keys[passage.source].popleft()
                     else:
                         earlier.append((passage, key))
+                yield paragraph

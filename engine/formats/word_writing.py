@@ -114,14 +114,15 @@ def _discard(parent: Element, old: list[Element]) -> None:
 
 def _revised(parent: Element, leaf: Leaf) -> Element:
     for revision in leaf.revisions:
-        parent = etree.SubElement(parent, revision.tag, dict(revision.items()))
+        parent = etree.SubElement(parent, revision.tag, {str(k): str(v) for k, v in revision.items()})
     return parent
 
 
 def _new_run(parent: Element, leaf: Leaf) -> Element:
     assert leaf.run is not None
     run = etree.SubElement(_revised(parent, leaf), leaf.run.tag)
-    run.extend(deepcopy(each) for each in leaf.run[:1] if name_of(each.tag) == "rPr")
+    if (properties := next(leaf.run.iterchildren(qualified(run, "rPr")), None)) is not None:
+        run.append(deepcopy(properties))
     return run
 
 
