@@ -95,9 +95,8 @@ def main() -> None:
         rounds = [[pool.submit(measure, path).result() for path in paths] for _ in range(3)]
     for name in rounds[0][0]:
         small, large = (statistics.median(each[side][name] for each in rounds) for side in (0, 1))
-        print(
-            f"{name}: {small:.2f} and {large:.2f}; {statistics.median(b[name] / a[name] for a, b in rounds):.1f}x"
-        )
+        ratio = statistics.median(b[name] / a[name] for a, b in rounds)
+        print(f"{name}: {small:.2f} and {large:.2f}; {ratio:.1f}x")
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple, TypeAlias
+from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 from beamscope.engine.text.tagged import Code
 
@@ -43,6 +43,8 @@ class Translation(NamedTuple):
 
 class Document(ABC):
     """A subclass reads its file when it is made, and refuses a bad one with a BeamscopeError."""
+
+    SHARES_REPEATS: ClassVar[bool] = True  # False where equal sources stand apart on purpose.
 
     def __init__(self, file: Source) -> None:
         self.file = file

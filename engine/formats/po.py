@@ -21,6 +21,8 @@ _TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
 
 
 class PoDocument(Document):
+    SHARES_REPEATS = False  # They are contexts, or the forms of a plural.
+
     def __init__(self, file: Source) -> None:
         super().__init__(file)
         text, self._charset = po_header.decode(file)

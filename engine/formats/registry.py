@@ -37,9 +37,8 @@ def declared_languages(name: str, data: bytes) -> tuple[str, str]:
 def open_document(file: Source) -> Document:
     declared = declared_languages(file.name, file.data)[1]
     if declared and languages.base(declared) != languages.base(file.target):
-        raise BeamscopeError(
-            f"{file.name} is to be translated into {languages.name(declared)}, not {languages.name(file.target)}."
-        )
+        own, asked = map(languages.name, (declared, file.target))
+        raise BeamscopeError(f"{file.name} is to be translated into {own}, not {asked}.")
     return _format(file.name)(file)
 
 

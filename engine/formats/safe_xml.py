@@ -1,5 +1,8 @@
 """Reading XML from strangers. No DTD is loaded, no entity is expanded, and nothing is fetched."""
 
+from itertools import chain
+from typing import Any
+
 from lxml import etree
 
 from beamscope.engine.errors import BeamscopeError, first_line
@@ -13,8 +16,10 @@ def parse(data: bytes, name: str, *, keep_cdata: bool = False) -> etree._Element
         tree = etree.fromstring(data, parser).getroottree()
     except (etree.XMLSyntaxError, ValueError) as error:
         raise BeamscopeError(f"{name} is not well-formed XML: {first_line(error)}.") from error
-    for entity in tree.iter(etree.Entity):
+    declarations: Any = tree.docinfo.internalDTD
+    declared = (entity.name for entity in declarations.iterentities()) if declarations else ()
+    for entity in chain(declared, (each.text for each in tree.iter(etree.Entity))):
         raise BeamscopeError(
-            f"{name} uses the entity {entity.text}, and entities are never expanded. Save it with the text itself."
+            f"{name} uses the entity {entity}, and entities are never expanded. Write its text out."
         )
     return tree

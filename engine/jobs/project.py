@@ -1,4 +1,4 @@
-"""A document project's file. It holds the client's file itself, so that the original is never needed again."""
+"""A document project's file. It holds the client's file too, so the original is not needed again."""
 
 import sqlite3
 from collections.abc import Iterable, Sequence

@@ -44,9 +44,9 @@ class Workbench:
             )
         self.earlier: list[_Change] = []
         self.later: list[_Change] = []
-        self._repeats: dict[str, set[Key]] = defaultdict(set)
+        self._repeats: dict[object, set[Key]] = defaultdict(set)
         for row in self.rows:
-            self._repeats[canonical(row.source)].add(row.key)
+            self._repeats[self._likeness(row)].add(row.key)
         self.load_resources()
 
     def load_resources(self) -> None:
@@ -71,7 +71,7 @@ class Workbench:
 
     def repeats(self, row: Row) -> list[Row]:
         """The others with the same source."""
-        return [self.row(key) for key in sorted(self._repeats[canonical(row.source)] - {row.key})]
+        return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
 
     def order(self, row: Row, prefix: str = "") -> Order:
         codes = self.unit(row).codes
@@ -79,7 +79,7 @@ class Workbench:
         return Order(row.source, used, self.glossary.required(plain(row.source)), prefix)
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
-        """Its repeats follow, unless confirmed. With `joining`, it is undone together with the change before."""
+        """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
         self._require_open(row)
         if target == row.target and state == "confirmed":
             new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
@@ -115,16 +115,21 @@ class Workbench:
                     words=draft.words,
                 )
             made = self._checked(made)
-            for key in self._repeats[canonical(row.source)] - old.keys():
+            for key in self._repeats[self._likeness(row)] - old.keys():
                 if (each := self.row(key)).state == "new":
                     old[key] = each
                     new.append(_shared(made, each))
         self._apply(list(old.values()), new)
 
     def fill_from_memory(self) -> None:
-        waiting = {canonical(row.source): row for row in self.rows if row.state == "new"}.values()
+        waiting = {self._likeness(row): row for row in self.rows if row.state == "new"}.values()
         self.take(
-            ((row, Draft(text)) for row in waiting if (text := self.memory.exact(row.source))), "memory"
+            (
+                (row, Draft(text))
+                for row in waiting
+                if (text := self.memory.exact(row.source, self.unit(row).codes))
+            ),
+            "memory",
         )
 
     def review(self, row: Row, draft: Draft) -> None:
@@ -134,7 +139,7 @@ class Workbench:
         )
         same = [
             each
-            for key in self._repeats[canonical(row.source)]
+            for key in self._repeats[self._likeness(row)]
             if (each := self.row(key)).target == _shared(seen, each).target
         ]
         self._apply(
@@ -213,6 +218,9 @@ class Workbench:
         )
         return replace(row, flags=flags)
 
+    def _likeness(self, row: Row) -> object:
+        return canonical(row.source) if self.document.SHARES_REPEATS else row.key
+
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:
             raise BeamscopeError("The client's file marks this segment as not to be translated.")
@@ -229,10 +237,10 @@ class Workbench:
             return
         for row in old:
             del self.rows[self.index(row.key)]
-            self._repeats[canonical(row.source)].discard(row.key)
+            self._repeats[self._likeness(row)].discard(row.key)
         for row in new:
             self.rows.insert(bisect_left(self.rows, row.key, key=attrgetter("key")), row)
-            self._repeats[canonical(row.source)].add(row.key)
+            self._repeats[self._likeness(row)].add(row.key)
 
 
 def _shared(row: Row, repeat: Row) -> Row:

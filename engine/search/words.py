@@ -10,6 +10,7 @@ from beamscope.engine.events import Array, Fate, Node
 from beamscope.engine.search.lexicon import Lexicon
 from beamscope.engine.search.prediction import Prediction, Reading
 from beamscope.engine.search.strategy import Path, Search
+from beamscope.engine.text.spelling import UNKNOWN_MARK
 from beamscope.engine.text.terms import is_letter
 
 _LONGEST_WORD = 16  # Tokens.
@@ -77,7 +78,9 @@ class WordSearch(Search):
         options = np.where(filtered > -math.inf, log_probs, -math.inf)
         options[list(self.rules.end)] = -math.inf
         if word and not word.endswith("\ufffd"):
-            if not (is_letter(word[-1]) or word[-1] in "-'’"):  # Punctuation, or a script without spaces.
+            if not (
+                is_letter(word[-1]) or word[-1] in "-'’" + UNKNOWN_MARK
+            ):  # Punctuation, or a script without spaces.
                 self._note(word, own, row, prediction, None)
                 return []
             ending = float(np.exp(options[lexicon.word_ends]).sum())

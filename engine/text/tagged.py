@@ -96,7 +96,7 @@ def canonical(tagged: str) -> str:
 
 
 def shape(tags: Iterable[Tag], whole: set[int]) -> list[Tag] | None:
-    """The tags whose partners are in another segment, in order. None unless the `whole` pairs nest around them."""
+    """The tags with a partner in another segment. None unless the `whole` pairs nest between them."""
     loose: list[Tag] = []
     opened: list[int] = []
     for tag in tags:

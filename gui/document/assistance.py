@@ -10,6 +10,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.jobs.drafts import Draft
 from beamscope.engine.jobs.rows import Row
+from beamscope.engine.jobs.unmasking import continued
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import TAG, Tag, plain, to_plain, to_tagged
 from beamscope.engine.text.words import word_at
@@ -66,11 +67,11 @@ class Assistance(QObject):
             self._editing.drafter.ask(SuggestAfter(bench.order(*self._about), count), show)
 
     def _choose(self, alternative: Alternative) -> None:
-        if self._about:
+        if self._about and (bench := self._editing.bench):
             row, before = self._about
             gap = " " * (alternative.preview[: alternative.span[0]][-1:] == " ")
             before = before if gap or TAG.match(before[-1:]) else before.rstrip()
-            self._go_on(row, before + alternative.prefix[alternative.span[0] :])
+            self._go_on(row, continued(bench.order(row, before), alternative.prefix[alternative.span[0] :]))
 
     def _go_on(self, row: Row, prefix: str) -> None:
         def put(draft: Draft, bench: Workbench, now: Row) -> None:

@@ -27,7 +27,7 @@ from beamscope.engine.library.catalogue import catalogue_languages
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.language_picker import LanguagePicker
 
-_ENCODINGS = (
+ENCODINGS = (
     "UTF-8",
     "cp1252",
     "cp1250",
@@ -61,7 +61,7 @@ class StartDialog(QDialog):
             picker.show_language(self.pair[side])
             picker.chosen.connect(lambda code, side=side: self._choose(side, code))
         self.encoding = QComboBox(editable=True, toolTip="For a text file that has no byte-order mark")
-        self.encoding.addItems(_ENCODINGS)
+        self.encoding.addItems(ENCODINGS)
         self.project, browse = QLineEdit(), QPushButton("Choose…", autoDefault=False)
         self.project.setMinimumWidth(self.fontMetrics().height() * 22)
         browse.clicked.connect(self._browse)
@@ -112,7 +112,7 @@ class StartDialog(QDialog):
             self.problem.say(f"{path.name} holds earlier work. Starting afresh discards it.", remedies)
             return
         encoding = (
-            None if self.encoding.currentText() == _ENCODINGS[0] else self.encoding.currentText().strip()
+            None if self.encoding.currentText() == ENCODINGS[0] else self.encoding.currentText().strip()
         )
         try:
             source, target = map(languages.resolve, self.pair)

@@ -52,7 +52,7 @@ if TYPE_CHECKING:
 
 _WELCOME = (
     "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT or plain text.\n"
-    "Pre-translate it, review the risky segments first, and deliver the same format. Nothing leaves this computer."
+    "Pre-translate it, review the risky segments first, and deliver the same format, all on this computer."
 )
 
 

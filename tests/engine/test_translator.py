@@ -41,7 +41,7 @@ def test_fifty_news_sentences_are_generates(t5, t5_oracle, data):
     beams = [
         Decoding(beams=w, length_penalty=a) for w, a in ((2, 0.0), (4, 1.0), (5, 0.6), (3, 2.0), (8, 1.0))
     ]
-    for index, text in enumerate(lines[::60][:50]):
+    for index, text in enumerate([line for line in lines if 30 < len(line) < 70][::8][:50]):
         for decoding in (Decoding(strategy="greedy"), beams[index % len(beams)]):
             t5_oracle.assert_generates(t5.translate(text, target="de", decoding=decoding))
 

@@ -111,7 +111,7 @@ def test_a_project_opens_whole(tmp_path, fixtures, stored):
         ("ACME", None, "confirmed"),
     ]
     assert (bench.rows[4].risk, bench.rows[4].flags, bench.rows[4].words) == (0.25, DRAFT.flags, DRAFT.words)
-    assert (bench.order(bench.rows[3]).require, bench.memory.exact("Go.")) == (("los*",), "Los.")
+    assert (bench.order(bench.rows[3]).require, bench.memory.exact("Go.")) == (("Los*",), "Los.")
     bench.export(out := tmp_path / "out.xlf")
     first = open_document(Source("out.xlf", out.read_bytes(), "en", "de")).units[0]
     assert (first.target, first.is_final) == (tagged("Halt. (1Drücken 🔴. Wait.1) Los."), False)
@@ -191,3 +191,11 @@ def test_any_edits_keep_the_source_whole_and_can_all_be_undone(tmp_path_factory,
 def test_hostile_xml_is_refused(data, cause):
     with pytest.raises(BeamscopeError, match=cause):
         parse(data, "a.xml")
+
+
+def test_the_forms_of_a_plural_keep_their_own_translations(tmp_path):
+    data = b'msgid "file"\nmsgid_plural "files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
+    document = open_document(Source("a.pot", data, "en", "ru"))
+    bench = Workbench(DocumentProject.create(tmp_path / "a.beamproject", document, tmp_path / "a.pot"))
+    bench.edit(bench.rows[1], "файла")
+    assert [(row.source, row.target) for row in bench.rows[1:]] == [("files", "файла"), ("files", None)]
