@@ -21,7 +21,7 @@ class BatchLink(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.link = EngineLink(self)
-        self._handlers: tuple[Callable[[Any], None], Callable[[], None]] | None = None
+        self._handlers: tuple[Callable[[Any], object], Callable[[], None]] | None = None
         self.link.replied.connect(self._receive)
 
     @property
@@ -29,7 +29,7 @@ class BatchLink(QObject):
         return self._handlers is not None
 
     def ask(
-        self, task: Task, question: Question, answered: Callable[[Any], None], done: Callable[[], None]
+        self, task: Task, question: Question, answered: Callable[[Any], object], done: Callable[[], None]
     ) -> None:
         """A BeamscopeError from `answered`, such as a failure to save, ends the work."""
         self._handlers = answered, done

@@ -175,9 +175,11 @@ class Window(QMainWindow):
 
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
-        QTimer.singleShot(
-            0, self, lambda: self.projects.take(paths) or self.open_file(paths[0])
-        )  # The drag ends first.
+        QTimer.singleShot(0, self, lambda: self._take(paths))  # The drag ends first.
+
+    def _take(self, paths: list[Path]) -> None:
+        if paths and not self.projects.take(paths):
+            self.open_file(paths[0])
 
     def _follow_lesson(self) -> None:
         if self.presentation.active or self.lessons.player.lesson:

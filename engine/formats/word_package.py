@@ -39,11 +39,7 @@ class Package:
     def parse(self, part: str) -> etree._ElementTree:
         if part not in self._members:
             raise BeamscopeError(f"{self.name} is damaged: its part {part} is missing.")
-        tree = safe_xml.parse(self._read(part), f"{part} in {self.name}")
-        declarations = tree.docinfo.internalDTD
-        if declarations is not None and declarations.entities():  # type: ignore[attr-defined]
-            raise BeamscopeError(f"{part} in {self.name} declares entities, which are never expanded.")
-        return tree
+        return safe_xml.parse(self._read(part), f"{part} in {self.name}")
 
     def related(self, part: str) -> list[tuple[str, str]]:
         """The kind and name of each part that it refers to. The empty name stands for the package."""

@@ -37,7 +37,7 @@ class Assistance(QObject):
         for cell, is_source in ((self._table.source, True), (self._table.target, False)):
             cell.pointed.connect(partial(self._light, is_source))
             cell.describe = partial(self._describe, is_source)
-        self._table.target.clicked.connect(lambda position: position is None or self.popup.close_list())
+        self._table.target.clicked.connect(lambda at: None if at is None else self.popup.close_list())
         self._table.target.double_clicked.connect(self.suggest)
 
     def suggest(self) -> None:

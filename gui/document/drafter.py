@@ -32,7 +32,7 @@ class Drafter(QObject):
         self.is_running = False
         self.loading = ""
         self.batch = BatchLink(self)
-        self._urgent: tuple[Question, Callable[[Any], None]] | None = None
+        self._urgent: tuple[Question, Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
         self._arrived: list[tuple[Row, Draft]] = []
         self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
@@ -57,7 +57,7 @@ class Drafter(QObject):
         self._save()
         self.changed.emit()
 
-    def ask(self, question: Question, answered: Callable[[Any], None]) -> None:
+    def ask(self, question: Question, answered: Callable[[Any], object]) -> None:
         """In place of any earlier question."""
         self._urgent = question, answered
         self._next()

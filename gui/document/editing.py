@@ -45,8 +45,8 @@ class Editing(QObject):
         for cell in (table.source, table.target):
             cell.left_by.connect(self.move_by)
         drafter.changed.connect(self.refresh)
-        drafter.completed.connect(lambda: self.view != "order" and self.arrange(self.view))
-        appearance().changed.connect(lambda: self.save() and self._load(self.row))
+        drafter.completed.connect(self._rearrange)
+        appearance().changed.connect(lambda: self._load(self.row) if self.save() else None)
 
     @property
     def row(self) -> Row | None:
@@ -173,6 +173,11 @@ class Editing(QObject):
             )
             table.target.mark(marks.target_marks(row, table.sought) + marks.placed(row.target or "", *target))
 
+    def _rearrange(self) -> None:
+        """Once pre-translation has given every row its risk. A translator who has begun stays in place."""
+        if self.view != "order" and self.save() and self.bench:
+            self.arrange(self.view, self.row.key if self.row and self.bench.earlier else None)
+
     def _check(self) -> None:
         if (row := self.row) and row.target and row.risk is None and row.origin == "user":
             self.drafter.check(row)
@@ -188,7 +193,7 @@ class Editing(QObject):
             before = self.bench.rows[self.bench.index(key) - 1].key
             if before in keys:
                 keys.insert(keys.index(before) + 1, key)
-        self._list(keys, self.row and self.row.key)
+        self._list(keys, self.row.key if self.row else None)
 
     def _list(self, keys: list[Key], key: Key | None) -> None:
         table, scrolled = self.table, self.table.verticalScrollBar().value()

@@ -14,7 +14,7 @@ from beamscope.engine.jobs.glossary import SUFFIXES, read_glossary
 from beamscope.engine.jobs.memory import read_memory, write_memory
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.gui.document.counts_dialog import CountsDialog
-from beamscope.gui.document.start_dialog import ENCODINGS as ENCODINGS
+from beamscope.gui.document.start_dialog import ENCODINGS
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.text import tooltip
 

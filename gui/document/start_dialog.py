@@ -26,6 +26,7 @@ from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.library.catalogue import catalogue_languages
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.language_picker import LanguagePicker
+from beamscope.gui.widgets.naming import described
 
 ENCODINGS = (
     "UTF-8",
@@ -60,7 +61,9 @@ class StartDialog(QDialog):
             picker.offer(set(pair), catalogue_languages() | set(self.pair))
             picker.show_language(self.pair[side])
             picker.chosen.connect(lambda code, side=side: self._choose(side, code))
-        self.encoding = QComboBox(editable=True, toolTip="For a text file that has no byte-order mark")
+        self.encoding = described(
+            QComboBox(editable=True), "Encoding", "For a text file that has no byte-order mark"
+        )
         self.encoding.addItems(ENCODINGS)
         self.project, browse = QLineEdit(), QPushButton("Choose…", autoDefault=False)
         self.project.setMinimumWidth(self.fontMetrics().height() * 22)

@@ -231,8 +231,8 @@ class DocumentWorkspace(QWidget):
             self.table.source.set_language(file.source)
             self.table.target.set_language(file.target)
             self._show_models()
-            row = bench.rows[int(index)] if index.isdecimal() and int(index) < len(bench.rows) else None
-            self.editing.set_bench(bench, view if view in VIEWS else "order", row and row.key)
+            key = bench.rows[int(index)].key if index.isdecimal() and int(index) < len(bench.rows) else None
+            self.editing.set_bench(bench, view if view in VIEWS else "order", key)
             self.table.setFocus()
         else:
             self.editing.set_bench(None)
@@ -244,7 +244,7 @@ class DocumentWorkspace(QWidget):
         self.aids.show_row(bench, self.editing.row)
         if bench is None:
             return
-        states, total = Counter(row.state for row in bench.rows), len(bench.rows)
+        states, total = Counter[str](row.state for row in bench.rows), len(bench.rows)
         self.progress.setRange(0, total)
         self.progress.setValue(states["confirmed"])
         doing = (
@@ -292,7 +292,8 @@ class DocumentWorkspace(QWidget):
         )
 
     def _resources_changed(self) -> None:
-        self.editing.apply(lambda bench, _: (bench.recheck(), bench.fill_from_memory()))
+        self.editing.apply(lambda bench, _: bench.recheck())
+        self.editing.apply(lambda bench, _: bench.fill_from_memory())
         self.table.restyle()
 
     def _open_in_explore(self) -> None:

@@ -24,14 +24,14 @@ class FilterBar(QWidget):
         super().__init__()
         self._within: Mapping[int, Collection[int]] | None = None
         self._order = "segment", False
-        self.system, self.metric, self.baseline, self.flag, self.label, self.bounded = (
+        self.system, self.measure, self.baseline, self.flag, self.label, self.bounded = (
             _box(name, letters)
             for name, letters in (
                 ("System", 9), ("Metric", 5), ("The system to set it against", 9), ("Flag", 6), ("Label", 6),
                 ("The column to limit", 4),
             )
         )  # fmt: skip
-        _fill(self.metric, METRIC_NAMES)
+        _fill(self.measure, METRIC_NAMES)
         _fill(self.bounded, _BOUNDED)
         self.search = described(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True),
@@ -53,7 +53,7 @@ class FilterBar(QWidget):
             field.textChanged.connect(pause.start)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for box in (self.system, self.metric, self.baseline, self.flag, self.label, self.bounded):
+        for box in (self.system, self.measure, self.baseline, self.flag, self.label, self.bounded):
             box.activated.connect(self.changed)
             row.addWidget(box)
         for widget in (self.lowest, self.highest, self.search, self.selection):
@@ -65,9 +65,13 @@ class FilterBar(QWidget):
         lowest, highest = (
             _number(field, 100 if bounded == "risk" else 1) for field in (self.lowest, self.highest)
         )
-        chosen = {name: getattr(self, name).currentData() for name in ("system", "metric", "baseline")}
+        chosen = {"system": self.system, "metric": self.measure, "baseline": self.baseline}
         query = Query(
-            **chosen, text=self.search.text().strip(), bounded=bounded, lowest=lowest, highest=highest
+            **{name: box.currentData() for name, box in chosen.items()},
+            text=self.search.text().strip(),
+            bounded=bounded,
+            lowest=lowest,
+            highest=highest,
         )
         return replace(
             query,

@@ -58,7 +58,7 @@ class SegmentsPage(QWidget):
         """Also after it has been reloaded."""
         if sheet is not self._sheet:
             self.filters.clear()
-        self._sheet, self._selector, self._shown = sheet, sheet and Selector(sheet), None
+        self._sheet, self._selector, self._shown = sheet, Selector(sheet) if sheet else None, None
         self.refresh(from_top=sheet is not self.table.outputs.sheet)
         self._show_current()
 

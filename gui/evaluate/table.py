@@ -198,7 +198,7 @@ class OutputsTable(QTableView):
             self.viewport().update()
             return
         model.fill(sheet, query, rows)
-        found = np.flatnonzero((rows == current).all(1)) if current and not from_top else []
+        found = np.flatnonzero((rows == current).all(1) if current and not from_top else [])
         if len(rows):
             self.selectRow(int(found[0]) if len(found) else 0)
             self.updateGeometries()

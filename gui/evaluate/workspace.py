@@ -219,8 +219,10 @@ class Evaluate(QWidget):
         sheet = self.sheet
         for page in (self.segments, self.metrics, self.errors):
             page.set_sheet(sheet)
-        for each in (*self._needs_project, *self._buttons):
-            each.setEnabled(sheet is not None)
+        for action in self._needs_project:
+            action.setEnabled(sheet is not None)
+        for button in self._buttons:
+            button.setEnabled(sheet is not None)
         self.title.setText(_describe(sheet) if sheet else "")
         self._show_page()
         self._show_progress()

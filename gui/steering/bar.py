@@ -82,7 +82,7 @@ class SteerBar(QFrame):
         for field in (self.require, self.ban):
             field.editingFinished.connect(self._set_terms)
         self.given.returnPressed.connect(lambda: self.why_not.ask(self.given.text()))
-        self.given.textEdited.connect(lambda text: text or self.why_not.ask(""))
+        self.given.textEdited.connect(lambda text: None if text else self.why_not.ask(""))
         self.why_not.changed.connect(self._show_verdict)
         session.changed.connect(self._refresh)
         inspection.changed.connect(self._enable)

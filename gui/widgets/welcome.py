@@ -40,9 +40,8 @@ class Welcome(QFrame):
     def show_recent(self, paths: Sequence[Path]) -> None:
         for button in self.recent:
             button.deleteLater()
-        self.recent = [
-            QPushButton(path.name.replace("&", "&&"), flat=True, toolTip=tooltip(str(path))) for path in paths
-        ]
+        self.recent = [QPushButton(path.name.replace("&", "&&"), flat=True) for path in paths]
         for button, path in zip(self.recent, paths, strict=True):
+            button.setToolTip(tooltip(str(path)))
             button.clicked.connect(partial(lambda chosen, _=False: self._open_file(chosen), path))
             self._column.insertWidget(self._column.count() - 1, button, 0, Qt.AlignmentFlag.AlignHCenter)

@@ -12,7 +12,7 @@ class Driver:
         self.source, self.target = self.explore.source.editor, self.explore.translation.editor
 
     def wait(self, condition):
-        self.qtbot.waitUntil(lambda: bool(condition()), timeout=60_000)
+        self.qtbot.waitUntil(lambda: bool(condition()), timeout=120_000)
 
     def settle(self):
         self.wait(

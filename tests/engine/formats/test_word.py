@@ -454,8 +454,8 @@ BAD = {
     "another kind": zipped(unzipped(GOOD) | {"word/document.xml": "<workbook/>"}),
     "document.xml is missing": zipped({"_rels/.rels": unzipped(GOOD)["_rels/.rels"]}),
     "document.xml in job.docx is not well-formed": package("<w:p>"),
-    "styles.xml in job.docx declares entities": package("", styles=ENTITY),
-    "theme.xml in job.docx declares entities": package("", theme=ENTITY.encode("utf-16")),
+    "styles.xml in job.docx uses the entity": package("", styles=ENTITY),
+    "theme.xml in job.docx uses the entity": package("", theme=ENTITY.encode("utf-16")),
     "private character": package(p(r("a\U00100003"))),
 }
 
