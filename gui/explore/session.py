@@ -267,7 +267,7 @@ class Session(QObject):
         if len(self.text) > LONGEST_TEXT:
             message = (
                 f"This text has {len(self.text):,} characters, and Explore takes {LONGEST_TEXT:,}. "
-                "For a longer one, run: beamscope translate --input FILE"
+                "Save a longer one as a file, and open that in Document."
             )
             return Problem(message, "input")
         for role, leg in main_legs(self.setup).items() if self.setup.task == "translate" else ():
