@@ -148,6 +148,7 @@ class SegmentsTable(QTableView):
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionsClickable(False)
+        self.horizontalHeader().setMinimumSectionSize(1)
         self.selectionModel().currentRowChanged.connect(self.moved)
         self.verticalScrollBar().valueChanged.connect(self.fit)
         self.target.document().documentLayout().documentSizeChanged.connect(self.fit)
