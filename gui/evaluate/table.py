@@ -21,7 +21,7 @@ from beamscope.engine.evaluation.selection import Query
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE
+from beamscope.gui.widgets.canvas import write_across
 from beamscope.gui.widgets.text import number, tooltip
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
@@ -218,9 +218,7 @@ class OutputsTable(QTableView):
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if not len(self.outputs.rows):
-            with QPainter(self.viewport()) as painter:
-                painter.setPen(QColor(appearance().colours.muted))
-                painter.drawText(self.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+            write_across(self, self.message)
 
     def _size(self) -> None:
         metrics = self.fontMetrics()

@@ -29,7 +29,7 @@ from beamscope.engine.trace import Trace
 from beamscope.gui.explore.empty import why_empty
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE, RIGHT, write
+from beamscope.gui.widgets.canvas import RIGHT, write, write_across
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
@@ -232,9 +232,7 @@ class HypothesesTable(QTableView):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
-            painter.setPen(QColor(appearance().colours.muted))
-            painter.drawText(self.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, self._message)
+        write_across(self, self._message)
 
     def _size(self) -> None:
         metrics = self.fontMetrics()

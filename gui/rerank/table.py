@@ -18,7 +18,7 @@ from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.reranking import Reranked
 from beamscope.engine.events import Span
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, write, write_across
 from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
@@ -99,9 +99,7 @@ class RerankTable(QTreeWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
-        with QPainter(self.viewport()) as painter:
-            painter.setPen(QColor(appearance().colours.muted))
-            painter.drawText(self.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
+        write_across(self, self.message)
 
     def _size(self) -> None:
         line = self.fontMetrics().height()

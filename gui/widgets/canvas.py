@@ -237,6 +237,13 @@ def write(
     painter.drawText(area, alignment | Qt.TextFlag.TextDontClip | Qt.TextFlag.TextSingleLine, text)
 
 
+def write_across(view: QAbstractScrollArea, message: str) -> None:
+    """What an item view says in place of its rows. Call it at the end of its `paintEvent`."""
+    with QPainter(view.viewport()) as painter:
+        painter.setPen(QColor(appearance().colours.muted))
+        painter.drawText(view.viewport().rect(), CENTRE | Qt.TextFlag.TextWordWrap, message)
+
+
 def text_width(font: QFont, texts: Sequence[str]) -> float:
     return max(map(QFontMetricsF(font).horizontalAdvance, texts), default=0.0)
 
