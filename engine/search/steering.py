@@ -45,6 +45,10 @@ class Steering:
         self.lexicon, self.beginning, self.required = lexicon, beginning, required
         self._start, self._ends = start, list(ends)
         self._bans = [_Ban(term, spelling, lexicon, ends) for term in banned for spelling in term.spellings()]
+        given = lexicon.written(beginning.tokens) + (beginning.rest.data if beginning.rest else b"")
+        self._given = len(given)
+        # The given beginning stands, even where it has a banned term.
+        self._early_bans = [ban for ban in self._bans if not ban.term.is_in(given.decode(errors="ignore"))]
 
     def written(self, history: Sequence[int]) -> bytes:
         return self.lexicon.written(history[self._start :])
@@ -70,22 +74,10 @@ class Steering:
                 _allow_only(rest.tokens_at(offset) + self._ends * may_end, scores[row : row + 1])
 
     def _ban(self, scores: Tensor, histories: Histories) -> None:
-        beginning = self.beginning
-        given = len(self.lexicon.written(beginning.tokens)) + len(
-            beginning.rest.data if beginning.rest else b""
-        )
         for row, history in enumerate(histories):
             text = self.written(history)
-            for ban in self._bans:
-                # The given beginning stands, even where it has a banned term.
-                if len(text) > given or not (given and ban.term.is_in(self._given_text())):
-                    scores[row, torch.from_numpy(ban.tokens_after(text)).to(scores.device)] = -math.inf
-
-    def _given_text(self) -> str:
-        rest = self.beginning.rest
-        return (self.lexicon.written(self.beginning.tokens) + (rest.data if rest else b"")).decode(
-            errors="ignore"
-        )
+            for ban in self._bans if len(text) > self._given else self._early_bans:
+                scores[row, torch.from_numpy(ban.tokens_after(text)).to(scores.device)] = -math.inf
 
 
 class _Ban:
