@@ -9,6 +9,17 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--full", action="store_true", help="run the whole jobs and the stress test at full size"
+    )
+
+
+@pytest.fixture(scope="session")
+def full(request):
+    return request.config.getoption("--full")
+
+
 @pytest.fixture(scope="session", autouse=True)
 def borrow(tmp_path_factory):
     """Tests get settings and a model cache of their own. This links a model in from the user's cache."""
