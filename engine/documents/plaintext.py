@@ -10,6 +10,14 @@ from beamscope.engine.errors import BeamscopeError
 LARGEST_FILE = 200 * 2**20
 
 
+class EncodingError(BeamscopeError):
+    """Bytes that are not text in the encoding that was tried. `cause` is the message without its remedy."""
+
+    def __init__(self, cause: str) -> None:
+        super().__init__(f"{cause} Save it as UTF-8, or name its encoding, as in --encoding cp1252.")
+        self.cause = cause
+
+
 def read_text(path: Path, encoding: str | None = None) -> str:
     try:
         if path.stat().st_size > LARGEST_FILE:
@@ -21,16 +29,15 @@ def read_text(path: Path, encoding: str | None = None) -> str:
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """Text in the encoding that its byte-order mark or the user names, else UTF-8. Nothing is guessed."""
-    remedy = "Save it as UTF-8, or name its encoding, as in --encoding cp1252."
     try:
         text, used = webencodings.decode(data, _lookup(encoding or "utf-8"), errors="strict")
     except UnicodeError as error:
         where = ""
         if isinstance(error, UnicodeDecodeError):
             where = " (line {})".format(error.object.count(b"\n", 0, error.start) + 1)
-        raise BeamscopeError(f"{name} is not {encoding or 'UTF-8'} text{where}. {remedy}") from error
+        raise EncodingError(f"{name} is not {encoding or 'UTF-8'} text{where}.") from error
     if "\0" in text:
-        raise BeamscopeError(f"{name} is not {used.name} text: it holds zero bytes. {remedy}")
+        raise EncodingError(f"{name} is not {used.name} text: it holds zero bytes.")
     return str(text)
 
 
