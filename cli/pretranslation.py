@@ -101,8 +101,9 @@ class Pretranslation:
         self, leg: Leg, decoding: Decoding, orders: list[Order], tick: Callable[[], object]
     ) -> Iterator[Made]:
         from beamscope.engine.drafting import draft_all
+        from beamscope.engine.translator import job_for
 
-        job = leg.translator._job(leg.source, leg.target, decoding, "result", "translate", leg.template)
+        job = job_for(leg.translator, leg.source, leg.target, decoding, template=leg.template)
         is_reported = self.arguments.json or decoding.strategy == "exact"
         for draft, trace in draft_all(job, orders):
             tick()

@@ -6,11 +6,10 @@ from dataclasses import replace
 from beamscope.engine.analysis.verdict import WIDTHS, Explanation, judge, tokens_of
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Step
-from beamscope.engine.job import Job, hypothesis_of
+from beamscope.engine.finishing import hypothesis_of
+from beamscope.engine.job import Job
 from beamscope.engine.scoring import prepare
-from beamscope.engine.search import loop
 from beamscope.engine.search.follow import Follow
-from beamscope.engine.steering import steering_for
 from beamscope.engine.text.spelling import spell
 from beamscope.engine.trace import Trace
 
@@ -30,10 +29,7 @@ def follow(job: Job, text: str, translation: str, tokens: Sequence[int] | None) 
     if job.prompt(text) is None:
         raise BeamscopeError("This source has no words to translate, so there is no search to ask about.")
     prompt, answer = prepare(job, text, translation)
-    like = loop.new_search(
-        prompt, job.decoding, job.rules, steering_for(job.model, prompt, job.decoding, job.rules)
-    )
-    search = Follow(like, tokens or [token.piece.id for token in answer])
+    search = Follow(job.new_search(prompt), tokens or [token.piece.id for token in answer])
     return [step for step in job.steps(search, record=True) if step]
 
 

@@ -10,10 +10,6 @@ from typing import Any, get_args
 import torch
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.consensus import by_consensus
-from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.flags import writing_flags
-from beamscope.engine.analysis.review import review
 from beamscope.engine.decoding import OPTIONS, Decoding, resolve
 from beamscope.engine.documents.segments import is_verbatim
 from beamscope.engine.errors import AbandonedError, BeamscopeError
@@ -29,18 +25,16 @@ from beamscope.engine.events import (
     Step,
     Stop,
     TaskName,
-    Token,
 )
+from beamscope.engine.finishing import finish
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.search import loop
 from beamscope.engine.search.exact import ExactSearch
-from beamscope.engine.search.strategy import Path, Search
-from beamscope.engine.steering import steering_for
-from beamscope.engine.text.spelling import spell
+from beamscope.engine.search.strategy import Search
+from beamscope.engine.steering import check_terms, steering_for, unwritable
 from beamscope.engine.text.template import check_template
-from beamscope.engine.text.terms import Term
 
 SURELY_FITS = 100  # Characters.
 
@@ -53,8 +47,8 @@ class Job:
         model: Model,
         source: str,
         target: str | None,
-        decoding: Decoding | None,
-        capture: Capture,
+        decoding: Decoding | None = None,
+        capture: Capture = "result",
         task: TaskName = "translate",
         template: str | None = None,
     ) -> None:
@@ -70,16 +64,7 @@ class Job:
         self.calibration: Calibration | None = None  # Set it for word links.
         self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
-        for term in map(Term, self.decoding.ban):
-            if clash := next(
-                (
-                    each
-                    for each in self.decoding.require
-                    if term.is_settled_in(Term(each).text + " " * Term(each).ends_word)
-                ),
-                None,
-            ):
-                raise BeamscopeError(f"“{clash}” cannot be required while “{term.typed}” is banned.")
+        check_terms(self.decoding)
         self.signature = Signature(
             info.name, info.revision, info.device, info.precision, self.decoding, _versions(), task, template
         )
@@ -113,13 +98,8 @@ class Job:
     def new_search(self, prompt: Prompt, **changes: Any) -> Search:
         """With this job's options, but for `changes`."""
         decoding = resolve(replace(self.decoding, **changes), self.model.info.defaults)
-        search = loop.new_search(
-            prompt, decoding, self.rules, steering_for(self.model, prompt, decoding, self.rules)
-        )
-        if isinstance(search, ExactSearch):
-            beam = self.complete(self.new_search(prompt, strategy="beam"))
-            search.guide = max(beam.finished, key=lambda path: path.log_prob, default=None)
-        return search
+        steering = steering_for(self.model, prompt, decoding, self.rules)
+        return loop.new_search(prompt, decoding, self.rules, steering)
 
     def steps(self, search: Search, *, record: bool) -> Iterator[Step | None]:
         """Run a search that is not the job's own."""
@@ -165,9 +145,6 @@ class Job:
         return min(positions - len(prompt.start) + 1, most) if positions else most
 
     def started(self, text: str, prompt: Prompt, encoder_attention: Array | None = None) -> Started:
-        steering = (
-            steering_for(self.model, prompt, self.decoding, self.rules) if self.decoding.prefix else None
-        )
         return Started(
             text,
             *self.languages,
@@ -178,7 +155,7 @@ class Job:
             self.model.decoder_only,
             encoder_attention,
             self.calibration,
-            steering.beginning.unknown if steering else (),
+            unwritable(self.model, prompt, self.decoding.prefix),
         )
 
     def _require_fit(self, text: str, prompt: Prompt) -> None:
@@ -207,46 +184,23 @@ class Job:
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
                 decoder = self.model.network.decoder(list(decoded.values()), attention=full)
+            searches = [self.new_search(prompt) for prompt in decoded.values()]
             starts = [
                 self.started(texts[index], prompt, decoder.encoder_attention(row))
                 for row, (index, prompt) in enumerate(decoded.items())
             ]
             yield from zip(indices, starts, strict=True)
-            searches = [self.new_search(prompt) for prompt in decoded.values()]
+            if isinstance(search := searches[0], ExactSearch):  # It is never batched.
+                beam = self.complete(self.new_search(search.prompt, strategy="beam"))
+                search.guide = max(beam.finished, key=lambda path: path.log_prob, default=None)
             for row, step in loop.run(decoder, searches, record=full, heads=self.heads):
                 if step:
                     yield indices[row], step
                 elif self.is_abandoned():
                     raise AbandonedError
                 if not searches[row].live:
-                    yield indices[row], self._finish(searches[row], starts[row], time.perf_counter() - began)
-
-    def _finish(self, search: Search, started: Started, seconds: float) -> Finished:
-        paths = search.finished[: self.decoding.n_best]
-        if not paths:
-            raise BeamscopeError(
-                "The filters left no token to choose. Relax the bans, n-gram blocking or the shortest output."
-            )
-        hypotheses, utilities = tuple(hypothesis_of(path, started) for path in paths), None
-        if self.decoding.strategy == "mbr":
-            hypotheses, utilities = by_consensus(hypotheses)
-        best = next(path for path in paths if path.id == hypotheses[0].node)
-        nodes = best.nodes()
-        spans, log_probs = [token.span for token in hypotheses[0].tokens], [node.log_prob for node in nodes]
-        pieces = [node.piece for node in nodes]
-        evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, best.glances())
-        judged, flags = review(evidence, writing_flags(started, nodes, self.model.trained_length))
-        return Finished(hypotheses, flags, search.stop, seconds, judged, utilities)
-
-
-def hypothesis_of(path: Path, started: Started) -> Hypothesis:
-    nodes = path.nodes()
-    spelling = spell([node.piece for node in nodes], started)
-    tokens = tuple(
-        Token(node.piece.id, text, node.log_prob, span)
-        for node, text, span in zip(nodes, spelling.own, spelling.spans, strict=True)
-    )
-    return Hypothesis(spelling.text, nodes[-1].total_log_prob, path.score, tokens, path.id)
+                    seconds = time.perf_counter() - began
+                    yield indices[row], finish(searches[row], starts[row], self.model.trained_length, seconds)
 
 
 @cache

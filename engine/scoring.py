@@ -16,7 +16,7 @@ from beamscope.engine.events import Review, SourceToken, Word
 from beamscope.engine.job import SURELY_FITS, Job
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.protocol import Prompt
-from beamscope.engine.search.prediction import chosen_heads, entropy
+from beamscope.engine.search.tensors import NOT_A_NUMBER, chosen_heads, entropy
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,7 +81,7 @@ def force(job: Job, text: str, translation: str, *, every_head: bool = False) ->
         log_probs = output.logits.float().log_softmax(1)  # [tokens, vocabulary]
         own = log_probs.gather(1, torch.tensor(ids, device=log_probs.device)[:, None])
         if own.isnan().any():
-            raise BeamscopeError("The model's output is not a number: its weights are damaged or overflowed.")
+            raise BeamscopeError(NOT_A_NUMBER)
         ranks = ((log_probs > own).sum(1) + 1).tolist()
         numbers = torch.cat([entropy(log_probs)[:, None], log_probs.topk(2).values], 1).tolist()
         attention = output.source_attention

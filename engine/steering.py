@@ -1,7 +1,10 @@
 """From a prefix and terms, as typed, to a model's own tokens."""
 
+from itertools import product
+
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import SourceToken
 from beamscope.engine.models.loading import Model
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.lexicon import Route
@@ -11,6 +14,18 @@ from beamscope.engine.text.terms import Term
 
 _LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
 _UNWRITABLE = "\U000f0000"  # Tokenizers read the unknown mark itself as two question marks.
+
+
+def check_terms(decoding: Decoding) -> None:
+    for banned, required in product(map(Term, decoding.ban), map(Term, decoding.require)):
+        if banned.is_settled_in(required.text + " " * required.ends_word):
+            raise BeamscopeError(f"“{required.typed}” cannot be required while “{banned.typed}” is banned.")
+
+
+def unwritable(model: Model, prompt: Prompt, prefix: str) -> tuple[str, ...]:
+    """The typed characters that a prefix's unknown tokens stand for."""
+    unknown = (token.span for token in _tokenise(model, prompt, prefix) if token.piece.kind == "unknown")
+    return tuple(prefix[slice(*span)] if span else "" for span in unknown)
 
 
 def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules) -> Steering | None:
@@ -35,9 +50,7 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
     prefix = decoding.prefix
     if not prefix.strip():
         return Beginning()
-    tokens = model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE))
-    pieces = [token.piece for token in tokens]
-    unknown = tuple(prefix[slice(*t.span)] if t.span else "" for t in tokens if t.piece.kind == "unknown")
+    pieces = [token.piece for token in _tokenise(model, prompt, prefix)]
     is_whole, firm = prefix[-1].isspace(), len(pieces)
     while not is_whole and firm > max(len(pieces) - _LOOSE, 0) and pieces[firm - 1].kind == "text":
         firm -= 1
@@ -45,7 +58,11 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
             break
     data = b"".join(piece.data for piece in pieces[firm:]) + b" " * is_whole
     rest = Route(model.lexicon, data, pieces[firm:]) if data else None
-    return Beginning(tuple(piece.id for piece in pieces[:firm]), rest, unknown)
+    return Beginning(tuple(piece.id for piece in pieces[:firm]), rest)
+
+
+def _tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
+    return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
 def _requirement(model: Model, term: Term) -> Requirement:

@@ -9,6 +9,7 @@ from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.batching import Batches
 from beamscope.engine.calibrating import Calibrator
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Event, TaskName
 from beamscope.engine.explaining import explain
 from beamscope.engine.job import Job
@@ -39,6 +40,7 @@ class Translator:
 
     @property
     def info(self) -> ModelInfo:
+        """Not public."""
         return self._model.info
 
     def translate(
@@ -57,7 +59,7 @@ class Translator:
         `capture="result"` keeps only hypotheses and flags. `task="prompt"` gives the model the text as typed,
         and needs no languages. `template` words the request to a model that is asked in words.
         """
-        job = self._job(source, target, decoding, capture, task, template)
+        job = job_for(self, source, target, decoding, capture, task, template)
         return Trace.from_events(job.stream(text))
 
     def stream(
@@ -72,7 +74,7 @@ class Translator:
         template: str | None = None,
     ) -> Iterator[Event]:
         """The same search, event by event. Each step is computed when it is asked for."""
-        return self._job(source, target, decoding, capture, task, template).stream(text)
+        return job_for(self, source, target, decoding, capture, task, template).stream(text)
 
     def translate_many(
         self,
@@ -90,7 +92,9 @@ class Translator:
 
         Segments are read ahead and decoded in batches. `progress` is told how many are finished.
         """
-        job = self._job(source, target, decoding, capture, task, template)
+        if isinstance(texts, str):
+            raise BeamscopeError("translate_many takes a list of texts. For one text, use translate.")
+        job = job_for(self, source, target, decoding, capture, task, template)
         return Batches(job, progress).traces(texts)
 
     def score(
@@ -103,7 +107,7 @@ class Translator:
         template: str | None = None,
     ) -> Score:
         """What the model makes of one segment's given translation: probabilities, risks, links, flags."""
-        return score(self._job(source, target, None, "result", "translate", template), text, translation)
+        return score(job_for(self, source, target, template=template), text, translation)
 
     def score_many(
         self,
@@ -114,7 +118,7 @@ class Translator:
         template: str | None = None,
     ) -> Iterator[Score]:
         """A Score for each text and its translation, in order."""
-        return score_all(self._job(source, target, None, "result", "translate", template), pairs)
+        return score_all(job_for(self, source, target, template=template), pairs)
 
     def explain(
         self,
@@ -127,7 +131,7 @@ class Translator:
         template: str | None = None,
     ) -> Explanation:
         """Whether a given translation is the output, or else the search or the model is to blame."""
-        return explain(self._job(source, target, decoding, "full", "translate", template), text, translation)
+        return explain(job_for(self, source, target, decoding, "full", template=template), text, translation)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:
         """Find the heads that link words, unless that is done, and return whether the model has any.
@@ -136,16 +140,18 @@ class Translator:
         """
         return self._calibrator.wait(progress).is_usable
 
-    def _job(
-        self,
-        source: str,
-        target: str | None,
-        decoding: Decoding | None,
-        capture: Capture,
-        task: TaskName,
-        template: str | None,
-    ) -> Job:
-        job = Job(self._model, source, target, decoding, capture, task, template)
-        if task == "translate":
-            job.calibration = self._calibrator.wait()
-        return job
+
+def job_for(
+    translator: Translator,
+    source: str,
+    target: str | None,
+    decoding: Decoding | None = None,
+    capture: Capture = "result",
+    task: TaskName = "translate",
+    template: str | None = None,
+) -> Job:
+    """A translator's model at work on one request, calibrated if it is to translate. Not public."""
+    job = Job(translator._model, source, target, decoding, capture, task, template)
+    if task == "translate":
+        job.calibration = translator._calibrator.wait()
+    return job

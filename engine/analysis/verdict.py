@@ -8,6 +8,7 @@ from typing import Literal, TypeAlias
 from beamscope.engine.analysis.narration import filter_name, margin_text, percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import ROOT, Expansion, Fate, Node, Step, Token
+from beamscope.engine.text.spelling import as_tokens
 from beamscope.engine.text.terms import Term
 from beamscope.engine.trace import Trace
 
@@ -72,10 +73,6 @@ def judge(trace: Trace, walk: Sequence[Step]) -> Explanation:
         obstacle or _departure(trace, branch, lost, margin) * (verdict != "found"),
         _costs(branch),
     )
-    tokens = tuple(
-        Token(node.piece.id, text, node.log_prob, span)
-        for node, text, span in zip(branch.nodes, branch.spelling.own, branch.spelling.spans, strict=True)
-    )
     step = lost.depth if lost else None
     return Explanation(
         verdict,
@@ -85,7 +82,7 @@ def judge(trace: Trace, walk: Sequence[Step]) -> Explanation:
         best,
         step,
         margin,
-        tokens,
+        as_tokens(branch.nodes, branch.spelling),
         last.id,
         tuple(filter(None, reasons)),
     )

@@ -8,16 +8,17 @@ import torch
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, attention_bytes
-from beamscope.engine.models.protocol import Decoder, Prompt, Rules
+from beamscope.engine.models.protocol import Decoder, Output, Prompt, Rules
 from beamscope.engine.search.beam import BeamSearch
 from beamscope.engine.search.constrained import ConstrainedSearch
 from beamscope.engine.search.diverse import DiverseSearch
 from beamscope.engine.search.exact import ExactSearch
-from beamscope.engine.search.prediction import Detail, Prediction, chosen_heads, predict
+from beamscope.engine.search.prediction import Detail, Prediction, Rows, predict
 from beamscope.engine.search.samples import Samples
 from beamscope.engine.search.single import GreedySearch, Sampling
 from beamscope.engine.search.steering import Steering
 from beamscope.engine.search.strategy import Path, Search
+from beamscope.engine.search.tensors import chosen_heads
 
 ATTENTION_BUDGET = 2**30
 """Bytes of attention that one sentence may record. Later steps have none, and the views say so."""
@@ -58,19 +59,9 @@ def run(
             if lead.retreat:
                 decoder.rewind(lead.retreat)
             output = decoder.advance(parents, tokens) if parents else decoder.first()
-            noise = [
-                n for search in active.values() if (n := search.noise(output.logits.shape[1])) is not None
-            ]
-            predictions = predict(
-                output,
-                lead.filters(depth),
-                [path.history for search in active.values() for path in search.live],
-                lead.reading,
-                torch.cat(noise) if noise else None,
-                chosen_heads(output, heads),
-                detailed=record,
-            )
-        del output  # The next step's logits can then take its memory.
+            asked = _rows(output, list(active.values()), heads)
+            predictions = predict(asked, lead.filters(depth), lead.reading, detailed=record)
+        del output, asked  # The next step's logits can then take their memory.
         parents, tokens, first_row = [], [], 0
         for index, search in list(active.items()):
             expanded = search.live
@@ -93,6 +84,12 @@ def run(
             yield index, step
 
 
+def _rows(output: Output, searches: Sequence[Search], heads: Sequence[tuple[int, int]]) -> Rows:
+    noise = [each for search in searches if (each := search.noise(output.logits.shape[1])) is not None]
+    histories = [path.history for search in searches for path in search.live]
+    return Rows(output, histories, torch.cat(noise) if noise else None, chosen_heads(output, heads))
+
+
 def _step(
     number: int,
     search: Search,
@@ -101,9 +98,8 @@ def _step(
     nodes: list[Node],
     attention: bool,
 ) -> Step:
-    distinct = {
-        path.id: (path, row) for path, row in zip(expanded, rows, strict=True)
-    }  # Samples may share one.
+    # Samples may share a path.
+    distinct = {path.id: (path, row) for path, row in zip(expanded, rows, strict=True)}
     expansions = [
         _expansion(search, path, row.detail, [node for node in nodes if node.parent == path.id], attention)
         for path, row in distinct.values()

@@ -1,7 +1,7 @@
 """From a step's logits on the device to the few numbers per row that a strategy and a Trace need."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -14,11 +14,11 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.protocol import Output
 from beamscope.engine.search.filters import Filter, Histories
+from beamscope.engine.search.tensors import NOT_A_NUMBER, entropy, to_host, top
 
 SHOWN = 10
 """How many of the model's most probable tokens a Trace keeps for each expansion."""
 
-_BLOCK = 64
 _CACHED_SCORES = 2**19  # A CPU reads this many at a time, so that the copies of them stay in its cache.
 
 
@@ -79,34 +79,32 @@ class Reading:
     whole_rows: bool = False
 
 
-def predict(
-    output: Output,
-    filters: Sequence[Filter],
-    histories: Histories,
-    reading: Reading,
-    noise: Tensor | None,
-    heads: Tensor | None,
-    detailed: bool,
-) -> list[Prediction]:
-    rows, size = output.logits.shape
-    at_once = max(_CACHED_SCORES // size, 1) if output.logits.is_cpu else rows
-    predictions = []
-    for first in range(0, rows, at_once):
-        part = slice(first, first + at_once)
-        drawn, chosen = (None if each is None else each[part] for each in (noise, heads))
-        predictions += _predict(output.part(part), filters, histories[part], reading, drawn, chosen, detailed)
-    return predictions
+class Rows(NamedTuple):
+    """One step's live hypotheses."""
+
+    output: Output
+    histories: Histories
+    noise: Tensor | None  # [rows, draws, vocabulary], when sampling.
+    heads: Tensor | None  # [rows, chosen heads, source]
+
+    def parts(self) -> Iterator["Rows"]:
+        """As many at a time as the device reads best."""
+        count, size = self.output.logits.shape
+        at_once = max(_CACHED_SCORES // size, 1) if self.output.logits.is_cpu else count
+        for first in range(0, count, at_once):
+            part = slice(first, first + at_once)
+            noise, heads = (None if each is None else each[part] for each in (self.noise, self.heads))
+            yield Rows(self.output.part(part), self.histories[part], noise, heads)
 
 
-def _predict(
-    output: Output,
-    filters: Sequence[Filter],
-    histories: Histories,
-    reading: Reading,
-    noise: Tensor | None,
-    heads: Tensor | None,
-    detailed: bool,
-) -> list[Prediction]:
+def predict(rows: Rows, filters: Sequence[Filter], reading: Reading, *, detailed: bool) -> list[Prediction]:
+    reduced = (to_host(_reduce(part, filters, reading, detailed)) for part in rows.parts())
+    return [prediction for host in reduced for prediction in _predictions(host, filters)]
+
+
+def _reduce(rows: Rows, filters: Sequence[Filter], reading: Reading, detailed: bool) -> dict[str, Tensor]:
+    """On the device. Each tensor has a row for each hypothesis."""
+    output, histories, noise, heads = rows
     logits = output.logits.float()  # [rows, vocabulary]
     log_probs = logits.log_softmax(1)
     count = min(max(reading.options, SHOWN if detailed else 2), logits.shape[1])
@@ -143,65 +141,22 @@ def _predict(
         parts["favourite_filtered"] = filtered.gather(1, favourites)
         if output.source_attention is not None and output.self_attention is not None:
             parts |= {"source_attention": output.source_attention, "self_attention": output.self_attention}
+    return parts
 
-    host = _to_host(parts)
+
+def _predictions(host: dict[str, Array], filters: Sequence[Filter]) -> list[Prediction]:
     if np.isnan(host["log_probs"]).any():
-        raise BeamscopeError("The model's output is not a number: its weights are damaged or overflowed.")
+        raise BeamscopeError(NOT_A_NUMBER)
     tokens = host["tokens"].astype(int).tolist()
     first, second = host["favourite_log_probs"][:, :2].T.tolist()
     glances = map(Glance, host["entropy"].tolist(), first, second, host.get("heads", [None] * len(tokens)))
     rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), glances))
     for index, row in enumerate(rows):
-        if reading.whole_rows:
+        if "all_log_probs" in host:
             row.whole = host["all_log_probs"][index], host["all_filtered"][index]
-        if detailed:
+        if "favourites" in host:
             row.detail = _detail({name: array[index] for name, array in host.items()}, filters)
     return rows
-
-
-def entropy(log_probs: Tensor) -> Tensor:
-    return log_probs.softmax(1).mul_(log_probs).nansum(1).abs_()
-
-
-def chosen_heads(output: Output, heads: Sequence[tuple[int, int]]) -> Tensor | None:
-    """Their attention to the source: [rows, heads, source]."""
-    attention = output.source_attention
-    if attention is None or not heads:
-        return None
-    if not all(0 <= layer < attention.shape[1] and 0 <= head < attention.shape[2] for layer, head in heads):
-        raise BeamscopeError(
-            "The stored calibration names a head that the model lacks. Run 'beamscope models calibrate'."
-        )
-    places = torch.tensor(
-        [layer * attention.shape[2] + head for layer, head in heads], device=attention.device
-    )
-    return attention.flatten(1, 2).index_select(1, places)
-
-
-def top(scores: Tensor, count: int) -> Tensor:
-    """The indices of each row's `count` highest scores, highest first."""
-    size = scores.shape[1]
-    if not scores.is_cpu or size < 8 * count * _BLOCK:
-        return scores.topk(count).indices
-    # They lie in the `count` blocks with the highest maxima, which are far quicker to find.
-    whole = size - size % _BLOCK
-    blocks = scores[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count, sorted=False).indices
-    places = torch.add(torch.arange(_BLOCK), blocks[:, :, None], alpha=_BLOCK).flatten(1)
-    if whole < size:
-        places = torch.cat([places, torch.arange(whole, size).expand(len(scores), -1)], 1)
-    return places.gather(1, scores.gather(1, places).topk(count).indices)
-
-
-def _to_host(parts: dict[str, Tensor]) -> dict[str, Array]:
-    """All the tensors as arrays, in one transfer. Token ids are exact in float32 below 2**24."""
-    if all(part.is_cpu and part.dtype != torch.bfloat16 for part in parts.values()):
-        return {name: part.numpy() for name, part in parts.items()}
-    flat = torch.cat([part.flatten().float() for part in parts.values()]).cpu()
-    chunks = flat.split([part.numel() for part in parts.values()])
-    return {
-        name: chunk.view(part.shape).numpy()
-        for (name, part), chunk in zip(parts.items(), chunks, strict=True)
-    }
 
 
 def _detail(row: dict[str, Array], filters: Sequence[Filter]) -> Detail:

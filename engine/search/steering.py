@@ -22,7 +22,6 @@ class Beginning:
 
     tokens: tuple[int, ...] = ()
     rest: Route | None = None
-    unknown: tuple[str, ...] = ()  # The typed characters that its unknown tokens stand for.
 
 
 @dataclass(frozen=True)

@@ -78,9 +78,8 @@ class WordSearch(Search):
         options = np.where(filtered > -math.inf, log_probs, -math.inf)
         options[list(self.rules.end)] = -math.inf
         if word and not word.endswith("\ufffd"):
-            if not (
-                is_letter(word[-1]) or word[-1] in "-'’" + UNKNOWN_MARK
-            ):  # Punctuation, or a script without spaces.
+            # Punctuation, or a token of a script without spaces, is whole as it stands.
+            if not (is_letter(word[-1]) or word[-1] in "-'’" + UNKNOWN_MARK):
                 self._note(word, own, row, prediction, None)
                 return []
             ending = float(np.exp(options[lexicon.word_ends]).sum())

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from beamscope.engine import languages
-from beamscope.engine.events import Piece, Span, Started
+from beamscope.engine.events import Node, Piece, Span, Started, Token
 
 UNKNOWN_MARK = "⁇"
 _STANDARD_LETTERS = {"ro": str.maketrans("şţŞŢ", "șțȘȚ")}
@@ -53,6 +53,14 @@ def spell(pieces: Sequence[Piece], started: Started) -> Spelling:
         for piece, (start, end) in zip(pieces, spans, strict=True)
     ]
     return Spelling(text, inside, own, carried)
+
+
+def as_tokens(nodes: Sequence[Node], spelling: Spelling) -> tuple[Token, ...]:
+    """A path's tokens, given how it is spelt."""
+    return tuple(
+        Token(node.piece.id, text, node.log_prob, span)
+        for node, text, span in zip(nodes, spelling.own, spelling.spans, strict=True)
+    )
 
 
 def subword_label(piece: Piece) -> str:

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding, batching
-from beamscope.engine.search.prediction import top
+from beamscope.engine.search.tensors import top
 from tests.oracle import output_ids
 
 TEXTS = [

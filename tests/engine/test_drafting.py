@@ -5,6 +5,7 @@ import pytest
 from beamscope.engine import drafting
 from beamscope.engine.jobs.drafts import Order
 from beamscope.engine.text.tagged import Code, plain, tag_fault
+from beamscope.engine.translator import job_for
 from beamscope.engine.worker.answers import answer
 from beamscope.engine.worker.questions import Check, DraftAll, SuggestAfter
 from tests.markup import markup, tagged
@@ -14,7 +15,7 @@ ORDER = Order(tagged("<1/> has bought a <2>house</2>."), {1: Code("{name}", is_w
 
 @pytest.fixture
 def job(t5):
-    return t5._job("en", "de", None, "result", "translate", None)
+    return job_for(t5, "en", "de")
 
 
 def ask(job, question):

@@ -17,6 +17,7 @@ from beamscope.engine.search.lexicon import Lexicon, Route
 from beamscope.engine.search.steering import Beginning, Requirement, Steering
 from beamscope.engine.suggesting import alternatives
 from beamscope.engine.text.terms import Term
+from beamscope.engine.translator import job_for
 from tests.oracle import input_ids
 from tests.toy import Table
 
@@ -140,7 +141,7 @@ def test_what_cannot_be_satisfied_is_reported(t5):
 def test_alternatives_are_whole_words_with_the_models_probability(t5, t5_oracle):
     trace = t5.translate(HOUSE, target="de")
     before = [token.id for token in trace.best.tokens[:2]]
-    *_, found = alternatives(t5._job("en", "de", None, "full", "translate", None), HOUSE, before, 6)
+    *_, found = alternatives(job_for(t5, "en", "de"), HOUSE, before, 6)
     assert [each.word for each in found[:2]] == ["Haus", "Gebäude"]
     assert all(each.is_complete and each.preview.startswith(each.prefix) for each in found)
     names = t5_oracle.tokenizer.convert_ids_to_tokens(range(len(t5_oracle.tokenizer)))

@@ -15,6 +15,7 @@ from beamscope.engine.evaluation.records import Corpus, Error, Item, Label, Outp
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query, Selector
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Flag
+from beamscope.engine.translator import job_for
 
 CORPUS = Corpus(
     ["It's late.", "'); DROP TABLE refs; --"], [["Es ist spät.", ""]], {"theirs": ["Es ist 🕙.", None]}
@@ -162,10 +163,7 @@ def test_a_runs_verdicts_agree_with_explain_and_a_refused_segment_stops_nothing(
         Item(3, "word " * 3000),
         Item(4, text, output="Ja, 7."),
     ]
-    found = {
-        each.segment: each
-        for each in assess(t5._job("en", "de", decoding, "result", "translate", None), items)
-    }
+    found = {each.segment: each for each in assess(job_for(t5, "en", "de", decoding), items)}
     verdicts = [t5.explain(text, each, target="de", decoding=decoding).verdict for each in references]
     assert [found[n].verdict for n in range(3)] == verdicts == ["search-error", "model-error", "found"]
     assert "tokens" in found[3].flags[0].message
