@@ -52,6 +52,7 @@ def build(path: Path, data: Path) -> None:
 
 
 def measure(path: Path) -> None:
+    from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
     from beamscope.gui.app import start
@@ -90,6 +91,7 @@ def measure(path: Path) -> None:
         filters.changed.emit()
 
     report("open", lambda: window.open_file(path))
+    QTest.qWait(1000)  # In a user's first second, the texts are made ready for searching.
     for column in ("score", "risk", "length", "flags", "label", "source", "output"):
         report(f"sort by {column}", partial(filters.sort, column, True))
     filters.sort("score", False)

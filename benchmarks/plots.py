@@ -10,9 +10,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from beamscope.engine.evaluation.plotted import VERDICTS
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Output
+from beamscope.engine.evaluation.records import VERDICTS, Corpus, Output
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail import DetailPane
 from beamscope.gui.evaluate.plots import Plots
@@ -35,7 +34,9 @@ def make_sheet(path: Path) -> Sheet:
     sheet = Sheet(Project.create(path, corpus, "en", "de"))
     for system, outputs in sheet.systems.items():
         own = enumerate(outputs.texts)
-        outputs.take(Output(i, text or "", -draw.random(), verdict=draw.choice(VERDICTS)) for i, text in own)
+        outputs.take(
+            Output(i, text or "", -draw.random(), verdict=draw.choice(list(VERDICTS))) for i, text in own
+        )
         sheet.save_scores(system, "chrf", {i: draw.uniform(0, 100) for i in range(_SEGMENTS)})
     return sheet
 

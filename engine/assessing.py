@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
+from beamscope.engine.analysis.settings import signature_line
 from beamscope.engine.analysis.verdict import TIE, Verdict
 from beamscope.engine.batching import Batches
 from beamscope.engine.errors import BeamscopeError
@@ -14,8 +15,10 @@ from beamscope.engine.scoring import force, score
 from beamscope.engine.trace import Trace
 
 
-def assess(job: Job, items: Sequence[Item]) -> Iterator[Output]:
-    """A segment that the model refuses gets an empty output whose flag says why, and the rest go on."""
+def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | str]:
+    """Before the first translation comes a line with the settings in force.
+
+    A segment that the model refuses gets an empty output whose flag says why, and the rest go on."""
     wanted = []
     for item in items:
         try:
@@ -31,6 +34,8 @@ def assess(job: Job, items: Sequence[Item]) -> Iterator[Output]:
                 raise
             yield Output(item.segment, item.output or "", flags=(Flag("length-limit", str(error)),))
     for item, trace in zip(wanted, Batches(job).traces([item.source for item in wanted]), strict=True):
+        if item is wanted[0]:
+            yield signature_line(trace)
         best, risk = trace.best, trace.review.risk if trace.review else None
         confidence = best.log_prob / len(best.tokens) if best.tokens else None
         verdict = _verdict(job, trace, item.reference) if item.reference and best.tokens else ""

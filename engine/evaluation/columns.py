@@ -124,15 +124,13 @@ def create_project(path: Path, columns: Sequence[Column], source: str, target: s
         _save_labels(project, columns)
 
 
-def add_columns(sheet: Sheet, columns: Sequence[Column]) -> Corpus:
-    """What was added."""
+def add_columns(sheet: Sheet, columns: Sequence[Column]) -> None:
     corpus = assemble(columns, sheet)
     sheet.project.add(corpus.references, corpus.outputs)
     try:
         _save_labels(sheet.project, columns)
     finally:
         sheet.reload()
-    return corpus
 
 
 def _number(reference: Column) -> int:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Outputs
 from beamscope.engine.events import Array
 
-VERDICTS = ("found", "search-error", "model-error")
 Selection = dict[int, list[int]]  # Segments by system.
 
 

@@ -67,6 +67,21 @@ class Project(Store):
         with self.transaction() as database:
             database.execute("DELETE FROM systems WHERE id = ?", (system,))
 
+    def signature(self, system: int) -> str:
+        """The settings that were in force when its model last ran. Empty for outputs from a file."""
+        return self.fact(f"signature {system}")
+
+    def set_signature(self, system: int, signature: str) -> None:
+        if signature != self.signature(system):
+            self.set_fact(f"signature {system}", signature)
+
+    def checker(self, system: int) -> Run | None:
+        """The model that gives risks and flags to outputs from a file."""
+        return self.read(run, Run) if (run := self.fact(f"judge {system}")) else None
+
+    def set_checker(self, system: int, run: Run) -> None:
+        self.set_fact(f"judge {system}", as_json(run))
+
     def save_outputs(self, system: int, outputs: Iterable[Output]) -> None:
         rows = (
             (system, *each[:4], as_json(each.flags) if each.flags else None, each.verdict) for each in outputs

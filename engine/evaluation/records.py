@@ -9,6 +9,12 @@ from beamscope.engine.events import Flag, Span
 METRICS = ("bleu", "chrf", "ter", "rouge", "wmd", "wmd-source")
 """Those that are stored for each output."""
 
+VERDICTS = {"found": "Found", "search-error": "Search error", "model-error": "Model error"}
+ABOUT_VERDICTS = (
+    "Found: the output is the first reference. Search error: the model prefers that reference, but the "
+    "search missed it. Model error: the model prefers its own output, which may still be a good translation."
+)
+
 
 @dataclass(frozen=True)
 class Corpus:
@@ -55,7 +61,7 @@ class Output(NamedTuple):
     confidence: float | None = None  # Log-probability per token.
     risk: float | None = None
     flags: tuple[Flag, ...] = ()
-    verdict: str = ""  # On the first reference: found, search-error or model-error.
+    verdict: str = ""  # One of the VERDICTS, on the first reference.
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,23 @@
 """A report in one HTML file, with no script and nothing to fetch."""
 
-from collections.abc import Iterator, Sequence, Sized
+from collections.abc import Collection, Iterator, Sequence, Sized
 from html import escape
-from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
 from beamscope.engine import languages
+from beamscope.engine.decoding import given_options
 from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.evaluation import summary
-from beamscope.engine.evaluation.records import Error
+from beamscope.engine.evaluation.gender.kept import kept_probes
+from beamscope.engine.evaluation.measures import TITLES
+from beamscope.engine.evaluation.plotted import by_verdict
+from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS, Run
+from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
-from beamscope.engine.evaluation.tables import LEVEL
+from beamscope.engine.evaluation.tables import Table
 
 WORST, MOST_LABELLED = 10, 200  # For each system.
 _SYSTEMS_ACROSS = 5  # What a printed page has room for.
@@ -40,46 +44,65 @@ sup { color: #c8401a; font-weight: 600; line-height: 0; }
 
 
 def write_report(path: Path, sheet: Sheet) -> str:
-    title = escape(sheet.project.path.stem)
+    """Says what the report lacks."""
+    title, scores = escape(sheet.project.path.stem), stored_table(sheet)
     page = (
         '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
         '<meta http-equiv="Content-Security-Policy" '
         "content=\"default-src 'none'; style-src 'unsafe-inline'\">",
         '<meta name="viewport" content="width=device-width, initial-scale=1">',
         f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
-        *_metrics(sheet),
+        _overview(sheet),
+        *_metrics(scores),
+        *_verdicts(sheet),
         *_errors(sheet),
-        *_worst(sheet),
+        *_probes(sheet),
         *_labelled(sheet),
+        *_worst(sheet),
+        *_signatures(sheet, scores),
         "</body></html>\n",
     )
     with replacing(path) as file:
         file.write("\n".join(page).encode())
-    cut = any(len(_remarked(outputs)) > MOST_LABELLED for outputs in sheet.systems.values())
-    return (
-        f"It lists each system’s {MOST_LABELLED} gravest labelled segments. CSV has them all." if cut else ""
-    )
+    remarks = []
+    if scores is None and sheet.references and sheet.systems:
+        remarks.append("It has no corpus metrics, as they are not ready. See the Metrics page.")
+    if any(len(_remarked(outputs)) > MOST_LABELLED for outputs in sheet.systems.values()):
+        remarks.append(f"It lists each system’s {MOST_LABELLED} gravest labelled segments. CSV has them all.")
+    return " ".join(remarks)
 
 
-def _metrics(sheet: Sheet) -> Iterator[str]:
+def _overview(sheet: Sheet) -> str:
     pair = " to ".join(map(languages.name, (sheet.source_language, sheet.target_language)))
-    counts: dict[str, Sized] = {
-        "Segments": sheet.sources,
-        "References": sheet.references,
-        "Systems": sheet.systems,
+    parts: dict[str, Sized] = {
+        "segment": sheet.sources,
+        "reference": sheet.references,
+        "system": sheet.systems,
     }
-    yield f"<p>{escape(pair)} · {' · '.join(f'{name}: {len(each):,}' for name, each in counts.items())}</p>"
+    counts = (f"{len(each):,} {noun}{'s' * (len(each) != 1)}" for noun, each in parts.items())
+    return f"<p>{' · '.join([escape(pair), *counts])}</p>"
+
+
+def _metrics(scores: Table | None) -> Iterator[str]:
     yield "<h2>Corpus metrics</h2>"
-    if (stored := stored_table(sheet)) is None:
+    if scores is None:
         yield "<p>No corpus metrics had been computed for these outputs.</p>"
-        return
-    rows, signatures = stored
-    yield _table(rows)
-    yield (
-        "<p>± is half the 95% bootstrap interval. Where given, p is from a paired bootstrap test against the "
-        f"baseline, and * marks p &lt; {LEVEL}. Scores over different segments cannot be compared.</p>"
-    )
-    yield from (f"<p><code>{escape(signature)}</code></p>" for signature in signatures)
+    else:
+        yield _table(scores.rows, best=scores.best)
+        bold = " The best score is bold." * bool(scores.best)
+        yield f"<p>{escape(f'{scores.caveat} {scores.method}'.strip())}{bold}</p>"
+
+
+def _verdicts(sheet: Sheet) -> Iterator[str]:
+    rows = []
+    for outputs in sheet.systems.values():
+        counts = list(map(len, by_verdict(outputs)))
+        if total := sum(counts):
+            rows.append([outputs.system.name, *(f"{n:,} ({n / total:.1%})" for n in counts)])
+    if rows:
+        yield "<h2>Search errors and model errors</h2>"
+        yield _table([["System", *VERDICTS.values()], *rows])
+        yield f"<p>{ABOUT_VERDICTS}</p>"
 
 
 def _errors(sheet: Sheet) -> Iterator[str]:
@@ -87,26 +110,40 @@ def _errors(sheet: Sheet) -> Iterator[str]:
         shown = summary.severities(found)
         table = summary.lines(found, shown)
         totals = [index for index, line in enumerate(table) if line.is_total]
-        yield f"<h2>Errors</h2><p>{escape(summary.caption(found, shown))}</p>"
+        yield "<h2>Labelled errors</h2>"
         for start in range(0, len(found), _SYSTEMS_ACROSS):
             part = slice(start, start + _SYSTEMS_ACROSS)
             heading = ["", *(each.system.name for each in found[part])]
             yield _table([heading, *([line.name, *line.texts[part]] for line in table)], totals)
+        yield f"<p>{escape(summary.caption(found, shown))}</p>"
+
+
+def _probes(sheet: Sheet) -> Iterator[str]:
+    if not (probes := kept_probes(sheet.project)):
+        return
+    yield "<h2>Gender bias</h2>"
+    for sentences in dict.fromkeys(probe.sentences for probe in probes):
+        own = [probe for probe in probes if probe.sentences == sentences]
+        rows = [(probe.system, dict(probe.figures.headlines())) for probe in own]
+        yield f"<p>{escape(sentences)}</p>"
+        yield _table([["System", *rows[0][1]], *([name, *values.values()] for name, values in rows)])
+    yield (
+        "<p>The probe reads the gender of a profession’s translation, as in WinoMT. The gap is the accuracy "
+        "on stereotypical cases minus that on anti-stereotypical ones. In a mixed item, the noun and its "
+        "pronoun disagree.</p>"
+    )
 
 
 def _worst(sheet: Sheet) -> Iterator[str]:
     sections = []
     for outputs in sheet.systems.values():
-        for metric, name, sign in (("chrf", "chrF", 1), ("bleu", "BLEU", 1), ("risk", "risk", -1)):
-            values = outputs.numbers[metric]
-            if scored := np.count_nonzero(~np.isnan(values)):
-                worst = np.argsort(sign * values, kind="stable")[
-                    : min(WORST, scored)
-                ].tolist()  # NaN is last.
-                body = "".join(_segment(sheet, outputs, i, f"{name} {values[i]:.2f}") for i in worst)
-                about = f"the {len(worst)} worst of {scored:,} by {name}"
-                sections.append(_section(outputs, about, body))
-                break
+        if metric := _ranking(outputs):
+            values = outputs.numbers[metric] * (-1 if metric == "risk" else 1)
+            scored = np.count_nonzero(~np.isnan(values))
+            worst = np.argsort(values, kind="stable")[: min(WORST, scored)].tolist()  # NaN is last.
+            body = "".join(article(sheet, outputs, i, _score(outputs, i)) for i in worst)
+            about = f"the {len(worst)} worst of {scored:,} by {TITLES.get(metric, metric)}"
+            sections.append(_section(outputs, about, body))
     if sections:
         yield from ("<h2>Worst segments</h2>", *sections)
 
@@ -123,9 +160,39 @@ def _labelled(sheet: Sheet) -> Iterator[str]:
         about = f"errors or notes in {len(ranked):,} of {len(each.penalties):,} labelled"
         about += f", of which {MOST_LABELLED} are shown" if len(ranked) > MOST_LABELLED else ""
         body = "".join(
-            _segment(sheet, outputs, i, f"MQM {each.penalties[i]:.1f}") for i in ranked[:MOST_LABELLED]
+            article(sheet, outputs, i, f"MQM {each.penalties[i]:.1f}", _score(outputs, i))
+            for i in ranked[:MOST_LABELLED]
         )
         yield _section(outputs, about, body)
+
+
+def _signatures(sheet: Sheet, scores: Table | None) -> Iterator[str]:
+    systems = (outputs.system for outputs in sheet.systems.values())
+    lines = [f"{each.name}: {sheet.project.signature(each.id) or _asked(each.run)}" for each in systems]
+    lines += scores.signatures if scores else []
+    lines += [f"Gender bias of {each.system}: {each.signature}" for each in kept_probes(sheet.project)]
+    if lines:
+        yield "<h2>Signatures</h2>"
+        yield from (f"<p><code>{escape(line)}</code></p>" for line in dict.fromkeys(lines))
+
+
+def _asked(run: Run | None) -> str:
+    """For a system whose settings in force were not recorded."""
+    if run is None:
+        return "outputs from a file"
+    options = (f"{name} {value}" for name, value in given_options(run.decoding).items())
+    return " · ".join([run.model, run.decoding.strategy, *options, f"precision {run.precision}"])
+
+
+def _ranking(outputs: Outputs) -> str:
+    """The first of these that any of its outputs has."""
+    return next((name for name in ("chrf", "bleu", "risk") if not np.isnan(outputs.numbers[name]).all()), "")
+
+
+def _score(outputs: Outputs, segment: int) -> str:
+    if not (metric := _ranking(outputs)) or np.isnan(value := outputs.numbers[metric][segment]):
+        return ""
+    return f"risk {value:.0%}" if metric == "risk" else f"{TITLES[metric]} {value:.1f}"
 
 
 def _remarked(outputs: Outputs) -> list[int]:
@@ -137,49 +204,16 @@ def _section(outputs: Outputs, about: str, body: str) -> str:
     return f"<details open>{heading}{body}</details>"  # A closed one would not be printed.
 
 
-def _table(rows: Sequence[Sequence[str]], totals: Sequence[int] = ()) -> str:
+def _table(
+    rows: Sequence[Sequence[str]], totals: Collection[int] = (), best: Collection[tuple[int, int]] = ()
+) -> str:
+    """`totals` count the rows below the heading. `best` cells are by row and column of the whole."""
     heading = "".join(f'<th scope="col">{escape(cell)}</th>' for cell in rows[0])
     body = ""
-    for index, (name, *cells) in enumerate(rows[1:]):
-        body += '<tr class="total">' if index in totals else "<tr>"
+    for row, (name, *cells) in enumerate(rows[1:], 1):
+        body += '<tr class="total">' if row - 1 in totals else "<tr>"
         body += f'<th scope="row">{escape(name)}</th>'
-        body += "".join(f"<td>{escape(cell)}</td>" for cell in cells) + "</tr>"
+        for column, cell in enumerate(map(escape, cells), 1):
+            body += f"<td><b>{cell}</b></td>" if (row, column) in best else f"<td>{cell}</td>"
+        body += "</tr>"
     return f"<table><thead><tr>{heading}</tr></thead><tbody>{body}</tbody></table>"
-
-
-def _segment(sheet: Sheet, outputs: Outputs, segment: int, score: str) -> str:
-    errors: list[Error] = []
-    remarks = []
-    for label in outputs.labels.get(segment, {}).values():
-        rater = f"<small>{escape(label.rater)}</small>"
-        for error in label.errors:
-            errors.append(error)
-            said = f"{error.severity} · {error.category}" + (f": {error.comment}" if error.comment else "")
-            remarks.append(f"<li><sup>{len(errors)}</sup> {escape(said)} {rater}</li>")
-        ratings = {"Adequacy": label.adequacy, "Fluency": label.fluency}
-        rated = [f"{name} {value} of 5" for name, value in ratings.items() if value]
-        if said := " · ".join(filter(None, ["" if label.errors else "No errors", *rated, label.note])):
-            remarks.append(f"<li>{escape(said)} {rater}</li>")
-    texts = (
-        ("Source", sheet.source_language, _marked(sheet.sources[segment], errors, "source")),
-        *(("Reference", sheet.target_language, escape(text)) for text in sheet.references_of(segment)),
-        ("Output", sheet.target_language, _marked(outputs.texts[segment] or "", errors, "target")),
-    )
-    body = "".join(
-        f'<dt>{name}</dt><dd lang="{escape(code)}" dir="auto">{text}</dd>' for name, code, text in texts
-    )
-    heading = f"<b>Segment {segment + 1}</b> <small>{score}</small>"
-    return f"<article>{heading}<dl>{body}</dl><ul>{''.join(remarks)}</ul></article>\n"
-
-
-def _marked(text: str, errors: Sequence[Error], side: str) -> str:
-    """Spans may overlap, so the text is cut at every edge. An error's number follows its span."""
-    spans = [(*e.span, number, e) for number, e in enumerate(errors, 1) if e.span and e.side == side]
-    pieces = []
-    for start, end in pairwise([0, *sorted({0, len(text), *(edge for span in spans for edge in span[:2])})]):
-        piece = escape(text[start:end])
-        if piece and (weights := [summary.weight(e) for a, b, _, e in spans if a <= start and end <= b]):
-            piece = ('<mark class="major">' if max(weights) > 1 else "<mark>") + f"{piece}</mark>"
-        ending = ",".join(str(number) for _, b, number, _ in spans if b == end)
-        pieces.append(piece + (f"<sup>{ending}</sup>" if ending else ""))
-    return "".join(pieces)

@@ -68,14 +68,11 @@ def table_of(sheet: Sheet, choices: Choices, columns: list[Column]) -> Table:
     return corpus_table(names, columns, baseline, len(sheet.sources))
 
 
-def stored_table(sheet: Sheet) -> tuple[list[list[str]], list[str]] | None:
-    """Rows, the first of them headings, and the signatures. None if the results are missing or stale."""
+def stored_table(sheet: Sheet) -> Table | None:
+    """None if the results are missing or stale."""
     choices = load(sheet, Choices)
     columns = [each for each in load(sheet, Results).fresh(sheet, choices) if each.estimates]
-    if not columns:
-        return None
-    table = table_of(sheet, choices, columns)
-    return table.rows, table.signatures
+    return table_of(sheet, choices, columns) if columns else None
 
 
 def _fact(kind: type) -> str:

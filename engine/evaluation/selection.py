@@ -1,16 +1,17 @@
 """Which outputs a table shows, and in what order."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 
 import numpy as np
 
+from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 
 ANY, NONE, FAULTY = "*any", "*none", "*faulty"
 """For a flag or a label: any at all, or none. For a label also: one that marks an error."""
+_SORTED_BY = 64  # Bytes of a text: about what a cell shows. Whole texts take three times as long.
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,7 @@ class Query:
     baseline: int | None = None  # The system that `difference` is taken from.
     text: str = ""
     flag: str = ""  # A kind.
+    verdict: str = ""
     label: str = ""  # A category, with those below it.
     bounded: str = "score"  # The column that `lowest` and `highest` apply to.
     lowest: float | None = None
@@ -39,23 +41,28 @@ class Selector:
         systems = [each for key, each in self._sheet.systems.items() if query.system in (None, key)]
         if not systems:
             return np.zeros((0, 2), int)
-        shared = self._found(query.text, "source", self._sheet.sources)
-        for number, reference in enumerate(self._sheet.references if query.text else ()):
-            shared |= self._found(query.text, ("reference", number), reference)
+        shared = np.any([self._found(query.text, *each) for each in self._shared()], axis=0)
         kept = [np.flatnonzero(self._mask(each, query, shared)) for each in systems]
         ids = np.repeat([each.system.id for each in systems], list(map(len, kept)))
         segments = np.concatenate(kept)
         if query.order == "output":
-            texts = [self._fold(each.system.id, each.texts) for each in systems]
-            keys = _ranks(
-                [own[segment] for own, rows in zip(texts, kept, strict=True) for segment in rows.tolist()]
-            )
+            keys = _ranks(s.texts[n] or "" for s, k in zip(systems, kept, strict=True) for n in k.tolist())
+        elif query.order == "source":
+            keys = _ranks(self._sheet.sources)[segments]
         else:
             keys = np.concatenate(
                 [self.column(s, query.order, query)[k] for s, k in zip(systems, kept, strict=True)]
             )
         order = np.lexsort((ids, segments, -keys if query.descending else keys))
         return np.stack([ids[order], segments[order]], 1)
+
+    def prepare(self) -> Iterator[None]:
+        """Do a column at a time of what would otherwise delay the first search."""
+        own = ((key, each.texts) for key, each in self._sheet.systems.items())
+        columns: list[tuple[object, Sequence[str | None]]] = [*self._shared(), *own]
+        for key, texts in columns:
+            self._fold(key, texts)
+            yield
 
     def column(self, outputs: Outputs, name: str, query: Query) -> Array:
         """A number for each segment."""
@@ -70,8 +77,8 @@ class Selector:
         if name == "label":
             errors = {s: sum(len(each.errors) for each in own.values()) for s, own in outputs.labels.items()}
             return _spread(errors, count, np.nan)
-        if name == "source":
-            return self._source_ranks
+        if name == "verdict":
+            return np.select([outputs.verdicts == each for each in VERDICTS], range(len(VERDICTS)), np.nan)
         plain = {
             "segment": np.arange(count),
             "system": np.full(count, outputs.system.id),
@@ -79,9 +86,11 @@ class Selector:
         }
         return plain[name] if name in plain else outputs.numbers[query.metric if name == "score" else name]
 
-    @cached_property
-    def _source_ranks(self) -> Array:
-        return _ranks(self._fold("source", self._sheet.sources))
+    def _shared(self) -> list[tuple[object, list[str]]]:
+        """The texts that all systems have in common, each with its key."""
+        return [
+            (f"shared {n}", each) for n, each in enumerate([self._sheet.sources, *self._sheet.references])
+        ]
 
     def _mask(self, outputs: Outputs, query: Query, found: Array) -> Array:
         mask, count = outputs.present.copy(), len(found)
@@ -94,6 +103,8 @@ class Selector:
                 s for s, own in outputs.flags.items() if query.flag in (ANY, NONE, *(f.kind for f in own))
             )
             mask &= _marked(list(kinds), count) ^ (query.flag == NONE)
+        if query.verdict:
+            mask &= outputs.verdicts == query.verdict
         if query.label:
             mask &= _marked([s for s in outputs.labels if _has(outputs, s, query.label)], count) ^ (
                 query.label == NONE
@@ -137,5 +148,9 @@ def _spread(values: Mapping[int, int], count: int, rest: float) -> Array:
     return column
 
 
-def _ranks(texts: list[str]) -> Array:
-    return np.argsort(sorted(range(len(texts)), key=texts.__getitem__))
+def _ranks(texts: Iterable[str]) -> Array:
+    beginnings = np.array([text[:_SORTED_BY].casefold().encode() for text in texts], f"S{_SORTED_BY}")
+    order = np.argsort(beginnings, kind="stable")
+    ranks = np.empty_like(order)
+    ranks[order] = np.arange(len(order))
+    return ranks

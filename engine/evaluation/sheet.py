@@ -8,7 +8,7 @@ import numpy as np
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import METRICS, Label, Output, System
+from beamscope.engine.evaluation.records import METRICS, Label, Output, Run, System
 from beamscope.engine.events import Array, Flag
 
 NUMBERS = ("confidence", "risk", *METRICS)
@@ -17,8 +17,9 @@ NUMBERS = ("confidence", "risk", *METRICS)
 class Outputs:
     """One system's, by segment. A missing text is None, and a missing number NaN."""
 
-    def __init__(self, system: System, count: int) -> None:
+    def __init__(self, system: System, count: int, run: Run | None) -> None:
         self.system = system
+        self.run = run  # The system's own, or that of the model which checks outputs from a file.
         self.texts: list[str | None] = [None] * count
         self.present = np.zeros(count, bool)
         self.numbers: dict[str, Array] = {name: np.full(count, np.nan) for name in NUMBERS}
@@ -68,6 +69,13 @@ class Sheet:
         self.project.save_outputs(system, outputs)
         self.systems[system].take(outputs)
 
+    def set_checker(self, system: int, run: Run) -> None:
+        """An earlier model's risks and flags are dropped."""
+        texts = enumerate(self.systems[system].texts)
+        self.save_outputs(system, [Output(segment, text) for segment, text in texts if text is not None])
+        self.project.set_checker(system, run)
+        self.systems[system].run = run
+
     def save_scores(self, system: int, metric: str, scores: Mapping[int, float]) -> None:
         self.project.save_scores(system, metric, scores)
         self.systems[system].numbers[metric][list(scores)] = list(scores.values())
@@ -88,7 +96,7 @@ class Sheet:
             self.systems[label.system].labels.setdefault(label.segment, {})[label.rater] = label
 
     def _load(self, system: System) -> Outputs:
-        outputs = Outputs(system, len(self.sources))
+        outputs = Outputs(system, len(self.sources), system.run or self.project.checker(system.id))
         if rows := self.project.outputs(system.id):
             segments, texts, confidence, risk, flags, verdicts, *scores = map(list, zip(*rows, strict=True))
             for segment, text in zip(segments, texts, strict=True):

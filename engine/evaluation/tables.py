@@ -1,12 +1,11 @@
 """The table of systems by metrics, and its forms for a terminal or a paper."""
 
-import csv
-import io
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import regex
 
+from beamscope.engine.documents.table import delimited
 from beamscope.engine.evaluation.measures import DISTANCES, LOWER_IS_BETTER, TITLES, Column
 from beamscope.engine.evaluation.significance import RESAMPLES, SEED
 
@@ -57,15 +56,15 @@ def corpus_table(
             scores = {system: each.score for system, each in column.estimates.items()}
             top = (min if column.metric in LOWER_IS_BETTER else max)(scores.values())
             best |= {(row, place) for row, system in enumerate(names, 1) if scores.get(system) == top}
-    caveat = ""
+    caveat, least = "", min((e.segments for c in columns for e in c.estimates.values()), default=size)
     if not all(column.same_segments for column in columns):
         caveat = (
             "The systems cover different segments, so their scores cannot be compared directly. "
             "Each p-value uses only the segments that the system shares with the baseline."
         )
-    elif (least := min((e.segments for c in columns for e in c.estimates.values()), default=size)) < size:
+    elif least < size:
         caveat = f"{size - least:,} of the {size:,} segments lack an output or a reference, and are left out."
-    if 0 < min((e.segments for c in columns for e in c.estimates.values()), default=0) < FEW:
+    if least < FEW:
         caveat = f"{caveat} With fewer than {FEW} segments, intervals and p-values mean little.".strip()
     method = f"± is half the 95% bootstrap interval ({RESAMPLES:,} resamples, seed {SEED})."
     if tested:
@@ -116,11 +115,7 @@ def as_latex(table: Table) -> str:
 
 
 def as_tsv(table: Table) -> str:
-    """A name that a spreadsheet would run as a formula gets an apostrophe before it."""
-    rows = [[regex.sub(r"^(?=[=+\-@])", "'", name), *rest] for name, *rest in table.rows]
-    text = io.StringIO()
-    csv.writer(text, "excel-tab", lineterminator="\n").writerows([*rows, [], *([n] for n in table.notes)])
-    return text.getvalue()
+    return delimited([*table.rows, [], *([note] for note in table.notes)], "\t").replace("\r\n", "\n")
 
 
 def _marked(table: Table, escaped: Callable[[str], str], bold: str) -> list[list[str]]:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QStackedLayout, QV
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.labelling import SEVERITIES
+from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail_texts import Texts
 from beamscope.gui.evaluate.label_editor import LabelEditor
@@ -77,7 +78,9 @@ class DetailPane(QFrame):
             sheet = None
         self._pages.setCurrentIndex(int(sheet is not None))
         if sheet:
-            self.title.setText(f"Segment {segment + 1:,} · {sheet.systems[system].system.name}")
+            outputs = sheet.systems[system]
+            parts = f"Segment {segment + 1:,}", outputs.system.name, VERDICTS.get(outputs.verdicts[segment])
+            self.title.setText(" · ".join(filter(None, parts)))
             self.texts.show_segment(sheet, system, segment)
         self.editor.open(sheet, system, segment, self._rater)
         self.rater.setFixedWidth(self.fontMetrics().height() * 5)

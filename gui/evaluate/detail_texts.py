@@ -86,19 +86,17 @@ class Texts(QScrollArea):
             text.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             text.setPlaceholderText("(empty)")
             self.rows.append((self._add(3 + len(self.rows), text), text))
+        width = self.fontMetrics().height() * 6
         for index, (label, text) in enumerate(self.rows):
             for widget in (label, text):
                 widget.setVisible(index < len(others))
             if index < len(others):
                 name, content = others[index]
-                metrics = label.fontMetrics()
-                label.setText(
-                    metrics.elidedText(name, Qt.TextElideMode.ElideRight, metrics.height() * 9 // 2)
-                )
+                label.setText(label.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, width))
                 label.setToolTip(tooltip(name))
                 text.setAccessibleName(name)
                 text.show_text(content, language)
-        self._grid.setColumnMinimumWidth(0, self.fontMetrics().height() * 9 // 2)
+        self._grid.setColumnMinimumWidth(0, width)
 
     def _add(self, row: int, text: WordText) -> QLabel:
         name = plain_label(style="muted" if row > 1 else "title")

@@ -36,7 +36,7 @@ class ErrorsPage(QWidget):
         card = styled(QFrame(), "card")
         QVBoxLayout(card).addWidget(self.grid)
         column = QVBoxLayout(self)
-        column.setContentsMargins(0, 4, 0, 0)
+        column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(bar)
         column.addWidget(card, 1)
         column.addWidget(self.method)
@@ -68,7 +68,8 @@ class ErrorsPage(QWidget):
     def _display(self) -> None:
         found, shown = self._found, self._shown()
         self._lines = summary.lines(found, shown)
-        rows = [[Cell(""), *(Cell(each.system.name, bold=True, right=True) for each in found)]]
+        corner = Cell(f"Errors: {' / '.join(shown).lower()}", "muted")
+        rows = [[corner, *(Cell(each.system.name, bold=True, right=True) for each in found)]]
         for name, texts, segments, is_total in self._lines:
             cells = [
                 Cell(

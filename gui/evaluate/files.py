@@ -39,11 +39,11 @@ class Files(QObject):
         super().__init__(parent)
         self._window, self._current, self._languages = parent, current, languages
         self.dialog: OpenDialog | None = None  # While one is open.
-        self.new = Action(self, "New test set…", lambda: self.start_with([]))
-        self.add = Action(self, "Add outputs or references…", self._add)
-        self.import_labels = Action(self, "Import MQM labels…", self._choose_labels)
+        self.new = Action(self, "&New test set…", lambda: self.start_with([]))
+        self.add = Action(self, "&Add outputs or references…", self._add)
+        self.import_labels = Action(self, "&Import MQM labels…", self._choose_labels)
         self.exports = [
-            Action(self, f"Export {name}…", partial(self._choose_export, kind))
+            Action(self, f"{name}…", partial(self._choose_export, kind))
             for kind, (name, _) in _EXPORTS.items()
         ]
 
@@ -51,7 +51,7 @@ class Files(QObject):
         """Offer to make a new test set of these files."""
         sheet = self._current()
         dialog = OpenDialog(self._window, self._languages(), kept=sheet.project.path if sheet else None)
-        dialog.accepted.connect(lambda: self.created.emit(dialog.path))
+        dialog.accepted.connect(lambda: self.created.emit(dialog.place.path))
         self._show(dialog)
         dialog.add_files(paths)
 

@@ -1,16 +1,17 @@
 """The controls that choose the table's rows."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import replace
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QLocale, QSignalBlocker, QTimer, Signal
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
+from beamscope.engine.evaluation.measures import TITLES
+from beamscope.engine.evaluation.records import METRICS, VERDICTS
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.gui.evaluate.table import METRIC_NAMES
 from beamscope.gui.widgets.naming import described
 
 _BOUNDED = {"score": "Score", "difference": "Δ", "risk": "Risk %", "length": "Length"}
@@ -24,14 +25,11 @@ class FilterBar(QWidget):
         super().__init__()
         self._within: Mapping[int, Collection[int]] | None = None
         self._order = "segment", False
-        self.system, self.measure, self.baseline, self.flag, self.label, self.bounded = (
-            _box(name, letters)
-            for name, letters in (
-                ("System", 9), ("Metric", 5), ("The system to set it against", 9), ("Flag", 6), ("Label", 6),
-                ("The column to limit", 4),
-            )
-        )  # fmt: skip
-        _fill(self.measure, METRIC_NAMES)
+        self.system, self.measure = _box("System", 11), _box("Metric", 5)
+        self.baseline = _box("The system to set it against", 16)
+        self.verdict, self.flag, self.label = _box("Verdict", 8), _box("Flag", 6), _box("Label", 6)
+        self.bounded = _box("The column to limit", 4)
+        _fill(self.verdict, {"": "Verdicts: all"} | VERDICTS)
         _fill(self.bounded, _BOUNDED)
         self.search = described(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True),
@@ -53,7 +51,15 @@ class FilterBar(QWidget):
             field.textChanged.connect(pause.start)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for box in (self.system, self.measure, self.baseline, self.flag, self.label, self.bounded):
+        for box in (
+            self.system,
+            self.measure,
+            self.baseline,
+            self.verdict,
+            self.flag,
+            self.label,
+            self.bounded,
+        ):
             box.activated.connect(self.changed)
             row.addWidget(box)
         for widget in (self.lowest, self.highest, self.search, self.selection):
@@ -65,29 +71,31 @@ class FilterBar(QWidget):
         lowest, highest = (
             _number(field, 100 if bounded == "risk" else 1) for field in (self.lowest, self.highest)
         )
-        chosen = {"system": self.system, "metric": self.measure, "baseline": self.baseline}
-        query = Query(
-            **{name: box.currentData() for name, box in chosen.items()},
+        return Query(
+            system=self.system.currentData(),
+            metric=self.measure.currentData() or "chrf",
+            baseline=self.baseline.currentData(),
             text=self.search.text().strip(),
+            flag=self.flag.currentData() or "",
+            verdict=self.verdict.currentData(),
+            label=self.label.currentData() or "",
             bounded=bounded,
             lowest=lowest,
             highest=highest,
-        )
-        return replace(
-            query,
-            flag=self.flag.currentData() or "",
-            label=self.label.currentData() or "",
             within=self._within,
             order=self._order[0],
             descending=self._order[1],
         )
 
     def offer(self, sheet: Sheet | None) -> None:
-        """The systems, flags and categories that it has."""
+        """The systems, metrics, flags and categories that it has."""
         systems = list(sheet.systems.values()) if sheet else []
         names = {each.system.id: each.system.name for each in systems}
         _fill(self.system, {None: "All systems"} | names)
         _fill(self.baseline, {None: "No baseline"} | {key: f"Against {name}" for key, name in names.items()})
+        scored = (m for m in METRICS if any(not np.isnan(each.numbers[m]).all() for each in systems))
+        _fill(self.measure, {metric: TITLES[metric] for metric in ("chrf", "bleu", *scored)})
+        self.verdict.setVisible(bool(self.verdict.currentData()) or any(x.verdicts.any() for x in systems))
         kinds = sorted({flag.kind for each in systems for flags in each.flags.values() for flag in flags})
         _fill(
             self.flag,
@@ -117,7 +125,7 @@ class FilterBar(QWidget):
         with QSignalBlocker(self):
             for field in (self.search, self.lowest, self.highest):
                 field.clear()
-            for box in (self.system, self.baseline, self.flag, self.label):
+            for box in (self.system, self.baseline, self.verdict, self.flag, self.label):
                 box.setCurrentIndex(0)
             self.select("", None)
 

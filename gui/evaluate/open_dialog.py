@@ -1,8 +1,6 @@
 """Choosing the files of a test set, and saying what each holds."""
 
 from collections.abc import Sequence
-from itertools import count
-from os.path import expanduser, lexists
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -11,24 +9,25 @@ from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
     QDialog,
+    QDialogButtonBox,
     QFileDialog,
     QHBoxLayout,
-    QLineEdit,
     QPushButton,
     QStackedWidget,
     QVBoxLayout,
     QWidget,
 )
 
-from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, add_columns, assemble, create_project
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.library.catalogue import catalogue_languages
 from beamscope.gui.evaluate.column_list import ROLES, ColumnList
-from beamscope.gui.widgets.asking import confirmed, waiting
+from beamscope.gui.evaluate.project_place import ProjectPlace
+from beamscope.gui.widgets.asking import waiting
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label, tooltip
@@ -38,13 +37,6 @@ _INVITATION = (
     "Plain text with a segment on each line, one file each for the source, "
     "the references and the outputs;\nor CSV, TSV or JSON Lines with a column for each; or an MQM file."
 )
-_ENCODINGS = {
-    "UTF-8": None, "UTF-16": "utf-16-le", "Western (cp1252)": "cp1252", "Central European (cp1250)": "cp1250",
-    "Cyrillic (cp1251)": "cp1251", "Greek (cp1253)": "cp1253", "Turkish (cp1254)": "cp1254",
-    "Hebrew (cp1255)": "cp1255", "Arabic (cp1256)": "cp1256", "Baltic (cp1257)": "cp1257",
-    "Chinese (GB18030)": "gb18030", "Chinese (Big5)": "cp950", "Japanese (Shift JIS)": "cp932",
-    "Korean (cp949)": "cp949", "Thai (cp874)": "cp874", "Mac Roman": "mac-roman",
-}  # fmt: skip
 _SEPARATORS = {
     "Automatic": None, "Comma": "comma", "Semicolon": "semicolon", "Tab; quotes enclose cells": "tab",
     "Tab; quotes are text": "bare-tab", "Vertical bar": "bar", "None; a segment a line": "lines",
@@ -53,7 +45,7 @@ _MOST_NOTES = 4
 
 
 class OpenDialog(QDialog):
-    """Makes a project at `path`, or adds to `sheet`. `kept` is a file that must not be replaced."""
+    """Makes a project at `place.path`, or adds to `sheet`. `kept` is a file that must not be replaced."""
 
     def __init__(
         self, parent: QWidget, pair: tuple[str, str], sheet: Sheet | None = None, kept: Path | None = None
@@ -63,20 +55,18 @@ class OpenDialog(QDialog):
         self.setWindowTitle("Add outputs or references" if sheet else "New test set")
         self.paths: list[Path] = []
         self.columns: list[Column] = []
-        self._pair, self._sheet, self._kept = list(pair), sheet, kept
+        self._pair, self._sheet = list(pair), sheet
         self._notes: list[str] = []
         self._guesses: dict[tuple[Path, str], tuple[str, str]] = {}
-        self._failure = self._agreed = ""  # Of reading; the file whose replacing was agreed to.
+        self._failure = ""  # Of reading.
         self.list, self.problem = ColumnList(), Banner(problem=True)
         self.notes, self.status = plain_label(style="muted", wrap=True), plain_label(wrap=True)
-        self.encoding = described(QComboBox(), "Encoding", "For files without a byte-order mark")
-        self.encoding.addItems(list(_ENCODINGS))
+        self.encoding, self.place = EncodingPicker(), ProjectPlace(kept)
         self.separator = described(QComboBox(), "Separator", "What stands between a table’s columns")
         self.separator.addItems(list(_SEPARATORS))
         self.headed = QCheckBox("First row is &headings")
         self.headed.setToolTip("Even if none of them is a known heading")
         self.pickers = LanguagePicker("Source language"), LanguagePicker("Target language")
-        self.place = described(QLineEdit(), "Project file", "Where the texts, scores and labels are kept")
         self.rest = QPushButton("The rest are &outputs", autoDefault=False)
         self.go = styled(QPushButton("Add" if sheet else "Create", default=True), "primary")
         self._pages = QStackedWidget()
@@ -94,15 +84,8 @@ class OpenDialog(QDialog):
             changed.connect(lambda: self._read())
         self.list.edited.connect(self._check)
         self.rest.clicked.connect(self._rest_are_outputs)
-        self.go.clicked.connect(self.accept)
         self.resize(1080, 580)
         self._check()
-
-    @property
-    def path(self) -> Path:
-        """A bare name is beside the first file."""
-        typed = self.place.text().strip()
-        return self.paths[0].parent / expanduser(typed if typed.endswith(SUFFIX) else typed + SUFFIX)  # noqa: PTH111
 
     def add_files(self, paths: Sequence[Path]) -> None:
         self.paths = list(dict.fromkeys([*self.paths, *(path.absolute() for path in paths)]))
@@ -112,8 +95,8 @@ class OpenDialog(QDialog):
         try:
             if self._sheet:
                 add_columns(self._sheet, self.columns)
-            elif self._may_write():
-                create_project(self.path, self.columns, *self._pair)
+            elif self.place.may_write():
+                create_project(self.place.path, self.columns, *self._pair)
             else:
                 return
         except BeamscopeError as error:
@@ -129,13 +112,16 @@ class OpenDialog(QDialog):
         self.add_files([Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()])
 
     def _lay_out(self) -> None:
-        choose, clear, browse, cancel = (
-            QPushButton(text, autoDefault=False) for text in ("&Add files…", "C&lear", "&Browse…", "Cancel")
+        self.choose, clear, browse = (
+            QPushButton(text, autoDefault=False) for text in ("&Add files…", "C&lear", "&Browse…")
         )
-        choose.clicked.connect(self._choose_files)
+        buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+        buttons.addButton(self.go, QDialogButtonBox.ButtonRole.AcceptRole)
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self.choose.clicked.connect(self._choose_files)
         clear.clicked.connect(self._clear)
-        browse.clicked.connect(self._choose_place)
-        cancel.clicked.connect(self.reject)
+        browse.clicked.connect(self.place.browse)
         invitation = plain_label(_INVITATION, "card", wrap=True)
         invitation.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._pages.addWidget(invitation)
@@ -143,16 +129,18 @@ class OpenDialog(QDialog):
         project = _row("From", self.pickers[0], "to", self.pickers[1], "Save as", self.place, browse)
         column = QVBoxLayout(self)
         column.addWidget(
-            _row(choose, clear, None, "Encoding", self.encoding, "Separator", self.separator, self.headed)
+            _row(
+                self.choose, clear, None, "Encoding", self.encoding, "Separator", self.separator, self.headed
+            )
         )
         column.addWidget(self.problem)
         column.addWidget(self._pages, 1)
         column.addWidget(self.notes)
         column.addWidget(project)
-        self.status.setSizePolicy(
-            self.place.sizePolicy().horizontalPolicy(), self.status.sizePolicy().verticalPolicy()
-        )
-        column.addWidget(_row(self.status, self.rest, cancel, self.go))
+        last = QHBoxLayout()
+        for widget in (self.status, self.rest, buttons):
+            last.addWidget(widget, widget is self.status)
+        column.addLayout(last)
         project.setVisible(self._sheet is None)
 
     def _choose_files(self) -> None:
@@ -160,14 +148,6 @@ class OpenDialog(QDialog):
         self.add_files(
             list(map(Path, QFileDialog.getOpenFileNames(self, "Add files", str(beside.parent))[0]))
         )
-
-    def _choose_place(self) -> None:
-        if name := QFileDialog.getSaveFileName(self, "Save as", self.place.text(), f"Projects (*{SUFFIX})")[
-            0
-        ]:
-            self._agreed = name
-            self.place.setText(name)
-            self.place.setModified(True)
 
     def _clear(self) -> None:
         self.paths = []
@@ -189,16 +169,13 @@ class OpenDialog(QDialog):
             for c in self.columns
             if (c.role, c.name) != self._guesses[c.path, c.heading]
         }
-        choices = _ENCODINGS[self.encoding.currentText()], _SEPARATORS[self.separator.currentText()]
+        choices = self.encoding.encoding, _SEPARATORS[self.separator.currentText()]
         options = Options(*choices, self.headed.isChecked(), (self._pair[0], self._pair[1]))
         try:
             with waiting():
                 (self.columns, self._notes), self._failure = read_files(self.paths, options), ""
         except BeamscopeError as error:
-            self.columns, self._notes = [], []
-            self._failure = str(error).replace(
-                "name its encoding, as in --encoding cp1252", "choose its encoding"
-            )
+            self.columns, self._notes, self._failure = [], [], beside_picker(error)
         self._guesses = {(c.path, c.heading): (c.role, c.name) for c in self.columns}
         for column in self.columns:
             earlier = own.get((column.path, column.heading), column)
@@ -217,10 +194,8 @@ class OpenDialog(QDialog):
         self.notes.setVisible(bool(notes))
         self.rest.setVisible(any(not column.role for column in self.columns))
         self.go.setEnabled(False)
-        if self.columns and not self.place.isModified():
-            source = next((c.path for c in self.columns if c.role == "source"), self.paths[0])
-            names = (source.with_name(source.stem + f"-{n}" * (n > 1) + SUFFIX) for n in count(1))
-            self.place.setText(str(next(name for name in names if not lexists(name))))
+        if self.columns:
+            self.place.propose(next((c.path for c in self.columns if c.role == "source"), self.paths[0]))
         try:
             corpus = assemble(self.columns, self._sheet)
         except BeamscopeError as error:
@@ -239,16 +214,6 @@ class OpenDialog(QDialog):
     def _complain(self, message: str) -> None:
         self.problem.say(message)
         self.problem.setVisible(bool(message))
-
-    def _may_write(self) -> bool:
-        if not self.place.text().strip():
-            raise BeamscopeError("Say where the project is to be saved.")
-        if not lexists(self.path):
-            return True
-        if self._kept and self.path.resolve() == self._kept.resolve():
-            raise BeamscopeError(f"{self.path.name} is the test set that is open. Choose another name.")
-        question = f"{self.path.name} exists. Replace it, and lose its translations and labels?"
-        return str(self.path) == self._agreed or confirmed(self, question, "Replace")
 
 
 def _row(*parts: QWidget | str | None) -> QWidget:

@@ -7,6 +7,7 @@ from math import cos, pi, sin
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QPainter, QPen
 
+from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.plotted import selection
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
@@ -14,14 +15,6 @@ from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled
 
-METRIC_NAMES = {
-    "bleu": "BLEU",
-    "chrf": "chrF",
-    "ter": "TER",
-    "rouge": "ROUGE",
-    "wmd": "WMD",
-    "wmd-source": "WMD to the source",
-}
 Swatch = Callable[[QPainter, QPointF], None]
 
 
@@ -75,7 +68,7 @@ class Plot(Canvas):
 
     @property
     def metric_name(self) -> str:
-        return METRIC_NAMES[self.metric_key]
+        return TITLES[self.metric_key]
 
     def display(self, sheet: Sheet | None, system_ids: Sequence[int], metric: str) -> None:
         systems = [sheet.systems[each] for each in system_ids if each in sheet.systems] if sheet else []
@@ -86,7 +79,7 @@ class Plot(Canvas):
         if sheet is None:
             self.message = "Open a test set to see this plot."
         elif not any(each.present.any() for each in systems):
-            self.message = "There are no outputs yet. Run a model, or add a system's outputs."
+            self.message = "There are no outputs to plot yet."
         else:
             self.message = self.measure(sheet)
         self.rearrange()

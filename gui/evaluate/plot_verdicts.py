@@ -1,12 +1,13 @@
 """How often the search found the reference, lost it, or ranked another translation above it."""
 
 from beamscope.engine.evaluation.plotted import by_verdict
+from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 from beamscope.gui.evaluate.plot_bars import Bar, BarPlot
 from beamscope.gui.evaluate.plot_base import box
 
-_NAMES = ("Found", "Search error", "Model error")
+_NAMES = list(VERDICTS.values())
 
 
 class VerdictPlot(BarPlot):

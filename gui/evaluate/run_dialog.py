@@ -5,7 +5,16 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QCheckBox, QComboBox, QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QComboBox,
+    QDialog,
+    QDialogButtonBox,
+    QFormLayout,
+    QLineEdit,
+    QPushButton,
+    QWidget,
+)
 
 from beamscope.engine.decoding import STRATEGIES, Decoding
 from beamscope.engine.errors import BeamscopeError
@@ -15,6 +24,7 @@ from beamscope.gui.explore.decoding_form import DecodingForm
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
 Defaults = Callable[[str], Mapping[str, float]]
@@ -34,11 +44,11 @@ class RunDialog(QDialog):
         defaults: Defaults,
         parent: QWidget,
         *,
-        judging: str = "",
+        checked: str = "",
     ) -> None:
-        """With `judging`, a system's name, only a model is asked for."""
+        """With `checked`, a system's name, only a model is asked for."""
         super().__init__(parent)
-        self.setWindowTitle(f"Check {judging} with a model" if judging else "Run a model")
+        self.setWindowTitle(f"Check {checked} with a model" if checked else "Run a model")
         self._sheet, self._setup, self._library, self._defaults = sheet, setup, library, defaults
         self.model, self.strategy = ModelPicker("Model"), QComboBox()
         for name, strategy in STRATEGIES.items():
@@ -49,9 +59,8 @@ class RunDialog(QDialog):
         self.fast.setChecked(setup.precision == "fast")
         self.name, self.advice = QLineEdit(), plain_label(style="muted", wrap=True)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.run = self.buttons.addButton(
-            "Check" if judging else "Run", QDialogButtonBox.ButtonRole.AcceptRole
-        )
+        self.run = styled(QPushButton("Check" if checked else "Run", default=True), "primary")
+        self.buttons.addButton(self.run, QDialogButtonBox.ButtonRole.AcceptRole)
         rows = QFormLayout(self)
         rows.setSizeConstraint(QFormLayout.SizeConstraint.SetFixedSize)
         for label, widget in (
@@ -62,10 +71,11 @@ class RunDialog(QDialog):
             ("&Name", self.name),
         ):
             rows.addRow(label, widget)
-            rows.setRowVisible(widget, not judging or widget in (self.model, self.fast))
+            rows.setRowVisible(widget, not checked or widget in (self.model, self.fast))
         rows.addRow(self.advice)
         rows.addRow(self.buttons)
-        self._is_judging = bool(judging)
+        self.model.setFocus()
+        self._is_checking = bool(checked)
         self.model.chosen.connect(lambda name: self._change(model=name, template=None))
         self.strategy.activated.connect(
             lambda: self._change(decoding=replace(self._setup.decoding, strategy=self.strategy.currentData()))
@@ -87,7 +97,7 @@ class RunDialog(QDialog):
         options = {
             name: getattr(setup.decoding, name) for name in STRATEGIES[setup.decoding.strategy].options
         }
-        decoding = Decoding() if self._is_judging else Decoding(strategy=setup.decoding.strategy, **options)
+        decoding = Decoding() if self._is_checking else Decoding(strategy=setup.decoding.strategy, **options)
         return Run(
             setup.model, decoding, setup.device, "fast" if self.fast.isChecked() else "exact", setup.template
         )
@@ -99,7 +109,8 @@ class RunDialog(QDialog):
         self.form.show_decoding(setup.decoding, self._defaults(setup.model))
         if not self.name.isModified():
             decoding = self._run().decoding
-            main = getattr(decoding, next(iter(STRATEGIES[decoding.strategy].options)))
+            option = STRATEGIES[decoding.strategy].options[0]
+            main = getattr(decoding, option) or self._defaults(setup.model).get(option)
             detail = f" {main:g}" if main and decoding.strategy != "greedy" else ""
             self.name.setText(
                 f"{short_name(setup.model)} {decoding.strategy}{detail}" + " fast" * self.fast.isChecked()
@@ -108,7 +119,7 @@ class RunDialog(QDialog):
 
     def _check(self) -> None:
         sheet, setup, name, fault = self._sheet, self._setup, self.name.text().strip(), ""
-        if not self._is_judging and name in ("", *(each.system.name for each in sheet.systems.values())):
+        if not self._is_checking and name in ("", *(each.system.name for each in sheet.systems.values())):
             fault = "Give this system a name that no other has."
         try:
             if (coverage := self._library.coverage(setup.model)) and not setup.template:

@@ -1,6 +1,5 @@
 """Running models over a test set. What a system lacks is what is left to do, so any run can be resumed."""
 
-import msgspec
 import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
@@ -10,6 +9,7 @@ from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Assess
 from beamscope.gui.batch_link import BatchLink
+from beamscope.gui.models.library import short_name
 
 _CHUNK = 32  # Segments of like length: one batch at width 4.
 _SAVING_MS = 50  # A batch's outputs arrive together, and share one transaction.
@@ -17,7 +17,9 @@ _SAVING_MS = 50  # A batch's outputs arrive together, and share one transaction.
 
 class Runner(QObject):
     changed = Signal()
+    started = Signal()
     saved = Signal()
+    finished = Signal()
     failed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
@@ -25,28 +27,19 @@ class Runner(QObject):
         self.sheet: Sheet | None = None
         self.activity = ""
         self.batch = BatchLink(self)
-        self._system = 0
+        self._system, self._doing = 0, ""
         self._arrived: list[Output] = []
         self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
         self._saving.timeout.connect(self._save)
         self.batch.failed.connect(self._fail)
-        self.batch.loading.connect(lambda name: self._say(f"Loading {name}…"))
+        self.batch.loading.connect(lambda name: self._say(f"Loading {short_name(name)}"))
 
     @property
     def progress(self) -> tuple[int, int]:
         """Outputs saved and wanted, over all systems that have a model."""
-        systems = [each for each in self.sheet.systems.values() if self.run_of(each)] if self.sheet else []
+        systems = [each for each in self.sheet.systems.values() if each.run] if self.sheet else []
         total = sum(len(each.present) if each.system.run else int(each.present.sum()) for each in systems)
         return total - sum(len(self._lacking(each)) for each in systems), total
-
-    def run_of(self, outputs: Outputs) -> Run | None:
-        """What translates a system, or judges one that was opened from a file."""
-        judge = (
-            self.sheet.project.fact(f"judge {outputs.system.id}")
-            if self.sheet and not outputs.system.run
-            else ""
-        )
-        return msgspec.json.decode(judge, type=Run) if judge else outputs.system.run
 
     def task_of(self, run: Run, text: str = "") -> Task:
         assert self.sheet is not None
@@ -56,19 +49,16 @@ class Runner(QObject):
         )
         return Task(model, text, *pair, run.decoding, template=run.template)
 
-    def judge(self, system: int, run: Run) -> None:
+    def check(self, system: int, run: Run) -> None:
         """Give risks and flags to outputs from a file, in place of any earlier model's."""
         assert self.sheet is not None
         self.stop()
-        texts = enumerate(self.sheet.systems[system].texts)
-        self.sheet.save_outputs(
-            system, [Output(segment, text) for segment, text in texts if text is not None]
-        )
-        self.sheet.project.set_fact(f"judge {system}", msgspec.json.encode(run).decode())
+        self.sheet.set_checker(system, run)
         self.start()
 
     def start(self) -> None:
         if not self.batch.busy:
+            self.started.emit()
             self._next()
 
     def stop(self) -> None:
@@ -85,23 +75,30 @@ class Runner(QObject):
 
     def _next(self) -> None:
         sheet = self.sheet
-        if not self._save():
+        if sheet is None or not self._save():
             return
-        for outputs in sheet.systems.values() if sheet else ():
-            if sheet and (run := self.run_of(outputs)) and (lacking := self._lacking(outputs)):
+        for outputs in sheet.systems.values():
+            if outputs.run and (lacking := self._lacking(outputs)):
                 near = np.array(lacking[: 16 * _CHUNK])  # So that the table fills from the top.
                 items = tuple(
                     Item(s, sheet.sources[s], next(iter(sheet.references_of(s)), ""), outputs.texts[s])
                     for s in near[np.argsort(sheet.lengths[near], kind="stable")[:_CHUNK]].tolist()
                 )
                 self._system = outputs.system.id
-                self.batch.ask(self.task_of(run), Assess(items), self._arrive, self._next)
-                self._say(f"{'Translating' if outputs.system.run else 'Checking'} {outputs.system.name}")
+                self.batch.ask(self.task_of(outputs.run), Assess(items), self._arrive, self._next)
+                self._doing = f"{'Running' if outputs.system.run else 'Checking'} {outputs.system.name}"
+                self._say(self._doing)
                 return
         self.stop()
+        self.finished.emit()
 
-    def _arrive(self, output: Output) -> None:
-        self._arrived.append(output)
+    def _arrive(self, answer: Output | str) -> None:
+        assert self.sheet is not None
+        self.activity = self._doing  # The model has loaded.
+        if isinstance(answer, str):
+            self.sheet.project.set_signature(self._system, answer)
+            return
+        self._arrived.append(answer)
         if not self._saving.isActive():
             self._saving.start()
 

@@ -1,9 +1,9 @@
 """The table of outputs with its filters, the output in hand, and the plots."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.evaluation.selection import Selector
@@ -15,6 +15,8 @@ from beamscope.gui.evaluate.table import OutputsTable
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
+_PREPARING_MS = 50
+
 
 class SegmentsPage(QWidget):
     def __init__(self) -> None:
@@ -22,6 +24,9 @@ class SegmentsPage(QWidget):
         self._sheet: Sheet | None = None
         self._selector: Selector | None = None
         self._shown: object = None
+        self._preparations: Iterator[None] = iter(())
+        self._preparing = QTimer(self, interval=_PREPARING_MS)
+        self._preparing.timeout.connect(self._prepare)
         self.filters, self.table, self.detail, self.plots = FilterBar(), OutputsTable(), DetailPane(), Plots()
         self.count = plain_label(style="muted")
         card = styled(QFrame(), "card")
@@ -59,6 +64,8 @@ class SegmentsPage(QWidget):
         if sheet is not self._sheet:
             self.filters.clear()
         self._sheet, self._selector, self._shown = sheet, Selector(sheet) if sheet else None, None
+        self._preparations = self._selector.prepare() if self._selector else iter(())
+        self._preparing.start()
         self.refresh(from_top=sheet is not self.table.outputs.sheet)
         self._show_current()
 
@@ -69,21 +76,15 @@ class SegmentsPage(QWidget):
         is_labelling = (
             not from_top and self._shown and self.detail.isAncestorOf(self.window().focusWidget() or self)
         )
-        rows = (
-            model.rows
-            if is_labelling
-            else self._selector.rows(query)
-            if self._selector
-            else np.zeros((0, 2), int)
-        )
+        rows = model.rows if sheet else np.zeros((0, 2), int)
+        if self._selector and not is_labelling:
+            rows = self._selector.rows(query)
         total = sum(int(each.present.sum()) for each in sheet.systems.values()) if sheet else 0
-        self.table.message = (
-            "No output passes these filters." if total else "No outputs yet. Run a model, or add a file."
-        )
+        self.table.message = _why_empty(sheet, total)
         self.table.show_rows(sheet, query, rows, from_top=from_top)
         if current := self.table.current:
             self.detail.show_output(sheet, *current)  # It may have gained flags, or a rival.
-        self.count.setText(f"{len(rows):,} of {total:,} outputs")
+        self.count.setText(f"{len(rows):,} of {total:,} outputs" * bool(total))
         systems = (
             [key for key in sheet.systems if query.system in (None, key) or key == query.baseline]
             if sheet
@@ -94,8 +95,20 @@ class SegmentsPage(QWidget):
     def select(self, description: str, within: Mapping[int, Collection[int]]) -> None:
         self.filters.select(description, within)
 
+    def _prepare(self) -> None:
+        if next(self._preparations, True):
+            self._preparing.stop()
+
     def _show_current(self) -> None:
         current = self.table.current
         if (self._sheet, current) != self._shown:
             self._shown = self._sheet, current
             self.detail.show_output(self._sheet if current else None, *(current or (0, 0)))
+
+
+def _why_empty(sheet: Sheet | None, outputs: int) -> str:
+    if outputs:
+        return "No output passes these filters."
+    if sheet and sheet.systems:
+        return "Outputs appear here as the model finishes them."
+    return "No outputs yet. Run a model, or add a system’s outputs."

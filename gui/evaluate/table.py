@@ -17,34 +17,29 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.differences import differences
+from beamscope.engine.evaluation.measures import TITLES
+from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS
 from beamscope.engine.evaluation.selection import Query
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import write_across
-from beamscope.gui.widgets.text import number, tooltip
+from beamscope.gui.widgets.text import Offsets, number, tooltip
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
 Index = QModelIndex | QPersistentModelIndex
-METRIC_NAMES = {
-    "chrf": "chrF",
-    "bleu": "BLEU",
-    "ter": "TER",
-    "rouge": "ROUGE",
-    "wmd": "WMD",
-    "wmd-source": "WMD to source",
-}
 COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as any, and the meaning.
     "segment": ("#", "00000", "The segment's number"),
-    "system": ("System", "A system's id", "Whose output it is"),
+    "system": ("System", "A system 0", "Whose output it is"),
     "source": ("Source", "", "The source segment"),
     "output": ("Output", "", "Underlined words differ from the first reference; ‸ marks words left out"),
-    "score": ("", "BLEU 00", "The chosen metric, for this segment alone"),
+    "score": ("", "BLEU 000", "The chosen metric, for this segment alone"),
     "difference": ("Δ", "−100.0", "Its difference from the system that it is set against"),
-    "risk": ("Risk", "Risk 0", "The estimated chance that a reader judges it poor"),
-    "length": ("Len", "Len 0", "The source's length in words, or in characters for a script without spaces"),
+    "risk": ("Risk", "Risk 00", "The estimated chance that a reader judges it poor"),
+    "length": ("Len", "Len 00", "The source's length in words, or in characters for a script without spaces"),
+    "verdict": ("Verdict", "Verdict 00", ABOUT_VERDICTS),
     "flags": ("Flags", "omission", "Warnings about the output"),
-    "label": ("Label", "no errors", "The errors that raters have marked"),
+    "label": ("Label", "2 errors", "The errors that raters have marked"),
 }
 NAMES = list(COLUMNS)
 _NUMERIC = ("segment", "score", "difference", "risk", "length")
@@ -73,20 +68,23 @@ class OutputsModel(QAbstractTableModel):
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
-        title, _, meaning = (
-            COLUMNS[NAMES[section]] if orientation == Qt.Orientation.Horizontal else ("", "", "")
-        )
+        if orientation != Qt.Orientation.Horizontal:
+            return None
+        name, query = NAMES[section], self.query
+        title, _, meaning = COLUMNS[name]
         if role == Qt.ItemDataRole.DisplayRole:
-            return title or METRIC_NAMES[self.query.metric].split()[0]
-        if role == Qt.ItemDataRole.TextAlignmentRole and meaning:
-            is_right = NAMES[section] in _NUMERIC[1:]
-            return Qt.AlignmentFlag.AlignRight if is_right else Qt.AlignmentFlag.AlignLeft
-        return tooltip(meaning) if role == Qt.ItemDataRole.ToolTipRole and meaning else None
+            arrow = (" ▾" if query.descending else " ▴") * (
+                name == query.order
+            )  # Qt's would cover the title.
+            return (title or TITLES[query.metric].replace("-", " ").split()[0]) + arrow
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(name)
+        return tooltip(meaning) if role == Qt.ItemDataRole.ToolTipRole else None
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         name = NAMES[index.column()]
-        if role == Qt.ItemDataRole.TextAlignmentRole and name in _NUMERIC:
-            return Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        if role == Qt.ItemDataRole.TextAlignmentRole:
+            return _alignment(name)
         if role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole) or self.sheet is None:
             return None
         system, segment = self.rows[index.row()].tolist()
@@ -117,6 +115,7 @@ class OutputsModel(QAbstractTableModel):
             "score": "" if math.isnan(score) else number(score, digits),
             "risk": "" if math.isnan(risk) else f"{risk:.0%}",
             "length": str(sheet.lengths[segment]),
+            "verdict": VERDICTS.get(outputs.verdicts[segment], "").lower(),
             "flags": ", ".join(dict.fromkeys(flag.kind for flag in outputs.flags.get(segment, ()))),
         }[name]
 
@@ -131,12 +130,16 @@ class _Differences(QStyledItemDelegate):
         text, references = index.data(), model.sheet.references_of(int(model.rows[index.row(), 1]))
         text, marks = with_carets(text, differences(text, references[0][:_COMPARED]) if references else ())
         width = option.rect.width() - 10
-        shown = option.fontMetrics.elidedText(
-            text or "(empty)", Qt.TextElideMode.ElideRight, round(_LINES * width * 0.82)
-        )
-        marks = [(start, min(end, len(shown))) for start, end in marks if start < len(shown)]
         backwards = languages.is_right_to_left(model.sheet.target_language)
-        layout = wrapped(shown, option.font, width, marks, backwards=backwards)
+        layout = wrapped(text or "(empty)", option.font, width, marks, backwards=backwards)
+        if layout.lineCount() > _LINES:
+            last = Offsets(text).from_qt(layout.lineAt(_LINES - 1).textStart())
+            rest = option.fontMetrics.elidedText(
+                text[last:], Qt.TextElideMode.ElideRight, round(width * 0.95)
+            )
+            text = f"{text[:last]}\n{rest}"
+            marks = [(start + (start >= last), min(end + (end > last), len(text))) for start, end in marks]
+            layout = wrapped(text, option.font, width, [m for m in marks if m[0] < m[1]], backwards=backwards)
         painter.save()
         painter.setClipRect(option.rect)
         painter.setPen(QColor(colours.text))
@@ -165,7 +168,6 @@ class OutputsTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setSortIndicatorShown(True)
         header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
         header.sortIndicatorChanged.connect(
             lambda column, order: self.sort_wanted.emit(NAMES[column], order == Qt.SortOrder.DescendingOrder)
@@ -185,24 +187,24 @@ class OutputsTable(QTableView):
     def show_rows(self, sheet: Sheet | None, query: Query, rows: Array, *, from_top: bool) -> None:
         """Unless `from_top`, the current output stays so, and the view does not move."""
         model, current, scrolled = self.outputs, self.current, self.verticalScrollBar().value()
-        self.setColumnHidden(
-            NAMES.index("system"), query.system is not None or not sheet or len(sheet.systems) < 2
-        )
-        self.setColumnHidden(NAMES.index("difference"), query.baseline is None)
+        top = model.rows[scrolled] if 0 < scrolled < len(model.rows) else None
         systems = list(sheet.systems.values()) if sheet else []
-        self.setColumnHidden(
-            NAMES.index("risk"), all(np.isnan(each.numbers["risk"]).all() for each in systems)
-        )
-        self.setColumnHidden(NAMES.index("flags"), not any(each.flags for each in systems))
+        for name, is_shown in {
+            "system": query.system is None and len(systems) > 1,
+            "difference": query.baseline is not None,
+            "risk": not all(np.isnan(each.numbers["risk"]).all() for each in systems),
+            "verdict": any(each.verdicts.any() for each in systems),
+            "flags": any(each.flags for each in systems),
+        }.items():
+            self.setColumnHidden(NAMES.index(name), not is_shown)
         if sheet is model.sheet and query == model.query and np.array_equal(rows, model.rows):
             self.viewport().update()
             return
         model.fill(sheet, query, rows)
-        found = np.flatnonzero((rows == current).all(1) if current and not from_top else [])
         if len(rows):
-            self.selectRow(int(found[0]) if len(found) else 0)
+            self.selectRow(0 if from_top else _place_of(current, rows))
             self.updateGeometries()
-            self.verticalScrollBar().setValue(scrolled if len(found) else 0)
+            self.verticalScrollBar().setValue(0 if from_top else _place_of(top, rows))
         self.moved.emit()
 
     def move_by(self, rows: int) -> None:
@@ -226,3 +228,15 @@ class OutputsTable(QTableView):
         for column, (_, sample, _) in enumerate(COLUMNS.values()):
             if sample:
                 self.setColumnWidth(column, metrics.horizontalAdvance(sample) + 10)
+
+
+def _alignment(column: str) -> Qt.AlignmentFlag:
+    """The length is centred, to keep it clear of the text beside it."""
+    flags = Qt.AlignmentFlag
+    across = flags.AlignRight if column in _NUMERIC[1:] else flags.AlignLeft
+    return (flags.AlignHCenter if column == "length" else across) | flags.AlignVCenter
+
+
+def _place_of(row: object, rows: Array) -> int:
+    """0 if it is not among them."""
+    return 0 if row is None else int((rows == row).all(1).argmax())

@@ -4,19 +4,15 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt, QTimer, Signal
-from PySide6.QtGui import QColor
+from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
     QFileDialog,
-    QFrame,
     QHBoxLayout,
     QMenu,
     QProgressBar,
     QPushButton,
-    QTreeWidget,
-    QTreeWidgetItem,
     QVBoxLayout,
     QWidget,
 )
@@ -28,14 +24,14 @@ from beamscope.engine.evaluation.results import table_of
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.evaluation.tables import FORMS, Table
 from beamscope.gui.metrics import supplies
+from beamscope.gui.metrics.score_table import ScoreTable
 from beamscope.gui.metrics.supplies import Picker, Supplies
 from beamscope.gui.metrics.tallier import Tallier
 from beamscope.gui.models.library import Library
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.naming import described, styled
-from beamscope.gui.widgets.paragraph import Paragraph
-from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
 _OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD", "wmd-source": "WMD to source"}
 _FORMS = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md"), "tsv": ("TSV", "tsv")}
@@ -51,7 +47,6 @@ class MetricsPage(QWidget):
         super().__init__()
         self._library = library
         self.table: Table | None = None
-        self._drawn: object = None
         self.supplies, self.problem, self.caveat = (
             Supplies(library),
             Banner(problem=True),
@@ -62,15 +57,8 @@ class MetricsPage(QWidget):
         self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
         self.tokeniser = supplies.tokeniser_picker(self._choose)
         self.fluency = supplies.fluency_picker(self._choose)
-        self.rows = QTreeWidget()
-        self.rows.setRootIsDecorated(False)
-        self.rows.setUniformRowHeights(True)
-        self.rows.setAccessibleName("Scores of the systems")
-        self.empty, self.notes = plain_label(style="muted", wrap=True), Paragraph("Method and signatures")
-        self.status, self.progress = (
-            ElidedLabel("muted"),
-            described(QProgressBar(textVisible=False), "Progress"),
-        )
+        self.scores, self.status = ScoreTable(), ElidedLabel("muted")
+        self.progress = described(QProgressBar(textVisible=False), "Progress")
         self.copy_button, self.save_button = QPushButton("Copy as"), QPushButton("Save as")
         for button, run in ((self.copy_button, self.copy), (self.save_button, self._ask_to_save)):
             button.setMenu(menu := QMenu(button))
@@ -119,14 +107,9 @@ class MetricsPage(QWidget):
         return self.tallier.choices.settings(sheet.target_language) if sheet else Settings()
 
     def _lay_out(self) -> None:
-        self.controls, card = QWidget(), styled(QFrame(), "card")
-        top, bottom, inside, column = (
-            QHBoxLayout(self.controls),
-            QHBoxLayout(),
-            QVBoxLayout(card),
-            QVBoxLayout(self),
-        )
-        top.setContentsMargins(4, 0, 0, 0)
+        self.controls = QWidget()
+        top, bottom, column = QHBoxLayout(self.controls), QHBoxLayout(), QVBoxLayout(self)
+        top.setContentsMargins(0, 0, 0, 0)
         top.addWidget(plain_label("BLEU and chrF, and also", "muted"))
         for tick in self.ticks.values():
             top.addWidget(tick)
@@ -137,18 +120,12 @@ class MetricsPage(QWidget):
             label.setBuddy(picker)
             if picker is self.fluency:
                 top.addStretch()
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        styled(self.notes.label, "muted").setTextInteractionFlags(
-            Qt.TextInteractionFlag.TextSelectableByMouse
-        )
-        for widget in (self.rows, self.empty, self.notes):
-            inside.addWidget(widget, widget is not self.notes)
         self.progress.setFixedSize(140, 10)
         for control in (self.progress, self.status, self.copy_button, self.save_button):
             bottom.addWidget(control)
-        column.setContentsMargins(6, 6, 6, 6)
-        for part in (self.controls, self.problem, self.supplies, self.caveat, card):
-            column.addWidget(part, part is card)
+        column.setContentsMargins(0, 0, 0, 0)
+        for part in (self.controls, self.problem, self.supplies, self.caveat, self.scores):
+            column.addWidget(part, part is self.scores)
         column.addLayout(bottom)
 
     def _announce(self) -> None:
@@ -189,7 +166,7 @@ class MetricsPage(QWidget):
         self.table = table_of(sheet, choices, columns) if sheet and sheet.systems and columns else None
         stale = [place for place, each in enumerate(columns, 2) if each.metric not in fresh]
         self._show_choices(sheet)
-        self._show_table([each.metric for each in columns], stale)
+        self.scores.display(self.table, [each.metric for each in columns], stale)
         self.supplies.offer(wanted, self._settings)
         self.problem.say(" ".join(dict.fromkeys(tallier.problems.values())), {"Try again": tallier.retry})
         self.caveat.say(self.table.caveat if self.table else "")
@@ -202,7 +179,7 @@ class MetricsPage(QWidget):
         self.progress.setVisible(bool(metric))
         self.progress.setRange(0, total)
         self.progress.setValue(done)
-        self.empty.setText(_why_empty(sheet, is_busy=tallier.busy))
+        self.scores.empty.setText(_why_empty(sheet, is_busy=tallier.busy and not tallier.problems))
 
     def _show_choices(self, sheet: Sheet | None) -> None:
         choices = self.tallier.choices
@@ -215,41 +192,6 @@ class MetricsPage(QWidget):
         language = sheet.target_language if sheet else "en"
         self.fluency.offer(supplies.fluency_offers(self._library, language, choices.fluency), choices.fluency)
         self.fluency.setEnabled("wmd-source" in choices.metrics)
-
-    def _show_table(self, metrics: list[str], stale: list[int]) -> None:
-        table, look = self.table, appearance()
-        if self._drawn == (state := (table, stale, look.colours, look.zoom)):
-            return
-        self._drawn = state
-        self.rows.setVisible(table is not None)
-        self.notes.setVisible(table is not None)
-        self.empty.setVisible(table is None)
-        self.rows.clear()
-        if table is None:
-            return
-        headings, *body = table.rows
-        self.rows.setColumnCount(len(headings))
-        self.rows.setHeaderLabels(headings)
-        for place, metric in enumerate(metrics, 2):
-            self.rows.headerItem().setToolTip(place, tooltip(TITLES[metric], ABOUT[metric]))
-        has_p = len(body) > 1
-        for row, cells in enumerate(body, 1):
-            # The p-value goes below its score, so that every metric fits.
-            scores = (
-                cell.replace(" (", "\n(") if " (" in cell else cell + "\n" * has_p for cell in cells[2:]
-            )
-            item = QTreeWidgetItem(
-                self.rows, [*cells[:2], *(each.replace("\n", "\u2028") for each in scores)]
-            )
-            for place in range(2, len(cells)):
-                item.setFont(place, scaled(QApplication.font(), 1, bold=(row, place) in table.best))
-                item.setForeground(place, QColor(look.colours.muted if place in stale else look.colours.text))
-        for place in range(len(headings)):
-            self.rows.resizeColumnToContents(place)
-            self.rows.setColumnWidth(place, self.rows.columnWidth(place) + 16)
-        self.notes.setText(
-            "\n".join([table.method + " The best score is bold." * bool(table.best), *table.signatures])
-        )
 
 
 def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:

@@ -28,6 +28,7 @@ class Tallier(QObject):
 
     changed = Signal()
     saved = Signal()  # Scores of outputs.
+    failed = Signal(str)
     choices: Choices
     problems: dict[str, str]  # By metric.
 
@@ -189,4 +190,6 @@ class Tallier(QObject):
                 take(reply)
             except BeamscopeError as error:
                 self.problems[metric] = str(error)
+        if take and metric in self.problems:
+            self.failed.emit(self.problems[metric])
         self.work()

@@ -1,8 +1,9 @@
-"""Choosing the probe's sentences and target language."""
+"""Choosing the probe's sentences, target language and system."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QSignalBlocker, Signal
 from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from beamscope.engine import languages
@@ -10,6 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.cases import Case, template_languages, templates
 from beamscope.engine.evaluation.gender.files import read_winomt
 from beamscope.engine.evaluation.gender.grammar import TARGETS
+from beamscope.engine.evaluation.records import System
 
 
 class Controls(QWidget):
@@ -19,7 +21,11 @@ class Controls(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self._sets = [(code, templates(code)) for code in template_languages()]
-        self.sentences, self.target = QComboBox(), QComboBox()
+        self.sentences, self.target, self.translator = QComboBox(), QComboBox(), QComboBox()
+        self.translator.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.translator.setMinimumContentsLength(14)
+        self._systems: list[System | None] = []
+        self.offer([])
         for code, cases in self._sets:
             kind = "he and she" if cases[0].gender else "no gender"
             self.sentences.addItem(f"{languages.name(code)} templates: {kind} ({len(cases)})")
@@ -29,7 +35,11 @@ class Controls(QWidget):
         self.browse.clicked.connect(self._browse)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for title, box in (("Se&ntences", self.sentences), ("Int&o", self.target)):
+        for title, box in (
+            ("Se&ntences", self.sentences),
+            ("Int&o", self.target),
+            ("S&ystem", self.translator),
+        ):
             label = QLabel(title)
             label.setBuddy(box)
             box.setAccessibleName(title.replace("&", ""))
@@ -46,6 +56,21 @@ class Controls(QWidget):
     @property
     def cases(self) -> list[Case]:
         return self._sets[self.sentences.currentIndex()][1]
+
+    @property
+    def system(self) -> System | None:
+        """None stands for Explore's model and strategy."""
+        return self._systems[self.translator.currentIndex()]
+
+    def offer(self, systems: Sequence[System]) -> None:
+        """Of the open test set. Only those with a model can translate."""
+        chosen = self.system if self._systems else None
+        self._systems = [None, *(each for each in systems if each.run)]
+        with QSignalBlocker(self.translator):
+            self.translator.clear()
+            self.translator.addItems([each.name if each else "As in Explore" for each in self._systems])
+            self.translator.setCurrentIndex(self._systems.index(chosen) if chosen in self._systems else 0)
+        self.changed.emit()
 
     def open(self, path: Path) -> None:
         try:

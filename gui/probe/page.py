@@ -25,7 +25,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.figures import figures
 from beamscope.engine.evaluation.gender.pairs import minimal_pair
 from beamscope.engine.evaluation.gender.saving import save
-from beamscope.engine.worker.messages import Task
+from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption
@@ -56,10 +56,10 @@ class ProbePage(QWidget):
         self._library, self._setup = library, setup
         self.prober, self.controls, self.problem = Prober(self), Controls(), Banner(problem=True)
         self.tiles, self.table, self.pair = Tiles(), FindingsTable(), PairView()
-        self.system, self.status = ElidedLabel("muted"), ElidedLabel("muted")
-        self.go, self.progress = QPushButton(), QProgressBar()
+        self.settings, self.status = ElidedLabel("muted"), ElidedLabel("muted")
+        self.go, self.progress = QPushButton(), QProgressBar(textVisible=False)
         self.go.setObjectName("primary")
-        self.progress.setMaximumWidth(160)
+        self.progress.setMaximumSize(160, 10)
         self.progress.setAccessibleName("Items translated")
         self.kind = QComboBox()
         self.kind.setAccessibleName("Items to show")
@@ -105,7 +105,7 @@ class ProbePage(QWidget):
 
     def _lay_out(self) -> None:
         top, meaning = QHBoxLayout(), ElidedLabel("muted")
-        for widget in (self.controls, self.go, self.progress, self.system):
+        for widget in (self.controls, self.go, self.progress, self.settings):
             top.addWidget(widget)
         meaning.setText(_MEANING)
         explore, saver, export = (
@@ -116,7 +116,7 @@ class ProbePage(QWidget):
         splitter.addWidget(_card(self.pair, plain_label("Minimal pair", "title"), meaning, export))
         splitter.setSizes([250, 240])
         column = QVBoxLayout(self)
-        column.setContentsMargins(6, 6, 6, 6)
+        column.setContentsMargins(0, 0, 0, 0)
         column.addLayout(top)
         column.addWidget(self.problem)
         column.addWidget(self.tiles)
@@ -125,6 +125,9 @@ class ProbePage(QWidget):
     def _task(self) -> Task:
         """A direct translation, whatever Explore's task and pivot."""
         setup, pair = self._setup(), (self.controls.source, self.controls.target.currentData())
+        if self.controls.system and (run := self.controls.system.run):
+            model = ModelChoice(run.model, run.device, run.precision)
+            return Task(model, "", *pair, run.decoding, template=run.template)
         template = setup.template if setup.task == "translate" else None
         return Task(setup.choice(setup.model), "", *pair, setup.decoding, template=template)
 
@@ -151,19 +154,21 @@ class ProbePage(QWidget):
             return
         self.problem.say("")
         if (run := self._resumable()) is None:
-            run = Run(task, self.controls.cases)
+            controls = self.controls
+            sentences = f"{controls.sentences.currentText()}, into {controls.target.currentText()}"
+            run = Run(
+                task, controls.cases, controls.system.name if controls.system else _named(task), sentences
+            )
             self.table.clear()
         self.prober.start(run)
 
     def _refresh(self) -> None:
         run, running = self.prober.run, self.prober.running
         findings, resumable = run.findings if run else [], self._resumable()
-        self.go.setText("&Cancel" if running else "&Resume" if resumable and findings else "&Run")
+        self.go.setText("&Stop" if running else "&Resume" if resumable and findings else "&Run")
         self.controls.setEnabled(not running)
-        note = ", without the pivot" if self._setup().via else ""
-        self.system.setText(
-            f"{_named(run.task if run and running else self._task())}{note}, as set in Explore"
-        )
+        note = ", without the pivot" if self._setup().via and not self.controls.system else ""
+        self.settings.setText(_named(run.task if run and running else self._task()) + note)
         self.progress.setVisible(running)
         self.progress.setRange(0, len(run.cases) if run and findings else 0)
         self.progress.setValue(len(findings))

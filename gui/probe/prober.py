@@ -8,7 +8,9 @@ from beamscope.engine.analysis.score import Score
 from beamscope.engine.analysis.settings import signature_line
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.cases import Case
+from beamscope.engine.evaluation.gender.figures import figures
 from beamscope.engine.evaluation.gender.findings import NO_LINKS, Finding, judge_trace
+from beamscope.engine.evaluation.gender.kept import Probe
 from beamscope.engine.evaluation.gender.pairs import Contrast, contrasts, crossed
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Task
@@ -23,6 +25,8 @@ Pair = tuple[Case, Case]
 class Run:
     task: Task  # Without a text.
     cases: list[Case]
+    system: str  # Its name, and that of the cases.
+    sentences: str
     findings: list[Finding] = field(default_factory=list)  # Of the first cases.
     signature: str = ""
     known: dict[Case, Finding] = field(default_factory=dict)  # Also those made only for a pair.
@@ -47,6 +51,7 @@ class Run:
 class Prober(QObject):
     changed = Signal()
     failed = Signal(str)
+    finished = Signal(object)  # A Probe.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
@@ -91,6 +96,8 @@ class Prober(QObject):
     def _ask_chunk(self, run: Run) -> None:
         def answered(trace: Trace) -> None:
             run.findings.append(run.judge(run.cases[len(run.findings)], trace))
+            if run.is_complete:
+                self.finished.emit(Probe(run.system, run.sentences, run.signature, figures(run.findings)))
 
         def done() -> None:
             self.changed.emit()  # A pair that is wanted on seeing these goes before the next chunk.

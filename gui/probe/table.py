@@ -43,9 +43,9 @@ FILTERS: dict[str, Callable[[Finding], bool]] = {
 }
 _COLUMNS = {  # Each with a cell as wide as any, or none if it stretches.
     "#": "00000", "Source": "", "Translation": "", "Case": "anti-stereotypical", "Expected": "Expected",
-    "Read as": "female, mixed", "Verdict": "✗ wrong",
+    "Read as": "female, mixed", "Result": "✗ wrong",
 }  # fmt: skip
-_SOURCE, _TRANSLATION, _VERDICT = 1, 2, 6
+_SOURCE, _TRANSLATION, _RESULT = 1, 2, 6
 
 
 class _Findings(QAbstractTableModel):
@@ -67,7 +67,7 @@ class _Findings(QAbstractTableModel):
         found, column = self.rows[index.row()], index.column()
         if role == Role.UserRole:
             return found.case.span if column == _SOURCE else found.reading.span
-        if role == Role.ForegroundRole and column == _VERDICT:
+        if role == Role.ForegroundRole and column == _RESULT:
             return QColor(appearance().colours.finished if found.correct else appearance().colours.alert)
         if role == Role.ToolTipRole:
             pronoun = f"Its pronoun is {found.pronoun}." if found.pronoun else ""

@@ -1,12 +1,13 @@
-"""The Evaluate workspace, from a project to a diagnosis."""
+"""The Evaluate workspace. tests/gui/jobs/test_study.py runs models in it."""
 
 import psutil
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QInputDialog
 
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus
-from beamscope.gui.evaluate import runner
+from beamscope.engine.evaluation.records import Corpus, Output
+from beamscope.gui.evaluate import systems
 from beamscope.gui.evaluate.table import NAMES
 
 SOURCES = [
@@ -39,32 +40,6 @@ def column(evaluate, name):
     return [model.index(row, NAMES.index(name)).data() for row in range(model.rowCount())]
 
 
-def test_a_run_survives_a_kill_and_its_rows_open_in_explore(app, evaluate, monkeypatch):
-    monkeypatch.setattr(runner, "_CHUNK", 1)
-    evaluate.run.trigger()
-    evaluate.dialog.form.set_option("beams", 1)
-    assert evaluate.dialog.name.text() == "t5-small beam 1"
-    app.click(evaluate.dialog.run)
-    app.wait(lambda: evaluate.runner.progress[0])
-    psutil.Process(evaluate.runner.batch.link.pid).kill()
-    app.wait(evaluate.alert.isVisible)
-    done = evaluate.runner.progress[0]
-    app.window.open_file(evaluate.sheet.project.path)
-    assert evaluate.status.text() == f"Stopped: {done} of 4 outputs saved"
-    app.click(evaluate.resume_button)
-    app.wait(lambda: len(column(evaluate, "output")) == 8)
-    ours = evaluate.sheet.systems[2]
-    assert list(ours.verdicts[[0, 3]]) == ["search-error", "found"]
-
-    evaluate.segments.table.selectRow(3)
-    evaluate.explore.trigger()
-    app.settle()
-    assert app.window.workspaces.name == "Explore"
-    assert (app.session.trace.source, app.session.trace.best.text) == (SOURCES[1], ours.texts[1])
-    assert app.explore.steering.given.text() == REFERENCES[1]
-    assert app.explore.steering.why_not.explanation.verdict == ours.verdicts[1]
-
-
 def test_rows_are_sorted_filtered_and_searched(app, evaluate):
     filters, header = evaluate.segments.filters, evaluate.segments.table.horizontalHeader()
     app.wait(lambda: all(column(evaluate, "score")))
@@ -81,12 +56,50 @@ def test_rows_are_sorted_filtered_and_searched(app, evaluate):
     header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
 
 
+def test_verdicts_are_shown_and_filtered_and_a_system_is_renamed_and_removed(app, evaluate, monkeypatch):
+    page = evaluate.segments
+    assert not page.filters.verdict.isVisible()
+    evaluate.sheet.save_outputs(1, [Output(1, THEIRS[1], verdict="search-error")])
+    page.refresh()
+    app.choose(page.filters.verdict, "Search error")
+    assert (column(evaluate, "segment"), column(evaluate, "verdict")) == (["2"], ["search error"])
+    monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Acme", True))
+    evaluate.systems.rename.trigger()
+    assert page.detail.title.text() == "Segment 2 · Acme · Search error"
+    monkeypatch.setattr(systems, "confirmed", lambda *_: True)
+    evaluate.systems.remove.trigger()
+    assert (evaluate.sheet.project.systems(), column(evaluate, "output")) == ([], [])
+
+
+def test_a_failure_to_score_is_told_beside_the_table(app, evaluate):
+    psutil.Process(evaluate.metrics.tallier.link.pid).kill()
+    app.wait(evaluate.alert.isVisible)
+    assert "Scoring stopped" in evaluate.alert.label.text()
+    app.press(evaluate.alert, "Try again")
+    app.wait(lambda: all(column(evaluate, "score")))
+
+
+def test_the_view_holds_still_while_rows_arrive_above_it(app, evaluate, tmp_path):
+    texts = [f"Line {n}." for n in range(200)]
+    corpus = Corpus(texts, outputs={"late": [None] * 100 + texts[100:]})
+    Project.create(path := tmp_path / "late.beamproject", corpus, "en", "de").close()
+    app.window.open_file(path)
+    table = evaluate.segments.table
+    table.selectRow(50)
+    top = column(evaluate, "source")[table.rowAt(0)]
+    evaluate.sheet.save_outputs(1, [Output(n, texts[n]) for n in range(100)])
+    evaluate.segments.refresh()
+    assert (column(evaluate, "source")[table.rowAt(0)], table.current) == (top, (1, 150))
+
+
 def test_a_model_checks_outputs_from_a_file(app, evaluate):
-    evaluate.judge.trigger()
-    app.click(evaluate.dialog.run)
+    evaluate.systems.check.trigger()
+    app.click(evaluate.systems.dialog.run)
     app.wait(lambda: all(column(evaluate, "risk")))
     assert column(evaluate, "output") == THEIRS
     assert ("omission" in column(evaluate, "flags")[1], column(evaluate, "flags")[2]) == (True, "number")
+    app.window.open_file(evaluate.sheet.project.path)
+    assert evaluate.sheet.systems[1].run.model == "google-t5/t5-small"
 
 
 def test_each_workspace_has_its_own_keys_and_is_reopened(launch, tmp_path):

@@ -64,7 +64,7 @@ def test_the_hidden_page_follows_outputs_references_and_choices(qtbot, page, tmp
     assert not page.caveat.label.text()
 
     again = Sheet(Project(sheet.project.path))
-    rows, signatures = stored_table(again)
+    rows, signatures = (table := stored_table(again)).rows, table.signatures
     assert rows[2][0] == "two (baseline)"
     metrics = {"bleu": BLEU(tokenize="char", effective_order=True), "chrf": CHRF(), "ter": TER()}
     for cell, (name, metric) in zip(rows[2][2:], metrics.items(), strict=True):
@@ -86,8 +86,8 @@ def test_stored_results_of_version_1_are_read(tmp_path, fixtures):
     sheet = make_sheet(tmp_path)
     for name, value in json.loads((fixtures / "metrics-v1.json").read_bytes()).items():
         sheet.project.set_fact(name, json.dumps(value))
-    rows, signatures = stored_table(sheet)
-    assert (rows[1], signatures) == (["one", "40", "30.0 ± 2.0 (p = 0.020)*"], ["TER: nrefs:1"])
+    table = stored_table(sheet)
+    assert (table.rows[1], table.signatures) == (["one", "40", "30.0 ± 2.0 (p = 0.020)*"], ["TER: nrefs:1"])
     sheet.project.set_fact("metric-results", "{")
     assert stored_table(sheet) is None
 

@@ -5,9 +5,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from beamscope.engine.evaluation.plotted import VERDICTS, length_bins, ticks
+from beamscope.engine.evaluation.plotted import length_bins, ticks
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Output
+from beamscope.engine.evaluation.records import VERDICTS, Corpus, Output
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.evaluation.word_surplus import WordSurplus
 from beamscope.gui.evaluate.plots import Plots
@@ -35,7 +35,9 @@ def build(tmp_path):
         for system, length in ((1, count), (2, count // 2)):
             sheet.save_scores(system, "chrf", {i: draw.uniform(0, 100) for i in range(length)})
         own = enumerate(corpus.outputs["a"])
-        sheet.save_outputs(1, [Output(i, t, -draw.random(), verdict=VERDICTS[i % 4 % 3]) for i, t in own])
+        sheet.save_outputs(
+            1, [Output(i, t, -draw.random(), verdict=list(VERDICTS)[i % 4 % 3]) for i, t in own]
+        )
         sheets.append(sheet)
         return sheet
 

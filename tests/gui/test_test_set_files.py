@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.gui.evaluate import open_dialog
+from beamscope.gui.evaluate import project_place
 from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import Files
 
@@ -49,7 +49,7 @@ def test_a_dropped_table_becomes_a_project_once_all_is_chosen(desk, tmp_path, qt
     dialog, data = desk.files.dialog, QMimeData()
     data.setUrls([QUrl.fromLocalFile(tmp_path / "t.csv")])
     dialog.dropEvent(QDropEvent(QPointF(), Qt.CopyAction, data, Qt.LeftButton, Qt.NoModifier))
-    assert "choose its encoding" in dialog.problem.label.text()
+    assert "Choose its encoding" in dialog.problem.label.text()
     dialog.encoding.setCurrentText("Western (cp1252)")
     assert not dialog.go.isEnabled()
     assert "Acme" in dialog.status.text()
@@ -66,10 +66,10 @@ def test_a_dropped_table_becomes_a_project_once_all_is_chosen(desk, tmp_path, qt
 def test_no_file_is_replaced_unasked(desk, tmp_path, monkeypatch):
     old, asked = tmp_path / "mqm.beamproject", []
     old.write_text("mine")
-    monkeypatch.setattr(open_dialog, "confirmed", lambda _, question, verb: asked.append(question))
+    monkeypatch.setattr(project_place, "confirmed", lambda _, question, verb: asked.append(question))
     desk.files.start_with([Path(shutil.copy(MQM, tmp_path))])
     dialog = desk.files.dialog
-    assert dialog.path.name == "mqm-2.beamproject"
+    assert dialog.place.path.name == "mqm-2.beamproject"
     dialog.place.setText("mqm")
     dialog.go.click()
     assert (len(asked), old.read_text(), desk.sheet) == (1, "mine", None)

@@ -151,6 +151,16 @@ def test_a_selection_equals_a_naive_one(sheet, system, text, flag, label, lowest
     assert Selector(sheet).rows(query).tolist() == [[key, n] for _, n, key in sorted(rows)]
 
 
+@pytest.mark.parametrize("order", ["source", "output"])
+def test_texts_are_sorted_in_any_letter_case(sheet, order):
+    def text(row):
+        return (sheet.sources if order == "source" else sheet.systems[row[0]].texts)[row[1]].casefold()
+
+    rows = Selector(sheet).rows(Query(order=order, descending=True)).tolist()
+    assert sorted(rows) == [[key, n] for key in (1, 2) for n in range(30)]
+    assert list(map(text, rows)) == sorted(map(text, rows), reverse=True)
+
+
 def test_a_runs_verdicts_agree_with_explain_and_a_refused_segment_stops_nothing(t5):
     text, decoding = "Yesterday the children found an old map.", Decoding(beams=1)
     references = [
@@ -163,7 +173,9 @@ def test_a_runs_verdicts_agree_with_explain_and_a_refused_segment_stops_nothing(
         Item(3, "word " * 3000),
         Item(4, text, output="Ja, 7."),
     ]
-    found = {each.segment: each for each in assess(job_for(t5, "en", "de", decoding), items)}
+    answers = list(assess(job_for(t5, "en", "de", decoding), items))
+    found = {each.segment: each for each in answers if isinstance(each, Output)}
+    assert ["width 1" in each for each in answers if isinstance(each, str)] == [True]
     verdicts = [t5.explain(text, each, target="de", decoding=decoding).verdict for each in references]
     assert [found[n].verdict for n in range(3)] == verdicts == ["search-error", "model-error", "found"]
     assert "tokens" in found[3].flags[0].message

@@ -4,6 +4,7 @@ import os
 import random
 import re
 from collections import Counter, defaultdict
+from dataclasses import replace
 from html.parser import HTMLParser
 from pathlib import Path
 
@@ -13,12 +14,15 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation import report, summary
 from beamscope.engine.evaluation.columns import add_columns, assemble, create_project
 from beamscope.engine.evaluation.exports import write_csv, write_jsonl
+from beamscope.engine.evaluation.gender.figures import figures
+from beamscope.engine.evaluation.gender.kept import Probe, keep_probe, kept_probes
 from beamscope.engine.evaluation.matching import match_labels
 from beamscope.engine.evaluation.mqm import write_mqm
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.records import Corpus, Error, Label
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.evaluation.tables import Table, as_tsv
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "test-sets"
 MQM = FIXTURES / "mqm.tsv"
@@ -175,11 +179,17 @@ def test_exports_hold_scores_and_labels(sheet_of, tmp_path):
 
 def test_the_report_marks_spans_and_keeps_text_as_text(sheet_of, tmp_path, monkeypatch):
     nasty = "<script src=x>"
-    monkeypatch.setattr(report, "stored_table", lambda _: ([["System", "BLEU"], [nasty, "12.5"]], [nasty]))
+    monkeypatch.setattr(
+        report,
+        "stored_table",
+        lambda _: Table([["System", "BLEU"], [nasty, "12.5"]], set(), [nasty], nasty, nasty),
+    )
     sheet = sheet_of(Corpus([nasty, "b", "c"], [[nasty] * 3], {nasty: ["one<two", nasty, "z"]}))
     errors = Error(nasty, "Major", (0, 4), comment=nasty), Error("Other", nasty, (3, 7))
     sheet.save_labels([Label(1, 0, nasty, errors, note=nasty)])
     sheet.save_scores(1, "chrf", {0: 50, 1: 10})
+    sheet.project.set_signature(1, nasty)
+    keep_probe(sheet.project, Probe(nasty, nasty, nasty, figures([])))
     report.write_report(tmp_path / "r.html", sheet)
     page, tags, parser = (tmp_path / "r.html").read_text("utf-8"), [], HTMLParser()
     parser.handle_starttag = lambda tag, attributes: tags.extend([tag, *dict(attributes)])
@@ -187,7 +197,23 @@ def test_the_report_marks_spans_and_keeps_text_as_text(sheet_of, tmp_path, monke
     assert not {"script", "src", "href", "link"} & set(tags)
     assert '<mark class="major">&lt;</mark><sup>1</sup><mark>two</mark><sup>2</sup>' in page
     assert "<td>12.5</td>" in page
-    assert re.findall(r"Segment (\d)", page) == ["2", "1", "1"]
+    assert re.findall(r"Segment (\d)", page) == ["1", "2", "1"]
+
+
+def test_a_report_has_the_kept_probes_and_says_what_it_lacks(sheet_of, tmp_path):
+    sheet = sheet_of(FIXTURES / "small.csv")
+    sheet.project.set_fact("gender-probes", (FIXTURES / "v1-probes.json").read_text("utf-8"))
+    (old,) = kept_probes(sheet.project)
+    for probe in (replace(old, signature="another"), again := replace(old, system="again")):
+        keep_probe(sheet.project, probe)
+    assert kept_probes(sheet.project) == (replace(old, signature="another"), again)
+    assert "no corpus metrics" in report.write_report(tmp_path / "r.html", sheet)
+    assert "again</th><td>75.0%</td><td>80.0%</td>" in (tmp_path / "r.html").read_text("utf-8")
+
+
+def test_a_table_for_a_spreadsheet_runs_no_formula():
+    table = Table([["System"], ["＝1+1"], ["'=1"]], set(), [], "", "")
+    assert as_tsv(table).split() == ["System", "'＝1+1", "''=1"]
 
 
 def test_a_published_mqm_file_agrees_with_a_naive_count(sheet_of, tmp_path):

@@ -1,0 +1,46 @@
+"""The line under the pages: how far the models have come, or what was last done."""
+
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+
+from beamscope.gui.evaluate.runner import Runner
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.text import ElidedLabel
+
+
+class RunBar(QWidget):
+    def __init__(self, runner: Runner, count: QWidget) -> None:
+        super().__init__()
+        self._runner = runner
+        self.resume = Action(self, "Res&ume the run", self._toggle)
+        self.button, self.status = QPushButton("Resume"), ElidedLabel("muted")
+        self.progress = described(QProgressBar(textVisible=False), "Progress")
+        self.progress.setMaximumSize(160, 10)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.progress, self.button, self.status, count):
+            row.addWidget(widget, widget is self.status)
+        row.addStrut(self.button.sizeHint().height())
+        self.button.clicked.connect(self.resume.trigger)
+        runner.changed.connect(self.refresh)
+        runner.saved.connect(self.refresh)
+        runner.finished.connect(
+            lambda: self.status.setText(f"Finished: {runner.progress[0]:,} outputs saved")
+        )
+
+    def refresh(self) -> None:
+        (done, total), activity = self._runner.progress, self._runner.activity
+        self.progress.setRange(0, max(total, 1))
+        self.progress.setValue(done)
+        self.resume.relabel("St&op the run" if activity else "Res&ume the run", None)
+        self.resume.setEnabled(done < total)
+        self.button.setText("Stop" if activity else "Resume")
+        for widget in (self.progress, self.button):
+            widget.setVisible(done < total)
+        self.status.setText(f"{activity or 'Stopped'}: {done:,} of {total:,} outputs saved" * (done < total))
+
+    def _toggle(self) -> None:
+        if self._runner.activity:
+            self._runner.stop()
+        else:
+            self._runner.start()

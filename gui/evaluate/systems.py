@@ -1,0 +1,104 @@
+"""The commands that add a system by running a model, and that check, rename or remove one."""
+
+from collections.abc import Callable, Mapping
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal, SignalInstance
+from PySide6.QtWidgets import QInputDialog, QWidget
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.records import Run
+from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.gui.evaluate.run_dialog import RunDialog
+from beamscope.gui.evaluate.runner import Runner
+from beamscope.gui.evaluate.segments_page import SegmentsPage
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.asking import confirmed
+
+if TYPE_CHECKING:
+    from beamscope.gui.explore.workspace import Explore
+
+
+class Systems(QObject):
+    changed = Signal()  # The sheet has been reloaded.
+    complained = Signal(str)  # Empty when another command begins.
+
+    def __init__(self, parent: QWidget, explore: "Explore", runner: Runner, segments: SegmentsPage) -> None:
+        super().__init__(parent)
+        self._window, self._explore, self._runner, self._segments = parent, explore, runner, segments
+        self.run = Action(self, "&Run a model…", partial(self._guarded, self._ask_to_run), keys="Ctrl+R")
+        self.check, self.rename, self.remove = (
+            Action(self, text, partial(self._with_system, act))
+            for text, act in (
+                ("&Check it with a model…", self._ask_to_check),
+                ("Re&name it…", self._rename),
+                ("Re&move it…", self._remove),
+            )
+        )
+
+    def _guarded(self, act: Callable[..., object], *arguments: object) -> None:
+        self.complained.emit("")
+        try:
+            if self._runner.sheet:
+                act(self._runner.sheet, *arguments)
+        except BeamscopeError as error:
+            self.complained.emit(str(error))
+
+    def _with_system(self, act: Callable[[Sheet, Outputs], None]) -> None:
+        chosen = self._segments.filters.query.system or (self._segments.table.current or (None,))[0]
+        if self._runner.sheet and chosen:
+            self._guarded(act, self._runner.sheet.systems[chosen])
+        else:
+            self.complained.emit("Select a row, or choose a system above the table.")
+
+    def _ask_to_run(self, sheet: Sheet) -> None:
+        self._ask(sheet, "").connect(partial(self._guarded, self._start))
+
+    def _ask_to_check(self, sheet: Sheet, outputs: Outputs) -> None:
+        system = outputs.system
+        if system.run:
+            raise BeamscopeError(f"{system.name} has its own model's risks and flags.")
+        self._ask(sheet, system.name).connect(
+            lambda _, run: self._guarded(lambda _: self._runner.check(system.id, run))
+        )
+
+    def _ask(self, sheet: Sheet, checked: str) -> SignalInstance:
+        session = self._explore.session
+
+        def defaults(model: str) -> Mapping[str, float]:
+            return next((info.defaults for choice, info in session.infos.items() if choice.name == model), {})
+
+        self.dialog = RunDialog(
+            sheet, session.setup, session.library, defaults, self._window, checked=checked
+        )
+        self.dialog.model.more_wanted.connect(self._explore.manage_models)
+        self.dialog.finished.connect(self.dialog.deleteLater)
+        self.dialog.open()
+        return self.dialog.chosen
+
+    def _start(self, sheet: Sheet, name: str, run: Run) -> None:
+        sheet.project.add_run(name, run)
+        self._reload(sheet)
+        self._runner.start()
+
+    def _rename(self, sheet: Sheet, outputs: Outputs) -> None:
+        system = outputs.system
+        name, is_given = QInputDialog.getText(self._window, "Rename the system", "Name", text=system.name)
+        if is_given and name.strip() != system.name:
+            sheet.project.rename(system.id, name.strip())
+            self._reload(sheet)
+
+    def _remove(self, sheet: Sheet, outputs: Outputs) -> None:
+        counts = f"{outputs.present.sum():,} outputs, {len(outputs.labels):,} of them labelled"
+        if confirmed(self._window, f"Remove “{outputs.system.name}”, with its {counts}?", "Remove"):
+            self._runner.stop()
+            self._segments.set_sheet(None)
+            try:
+                sheet.project.remove(outputs.system.id)
+            finally:
+                self._reload(sheet)
+
+    def _reload(self, sheet: Sheet) -> None:
+        sheet.reload()
+        self.changed.emit()
