@@ -42,9 +42,13 @@ def reporting_memory(device: str) -> Iterator[None]:
         ) from None
 
 
-def release_memory() -> None:
-    """Give what a dropped model held back to the system, which no allocator does unasked."""
-    gc.collect()
+def release_memory(*, in_cycles: bool = True) -> None:
+    """Give what a dropped model held back to the system, which no allocator does unasked.
+
+    Looking for reference cycles takes a fifth of a second once transformers is imported.
+    """
+    if in_cycles:
+        gc.collect()
     if torch.cuda.is_initialized():
         torch.cuda.empty_cache()
     if torch.backends.mps.is_available():

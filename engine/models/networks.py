@@ -1,5 +1,6 @@
 """Choosing between the compact decoder and transformers' modules, by comparing the two."""
 
+import weakref
 from collections.abc import Callable
 from typing import Any
 
@@ -26,8 +27,9 @@ def build_network(load: Callable[[], Any], *, fast: bool) -> tuple[Network, bool
     expected = _probe(ReferenceNetwork(module), min(sizes))
     for rounded in (True, False) if fast else (False,):
         if network := _compact(module, rounded, expected, min(sizes)):
+            dropped = weakref.ref(module)
             del module
-            release_memory()
+            release_memory(in_cycles=dropped() is not None)
             return network, False
         del module  # Converting has emptied it.
         module = load()

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from beamscope.engine.models.compact import kernels
 from beamscope.engine.models.compact.kernels import Linear
-from beamscope.engine.models.compact.mapping import is_mapped, unloader
+from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.compact.transformer import (
     Block,
     Embedding,
@@ -30,8 +30,6 @@ def is_convertible(config: Any) -> bool:
 @torch.no_grad()
 def convert(module: Any, *, fast: bool) -> Transformer:
     """The module is of no use afterwards."""
-    for weight in module.parameters():
-        unloader(weight)()
     kind = _BartLike if module.config.model_type in _NORM_COMES_FIRST else _T5
     return kind(module, fast).transformer()
 
@@ -40,6 +38,8 @@ class _Converter:
     def __init__(self, module: Any, fast: bool) -> None:
         self.module, self.config, self.fast = module, module.config, fast
         self._tables: dict[int, Tensor] = {}
+        self._mapped = Mapped(module.parameters())
+        self._mapped.unload_all()
 
     def linear(self, *parts: Any, rectified: bool = False) -> Linear:
         """One product for several modules that read the same input."""
@@ -48,7 +48,7 @@ class _Converter:
         fused = torch.cat(weights) if len(parts) > 1 else weights[0]
         packed = kernels.pack(fused, bias, fast=self.fast, rectified=rectified)
         for part, weight in zip(parts, weights, strict=True):
-            unloader(weight)()
+            self._mapped.unload(weight)
             del part.weight
         return packed
 
@@ -56,7 +56,8 @@ class _Converter:
         """Rows are looked up in the checkpoint's file where it is mapped, so a tied matrix is held once."""
         weight: Tensor = embedding.weight.detach()
         if weight.data_ptr() not in self._tables:
-            halve = weight.is_cpu and not is_mapped(weight) and (self.fast or kernels.fits_float16(weight))
+            is_resident = weight.is_cpu and weight not in self._mapped
+            halve = is_resident and (self.fast or kernels.fits_float16(weight))
             self._tables[weight.data_ptr()] = weight.half() if halve else weight
         return self._tables[weight.data_ptr()]
 

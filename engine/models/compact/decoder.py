@@ -9,7 +9,7 @@ from torch import Tensor
 
 from beamscope.engine.events import Array
 from beamscope.engine.models.compact.cache import TreeCache
-from beamscope.engine.models.compact.mapping import unloader
+from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.compact.transformer import Transformer
 from beamscope.engine.models.encoding import Encoded, Encodings
 from beamscope.engine.models.protocol import Decoder, Output, Prompt
@@ -21,8 +21,7 @@ class CompactNetwork:
     def __init__(self, transformer: Transformer) -> None:
         self.transformer = transformer
         self.encodings = Encodings(transformer.encode, transformer.encoder.embed.table.device)
-        tables = {transformer.encoder.embed.table, transformer.decoder.embed.table}  # One, if tied.
-        self._unloaders = [unloader(table) for table in tables]
+        self._tables = Mapped([transformer.encoder.embed.table, transformer.decoder.embed.table])
 
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
         return CompactDecoder(self.transformer, prompts, self._encode(prompts, attention), attention)
@@ -45,8 +44,7 @@ class CompactNetwork:
 
     def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
         encoded = self.encodings.get(prompts, attention)
-        for unload in self._unloaders:  # The rows looked up would add up to a second copy of the embedding.
-            unload()
+        self._tables.unload_all()  # The rows looked up would add up to a second copy of the embedding.
         return encoded
 
 

@@ -39,7 +39,7 @@ def pack(weight: Tensor, bias: Tensor | None, *, fast: bool, rectified: bool = F
 
 def fits_float16(weight: Tensor) -> bool:
     """Whether 16 bits hold every weight to within 2**-25, which is float32's own rounding at 1."""
-    return all(bool((part.half().float() - part).abs().max() <= 2**-25) for part in weight.split(_CHUNK))
+    return all(bool(part.half().float().sub_(part).abs_().amax() <= 2**-25) for part in weight.split(_CHUNK))
 
 
 @cache

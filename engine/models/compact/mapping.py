@@ -3,33 +3,47 @@
 import ctypes
 import mmap
 import sys
-from collections.abc import Callable
+from collections.abc import Iterable
 from pathlib import Path
 
 from torch import Tensor
 
 
-def is_mapped(tensor: Tensor) -> bool:
-    """Only Linux is asked."""
-    if sys.platform != "linux" or not tensor.is_cpu:
-        return False
-    for line in Path("/proc/self/maps").read_bytes().splitlines():
+class Mapped:
+    """Those among some tensors that are views of a file. Only Linux is asked."""
+
+    def __init__(self, tensors: Iterable[Tensor]) -> None:
+        files = _mapped_files()
+        # Holding on to them ensures that their addresses cannot pass to other data.
+        self._tensors = {
+            tensor.data_ptr(): tensor
+            for tensor in tensors
+            if tensor.is_cpu
+            and any(start <= tensor.data_ptr() <= end - tensor.nbytes for start, end in files)
+        }
+
+    def __contains__(self, tensor: Tensor) -> bool:
+        return tensor.data_ptr() in self._tensors
+
+    def unload(self, tensor: Tensor) -> None:
+        """Give up its pages, if it is mapped. They are read from the file again if it is used."""
+        if sys.platform == "linux" and tensor in self:
+            start = -(-tensor.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
+            length = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
+            if length > 2**16:
+                ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
+
+    def unload_all(self) -> None:
+        for tensor in self._tensors.values():
+            self.unload(tensor)
+
+
+def _mapped_files() -> list[tuple[int, int]]:
+    """Where each starts and ends in this process's memory."""
+    ranges = []
+    for line in Path("/proc/self/maps").read_bytes().splitlines() if sys.platform == "linux" else ():
         addresses, _, _, _, inode, *_ = line.split()
-        start, end = (int(each, 16) for each in addresses.split(b"-"))
-        if start <= tensor.data_ptr() < end:
-            return inode != b"0" and tensor.data_ptr() + tensor.nbytes <= end
-    return False
-
-
-def unloader(tensor: Tensor) -> Callable[[], None]:
-    """A function that gives up a mapped tensor's pages. They are read from the file again if it is used."""
-    start = -(-tensor.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
-    length = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE
-    # The function holds on to the tensor, so that its addresses cannot pass to other data.
-    mapped = tensor if length > 2**16 and is_mapped(tensor) else None
-
-    def unload() -> None:
-        if sys.platform == "linux" and mapped is not None:
-            ctypes.CDLL(None).madvise(ctypes.c_void_p(start), ctypes.c_size_t(length), mmap.MADV_DONTNEED)
-
-    return unload
+        if inode != b"0":
+            start, end = addresses.split(b"-")
+            ranges.append((int(start, 16), int(end, 16)))
+    return ranges
