@@ -1,5 +1,6 @@
 """A message across the top of a workspace, with buttons for what to do next."""
 
+import logging
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import Qt
@@ -32,6 +33,8 @@ class Banner(QFrame):
         self._remedies = remedies
         if unchanged:
             return
+        if message and self.objectName() == "problem":
+            logging.getLogger(__name__).info("Shown: %s", message)
         self.label.setText(message)
         for button in self.buttons:
             self._row.removeWidget(button)

@@ -1,0 +1,37 @@
+"""Asking for a file. Unless told otherwise, each dialog starts where the last one ended."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+TRACES = "Beamscope traces (*.beamtrace)"
+_ANY = "All files (*)"
+
+
+def files_to_open(
+    parent: QWidget, title: str, kinds: str = "", folder: Path | None = None, *, several: bool = True
+) -> list[Path]:
+    dialog = QFileDialog(parent, title, str(folder or ""), f"{kinds};;{_ANY}" if kinds else _ANY)
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFiles if several else QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def file_to_open(parent: QWidget, title: str, kinds: str = "", folder: Path | None = None) -> Path | None:
+    return next(iter(files_to_open(parent, title, kinds, folder, several=False)), None)
+
+
+def file_to_save(
+    parent: QWidget, title: str, kinds: str, suggested: Path, *, confirm: bool = True
+) -> Path | None:
+    """A name typed without an ending gets the suggested one's. `confirm` asks before a file is replaced."""
+    dialog = QFileDialog(parent, title, filter=kinds, defaultSuffix=suggested.suffix.lstrip("."))
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
+    dialog.selectFile(str(suggested))
+    return next(iter(_chosen(dialog)), None)
+
+
+def _chosen(dialog: QFileDialog) -> list[Path]:
+    names = dialog.selectedFiles() if dialog.exec() else []
+    dialog.deleteLater()
+    return list(map(Path, names))
