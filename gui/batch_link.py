@@ -63,7 +63,7 @@ class BatchLink(QObject):
         elif isinstance(reply, messages.Failed):
             self._fail(reply.message)
         elif isinstance(reply, messages.Died):
-            self._fail(f"The engine process ended with code {reply.exit_code}. What it had finished is kept.")
+            self._fail(f"{reply.cause} What it had finished is kept.")
 
     def _fail(self, message: str) -> None:
         self.cancel()

@@ -1,22 +1,27 @@
 """A worker process as a Qt object."""
 
+import logging
+from functools import partial
+
 from PySide6.QtCore import QObject, Qt, Signal
 
 from beamscope.engine.worker.client import Worker
-from beamscope.engine.worker.messages import Cancel, Died, Reply, Request
+from beamscope.engine.worker.messages import Cancel, Died, Failed, ModelRequest, Reply, Request
+
+_log = logging.getLogger(__name__)
 
 
 class EngineLink(QObject):
     """Starts its process when first needed, and again after a death. Only the newest request is answered."""
 
     replied = Signal(object)
-    _arrived = Signal(int, object)
+    _arrived = Signal(int, int, object)  # The number of the process's first request, then the request's.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._worker: Worker | None = None
         self._ending: Worker | None = None
-        self._number = 0
+        self._first = self._number = 0
         self._is_shut = False
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
@@ -24,11 +29,18 @@ class EngineLink(QObject):
     def pid(self) -> int | None:
         return self._worker.pid if self._worker else None
 
+    @property
+    def is_running(self) -> bool:
+        return self._worker is not None
+
     def send(self, request: Request) -> None:
         if self._is_shut:
             return
-        self._worker = self._worker or Worker(self._arrived.emit)
         self._number += 1
+        if self._worker is None:
+            self._first = self._number
+            receive = partial(self._arrived.emit, self._first)
+            self._worker = Worker(receive, runs_models=isinstance(request, ModelRequest))
         self._worker.send(self._number, request)
 
     def cancel(self) -> None:
@@ -49,9 +61,14 @@ class EngineLink(QObject):
         if self._ending:
             self._ending.wait()
 
-    def _deliver(self, number: int, reply: Reply) -> None:
-        if isinstance(reply, Died) and self._worker:
+    def _deliver(self, first: int, number: int, reply: Reply) -> None:
+        if isinstance(reply, Died):
+            if self._worker is None or first != self._first:
+                return
+            _log.error(reply.cause)
             self._worker = None
-            self.replied.emit(reply)
-        elif number == self._number:
-            self.replied.emit(reply)
+        elif number != self._number:
+            return
+        elif isinstance(reply, Failed) and reply.traceback:
+            _log.error("In the engine process: %s", reply.traceback)
+        self.replied.emit(reply)

@@ -21,10 +21,16 @@ from beamscope.engine.worker.messages import Reply, Request
 Inbox = SimpleQueue[tuple[int, Request]]
 
 
-def main(requests: Connection, replies: Connection) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl+C is the parent's to handle.
-    with suppress(psutil.Error):  # The window must stay smooth when every core is busy.
+def give_way() -> None:
+    """Ctrl+C is the parent's to handle, and its window must stay smooth when every core is busy."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    with suppress(psutil.Error):
         psutil.Process().nice(getattr(psutil, "BELOW_NORMAL_PRIORITY_CLASS", 5))
+
+
+def main(requests: Connection, replies: Connection, environment: dict[str, str]) -> None:
+    give_way()
+    os.environ.update(environment)  # A fork has its server's, which is older.
     inbox: Inbox = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
@@ -63,12 +69,8 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
     except BeamscopeError as error:
         send(messages.Failed(str(error)))
     except Exception as error:
-        traceback.print_exc()
-        send(
-            messages.Failed(
-                f"The engine failed unexpectedly: {type(error).__name__}: {first_line(error)}.", "bug"
-            )
-        )
+        message = f"The engine failed unexpectedly: {type(error).__name__}: {first_line(error)}."
+        send(messages.Failed(message, "bug", traceback.format_exc()))
 
 
 def _send(replies: Connection, number: int, reply: Reply) -> None:

@@ -248,6 +248,7 @@ class Measured:
 class Failed:
     message: str
     kind: Literal["input", "memory", "too-large", "download", "bug"] = "input"
+    traceback: str = ""
 
 
 @dataclass(frozen=True)
@@ -256,8 +257,15 @@ class Died:
 
     exit_code: int | None
 
+    @property
+    def cause(self) -> str:
+        if self.exit_code == -9:
+            return "The engine process was killed, perhaps for lack of memory."
+        return f"The engine process ended{f' with code {self.exit_code}' if self.exit_code else ''}."
+
 
 Weigh: TypeAlias = WeighChannel | WeighFluency
+ModelRequest: TypeAlias = Load | Decode | Weigh
 Ibm1Request: TypeAlias = TrainIbm1 | AskIbm1 | WeighIbm1
 MetricRequest: TypeAlias = Measure | Summarise | Examine
 Request: TypeAlias = (

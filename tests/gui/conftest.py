@@ -1,10 +1,17 @@
 import pytest
 
+from beamscope.engine.worker import starting
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.steers import Steers
 from beamscope.gui.theme import appearance
 from beamscope.gui.window import Window
 from tests.gui.driver import Driver
+
+
+@pytest.fixture(scope="session", autouse=True)
+def fork_server(borrow):
+    """It keeps the hub settings that it starts with, so it starts before any test changes them."""
+    starting.warm_up()
 
 
 @pytest.fixture(scope="session")

@@ -9,43 +9,38 @@ import pytest
 from beamscope.engine import Decoding, Trace
 from beamscope.engine.worker import messages
 from beamscope.engine.worker.client import Worker
+from tests.processes import survivors
 
 PARENT = """
 import time
 from beamscope.engine.worker import client, messages
-worker = client.Worker(lambda number, reply: print(type(reply).__name__, flush=True))
+worker = client.Worker(lambda _, reply: print(type(reply).__name__, flush=True), runs_models={forked})
 worker.send(1, messages.Load(messages.ModelChoice("google-t5/t5-small", "cpu")))
-print(worker.pid, flush=True)
+print("Sent", flush=True)
 time.sleep(100)
 """
 
 
-def is_alive(process):
-    try:
-        return process.status() != psutil.STATUS_ZOMBIE
-    except psutil.NoSuchProcess:
-        return False
-
-
-@pytest.mark.parametrize("moment", ["starting", "importing", "Loading"])
-def test_the_child_follows_a_killed_parent(t5, moment):
-    with subprocess.Popen([sys.executable, "-c", PARENT], stdout=subprocess.PIPE, text=True) as parent:
-        child = psutil.Process(int(parent.stdout.readline()))
-        if moment == "importing":
-            time.sleep(1.5)
-        elif moment == "Loading":
+@pytest.mark.parametrize(
+    ("moment", "forked"), [("starting", False), ("importing", False), ("importing", True), ("Loading", True)]
+)
+def test_every_process_follows_a_killed_parent(t5, moment, forked, tmp_path):
+    (tmp_path / "torch.py").write_text("raise SystemExit('The current folder is no place for code.')")
+    command = [sys.executable, "-P", "-c", PARENT.format(forked=forked)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, cwd=tmp_path) as parent:
+        assert parent.stdout.readline().strip() == "Sent"
+        if moment == "Loading":
             assert parent.stdout.readline().strip() == "Loading"
-        assert is_alive(child)
+        time.sleep({"starting": 0.2, "importing": 1.5, "Loading": 0}[moment])
+        family = psutil.Process(parent.pid).children(recursive=True)
+        assert len(survivors(family, 0)) >= 2  # multiprocessing's resource tracker is one.
         parent.kill()
-    deadline = time.monotonic() + 5
-    while is_alive(child) and time.monotonic() < deadline:
-        time.sleep(0.02)
-    assert not is_alive(child)
+    assert not survivors(family, 5)
 
 
 def test_the_child_streams_the_same_trace_and_sends_failures_as_text(t5):
     replies = SimpleQueue()
-    worker = Worker(lambda number, reply: replies.put(reply))
+    worker = Worker(lambda number, reply: replies.put(reply), runs_models=True)
     model = messages.ModelChoice(t5.info.name, "cpu")
     try:
         worker.send(1, messages.Decode(messages.Task(model, "Hello.", "en", "es", Decoding())))
