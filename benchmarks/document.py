@@ -70,7 +70,7 @@ def measure(path: Path) -> dict[str, float]:
             application.processEvents()
             gaps.append(1000 * (time.perf_counter() - began))
         began = time.perf_counter()
-        desk.export(Path(folder) / "out.docx")
+        desk.delivery.export(Path(folder) / "out.docx")
         figures |= {"export, s": time.perf_counter() - began, "longest gap in scrolling, ms": max(gaps)}
         figures |= {
             "memory above the empty window, MB": _megabytes() - idle,

@@ -106,7 +106,10 @@ def kind_of(path: Path) -> str:
 
 
 def _connect(path: Path) -> sqlite3.Connection:
-    database = sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=2)
+    """One thread may open a project and hand it to another."""
+    database = sqlite3.connect(
+        f"{path.resolve().as_uri()}?mode=rw", uri=True, timeout=2, check_same_thread=False
+    )
     database.execute("PRAGMA trusted_schema = OFF")
     database.execute("PRAGMA foreign_keys = ON")
     return database

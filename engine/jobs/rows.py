@@ -15,6 +15,14 @@ from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault, to_ta
 Key: TypeAlias = tuple[int, int]
 
 
+class TagError(BeamscopeError):
+    """The tags of the row at `key` could not be written into the document."""
+
+    def __init__(self, message: str, key: Key) -> None:
+        super().__init__(message)
+        self.key = key
+
+
 @dataclass(frozen=True, slots=True)
 class Row:
     """Its texts are tagged. The spans of its flags and words are in their plain texts."""
@@ -36,6 +44,11 @@ class Row:
     @property
     def end(self) -> int:
         return self.start + len(self.source)
+
+    @property
+    def is_raw(self) -> bool:
+        """The model's own output, which the translator has neither changed nor confirmed."""
+        return (self.state, self.origin) == ("machine", "model")
 
 
 def rows_of(document: Document) -> Iterator[Row]:
@@ -73,12 +86,16 @@ def split(row: Row, position: int, unit: Unit) -> list[Row]:
     return [replace(first, target=row.target, state="edited", origin="user") if is_own else first, second]
 
 
-def translations(document: Document, rows: Sequence[Row]) -> dict[str, Translation]:
-    """For the units that have changed. Within one, an untranslated segment keeps its source."""
+def require_sound_tags(document: Document, rows: Sequence[Row]) -> None:
     for number, row in enumerate(rows, 1):
         is_new = row.target is not None and row.origin != "file"
         if is_new and (fault := tag_fault(row.source, row.target or "", document.units[row.unit].codes)):
-            raise BeamscopeError(f"Segment {number:,} cannot be written into the document. {fault}")
+            raise TagError(f"Segment {number:,} cannot be written into the document. {fault}", row.key)
+
+
+def translations(document: Document, rows: Sequence[Row]) -> dict[str, Translation]:
+    """For the units that have changed. Within one, an untranslated segment keeps its source."""
+    require_sound_tags(document, rows)
     found = {}
     for number, group in groupby(rows, lambda row: row.unit):
         own, unit = list(group), document.units[number]

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Literal, Self
 
 import regex
 
@@ -18,9 +18,9 @@ from beamscope.engine.formats.registry import open_document
 from beamscope.engine.jobs import rows as rowing
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Entry, Glossary
-from beamscope.engine.jobs.memory import Memory, Pair
+from beamscope.engine.jobs.memory import Memory, Pair, write_memory
 from beamscope.engine.jobs.project import DocumentProject
-from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.jobs.rows import Key, Row, TagError
 from beamscope.engine.text.tagged import TAG, canonical, numbers_in, plain, renumbered, tag_fault
 
 _UNDOABLE = 1000
@@ -47,9 +47,26 @@ class Workbench:
         self._repeats: dict[object, set[Key]] = defaultdict(set)
         for row in self.rows:
             self._repeats[self._likeness(row)].add(row.key)
-        self.load_resources()
+        self._load_resources()
 
-    def load_resources(self) -> None:
+    @classmethod
+    def open(cls, path: Path, document: Document | None = None) -> Self:
+        project = DocumentProject(path)
+        try:
+            return cls(project, document)
+        except BeamscopeError:
+            project.close()
+            raise
+
+    def set_resource(self, kind: str, name: str, entries: Sequence[object] | None) -> None:
+        """A "glossary" or a "memory". None removes it."""
+        self.project.set_resource(kind, name, entries)
+        self._load_resources()
+        if kind == "glossary":
+            changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
+            self._apply([old for old, _ in changed], [new for _, new in changed])
+
+    def _load_resources(self) -> None:
         glossaries, memories = (
             self.project.resources("glossary", Entry),
             self.project.resources("memory", Pair),
@@ -94,13 +111,14 @@ class Workbench:
             )
             new = self._checked(new)
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
-            raise BeamscopeError(f"This segment cannot be confirmed. {fault}")
+            raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
         others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
+        others = [each for each in others if each.target != _shared(new, each).target]
         shared = [_shared(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
 
-    def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> None:
-        """First translations, for rows and their repeats, wherever there is none yet."""
+    def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
+        """First translations, for rows and their repeats; how many took one. A memory outranks the model."""
         old: dict[Key, Row] = {}
         new = []
         for row, draft in drafts:
@@ -116,14 +134,15 @@ class Workbench:
                 )
             made = self._checked(made)
             for key in self._repeats[self._likeness(row)] - old.keys():
-                if (each := self.row(key)).state == "new":
+                if (each := self.row(key)).state == "new" or (origin == "memory" and each.is_raw):
                     old[key] = each
                     new.append(_shared(made, each))
         self._apply(list(old.values()), new)
+        return len(new)
 
-    def fill_from_memory(self) -> None:
-        waiting = {self._likeness(row): row for row in self.rows if row.state == "new"}.values()
-        self.take(
+    def fill_from_memory(self) -> int:
+        waiting = {self._likeness(row): row for row in self.rows if row.state == "new" or row.is_raw}.values()
+        return self.take(
             (
                 (row, Draft(text))
                 for row in waiting
@@ -146,10 +165,10 @@ class Workbench:
             same, [replace(each, risk=seen.risk, flags=seen.flags, words=seen.words) for each in same]
         )
 
-    def recheck(self) -> None:
-        """After the glossary has changed."""
-        changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
-        self._apply([old for old, _ in changed], [new for _, new in changed])
+    def discard_raw(self) -> None:
+        """The model's untouched output and its refusals, so that it translates those rows again."""
+        old = [row for row in self.rows if row.is_raw or (row.state == "new" and row.flags)]
+        self.change(old, [Row(row.unit, row.start, row.source) for row in old])
 
     def merge(self, row: Row) -> None:
         """With the next."""
@@ -182,7 +201,7 @@ class Workbench:
         self._apply(old, new)
         if joining and self.earlier and [r.key for r in self.earlier[-1][1]] == [r.key for r in old]:
             old = self.earlier.pop()[0]
-        self.earlier, self.later = [*self.earlier[-_UNDOABLE:], (old, new)], []
+        self.earlier, self.later = [*self.earlier[1 - _UNDOABLE :], (old, new)], []
 
     def move_in_history(self, by: int) -> Key | None:
         """Undo or redo, and return the place of the change."""
@@ -197,11 +216,19 @@ class Workbench:
         return before[0].key
 
     def export(self, path: Path) -> None:
-        if path.resolve() == self.project.path.resolve():
-            raise BeamscopeError("That is the project's own file. Choose another name.")
+        self._require_other(path)
         data = self.document.write(rowing.translations(self.document, self.rows))
         with replacing(path) as file:
             file.write(data)
+
+    def export_memory(self, path: Path) -> None:
+        self._require_other(path)
+        write_memory(path, self.exportable_pairs(), self.document.file.source, self.document.file.target)
+
+    def exportable_pairs(self) -> list[Pair]:
+        if not (pairs := list(dict.fromkeys(self.confirmed()))):
+            raise BeamscopeError("No segment is confirmed yet, so there is nothing to export as TMX.")
+        return pairs
 
     def confirmed(self) -> list[Pair]:
         return [Pair(row.source, row.target) for row in self.rows if row.state == "confirmed" and row.target]
@@ -220,6 +247,10 @@ class Workbench:
 
     def _likeness(self, row: Row) -> object:
         return canonical(row.source) if self.document.SHARES_REPEATS else row.key
+
+    def _require_other(self, path: Path) -> None:
+        if path.resolve() == self.project.path.resolve():
+            raise BeamscopeError("That is the project's own file. Choose another name.")
 
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:

@@ -18,6 +18,7 @@ from beamscope.gui.widgets.naming import described
 
 _PAUSE_MS = 200  # Longer than the gap between the repeats of a held key.
 _MOST_MATCHES = 4
+_CONTEXT = 300  # Characters of a neighbour.
 _TOKEN = regex.compile(rf"{SPACED_LETTER}+|\X")
 _HOW = "Drop a {} file here, or add one under “Glossary and memory”."
 
@@ -30,14 +31,14 @@ class AidsPanel(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.page = described(QTextBrowser(openLinks=False), "Flags, terms and matches for this segment")
+        self.page.setToolTip("")
         self.page.setAcceptDrops(False)
         self.page.anchorClicked.connect(self._follow)
         inside = QVBoxLayout(self)
         inside.setContentsMargins(6, 4, 4, 4)
         inside.addWidget(self.page)
-        self.matches: list[tuple[Match, str]] | None = (
-            None  # Each with where it is from. None until looked up.
-        )
+        self.matches: list[tuple[Match, str]] | None = None  # With their origins, once looked up.
+        self._neighbours: list[Row] = []
         self._bench: Workbench | None = None
         self._row: Row | None = None
         self._subject: tuple[object, ...] = ()
@@ -48,11 +49,14 @@ class AidsPanel(QFrame):
         appearance().changed.connect(self._draw)
         self._draw()
 
-    def show_row(self, bench: Workbench | None, row: Row | None) -> None:
+    def show_row(self, bench: Workbench | None, row: Row | None, *, with_neighbours: bool = False) -> None:
+        """Neighbours are for when the table does not show them."""
+        at = bench.index(row.key) if bench and row else 0
+        neighbours = bench.rows[max(at - 1, 0) : at + 2] if bench and row and with_neighbours else []
         subject = (bench, bench.glossary, bench.memory, row.key, row.source) if bench and row else ()
-        if (subject, row) == (self._subject, self._row):
+        if (subject, row, neighbours) == (self._subject, self._row, self._neighbours):
             return
-        self._bench, self._row = bench, row
+        self._bench, self._row, self._neighbours = bench, row, neighbours
         if subject != self._subject:
             self._subject, self.matches = subject, None
             self._timer.start()
@@ -111,6 +115,7 @@ class AidsPanel(QFrame):
         parts = [_line("Choose a segment to see its flags, terms and matches.", "muted")]
         if bench and row:
             parts = [*_standing(bench, row), *self._glossary(bench, row), *self._memory(bench, row)]
+            parts += _context(row, self._neighbours)
         place = self.page.verticalScrollBar().value()
         self.page.setHtml("".join(parts))
         self.page.verticalScrollBar().setValue(place)
@@ -171,6 +176,15 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
     for flag in row.flags:
         kind = escape(flag.kind.replace("-", " ").capitalize())
         yield f'<p><b class="alert">{kind}.</b> {escape(flag.message)}</p>'
+
+
+def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:
+    for other in neighbours:
+        if other.key != row.key:
+            yield _line("Before it" if other.key < row.key else "After it", "heading")
+            texts = plain(other.source), plain(other.target or "")
+            source, target = (text[:_CONTEXT] + "…" * (len(text) > _CONTEXT) for text in texts)
+            yield _line(source, "source") + _line(target) * bool(target)
 
 
 def _line(text: str, style: str = "") -> str:

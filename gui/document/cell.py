@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from PySide6.QtCore import QByteArray, QEvent, QMimeData, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
+from PySide6.QtGui import QAction, QContextMenuEvent, QKeyEvent, QKeySequence, QMouseEvent, QTextCursor
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.text.tagged import Code, plain
@@ -29,10 +29,12 @@ class Cell(MarkedEditor):
         super().__init__(name)
         self.setParent(parent)
         self.takes_lines = False
+        self.commands: list[QAction] = []  # Under the right mouse button.
         self._codes: Mapping[int, Code] = {}
         self._loaded = ""
         self._is_loading = False
         self.setUndoRedoEnabled(False)
+        self.setStyleSheet("QTextEdit { background: transparent; }")  # The table paints the current row.
         self.document().setDocumentMargin(MARGIN)
         for set_policy in (self.setVerticalScrollBarPolicy, self.setHorizontalScrollBarPolicy):
             set_policy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -40,6 +42,11 @@ class Cell(MarkedEditor):
     @property
     def tagged(self) -> str:
         return chips.read(self.document())
+
+    @property
+    def selected(self) -> str:
+        cursor = self.textCursor()
+        return chips.read(self.document(), cursor.selectionStart(), cursor.selectionEnd())
 
     @property
     def is_edited(self) -> bool:
@@ -70,8 +77,7 @@ class Cell(MarkedEditor):
             )
 
     def createMimeDataFromSelection(self) -> QMimeData:
-        cursor, data = self.textCursor(), QMimeData()
-        tagged = chips.read(self.document(), cursor.selectionStart(), cursor.selectionEnd())
+        tagged, data = self.selected, QMimeData()
         data.setText(plain(tagged))
         data.setData(_TAGGED, QByteArray(tagged.encode(errors="replace")))
         return data
@@ -89,6 +95,17 @@ class Cell(MarkedEditor):
             event.ignore()
             return False
         return super().event(event)
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if event.reason() == QContextMenuEvent.Reason.Mouse and not self.selected:
+            self.setTextCursor(self.cursorForPosition(event.pos()))
+        menu = self.createStandardContextMenu()
+        for action in menu.actions():
+            if action.objectName() in ("edit-undo", "edit-redo"):
+                menu.removeAction(action)
+        menu.insertActions(menu.insertSeparator(menu.actions()[0]), self.commands)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        menu.popup(event.globalPos())
 
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         super().mouseDoubleClickEvent(event)

@@ -30,7 +30,7 @@ class Drafter(QObject):
         self.bench: Workbench | None = None
         self.model = ModelChoice("")
         self.is_running = False
-        self.loading = ""
+        self._loading = ""
         self.batch = BatchLink(self)
         self._urgent: tuple[Question, Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
@@ -39,6 +39,12 @@ class Drafter(QObject):
         self._saving.timeout.connect(self._save)
         self.batch.failed.connect(self._fail)
         self.batch.loading.connect(self._load)
+
+    @property
+    def activity(self) -> str:
+        if self._loading and self.batch.busy:
+            return f"Loading {self._loading}…"
+        return "Asking the model…" if self._urgent else "Pre-translating…" * self.is_running
 
     def task(self, text: str = "") -> Task:
         assert self.bench is not None
@@ -52,7 +58,7 @@ class Drafter(QObject):
         self._next()
 
     def stop(self) -> None:
-        self.is_running, self._urgent, self._unchecked, self.loading = False, None, {}, ""
+        self.is_running, self._urgent, self._unchecked, self._loading = False, None, {}, ""
         self.batch.cancel()
         self._save()
         self.changed.emit()
@@ -64,7 +70,7 @@ class Drafter(QObject):
 
     def withdraw(self) -> None:
         if self._urgent:
-            self._urgent = None
+            self._urgent, self._loading = None, ""
             self._next()
 
     def check(self, row: Row) -> None:
@@ -99,14 +105,14 @@ class Drafter(QObject):
         self.changed.emit()
 
     def _checked(self, key: Key, row: Row) -> None:
-        self.loading = ""
+        self._loading = ""
         if self.bench and self.bench.row(key).target == row.target:  # Or it was edited again meanwhile.
             self._unchecked.pop(key, None)
         self._next()
 
     def _arrive(self, row: Row, draft: Draft) -> None:
         self._arrived.append((row, draft))
-        self.loading = ""
+        self._loading = ""
         if not self._saving.isActive():
             self._saving.start()
 
@@ -122,7 +128,7 @@ class Drafter(QObject):
         return True
 
     def _load(self, name: str) -> None:
-        self.loading = name
+        self._loading = name
         self.changed.emit()
 
     def _fail(self, message: str) -> None:

@@ -1,15 +1,16 @@
 """Editing a document's segments: the row in hand, the order of rows, and every change to them."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 
 import regex
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.jobs.rows import Key, Row, TagError
 from beamscope.engine.jobs.workbench import Workbench
-from beamscope.engine.text.tagged import tags_in
+from beamscope.engine.text.tagged import Side, Tag, tags_in
 from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
@@ -22,7 +23,13 @@ VIEWS = {
     "open": "Not yet confirmed",
     "flagged": "Flagged",
 }
+_EMPTY = {"open": "Every segment is confirmed, and ready to export.", "flagged": "No segment is flagged."}
 _SAVING_MS = 400
+_RESTING_MS = 1500  # On a row, before it is saved as the place to come back to.
+
+
+def counted(count: int, thing: str) -> str:
+    return f"{count:,} {thing}{'s' * (count != 1)}"
 
 
 class Editing(QObject):
@@ -40,6 +47,8 @@ class Editing(QObject):
         self._is_typing = False
         self._pause = QTimer(self, singleShot=True, interval=_SAVING_MS)
         self._pause.timeout.connect(self.save)
+        self._rest = QTimer(self, singleShot=True, interval=_RESTING_MS)
+        self._rest.timeout.connect(self._keep_place)
         table.target.textChanged.connect(self._pause.start)
         table.moved.connect(self._follow)
         for cell in (table.source, table.target):
@@ -52,9 +61,24 @@ class Editing(QObject):
     def row(self) -> Row | None:
         return self.bench.row(self._held.key) if self.bench and self._held else None
 
-    def set_bench(self, bench: Workbench | None, view: str = "order", key: Key | None = None) -> None:
-        self.bench, self._held = bench, None
-        self.arrange(view, key)
+    def set_bench(self, bench: Workbench | None) -> None:
+        """At the place where it was left."""
+        self.save()
+        self.drafter.stop()
+        self._keep_place()
+        self.bench = self.drafter.bench = bench
+        self._held, view, key = None, "", None
+        if bench:
+            self.table.source.set_language(bench.document.file.source)
+            self.table.target.set_language(bench.document.file.target)
+            view, _, index = bench.project.fact("place").partition(" ")
+            key = bench.rows[int(index)].key if index.isdecimal() and int(index) < len(bench.rows) else None
+        self.arrange(view if view in VIEWS else "order", key)
+
+    def choose_view(self, view: str) -> None:
+        """Back in document order, the row in hand is seen among its neighbours."""
+        self.arrange(view, self.row.key if self.row and view == "order" else None)
+        self.table.setFocus()
 
     def arrange(self, view: str, key: Key | None = None) -> None:
         """Rows keep their places until this is called again, whatever becomes of their risks and states."""
@@ -69,6 +93,7 @@ class Editing(QObject):
             rows = [
                 r for r in rows if r.key == key or (r.flags if view == "flagged" else r.state != "confirmed")
             ]
+        self.table.message = "" if rows else _EMPTY.get(view, "")
         self._list([row.key for row in rows], key)
 
     def save(self) -> bool:
@@ -88,12 +113,22 @@ class Editing(QObject):
         return True
 
     def apply(self, change: Callable[[Workbench, Row], object]) -> bool:
-        if not (self.save() and self.bench and self.row):
+        """To the row in hand."""
+        return self.row is not None and self.run(lambda bench: self.row and change(bench, self.row))
+
+    def run(self, change: Callable[[Workbench], object]) -> bool:
+        if not (self.save() and self.bench):
             return False
         self.complained.emit("")
         self._is_typing, count = False, len(self.bench.rows)
         try:
-            change(self.bench, self.row)
+            change(self.bench)
+        except TagError as error:
+            self.show(error.key)
+            self.table.setFocus()
+            how = " Select its words or place the caret, and press Ctrl+T." * bool(self._missing_tags())
+            self.complained.emit(f"{error}{how}")
+            return False
         except BeamscopeError as error:
             self.complained.emit(str(error))
             return False
@@ -122,11 +157,17 @@ class Editing(QObject):
         self.apply(lambda bench, row: bench.edit(row, tagged))
         self.table.target.setFocus()
 
+    def insert(self, text: str) -> None:
+        self.table.target.put(text)
+        self.table.target.setFocus()
+
     def insert_tag(self) -> None:
-        """The first of the source's that the translation lacks."""
-        present = tags_in(self.table.target.tagged)
-        if missing := [tag for tag in tags_in(self.table.source.tagged) if tag not in present]:
-            self.table.target.put(str(missing[0]))
+        """The first of the source's that the translation lacks. A pair goes around selected words."""
+        cell, missing = self.table.target, self._missing_tags()
+        if missing:
+            closing = Tag(missing[0].number, Side.CLOSE)
+            is_pair = bool(cell.selected) and closing in missing[1:]
+            self.insert(f"{missing[0]!s}{cell.selected}{str(closing) * is_pair}")
 
     def merge(self) -> None:
         self.apply(Workbench.merge)
@@ -136,7 +177,7 @@ class Editing(QObject):
 
     def move_in_history(self, by: int) -> None:
         places: list[Key | None] = []
-        if self.apply(lambda bench, _: places.append(bench.move_in_history(by))) and places[0]:
+        if self.run(lambda bench: places.append(bench.move_in_history(by))) and places[0]:
             self.show(places[0])
 
     def move_by(self, rows: int) -> None:
@@ -172,6 +213,18 @@ class Editing(QObject):
                 marks.source_marks(self.bench, row, table.sought) + marks.placed(row.source, *source)
             )
             table.target.mark(marks.target_marks(row, table.sought) + marks.placed(row.target or "", *target))
+
+    def _missing_tags(self) -> list[Tag]:
+        present = tags_in(self.table.target.tagged)
+        return [tag for tag in tags_in(self.table.source.tagged) if tag not in present]
+
+    def _keep_place(self) -> None:
+        self._rest.stop()
+        if bench := self.bench:
+            with suppress(BeamscopeError):  # Only the place is lost.
+                bench.project.set_fact(
+                    "place", f"{self.view} {bench.index(self.row.key) if self.row else ''}"
+                )
 
     def _rearrange(self) -> None:
         """Once pre-translation has given every row its risk. A translator who has begun stays in place."""
@@ -215,6 +268,7 @@ class Editing(QObject):
         self._is_typing = False
         self._load(self.bench.row(key) if self.bench and key else None)
         self.table.target.caret = self.table.source.caret = 0
+        self._rest.start()
         self.refresh()
 
     def _load(self, row: Row | None) -> None:

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QW
 from beamscope.engine.jobs.rows import Row
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import TAG, plain
-from beamscope.gui.document.editing import Editing
+from beamscope.gui.document.editing import Editing, counted
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel
@@ -98,7 +98,7 @@ class FindBar(QWidget):
                 changed = bench.replace_all(
                     pattern, plain(self.replacement.text()), None if everywhere else [row]
                 )
-                self.outcome.setText(f"Replaced in {len(changed):,} segment" + "s" * (len(changed) != 1))
+                self.outcome.setText(f"Replaced in {counted(len(changed), 'segment')}")
                 for each in changed:
                     self._editing.drafter.check(each)
 

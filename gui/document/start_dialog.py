@@ -6,10 +6,8 @@ from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
-    QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QFormLayout,
     QHBoxLayout,
     QLineEdit,
@@ -25,24 +23,11 @@ from beamscope.engine.formats.registry import declared_languages, open_document,
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.library.catalogue import catalogue_languages
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.busy import wait_for
+from beamscope.gui.widgets.choosing import file_to_save
+from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
-from beamscope.gui.widgets.naming import described
-
-ENCODINGS = (
-    "UTF-8",
-    "cp1252",
-    "cp1250",
-    "cp1251",
-    "cp1253",
-    "cp1254",
-    "cp1255",
-    "cp1256",
-    "utf-16-le",
-    "shift_jis",
-    "gb18030",
-    "big5",
-    "euc-kr",
-)
+from beamscope.gui.widgets.naming import styled
 
 
 class StartDialog(QDialog):
@@ -51,21 +36,18 @@ class StartDialog(QDialog):
     def __init__(self, path: Path, pair: tuple[str, str], parent: QWidget) -> None:
         """Raises if the file cannot be read. `pair` holds where the file names no language."""
         data = read_file(path)
-        declared = declared_languages(path.name, data)
+        declared = wait_for(parent, f"Reading {path.name}…", lambda: declared_languages(path.name, data))
         super().__init__(parent)
         self.setWindowTitle(f"Translate {path.name}")
-        self._path, self._data, self._suggested = path, data, ""
+        self._path, self._data, self._suggested = path.absolute(), data, ""
         self.pair = [own or other for own, other in zip(declared, pair, strict=True)]
         self.pickers = LanguagePicker("Source language"), LanguagePicker("Target language")
         for side, picker in enumerate(self.pickers):
             picker.offer(set(pair), catalogue_languages() | set(self.pair))
             picker.show_language(self.pair[side])
             picker.chosen.connect(lambda code, side=side: self._choose(side, code))
-        self.encoding = described(
-            QComboBox(editable=True), "Encoding", "For a text file that has no byte-order mark"
-        )
-        self.encoding.addItems(ENCODINGS)
-        self.project, browse = QLineEdit(), QPushButton("Choose…", autoDefault=False)
+        self.encoding = EncodingPicker()
+        self.project, browse = QLineEdit(), QPushButton("&Browse…", autoDefault=False)
         self.project.setMinimumWidth(self.fontMetrics().height() * 22)
         browse.clicked.connect(self._browse)
         place = QHBoxLayout()
@@ -73,7 +55,7 @@ class StartDialog(QDialog):
         place.addWidget(browse)
         self.problem = Banner(problem=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
-        self.start = buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole)
+        self.start = styled(buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
         buttons.accepted.connect(self._create)
         buttons.rejected.connect(self.reject)
         rows = QFormLayout(self)
@@ -84,7 +66,7 @@ class StartDialog(QDialog):
         ):
             rows.addRow(label, field)
         rows.setRowVisible(self.encoding, path.suffix.lower() not in (".docx", ".xlf", ".xliff"))
-        rows.addRow("Keep the work in", place)
+        rows.addRow("Save the work as", place)
         self.project.setAccessibleName("Project file")
         rows.addRow(self.problem)
         rows.addRow(buttons)
@@ -99,32 +81,40 @@ class StartDialog(QDialog):
             self.project.setText(self._suggested)
 
     def _browse(self) -> None:
-        option = QFileDialog.Option.DontConfirmOverwrite
-        if name := QFileDialog.getSaveFileName(
-            self, "Keep the work in", self.project.text(), f"Projects (*{SUFFIX})", options=option
-        )[0]:
-            self.project.setText(name)
+        kinds, suggested = f"Projects (*{SUFFIX})", self._project_path()
+        if path := file_to_save(self, "Save the work as", kinds, suggested, confirm=False):
+            self.project.setText(str(path))
+
+    def _project_path(self) -> Path:
+        """A bare name is beside the document, and none at all is the suggested one."""
+        typed = self.project.text().strip().removesuffix(SUFFIX) or self._suggested.removesuffix(SUFFIX)
+        if Path(typed).is_dir() and typed.endswith(("/", os.sep)):
+            return Path(typed) / Path(self._suggested).name
+        return self._path.parent / os.path.expanduser(typed + SUFFIX)  # noqa: PTH111
 
     def _create(self, *, overwrite: bool = False) -> None:
-        path = Path(self.project.text().removesuffix(SUFFIX) + SUFFIX).expanduser()
+        path, encoding = self._project_path(), self.encoding.encoding
         if os.path.lexists(path) and not overwrite:
             remedies = {
                 "Go on with it": partial(self._finish, path),
                 "Start afresh": partial(self._create, overwrite=True),
             }
             self.problem.say(f"{path.name} holds earlier work. Starting afresh discards it.", remedies)
+            self.problem.show()
             return
-        encoding = (
-            None if self.encoding.currentText() == ENCODINGS[0] else self.encoding.currentText().strip()
-        )
-        try:
+
+        def create() -> Document:
             source, target = map(languages.resolve, self.pair)
             if source == target:
                 raise BeamscopeError("Choose two different languages.")
             document = open_document(Source(self._path.name, self._data, source, target, encoding))
             DocumentProject.create(path, document, self._path).close()
+            return document
+
+        try:
+            document = wait_for(self, f"Reading {self._path.name}…", create)
         except BeamscopeError as error:
-            self.problem.say(str(error))
+            self.problem.say(beside_picker(error))
             self.problem.show()
             return
         self._finish(path, document)

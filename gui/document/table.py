@@ -9,6 +9,7 @@ from PySide6.QtGui import (
     QColor,
     QMouseEvent,
     QPainter,
+    QPaintEvent,
     QPalette,
     QResizeEvent,
     QTextCursor,
@@ -23,7 +24,7 @@ from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document import chips, marks
 from beamscope.gui.document.cell import MARGIN, Cell
 from beamscope.gui.theme import appearance, icon
-from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, write, write_across
 from beamscope.gui.widgets.text import Offsets, scaled, tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -90,8 +91,8 @@ class _Delegate(QStyledItemDelegate):
             return
         row = bench.row(table.segments.keys[index.row()])
         painter.save()
-        if index.row() == table.currentIndex().row():
-            painter.fillRect(box, colours.tint(colours.accent, 0.14))
+        if is_current := index.row() == table.currentIndex().row():
+            painter.fillRect(box, colours.tint(colours.accent, 0.12))
         painter.setPen(colours.tint(colours.muted, 0.18))
         painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
         line = QRectF(
@@ -102,6 +103,12 @@ class _Delegate(QStyledItemDelegate):
             write(painter, line, index.data(), colours.muted, RIGHT)
         elif index.column() == STATUS:
             self._draw_status(painter, line, row, index.data())
+        elif is_current:  # Its editors draw the texts.
+            if index.column() == TARGET and not bench.unit(row).is_locked:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                painter.setPen(QColor(colours.accent))
+                painter.setBrush(QColor(colours.surface))
+                painter.drawRoundedRect(box.adjusted(0.5, 1.5, -0.5, -2.5), 4, 4)
         else:
             context = QAbstractTextDocumentLayout.PaintContext()
             context.palette.setColor(
@@ -129,6 +136,7 @@ class SegmentsTable(QTableView):
         super().__init__(showGrid=False)
         self.setAccessibleName("Segments")
         self.segments = SegmentsModel()
+        self.message = ""  # In place of rows.
         self.sought: marks.Sought = None
         self.source, self.target = (
             Cell("Source segment", self.viewport()),
@@ -216,6 +224,10 @@ class SegmentsTable(QTableView):
             box = self.visualRect(self.segments.index(current, column)) if self.current else QRect()
             cell.setGeometry(box.adjusted(0, 1, 0, -2))
         self.viewport().update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        write_across(self, self.message)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -1,50 +1,39 @@
-"""The Document workspace: its parts, its project and its commands."""
+"""The Document workspace: it opens a project, and joins the parts that work on it."""
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import (
-    QComboBox,
-    QFileDialog,
-    QFrame,
-    QHBoxLayout,
-    QMenu,
-    QProgressBar,
-    QPushButton,
-    QSplitter,
-    QStackedWidget,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document
 from beamscope.engine.formats.registry import SUFFIXES
-from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import plain
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
+from beamscope.gui.document.bars import StatusLine, Toolbar
+from beamscope.gui.document.commands import Commands
+from beamscope.gui.document.counts_dialog import CountsDialog
+from beamscope.gui.document.delivery import Delivery
 from beamscope.gui.document.drafter import Drafter
-from beamscope.gui.document.editing import VIEWS, Editing
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.find_bar import FindBar
+from beamscope.gui.document.pretranslation import Pretranslation
 from beamscope.gui.document.resources import Resources
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
-from beamscope.gui.models.picker import ModelPicker
-from beamscope.gui.widgets.actions import Action, ActionButton, add_items, menu_button
+from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
-from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.naming import described, styled
-from beamscope.gui.widgets.text import ElidedLabel
+from beamscope.gui.widgets.banner import Banner, Remedies
+from beamscope.gui.widgets.busy import wait_for
+from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
 if TYPE_CHECKING:
@@ -62,42 +51,48 @@ class DocumentWorkspace(QWidget):
     def __init__(self, window: "Window", menu: QMenu) -> None:
         super().__init__()
         self._window = window
-        self.bench: Workbench | None = None
         self.table, self.drafter = SegmentsTable(), Drafter(self)
-        self.editing = Editing(self.table, self.drafter)
-        self.assistance, self.find_bar = Assistance(self, self.editing), FindBar(self.editing)
-        self.aids, self.resources = AidsPanel(), Resources(self, lambda: self.bench)
+        self.editing = editing = Editing(self.table, self.drafter)
+        self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
+        self.resources, self.delivery = Resources(editing), Delivery(editing)
+        self.pretranslation = Pretranslation(editing, window)
+        self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
-        self._make_actions(menu)
+        self._fill_menu(menu)
         self._lay_out()
 
-        for complaint in (self.editing.complained, self.drafter.failed, self.resources.complained):
-            complaint.connect(self.alert.say)
-        self.editing.changed.connect(self._refresh)
+        editing.changed.connect(self._refresh)
+        editing.complained.connect(self._complain)
         self.resources.changed.connect(self._resources_changed)
-        self.resources.announced.connect(self.notice.say)
-        self.aids.target_wanted.connect(self.editing.set_target)
-        self.aids.insert_wanted.connect(self.table.target.put)
-        self.view.activated.connect(lambda: self.editing.arrange(self.view.currentData()))
-        self.model.chosen.connect(self._use_model)
-        self.model.more_wanted.connect(self._manage_models)
-        window.library.changed.connect(self._show_models)
+        self.delivery.announced.connect(self._announce)
+        self.pretranslation.announced.connect(self._announce)
+        self.pretranslation.complained.connect(self._complain)
+        self.aids.target_wanted.connect(editing.set_target)
+        self.aids.insert_wanted.connect(editing.insert)
+        self.toolbar.view.activated.connect(lambda: editing.choose_view(self.toolbar.view.currentData()))
         self._set_bench(None)
+
+    @property
+    def bench(self) -> Workbench | None:
+        return self.editing.bench
 
     def open(self, path: Path, document: Document | None = None) -> None:
         """A project, or a client's file to start one from."""
         if not self.may_close():
             return
-        self.alert.say("")
+        self._complain("")
         try:
             if path.suffix.lower() == SUFFIX:
-                self._set_bench(Workbench(DocumentProject(path), document))
+                self.drafter.stop()  # It may be writing to this very file.
+                self._set_bench(
+                    wait_for(self, f"Opening {path.name}…", lambda: Workbench.open(path, document))
+                )
                 self.opened.emit(path)
                 return
             setup = self._window.explore.session.setup
             self.dialog = StartDialog(path, (setup.source, setup.target), self)
         except BeamscopeError as error:
-            self.alert.say(str(error))
+            self._complain(str(error))
             return
         self.dialog.created.connect(self.open)
         self.dialog.finished.connect(self.dialog.deleteLater)
@@ -109,17 +104,7 @@ class DocumentWorkspace(QWidget):
         if documents:
             self.open(documents[0])
         if len(documents) > 1:
-            self.notice.say(f"A project holds one document, so only {documents[0].name} was opened.")
-
-    def export(self, path: Path) -> None:
-        def write(bench: Workbench, _: object) -> None:
-            bench.export(path)
-            states = Counter(row.state for row in bench.rows)
-            left = {"untranslated": states["new"], "not yet confirmed": states["machine"] + states["edited"]}
-            cautions = " and ".join(f"{count:,} {what}" for what, count in left.items() if count)
-            self.notice.say(f"Exported {path}." + f" Of its segments, {cautions}." * bool(cautions))
-
-        self.editing.apply(write)
+            self._announce(f"A project holds one document, so only {documents[0].name} was opened.")
 
     def may_close(self) -> bool:
         """Whether all that was typed is saved, or may be given up."""
@@ -130,171 +115,87 @@ class DocumentWorkspace(QWidget):
         self._set_bench(None)
         self.drafter.batch.link.shut_down()
 
-    def _make_actions(self, menu: QMenu) -> None:
-        editing, keys = self.editing, QKeySequence.StandardKey
+    def _fill_menu(self, menu: QMenu) -> None:
         self.new = Action(self, "&Open a document…", self._ask_to_open)
-        self.pretranslate = Action(self, "&Pre-translate", self._pretranslate, keys="Ctrl+R")
-        self.deliver = Action(self, "&Export the translation…", self._ask_to_export, keys="Ctrl+Shift+E")
-        self.confirm = Action(
-            self, "&Confirm and go on", editing.confirm, keys="Ctrl+Return", picture="confirm"
-        )
-        self.undo = Action(
-            self, "&Undo", partial(editing.move_in_history, -1), keys=keys.Undo, picture="undo"
-        )
-        self.redo = Action(self, "&Redo", partial(editing.move_in_history, 1), keys=keys.Redo, picture="redo")
-        self.find_action = Action(
-            self, "&Find and replace", self.find_bar.bring_up, keys="Ctrl+F", picture="find"
-        )
-        self._items = [
-            *(self.pretranslate, self.deliver, None, self.confirm),
-            Action(self, "Pre&vious segment", partial(editing.move_by, -1), keys="Alt+Up"),
-            Action(self, "&Next segment", partial(editing.move_by, 1), keys="Alt+Down"),
-            None,
-            Action(self, "&Alternatives for this word", self.assistance.suggest, keys="Ctrl+Space"),
-            Action(self, "Comp&lete from the caret", self.assistance.complete, keys="Ctrl+J"),
-            Action(self, "Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
-            Action(
-                self,
-                "Copy the s&ource",
-                lambda: editing.set_target(self.table.source.tagged),
-                keys="Ctrl+Shift+C",
-            ),
-            Action(self, "Use the best matc&h", self.aids.use_best, keys="Ctrl+H"),
-            Action(self, "&Merge with the next", editing.merge, keys="Ctrl+Shift+M"),
-            Action(self, "&Split at the source's caret", editing.split, keys="Ctrl+Shift+S"),
-            Action(self, "Open in E&xplore", self._open_in_explore, keys="Ctrl+I"),
-            *(None, self.undo, self.redo, self.find_action, None),
+        self._find = Action(self, "&Find and replace", self.find_bar.bring_up, keys="Ctrl+F", picture="find")
+        self._whole = [  # Those for the whole document.
+            self.resources.menu.menuAction(),
+            Action(self, "Counts for a &quote…", self._show_counts),
+            *(self.pretranslation.toggle, self.pretranslation.again, *self.delivery.actions),
         ]
-        add_items(menu, self.new, *self._items)
-        self._resource_menu = menu.addMenu("&Glossary and memory")
-        self.resources.fill_menu(self._resource_menu)
+        add_items(menu, self.new, *self._whole, None, *self.commands.items, self._find)
 
     def _lay_out(self) -> None:
-        self.title, self.status = ElidedLabel("title"), ElidedLabel("muted")
-        self.model, self.view = ModelPicker("Model"), described(QComboBox(), "Which segments, in what order")
-        for key, text in VIEWS.items():
-            self.view.addItem(text, key)
-        self.run_button, export = styled(QPushButton(), "primary"), QPushButton("Export…")
-        self.run_button.clicked.connect(self.pretranslate.trigger)
-        export.clicked.connect(self.deliver.trigger)
-        self.progress = described(QProgressBar(textVisible=False), "Segments confirmed")
-        self.progress.setMaximumSize(160, 10)
-        card, parts = styled(QFrame(), "card"), QSplitter(handleWidth=6)
+        commands, exports = self.commands, QMenu(self)
+        add_items(exports, *self.delivery.actions)
+        buttons = commands.confirm, commands.undo, commands.redo, self._find
+        self.toolbar = Toolbar(self.pretranslation, buttons, self.resources.menu, exports)
+        self.status = StatusLine()
+        card, parts = styled(QFrame(), "card"), QSplitter(handleWidth=6, childrenCollapsible=False)
         inside = QVBoxLayout(card)
         inside.setContentsMargins(4, 3, 4, 4)
         inside.addWidget(self.table)
         for part in (card, self.aids):
             parts.addWidget(part)
         parts.setSizes([7500, 2500])
-        self._work, top, bottom = QWidget(), QHBoxLayout(), QHBoxLayout()
-        buttons = [
-            ActionButton(self.confirm, labelled=True),
-            *map(ActionButton, (self.undo, self.redo, self.find_action)),
-        ]
-        resources = menu_button("Glossary and memory", self._resource_menu)
-        for widget in (self.title, self.model, self.run_button, self.view, *buttons, resources, export):
-            top.addWidget(widget, widget is self.title)
-        bottom.addWidget(self.progress)
-        bottom.addWidget(self.status, 1)
-        work = QVBoxLayout(self._work)
-        work.setContentsMargins(0, 0, 0, 0)
-        work.setSpacing(5)
-        work.addLayout(top)
-        work.addWidget(self.find_bar)
-        work.addWidget(parts, 1)
-        work.addLayout(bottom)
+        self._work = self.toolbar, parts, self.status
         self.welcome = Welcome("Translate a document", _WELCOME, [self.new], self._window.open_file)
-        self._pages = QStackedWidget()
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 8, 4)
         column.setSpacing(5)
-        for widget in (self.alert, self.notice, self._pages):
-            column.addWidget(widget, widget is self._pages)
-        for page in (self.welcome, self._work):
-            self._pages.addWidget(page)
+        for widget in (
+            self.toolbar,
+            self.find_bar,
+            self.alert,
+            self.notice,
+            self.welcome,
+            parts,
+            self.status,
+        ):
+            column.addWidget(widget, widget in (self.welcome, parts))
 
     def _set_bench(self, bench: Workbench | None) -> None:
-        self.editing.save()
-        self.drafter.stop()
-        if earlier := self.bench:
-            with suppress(BeamscopeError):  # Only the place is lost.
-                row = self.editing.row or earlier.rows[0]
-                earlier.project.set_fact("place", f"{self.editing.view} {earlier.index(row.key)}")
-        self.bench = self.drafter.bench = bench
-        self._pages.setCurrentWidget(self._work if bench else self.welcome)
-        for action in filter(None, (*self._items, self._resource_menu.menuAction())):
+        earlier = self.bench
+        self.welcome.setVisible(bench is None)
+        for widget in self._work:
+            widget.setVisible(bench is not None)
+        for action in (*self._whole, self._find):
             action.setEnabled(bench is not None)
-        self.notice.say(" ".join(bench.document.notes) if bench else "")
+        self._announce(" ".join(bench.document.notes) if bench else "")
+        self.editing.set_bench(bench)
         if bench:
-            file, (view, _, index) = bench.document.file, bench.project.fact("place").partition(" ")
-            self.title.setText(file.name)
-            self.table.source.set_language(file.source)
-            self.table.target.set_language(file.target)
-            self._show_models()
-            key = bench.rows[int(index)].key if index.isdecimal() and int(index) < len(bench.rows) else None
-            self.editing.set_bench(bench, view if view in VIEWS else "order", key)
+            self.toolbar.title.setText(bench.document.file.name)
+            self.pretranslation.show_models()
             self.table.setFocus()
-        else:
-            self.editing.set_bench(None)
         if earlier:
             earlier.project.close()
 
     def _refresh(self) -> None:
-        bench, drafter = self.bench, self.drafter
-        self.aids.show_row(bench, self.editing.row)
-        if bench is None:
-            return
-        states, total = Counter[str](row.state for row in bench.rows), len(bench.rows)
-        self.progress.setRange(0, total)
-        self.progress.setValue(states["confirmed"])
-        doing = (
-            f"Loading {drafter.loading}… " if drafter.loading else "Pre-translating… " * drafter.is_running
-        )
-        counts = (
-            f"{states[state]:,} {name}"
-            for state, name in (("edited", "edited"), ("machine", "to review"), ("new", "untranslated"))
-            if states[state]
-        )
-        self.status.setText(doing + " · ".join([f"{states['confirmed']:,} of {total:,} confirmed", *counts]))
-        self.run_button.setText("Stop" if drafter.is_running else "Pre-translate")
-        self.run_button.setEnabled(states["new"] > 0 or drafter.is_running)
-        self.view.setCurrentIndex(self.view.findData(self.editing.view))
-        self.undo.setEnabled(bool(bench.earlier) or self.table.target.hasFocus())
-        self.redo.setEnabled(bool(bench.later))
+        bench, view, is_running = self.bench, self.editing.view, self.drafter.is_running
+        self.aids.show_row(bench, self.editing.row, with_neighbours=view != "order")
+        if bench:
+            states = Counter[str](row.state for row in bench.rows)
+            self.status.display(states, self.drafter)
+            self.toolbar.show_stage(is_running=is_running, is_translated=not states["new"])
+            self.toolbar.view.setCurrentIndex(self.toolbar.view.findData(view))
 
-    def _show_models(self) -> None:
-        """The project's own model, or else the best installed for its languages."""
-        if self.bench:
-            file, library, setup = (
-                self.bench.document.file,
-                self._window.library,
-                self._window.explore.session.setup,
-            )
-            able = (*library.shelf.covering(file.source, file.target), setup.model)
-            self.drafter.model = setup.choice(self.bench.project.fact("model") or able[0])
-            self.model.show_models(self.drafter.model.name, library.shelf)
+    def _announce(self, message: str, remedies: Remedies | None = None) -> None:
+        self.notice.say(message, remedies)
+        self.notice.setVisible(bool(message))  # Even if the same words were dismissed before.
 
-    def _use_model(self, name: str) -> None:
-        self.drafter.stop()
-        self.editing.apply(lambda bench, _: bench.project.set_fact("model", name))
-        self._show_models()
+    def _complain(self, message: str, remedies: Remedies | None = None) -> None:
+        self.alert.say(message, remedies)
+        self.alert.setVisible(bool(message))
 
-    def _manage_models(self) -> None:
-        if self.bench:
-            self._window.explore.manager.open_for(
-                self.bench.document.file.source, self.bench.document.file.target
-            )
-
-    def _pretranslate(self) -> None:
-        self._show_models()
-        self.drafter.stop() if self.drafter.is_running else self.editing.apply(
-            lambda *_: self.drafter.start()
-        )
-
-    def _resources_changed(self) -> None:
-        self.editing.apply(lambda bench, _: bench.recheck())
-        self.editing.apply(lambda bench, _: bench.fill_from_memory())
+    def _resources_changed(self, kind: str, message: str) -> None:
         self.table.restyle()
+        self._announce(message, self.pretranslation.offer() if kind == "glossary" else None)
+
+    def _show_counts(self) -> None:
+        if self.bench:
+            self.counts = CountsDialog(self.bench, self)
+            self.counts.finished.connect(self.counts.deleteLater)
+            self.counts.open()
 
     def _open_in_explore(self) -> None:
         if self.editing.save() and self.bench and (row := self.editing.row):
@@ -304,21 +205,5 @@ class DocumentWorkspace(QWidget):
 
     def _ask_to_open(self) -> None:
         kinds = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, SUFFIX))
-        if name := QFileDialog.getOpenFileName(
-            self, "Open a document", filter=f"Documents ({kinds});;All files (*)"
-        )[0]:
-            self._window.open_file(Path(name))
-
-    def _ask_to_export(self) -> None:
-        if self.bench:
-            file = self.bench.document.file
-            name = Path(file.name)
-            suffix = ".po" if name.suffix.lower() == ".pot" else name.suffix
-            suggested = self.bench.project.path.with_name(f"{name.stem}.{file.target}{suffix}")
-            dialog = QFileDialog(
-                self, "Export the translation", str(suggested), f"*{suffix}", defaultSuffix=suffix[1:]
-            )
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)  # It asks before it replaces a file.
-            if dialog.exec():
-                self.export(Path(dialog.selectedFiles()[0]))
-            dialog.deleteLater()
+        if path := file_to_open(self, "Open a document", f"Documents and projects ({kinds})"):
+            self._window.open_file(path)

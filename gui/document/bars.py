@@ -1,0 +1,71 @@
+"""Above and below the table: the commands in the order of a job, and how far it has come."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
+
+from beamscope.gui.document.drafter import Drafter
+from beamscope.gui.document.editing import VIEWS
+from beamscope.gui.document.pretranslation import Pretranslation
+from beamscope.gui.widgets.actions import ActionButton, menu_button
+from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
+
+_COUNTED = {"edited": "edited", "machine": "to review", "new": "untranslated"}
+
+
+class Toolbar(QWidget):
+    def __init__(
+        self, pretranslation: Pretranslation, editing: Sequence[QAction], resources: QMenu, exports: QMenu
+    ) -> None:
+        """The first of the `editing` actions has its label."""
+        super().__init__()
+        self.title, model = ElidedLabel("title"), pretranslation.picker
+        self.view = described(QComboBox(), "Which segments, in what order")
+        for key, text in VIEWS.items():
+            self.view.addItem(text, key)
+        self.run, self.export = QPushButton("Pre-translate"), menu_button("Export", exports)
+        self.run.clicked.connect(pretranslation.toggle.trigger)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (
+            *(self.title, menu_button("Glossary and memory", resources), model, self.run, self.view),
+            *(ActionButton(action, labelled=action is editing[0]) for action in editing),
+            self.export,
+        ):
+            row.addWidget(widget, widget is self.title)
+
+    def show_stage(self, *, is_running: bool, is_translated: bool) -> None:
+        """The primary button is the next one to press. Neither moves its neighbours when it changes."""
+        self.run.setText("Stop" if is_running else "Pre-translate")
+        self.run.setEnabled(is_running or not is_translated)
+        for button, text in ((self.run, "Pre-translate"), (self.export, "Export")):
+            button.setFixedWidth(round(self.fontMetrics().horizontalAdvance(text) * 1.15) + 40)
+            style = "primary" * ((button is self.run) == self.run.isEnabled())
+            if button.objectName() != style:
+                styled(button, style).setStyleSheet("")  # This makes Qt match its rules again.
+
+
+class StatusLine(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.progress = described(QProgressBar(textVisible=False), "Progress")
+        self.progress.setMaximumSize(160, 10)
+        self.label = ElidedLabel("muted")
+        self._hint = plain_label("Double-click a word for alternatives, or right-click for more", "muted")
+        self._hint.setMinimumWidth(1)
+        row = QHBoxLayout(self)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.progress, self.label, self._hint):
+            row.addWidget(widget, widget is self.label)
+
+    def display(self, states: Counter[str], drafter: Drafter) -> None:
+        total, done = states.total(), states["confirmed"]
+        self.progress.setRange(0, total)
+        self.progress.setValue(total - states["new"] if drafter.is_running else done)
+        counts = (f"{states[state]:,} {name}" for state, name in _COUNTED.items() if states[state])
+        parts = (drafter.activity, f"{done:,} of {total:,} confirmed", *counts)
+        self.label.setText(" · ".join(filter(None, (*parts, "ready to export" * (done == total)))))
+        self._hint.setVisible(not drafter.activity and states["machine"] + states["edited"] > 0)

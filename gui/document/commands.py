@@ -1,0 +1,51 @@
+"""The commands for the segment in hand, in the menu bar and under the right mouse button."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QKeySequence
+
+from beamscope.gui.document.aids import AidsPanel
+from beamscope.gui.document.assistance import Assistance
+from beamscope.gui.document.editing import Editing
+from beamscope.gui.widgets.actions import Action
+
+
+class Commands(QObject):
+    def __init__(
+        self, editing: Editing, assistance: Assistance, aids: AidsPanel, inspect: Callable[[], object]
+    ) -> None:
+        super().__init__(editing)
+        self._editing, table, keys = editing, editing.table, QKeySequence.StandardKey
+        action, history = partial(Action, self), editing.move_in_history
+        self.confirm = action("&Confirm and go on", editing.confirm, keys="Ctrl+Return", picture="confirm")
+        self.undo = action("&Undo", partial(history, -1), keys=keys.Undo, picture="undo")
+        self.redo = action("&Redo", partial(history, 1), keys=keys.Redo, picture="redo")
+        moves = [
+            action("Pre&vious segment", partial(editing.move_by, -1), keys="Alt+Up"),
+            action("&Next segment", partial(editing.move_by, 1), keys="Alt+Down"),
+        ]
+        table.target.commands = [
+            action("&Alternatives for this word", assistance.suggest, keys="Ctrl+Space"),
+            action("Comp&lete from the caret", assistance.complete, keys="Ctrl+J"),
+            action("Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
+            action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),
+            action("Use the best matc&h", aids.use_best, keys="Ctrl+H"),
+        ]
+        table.source.commands = [
+            action("&Merge with the next", editing.merge, keys="Ctrl+Shift+M"),
+            action("&Split at the source's caret", editing.split, keys="Ctrl+Shift+S"),
+            action("Open in E&xplore", inspect, keys="Ctrl+I"),
+        ]
+        self.items = [self.confirm, *moves, None, *table.target.commands, *table.source.commands, None]
+        self.items += [self.undo, self.redo]
+        for signal in (editing.changed, table.target.textChanged):
+            signal.connect(self._enable)
+
+    def _enable(self) -> None:
+        editing, bench = self._editing, self._editing.bench
+        for action in filter(None, self.items[:-2]):
+            action.setEnabled(editing.row is not None)
+        self.undo.setEnabled(bool(bench and (bench.earlier or editing.table.target.is_edited)))
+        self.redo.setEnabled(bool(bench and bench.later))

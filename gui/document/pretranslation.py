@@ -1,0 +1,86 @@
+"""Choosing a project's model, and starting it on the document."""
+
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject, Signal
+
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.gui.document.editing import Editing
+from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.banner import Remedies
+
+if TYPE_CHECKING:
+    from beamscope.gui.window import Window
+
+
+class Pretranslation(QObject):
+    announced = Signal(str, object)  # With remedies. An empty message withdraws the last.
+    complained = Signal(str, object)
+
+    def __init__(self, editing: Editing, window: "Window") -> None:
+        super().__init__(editing)
+        self._editing, self._drafter, self._window = editing, editing.drafter, window
+        self.toggle = Action(self, "&Pre-translate", self._toggle, keys="Ctrl+R")
+        self.again = Action(self, "Pre-translate aga&in", self._again)
+        self.picker = ModelPicker("Model")
+        self.picker.chosen.connect(self._use_model)
+        self.picker.more_wanted.connect(self._manage_models)
+        window.library.changed.connect(self.show_models)
+        self._drafter.changed.connect(self._relabel)
+        self._drafter.completed.connect(self._completed)
+        self._drafter.failed.connect(
+            lambda message: self.complained.emit(message, {"Models…": self._manage_models})
+        )
+
+    def show_models(self) -> None:
+        """The project's own model, or else the best installed for its languages."""
+        if bench := self._editing.bench:
+            file, shelf = bench.document.file, self._window.library.shelf
+            setup = self._window.explore.session.setup
+            able = (*shelf.covering(file.source, file.target), setup.model)
+            self._drafter.model = setup.choice(bench.project.fact("model") or able[0])
+            self.picker.show_models(self._drafter.model.name, shelf)
+
+    def offer(self) -> Remedies:
+        """To start again, if the model has written anything that the translator has not touched."""
+        rows = self._editing.bench.rows if self._editing.bench else []
+        return {"Pre-translate again": self._again} if any(row.is_raw for row in rows) else {}
+
+    def _toggle(self) -> None:
+        self._drafter.stop() if self._drafter.is_running else self._start()
+
+    def _start(self) -> None:
+        self.announced.emit("", {})
+        self.show_models()
+        self._editing.run(lambda _: self._drafter.start())
+        self._editing.table.setFocus()
+
+    def _again(self) -> None:
+        self._drafter.stop()
+        if self._editing.run(Workbench.discard_raw):
+            self._start()
+
+    def _relabel(self) -> None:
+        self.toggle.setText("Sto&p pre-translating" if self._drafter.is_running else "&Pre-translate")
+
+    def _completed(self) -> None:
+        """A translator who has begun is not disturbed."""
+
+        def review() -> None:
+            self.announced.emit("", {})
+            self._editing.choose_view("risk")
+
+        if (bench := self._editing.bench) and not bench.earlier and self._editing.view == "order":
+            self.announced.emit("Pre-translation is done.", {"Review the riskiest first": review})
+
+    def _use_model(self, name: str) -> None:
+        self._drafter.stop()
+        self._editing.run(lambda bench: bench.project.set_fact("model", name))
+        self.show_models()
+        if remedies := self.offer():
+            self.announced.emit("Segments that are translated already keep their text.", remedies)
+
+    def _manage_models(self) -> None:
+        if bench := self._editing.bench:
+            self._window.explore.manager.open_for(bench.document.file.source, bench.document.file.target)
