@@ -15,7 +15,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("model", metavar="ID|FOLDER")
     options.add_pair_arguments(parser, required=False)
     parser.add_argument("--gold", type=Path, metavar="FILE", help="their true links, as i-j")
-    parser.add_argument("--template", metavar="TEXT", help="as for translate")
+    parser.add_argument("--template", type=options.typed_text, metavar="TEXT", help="as for translate")
     parser.add_argument("--device", choices=DEVICES, default="auto")
 
 

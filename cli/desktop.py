@@ -1,76 +1,77 @@
-"""Checking that Qt can start. Without its system libraries or a display, it aborts the process."""
+"""Put Beamscope in a Linux desktop's applications menu, and have it open its own files."""
 
-import ctypes
-import os
+import argparse
+import re
 import shutil
+import subprocess
 import sys
+from importlib import resources
 
+import platformdirs
+
+from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
 
-# Library: (Debian's package, Arch's package). dnf and zypper install by the library's name.
-_QT = {
-    "libEGL.so.1": ("libegl1", "libglvnd"),
-    "libGL.so.1": ("libgl1", "libglvnd"),
-    "libdbus-1.so.3": ("libdbus-1-3", "dbus"),
-    "libfontconfig.so.1": ("libfontconfig1", "fontconfig"),
-    "libglib-2.0.so.0": ("libglib2.0-0", "glib2"),
-    "libxkbcommon.so.0": ("libxkbcommon0", "libxkbcommon"),
-}
-_X11 = {
-    "libX11-xcb.so.1": ("libx11-xcb1", "libx11"),
-    "libxcb-cursor.so.0": ("libxcb-cursor0", "xcb-util-cursor"),
-    "libxcb-icccm.so.4": ("libxcb-icccm4", "xcb-util-wm"),
-    "libxcb-image.so.0": ("libxcb-image0", "xcb-util-image"),
-    "libxcb-keysyms.so.1": ("libxcb-keysyms1", "xcb-util-keysyms"),
-    "libxcb-randr.so.0": ("libxcb-randr0", "libxcb"),
-    "libxcb-render-util.so.0": ("libxcb-render-util0", "xcb-util-renderutil"),
-    "libxcb-shape.so.0": ("libxcb-shape0", "libxcb"),
-    "libxcb-sync.so.1": ("libxcb-sync1", "libxcb"),
-    "libxcb-xfixes.so.0": ("libxcb-xfixes0", "libxcb"),
-    "libxcb-xkb.so.1": ("libxcb-xkb1", "libxcb"),
-    "libxkbcommon-x11.so.0": ("libxkbcommon-x11-0", "libxkbcommon-x11"),
-}
+_KINDS = {"trace": "beamtrace", "lesson": "beamlesson", "project": "beamproject"}
+_ENTRY = """[Desktop Entry]
+Type=Application
+Name=Beamscope
+GenericName=Translator
+Comment=A translator that shows its work
+Exec={python} -P -m beamscope.cli %f
+Icon=beamscope
+Terminal=false
+Categories=Office;
+Keywords=translation;beam search;attention;
+MimeType={kinds}
+StartupWMClass=Beamscope
+"""
+_KIND = """  <mime-type type="application/x-beamscope-{kind}">
+    <comment>Beamscope {kind}</comment><icon name="beamscope"/><glob pattern="*.{suffix}"/>
+  </mime-type>
+"""
 
 
-def require_desktop() -> None:
-    if sys.platform != "linux":
-        return
-    platform = os.environ.get("QT_QPA_PLATFORM") or (
-        "wayland" if os.environ.get("WAYLAND_DISPLAY") else "xcb"
-    )
-    needed = _QT | _X11 if platform.startswith("xcb") else _QT
-    if missing := {name: packages for name, packages in needed.items() if not _loads(name)}:
-        raise BeamscopeError(f"The window needs {', '.join(missing)}. {_remedy(missing)}")
-    if platform.startswith("xcb") and not _x_server_answers():
-        raise BeamscopeError(
-            "There is no display to open the window on. Run this on a desktop, or use 'beamscope translate'."
-        )
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--remove", action="store_true", help="take it out of the menu again")
 
 
-def _loads(library: str) -> bool:
-    try:
-        ctypes.CDLL(library)
-    except OSError:
-        return False
-    return True
+def run(arguments: argparse.Namespace) -> int:
+    if sys.platform in ("win32", "darwin"):
+        raise BeamscopeError("Desktop entries are for Linux. Here, make a shortcut to the beamscope command.")
+    data = platformdirs.user_data_path()
+    for name, content in _files().items():
+        path = data / name
+        try:
+            if arguments.remove:
+                path.unlink(missing_ok=True)
+                continue
+            path.parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise BeamscopeError(f"Cannot change {path}: {error.strerror}.") from error
+        with replacing(path) as file:
+            file.write(content)
+        print(path)
+    for program, folder in (("update-mime-database", "mime"), ("update-desktop-database", "applications")):
+        if shutil.which(program):
+            subprocess.run([program, data / folder], capture_output=True, check=False)
+    return 0
 
 
-def _x_server_answers() -> bool:
-    xcb = ctypes.CDLL("libxcb.so.1")
-    xcb.xcb_connect.restype = ctypes.c_void_p
-    # The connection stays open: when its only client leaves, an X server resets and refuses the next.
-    return not xcb.xcb_connection_has_error(ctypes.c_void_p(xcb.xcb_connect(None, None)))
-
-
-def _remedy(missing: dict[str, tuple[str, str]]) -> str:
-    by_name = [f"'{name}()(64bit)'" for name in missing]
-    commands = {
-        "apt-get": ["apt-get install", *(debian for debian, _ in missing.values())],
-        "dnf": ["dnf install", *by_name],
-        "zypper": ["zypper install", *by_name],
-        "pacman": ["pacman -S", *(arch for _, arch in missing.values())],
+def _files() -> dict[str, bytes]:
+    kinds = "".join(f"application/x-beamscope-{kind};" for kind in _KINDS)
+    described = "".join(_KIND.format(kind=kind, suffix=suffix) for kind, suffix in _KINDS.items())
+    namespace = "http://www.freedesktop.org/standards/shared-mime-info"
+    return {
+        "applications/beamscope.desktop": _ENTRY.format(python=_quoted(sys.executable), kinds=kinds).encode(),
+        "icons/hicolor/scalable/apps/beamscope.svg": (
+            resources.files("beamscope.resources").joinpath("beamscope.svg").read_bytes()
+        ),
+        "mime/packages/beamscope.xml": f'<mime-info xmlns="{namespace}">\n{described}</mime-info>\n'.encode(),
     }
-    for manager, words in commands.items():
-        if shutil.which(manager):
-            return f"Run: sudo {' '.join(dict.fromkeys(words))}"
-    return "Install the packages of your distribution that provide them."
+
+
+def _quoted(argument: str) -> str:
+    """The Desktop Entry Specification escapes twice: for the argument, then for the string."""
+    escaped = re.sub(r'["`$\\]', r"\\\g<0>", argument)
+    return '"' + escaped.replace("\\", "\\\\").replace("%", "%%") + '"'

@@ -8,12 +8,16 @@ from dataclasses import asdict
 from beamscope.cli import options
 from beamscope.cli.report import json_line
 from beamscope.cli.route import plan_legs
-from beamscope.engine.documents.plaintext import decode_text
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("text", metavar="SOURCE", help="one segment")
-    parser.add_argument("translation", metavar="TRANSLATION", help="the translation that you expected")
+    parser.add_argument("text", type=options.typed_text, metavar="SOURCE", help="one segment")
+    parser.add_argument(
+        "translation",
+        type=options.typed_text,
+        metavar="TRANSLATION",
+        help="the translation that you expected",
+    )
     parser.add_argument("--json", action="store_true", help="the verdict and its figures, as one object")
     options.add_model_arguments(parser, routes=False)
     options.add_decoding_arguments(parser)
@@ -21,13 +25,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     stops, decoding = options.read_languages(arguments), options.read_decoding(arguments)
-    text, translation = (
-        decode_text(given.encode(errors="surrogateescape"), name)
-        for given, name in ((arguments.text, "SOURCE"), (arguments.translation, "TRANSLATION"))
-    )
     (leg,) = plan_legs(arguments, stops)
     found = leg.translator.explain(
-        text, translation, source=stops[0], target=stops[1], decoding=decoding, template=leg.template
+        arguments.text,
+        arguments.translation,
+        source=stops[0],
+        target=stops[1],
+        decoding=decoding,
+        template=leg.template,
     )
     if not arguments.json:
         print(f"Output: {found.output}\n{found.message}")

@@ -6,7 +6,7 @@ import sys
 from dataclasses import fields
 from pathlib import Path
 
-from beamscope.cli.desktop import require_desktop
+from beamscope.cli.display import require_display
 from beamscope.cli.options import warn
 from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
@@ -75,7 +75,7 @@ def run(arguments: argparse.Namespace) -> int:
     if sys.platform != "win32":  # There, Qt finds no fonts off screen, and there is always a display.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # GTK's would open the display.
-    require_desktop()
+    require_display()
 
     from PySide6.QtWidgets import QWidget
 

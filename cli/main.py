@@ -20,6 +20,7 @@ COMMANDS = {
     "probe": "test a model for gender bias",
     "export": "save a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
+    "desktop": "put Beamscope in the applications menu of a Linux desktop",
 }
 
 
@@ -65,16 +66,16 @@ def _open_window(arguments: list[str]) -> int:
         allow_abbrev=False,
     )
     parser.add_argument(
-        "file", nargs="?", type=Path, metavar="FILE", help="a trace, lesson or project to open"
+        "file", nargs="?", type=Path, metavar="FILE", help="a trace, lesson, project or document to open"
     )
     parser.add_argument("--version", action="version", version=f"beamscope {metadata.version('beamscope')}")
     if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
         raise BeamscopeError(f"{arguments[0]} is neither a file nor a command ({', '.join(COMMANDS)}).")
     file = parser.parse_args(arguments).file
 
-    from beamscope.cli.desktop import require_desktop
+    from beamscope.cli.display import require_display
 
-    require_desktop()
+    require_display()
 
     from beamscope.gui.app import run
 

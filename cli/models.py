@@ -4,7 +4,7 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from beamscope.cli import calibration
+from beamscope.cli import calibration, options
 from beamscope.cli.progress import download_bar
 from beamscope.cli.report import json_line
 from beamscope.engine import languages
@@ -41,7 +41,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     check = action("check", "compare Beamscope with transformers' generate() on a model", pair=True)
     check.add_argument("model", metavar="ID|FOLDER")
-    check.add_argument("--text", default=_SAMPLE, help="the source; without --to, a prompt as typed")
+    check.add_argument(
+        "--text", type=options.typed_text, default=_SAMPLE, help="the source; without --to, a prompt as typed"
+    )
     check.add_argument("--device", choices=DEVICES, default="auto")
     calibration.add_arguments(
         action("calibrate", "choose the heads that link words, alone or on gold links", pair=True)
@@ -49,6 +51,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if "target" in arguments and not arguments.target and arguments.source != "en":
+        options.warn("--from has no effect without --to.")
     if arguments.action == "list":
         _list(arguments)
     elif arguments.action == "remove":
@@ -62,6 +66,8 @@ def run(arguments: argparse.Namespace) -> int:
     elif arguments.action == "calibrate":
         calibration.run(arguments)
     else:
+        if arguments.model and getattr(arguments, "target", None):
+            options.warn("--to has no effect when a model is named.")
         model = arguments.model or _recommended(arguments)
         with download_bar(model) as progress:
             name = manage.add(model, progress)

@@ -9,6 +9,7 @@ from tqdm import tqdm
 
 from beamscope.engine import languages
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, Decoding, unused_options
+from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import TaskName
 from beamscope.engine.models.info import DEVICES, PRECISIONS
@@ -28,7 +29,10 @@ def add_model_arguments(parser: argparse.ArgumentParser, *, routes: bool = True)
             "--task", choices=get_args(TaskName), help="prompt: give the model the text as typed"
         )
     group.add_argument(
-        "--template", metavar="TEXT", help="your own wording, with {source}, {target} and {text}"
+        "--template",
+        type=typed_text,
+        metavar="TEXT",
+        help="your own wording, with {source}, {target} and {text}",
     )
     group.add_argument("--device", choices=DEVICES, default="auto")
     group.add_argument(
@@ -61,10 +65,17 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group(
         "steering", "Terms match whole words, case as typed. A final * allows any ending."
     )
-    group.add_argument("--prefix", default="", metavar="TEXT", help="the translation begins so")
+    group.add_argument(
+        "--prefix", type=typed_text, default="", metavar="TEXT", help="the translation begins so"
+    )
     for name, meaning in (("require", "must be in the translation"), ("ban", "must not be in it")):
         group.add_argument(
-            _flag(name), action="append", default=[], metavar="TERM", help=f"{meaning}; repeatable"
+            _flag(name),
+            type=typed_text,
+            action="append",
+            default=[],
+            metavar="TERM",
+            help=f"{meaning}; repeatable",
         )
 
 
@@ -100,6 +111,15 @@ def read_decoding(arguments: argparse.Namespace) -> Decoding:
     for name in unused_options(decoding):
         warn(f"{_flag(name)} has no effect with --strategy {decoding.strategy}.")
     return decoding
+
+
+def typed_text(argument: str) -> str:
+    """The type of an argument that a model will read. A shell passes on bytes that are no text."""
+    try:
+        content = argument.encode()
+    except UnicodeEncodeError:
+        raise argparse.ArgumentTypeError("it is not UTF-8 text") from None
+    return decode_text(content, "An argument")
 
 
 def warn(message: str) -> None:

@@ -29,7 +29,9 @@ MOST_TRACED = 1000
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     source = parser.add_mutually_exclusive_group()
-    source.add_argument("text", nargs="?", metavar="TEXT", help="default: standard input")
+    source.add_argument(
+        "text", nargs="?", type=options.typed_text, metavar="TEXT", help="default: standard input"
+    )
     source.add_argument(
         "--input", type=Path, metavar="FILE", help="plain text, DOCX, XLIFF, PO, SRT or WebVTT"
     )
@@ -79,9 +81,7 @@ def run(arguments: argparse.Namespace) -> int:
                 if on_terminal:  # From here the translations themselves show the progress.
                     bar.close()
                 write(_format(arguments, segment, index, legs))
-                for message in (
-                    () if arguments.json else (each for trace in legs for each in _warnings(trace))
-                ):
+                for message in () if arguments.json else _warnings(legs):
                     options.warn(f"{'line' if arguments.lines else 'segment'} {index + 1}: {message}")
                 if arguments.trace:
                     for trace, role in zip(legs[::-1], (Role.TRANSLATION, Role.FIRST_LEG), strict=False):
@@ -94,9 +94,10 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _warnings(trace: Trace) -> Iterator[str]:
-    yield from search_warnings(trace)
-    yield from (flag.message for flag in trace.flags)
+def _warnings(legs: Sequence[Trace]) -> Iterator[str]:
+    for trace in legs:
+        yield from search_warnings(trace)
+        yield from (flag.message for flag in trace.flags)
 
 
 def _split(arguments: argparse.Namespace, text: str, language: str) -> list[Segment]:
@@ -144,7 +145,7 @@ def _translate(
 
 def _read(arguments: argparse.Namespace) -> str:
     if arguments.text is not None:
-        return decode_text(arguments.text.encode(errors="surrogateescape"), "TEXT")
+        return str(arguments.text)
     if arguments.input is None:
         return decode_text(sys.stdin.buffer.read(), "Standard input", arguments.encoding)
     if arguments.input.suffix.lower() in document.UNREAD and not arguments.lines:

@@ -4,8 +4,10 @@ import json
 
 import pytest
 
-from beamscope.engine import Trace
+from beamscope.engine import Trace, calibrating
+from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 
+TRANSLATED = calibrating._TRANSLATED
 SOURCE = "She has read the letter.\n\nMaria bought 14 tickets.\n"
 TARGET = "Sie hat den Brief gelesen.\n\nMaria kaufte 41 Karten.\n"
 GOLD = "0-0 1-1 2-4 3-2 4-3 4p4\n\n0-0 1-1 2-2 3-3\n"
@@ -87,7 +89,8 @@ def test_gold_calibration_replaces_the_shipped_heads_unless_the_links_are_wrong(
     assert Trace.load(trace).started.calibration.origin == "gold"
 
 
-def test_self_calibration_finds_heads_that_align(beamscope, files, config):
+def test_self_calibration_finds_heads_that_align(beamscope, files, config, monkeypatch):
+    monkeypatch.setattr(calibrating, "_TRANSLATED", TRANSLATED)
     result = beamscope("models", "calibrate", "google-t5/t5-small")
     assert result.out.startswith("Read on time (layer.head): ")
     (stored,) = config.glob("calibrations/*")

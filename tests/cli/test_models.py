@@ -12,6 +12,7 @@ from beamscope.engine.library.catalogue import catalogue, recommendations
 from beamscope.engine.library.register import read_register
 from beamscope.engine.models.loading import read_family
 from tests.hub_server import Hub
+from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 
 OPUS = "Helsinki-NLP/opus-mt-de-en"
 pytestmark = pytest.mark.usefixtures("config")
@@ -88,6 +89,26 @@ def test_a_folder_is_added_and_removed_with_its_files_kept(beamscope, checkpoint
     assert "files are kept" in beamscope("models", "remove", folder).out
     assert str(folder) not in states(beamscope)
     assert (folder / "model.safetensors").exists()
+
+
+def test_a_linked_download_is_removed_with_its_files_kept(beamscope, hub, tmp_path):
+    beamscope("models", "download", OPUS)
+    (link,) = (tmp_path / "hub").glob("models--*")
+    link.symlink_to(link.rename(tmp_path / "elsewhere"))
+    assert "files are kept" in beamscope("models", "remove", OPUS).out
+    assert states(beamscope) == {}
+    assert list(tmp_path.glob("elsewhere/snapshots/*/model.safetensors"))
+
+
+def test_a_language_that_has_no_effect_is_not_dropped_in_silence(beamscope, hub):
+    assert "--from has no effect without --to" in beamscope("models", "list", "--from", "de").err
+    assert "--to has no effect" in beamscope("models", "download", OPUS, "--to", "fr").err
+
+
+def test_a_newer_register_is_refused_as_such_whatever_its_shape(beamscope, config):
+    config.mkdir()
+    (config / "models.json").write_text('{"version": 2, "models": []}')
+    assert "a newer Beamscope wrote it" in beamscope("models", "list").err
 
 
 def test_version_1_of_the_register_opens_whole(fixtures, config):

@@ -1,5 +1,7 @@
 import json
 
+from tests.shortcuts import t5_loaded_once  # noqa: F401
+
 MAP = "Yesterday the children found an old map."
 BEST = "Gestern haben die Kinder eine alte Karte gefunden."
 

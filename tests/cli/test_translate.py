@@ -4,6 +4,7 @@ import re
 import pytest
 
 from beamscope.engine import Trace
+from tests.shortcuts import t5_loaded_once  # noqa: F401
 
 
 def test_text_goes_to_stdout(beamscope):
@@ -68,6 +69,11 @@ def test_the_trace_file_holds_every_sentence(beamscope, tmp_path):
         (["Hi", "--to", "es"], "French, German and Romanian"),
         (["Hi", "--to", "Elvish"], "Unknown language"),
         (["Hi"], "--to"),
+        (["caf\udce9", "--to", "de"], "TEXT: it is not UTF-8 text"),
+        *(
+            (["Hi", "--to", "de", flag, "caf\udce9 {text}"], f"{flag}: it is not UTF-8 text")
+            for flag in ("--prefix", "--require", "--template")
+        ),
         (["Hi", "--to", "de", "--beams", "0"], "--beams must be"),
         (["--input", "absent.txt", "--to", "de"], "Cannot read absent.txt"),
         (["Hi", "--to", "de", "--output", "absent/a.txt"], "Cannot write"),
