@@ -1,4 +1,4 @@
-"""Beamscope's Python API. The names in `__all__` are public; submodules are not."""
+"""Beamscope's Python API. The names in `__all__` are public, with the members that docs/python.md names."""
 
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,10 @@ if TYPE_CHECKING:
     from beamscope.engine.translator import Translator
 
 __all__ = ["BeamscopeError", "Decoding", "Finished", "Score", "Started", "Step", "Trace", "Translator"]
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> object:

@@ -34,11 +34,7 @@ class Calibrator:
         return self._found
 
     def wait(self, progress: Progress | None = None) -> Calibration:
-        for done, total in self.steps():
-            if progress:
-                progress(done, total)
-        assert self._found is not None
-        return self._found
+        return self._finish(self.steps(), progress)
 
     def steps(self) -> Iterator[tuple[int, int]]:
         """Whatever work is left, as sentences done and in all. It goes on where it was last left off."""
@@ -51,12 +47,9 @@ class Calibrator:
 
     def afresh(self, progress: Progress | None = None) -> Calibration:
         """Without gold links, in place of any earlier calibration."""
-        for done, total in self._by_itself():
-            if progress:
-                progress(done, total)
-        assert self._found is not None
-        self._store.write(self._found)
-        return self._found
+        found = self._finish(self._by_itself(), progress)
+        self._store.write(found)  # Here, a failure to store it is an error.
+        return found
 
     def on_gold(
         self, job: Job, pairs: Sequence[Sequence[str]], golds: Sequence[Gold], progress: Progress
@@ -80,6 +73,13 @@ class Calibrator:
         self._store.write(found)
         self._found = found
         return found
+
+    def _finish(self, work: Iterator[tuple[int, int]], progress: Progress | None) -> Calibration:
+        for done, total in work:
+            if progress:
+                progress(done, total)
+        assert self._found is not None
+        return self._found
 
     def _by_itself(self) -> Iterator[tuple[int, int]]:
         """Each sentence is paired with itself in another order, and some with the model's translation too.

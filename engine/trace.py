@@ -23,7 +23,10 @@ from beamscope.engine.events import (
 
 
 class Trace:
-    """Events, accumulated. A Trace needs no model, and is the same whether live, replayed or reopened."""
+    """Events, accumulated. A Trace needs no model, and is the same whether live, replayed or reopened.
+
+    The constructor, `add`, `graft` and `given` serve the window, and are not public.
+    """
 
     def __init__(self, started: Started) -> None:
         self.started = started

@@ -1,6 +1,7 @@
 """A model that is a table of probabilities, small enough to enumerate."""
 
 import itertools
+from functools import cache
 
 import numpy as np
 import torch
@@ -22,8 +23,9 @@ class Table:
 
     def __init__(self, seed, size=4):
         self.seed, self.size = seed, size
+        self.log_probs = cache(self._draw)
 
-    def log_probs(self, history):
+    def _draw(self, history):
         logits = np.random.default_rng([self.seed, len(history), *history]).normal(0, 1.5, self.size)
         return logits - np.log(np.exp(logits).sum())
 

@@ -15,9 +15,7 @@ Indices = NDArray[np.int32]
 Keys = NDArray[np.int64]
 
 LONGEST_SENTENCE = 5_000  # Words.
-MOST_CELLS = (
-    1_000_000_000  # A cell is a source word and a target word of one sentence pair. It takes 4 bytes.
-)
+MOST_CELLS = 10**9  # A cell is a source word and a target word of one sentence pair. It takes 4 bytes.
 _BLOCK_CELLS = 2**20
 
 

@@ -34,9 +34,8 @@ class Table:
         self._uniform = 1 / max(len(produced.words), 1)
         self._t = np.full(len(corpus.keys), self._uniform)  # One for each of the corpus's keys.
         self._null = np.full(len(produced.words), self._uniform)
-        self._totals: list[
-            NDArray[np.float32]
-        ] = []  # For each iteration and each f in the text: Σe t(f | e).
+        # For each iteration and each f in the text: Σe t(f | e).
+        self._totals: list[NDArray[np.float32]] = []
 
     def iterate(self) -> float:
         """One step of EM. Returns the log-likelihood from before it, which the E-step yields for free."""

@@ -1,29 +1,23 @@
 """Each checkpoint's calibration: shipped, or in a versioned JSON file of its own."""
 
 import hashlib
-from contextlib import suppress
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
 
 import msgspec
 
-from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.events import Calibration
 from beamscope.engine.library.register import config_folder
+from beamscope.engine.library.stored import read_stored, write_stored
 
 VERSION = 1
 _OF_THE_MODEL = ("config.json", "*.safetensors", "*.bin")
 
 
 @dataclass
-class _Versioned:
+class _Stored:
     version: int
-
-
-@dataclass
-class _Stored(_Versioned):
     model: str  # For whoever looks into the folder.
     calibration: Calibration
 
@@ -41,25 +35,12 @@ class Store:
         self.path = config_folder() / "calibrations" / f"{digest}.json"
 
     def read(self) -> Calibration | None:
-        try:
-            content = self.path.read_bytes()
-            if msgspec.json.decode(content, type=_Versioned).version > VERSION:
-                raise ValueError("a newer Beamscope wrote it")
-            stored = msgspec.json.decode(content, type=_Stored)
-        except (FileNotFoundError, NotADirectoryError):
-            return shipped().get(self._name)
-        except (OSError, ValueError) as error:
-            raise BeamscopeError(
-                f"Cannot read the calibration of {self._name} in {self.path} ({first_line(error)}). "
-                "Delete it, and a new one is made."
-            ) from error
-        return stored.calibration
+        what, remedy = f"the calibration of {self._name}", "Delete it, and a new one is made."
+        stored = read_stored(self.path, _Stored, VERSION, what, remedy)
+        return stored.calibration if stored else shipped().get(self._name)
 
     def write(self, calibration: Calibration) -> None:
-        with suppress(OSError):  # Writing the file reports the cause.
-            self.path.parent.mkdir(parents=True, exist_ok=True)
-        with replacing(self.path) as file:
-            file.write(msgspec.json.encode(_Stored(VERSION, self._name, calibration)))
+        write_stored(self.path, _Stored(VERSION, self._name, calibration))
 
 
 def shipped() -> dict[str, Calibration]:

@@ -47,9 +47,12 @@ def remove(model: str) -> int:
     name = model if cached or model in added else str(Path(model).expanduser().resolve())
     if cached is None and name not in added:
         raise BeamscopeError(f"{model} is not installed. See 'beamscope models list'.")
-    freed = _disk_use(cached, False) if cached else 0
+    freed = 0
     try:
-        if cached:
+        if cached and cached.is_symlink():  # Its files lie elsewhere, and may have other uses.
+            cached.unlink()
+        elif cached:
+            freed = _disk_use(cached, False)
             shutil.rmtree(cached)
     except OSError as error:
         raise BeamscopeError(f"Cannot remove {model}: {error.strerror}.") from error

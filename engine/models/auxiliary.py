@@ -30,6 +30,9 @@ class Auxiliary:
                 f"{self.positions:,}. Split it into sentences."
             )
 
+    def damage(self) -> BeamscopeError:
+        return BeamscopeError(f"The output of {self.name} is not a number: its weights are damaged.")
+
 
 def load_auxiliary(
     name: str, kind_for: Callable[[Any], Any], device: str = "auto", progress: Progress | None = None
@@ -45,6 +48,11 @@ def load_auxiliary(
         vocabulary = FastVocabulary(tokenizer, ())
         module = load_weights(name, folder, kind).to(device)
     return Auxiliary(name, device, module, vocabulary, min(_positions(module), LONGEST_SOURCE))
+
+
+def is_masked(config: Any) -> bool:
+    """Whether it was trained to fill gaps, as BERT is."""
+    return any(each.endswith("ForMaskedLM") for each in config.architectures or ())
 
 
 def _positions(module: Any) -> int:

@@ -9,7 +9,7 @@ import transformers
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
-from beamscope.engine.models.auxiliary import load_auxiliary
+from beamscope.engine.models.auxiliary import is_masked, load_auxiliary
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.info import Progress
 from beamscope.engine.text.words import group_words
@@ -72,12 +72,11 @@ class Embedder:
                 output = model.module.base_model(ids.to(model.device), attention_mask=mask.to(model.device))
             states = output.last_hidden_state.cpu().numpy()  # [windows, tokens, width]
             if not np.isfinite(states).all():
-                raise BeamscopeError(f"The output of {model.name} is not a number: its weights are damaged.")
+                raise model.damage()
             for window, own in zip(batch, states, strict=True):
                 yield window, own[1 : len(window) + 1]
 
 
 def _kind(config: transformers.PreTrainedConfig) -> type:
     """A masked language model's checkpoint lacks the pooler that the bare encoder would ask for."""
-    is_masked = any(each.endswith("ForMaskedLM") for each in config.architectures or ())
-    return transformers.AutoModelForMaskedLM if is_masked else transformers.AutoModel
+    return transformers.AutoModelForMaskedLM if is_masked(config) else transformers.AutoModel

@@ -11,7 +11,7 @@ DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("exact", "fast")
 
 Progress = Callable[[int, int], None]
-"""Told the bytes downloaded so far, and the total."""
+"""Told how much is done and how much there is: bytes of a download, or sentences of a calibration."""
 
 
 @dataclass(frozen=True)

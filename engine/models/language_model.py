@@ -10,7 +10,7 @@ import transformers
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.library import hub
-from beamscope.engine.models.auxiliary import load_auxiliary
+from beamscope.engine.models.auxiliary import is_masked, load_auxiliary
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.info import Progress
 
@@ -26,7 +26,7 @@ class LanguageModel:
 
     def __init__(self, name: str, device: str = "auto", progress: Progress | None = None) -> None:
         self._model = load_auxiliary(name, partial(_kind, name), device, progress)
-        self.is_masked = _is_masked(self._model.module.config)
+        self.is_masked = is_masked(self._model.module.config)
         tokenizer = self._model.vocabulary.tokenizer
         self._mask = tokenizer.mask_token_id
         start = tokenizer.eos_token_id if tokenizer.bos_token_id is None else tokenizer.bos_token_id
@@ -60,7 +60,7 @@ class LanguageModel:
                     predict(tokens, batch), tokens[batch], reduction="sum"
                 )
             if loss.isnan():
-                raise BeamscopeError(f"The output of {model.name} is not a number: its weights are damaged.")
+                raise model.damage()
             total -= float(loss)
             yield Likelihood(total, len(pieces), unknown)
 
@@ -82,12 +82,8 @@ class LanguageModel:
         return logits[:, 0]  # [places, vocabulary]
 
 
-def _is_masked(config: Any) -> bool:
-    return any(each.endswith("ForMaskedLM") for each in config.architectures or ())
-
-
 def _kind(name: str, config: Any) -> Any:
-    if _is_masked(config):
+    if is_masked(config):
         return transformers.AutoModelForMaskedLM
     built_as = config.architectures or hub.GENERATORS
     if config.is_encoder_decoder or not any(each.endswith(hub.GENERATORS) for each in built_as):

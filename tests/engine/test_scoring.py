@@ -8,6 +8,7 @@ from beamscope.engine.models import networks
 from beamscope.engine.models.compact.decoder import CompactNetwork
 from beamscope.engine.models.reference import ReferenceNetwork
 from tests.oracle import Oracle
+from tests.shortcuts import brief_calibration  # noqa: F401
 
 SOURCE, TARGET = "The ferry is late.", "Die Fähre hat Verspätung."
 

@@ -19,6 +19,7 @@ from beamscope.engine.suggesting import alternatives
 from beamscope.engine.text.terms import Term
 from beamscope.engine.translator import job_for
 from tests.oracle import input_ids
+from tests.shortcuts import brief_calibration  # noqa: F401
 from tests.toy import Table
 
 HOUSE = "The old house stands at the end of the street."

@@ -36,12 +36,12 @@ def test_tokens_and_scores_are_generates(t5, t5_oracle, decoding):
         )
 
 
-def test_fifty_news_sentences_are_generates(t5, t5_oracle, data):
+def test_news_sentences_are_generates(t5, t5_oracle, data, full):
     lines = (data / "wmt" / "newstest2013.en-de.en").read_text("utf-8").splitlines()
     beams = [
         Decoding(beams=w, length_penalty=a) for w, a in ((2, 0.0), (4, 1.0), (5, 0.6), (3, 2.0), (8, 1.0))
     ]
-    for index, text in enumerate([line for line in lines if 30 < len(line) < 70][::8][:50]):
+    for index, text in enumerate([line for line in lines if 30 < len(line) < 70][::8][: 50 if full else 5]):
         for decoding in (Decoding(strategy="greedy"), beams[index % len(beams)]):
             t5_oracle.assert_generates(t5.translate(text, target="de", decoding=decoding))
 
@@ -81,6 +81,11 @@ def test_inference_mode_stays_out_of_the_caller(t5):
 def test_an_unsupported_pair_names_the_models_languages(t5):
     with pytest.raises(BeamscopeError, match=r"English to Spanish.*French, German and Romanian"):
         t5.translate("Hello.", target="Spanish")
+
+
+def test_one_text_is_not_read_as_many_letters(t5):
+    with pytest.raises(BeamscopeError, match="list of texts"):
+        t5.translate_many("Hello.", target="de")
 
 
 def test_a_source_past_the_limit_is_refused(t5):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from beamscope.engine import languages
 from beamscope.engine.events import Piece, SourceToken
 from beamscope.engine.models.info import Coverage
 from beamscope.engine.models.protocol import Prompt, Rules
@@ -86,6 +87,15 @@ class Family(ABC):
         )
         seen = f"{opening} {plain} {closing}".strip()
         return Prompt(seen, tokens, self._start(tokens), forced, plain)
+
+    def _language_tokens(self, spelling: str) -> dict[str, Piece]:
+        """By our codes. The pattern's one group is the model's tag for the language."""
+        tokens = self.vocabulary.controls(spelling)
+        return {code: tokens[tag] for code, tag in languages.by_code(tokens).items()}
+
+    def _ids_with_tag(self, prompt: Prompt) -> list[int]:
+        """`tokenizer_ids` for a family whose users type the language's tag before the text."""
+        return list(self.tokenizer(prompt.text.removesuffix(f" {self.tokenizer.eos_token}")).input_ids)
 
     def _gap(self, prompt: Prompt) -> str:
         """What the model writes before its first word."""

@@ -16,8 +16,7 @@ class Marian(Family):
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
-        tokens = self.vocabulary.controls(r">>(\w+)<<")
-        self._tokens = {code: tokens[tag] for code, tag in languages.by_code(tokens).items()}
+        self._tokens = self._language_tokens(r">>(\w+)<<")
         in_name = re.search(r"opus-mt-(?:tc-\w+-)?([^-/]+)-([^-/]+)$", files.name)
         source = self.tokenizer.source_lang or (in_name[1] if in_name else "")
         target = self.tokenizer.target_lang or (in_name[2] if in_name else "")
@@ -33,7 +32,7 @@ class Marian(Family):
         return self._prompt(text, before=tag, after=[self._end()])
 
     def tokenizer_ids(self, prompt: Prompt, source: str) -> list[int]:
-        return list(self.tokenizer(prompt.text.removesuffix(f" {self.tokenizer.eos_token}")).input_ids)
+        return self._ids_with_tag(prompt)
 
     def _group_members(self) -> frozenset[str] | None:
         """For a source such as ROMANCE, whose members only the model card lists."""

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from beamscope.engine import languages
 from beamscope.engine.events import Piece
 from beamscope.engine.models.families.family import Family, Files
 from beamscope.engine.models.info import Coverage
@@ -14,8 +13,7 @@ class _LanguageTokens(Family):
 
     def __init__(self, files: Files) -> None:
         super().__init__(files)
-        tokens = self.vocabulary.controls(self.spelling)
-        self._tokens = {code: tokens[tag] for code, tag in languages.by_code(tokens).items()}
+        self._tokens = self._language_tokens(self.spelling)
         everything = frozenset(self._tokens)
         # A checkpoint that was tuned for one target names it in its generation config.
         fixed = files.generation.forced_bos_token_id, files.generation.decoder_start_token_id

@@ -61,4 +61,4 @@ class Madlad(Family):
         return self._prompt(text, before=tag, after=[self._end()])
 
     def tokenizer_ids(self, prompt: Prompt, source: str) -> list[int]:
-        return list(self.tokenizer(prompt.text.removesuffix(f" {self.tokenizer.eos_token}")).input_ids)
+        return self._ids_with_tag(prompt)

@@ -8,6 +8,7 @@ import pytest
 from beamscope.engine import BeamscopeError, Decoding, Translator
 from beamscope.engine.alignment.store import Store
 from beamscope.engine.events import Calibration
+from tests.shortcuts import brief_calibration  # noqa: F401
 
 
 def calibrates(folder):

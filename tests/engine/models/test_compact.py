@@ -1,4 +1,5 @@
 import dataclasses
+import sys
 
 import numpy as np
 import pytest
@@ -12,9 +13,11 @@ from beamscope.engine.events import Piece, SourceToken
 from beamscope.engine.models import networks
 from beamscope.engine.models.compact import kernels
 from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
 from tests.oracle import Oracle, input_ids, output_ids
+from tests.shortcuts import brief_calibration  # noqa: F401
 
 COMPACT = ["marian", "marian-big", "marian-separate", "m2m", "nllb", "mbart", "madlad", "flan", "bart"]
 SHORT = Decoding(max_length=12)
@@ -73,6 +76,17 @@ def test_exact_narrows_only_weights_that_lose_nothing():
     assert kernels.fits_float16(weight.bfloat16().float())
     assert not kernels.fits_float16(weight)
     assert not kernels.fits_float16(weight.bfloat16().float() * 2**17)
+
+
+def test_only_a_view_of_a_file_is_unloaded_and_it_keeps_its_values(tmp_path):
+    own = torch.arange(2.0**18)
+    own.numpy().tofile(tmp_path / "weights")
+    view = torch.from_file(str(tmp_path / "weights"), size=len(own))
+    mapped = Mapped([own, view])
+    assert (own in mapped, view in mapped) == (False, sys.platform == "linux")
+    mapped.unload(own)
+    mapped.unload_all()
+    assert own.tolist() == view.tolist() == list(range(2**18))
 
 
 def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):

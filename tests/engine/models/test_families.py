@@ -11,6 +11,7 @@ from beamscope.engine.analysis.units import Branch
 from beamscope.engine.library.catalogue import listed
 from tests.checkpoints import SIZES, save_random
 from tests.oracle import Oracle, input_ids
+from tests.shortcuts import brief_calibration  # noqa: F401
 
 TEXT = "The ferry is late."
 CHAT = (
@@ -61,7 +62,7 @@ def assert_agrees(folder, text, source, target, wording, source_tag, forced, **e
     for token in trace.started.source_tokens:
         if token.span and token.piece.kind == "text" and token.piece.data.strip().isalnum():
             assert text[slice(*token.span)] == token.piece.data.decode().strip()
-    return translator, trace
+    return translator, trace, oracle
 
 
 @pytest.mark.parametrize("name", FAMILIES)
@@ -72,7 +73,7 @@ def test_each_family_is_generate_with_the_right_tokens_and_offsets(checkpoints, 
         extra = (
             {"eos_token_id": [1, token("Ċ")]} if name == "gpt" else {"decoder_start_token_id": token("ro_RO")}
         )
-    translator, trace = assert_agrees(folder, TEXT, *FAMILIES[name], **extra)
+    translator, trace, _ = assert_agrees(folder, TEXT, *FAMILIES[name], **extra)
     assert not any(mark in trace.best.text for mark in ("▁", "</s>", ">>", "__", "_Hant", "_DE", "<|"))
     for kind in (Kind.SOURCE, Kind.DECODER):
         shown = attention_map(Branch(trace, trace.best.node), kind, None, None, subwords=False)
@@ -103,8 +104,8 @@ def test_real_tokenizers_with_random_weights(data, tmp_path, name, text, case):
     shutil.copy(tmp_path / "random" / "model.safetensors", folder)
     settings = json.loads((folder / "config.json").read_text())
     (folder / "config.json").write_text(json.dumps(settings | SIZES | {"num_hidden_layers": 2}))
-    translator, _ = assert_agrees(folder, text, *case)
-    generation = Oracle(folder).model.generation_config
+    translator, _, oracle = assert_agrees(folder, text, *case)
+    generation = oracle.model.generation_config
     assert translator.info.defaults == {
         "beams": generation.num_beams,
         "max_length": generation.max_length - 1,

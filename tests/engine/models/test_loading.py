@@ -8,6 +8,7 @@ import torch
 
 from beamscope.engine import BeamscopeError, Translator
 from beamscope.engine.models import memory
+from tests.shortcuts import brief_calibration  # noqa: F401
 
 
 @pytest.fixture
