@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import chain, pairwise
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QWheelEvent
@@ -76,6 +77,8 @@ class ColumnList(QTableWidget):
             self._show_name(row, column)
             role.currentIndexChanged.connect(partial(self._set_role, row, column))
             name.textEdited.connect(partial(self._set_name, column))
+        for before, after in pairwise([self, *chain(*zip(self.roles, self.names, strict=True))]):
+            self.setTabOrder(before, after)
 
     def _show_name(self, row: int, column: Column) -> None:
         is_system = column.role in ("system", "both")

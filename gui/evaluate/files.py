@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.exports import write_csv, write_jsonl
@@ -16,6 +16,7 @@ from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.open_dialog import OpenDialog
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed, waiting
+from beamscope.gui.widgets.choosing import file_to_open, file_to_save
 
 _EXPORTS: dict[str, tuple[str, Callable[[Path, Sheet], str]]] = {
     "html": ("HTML report", write_report),
@@ -117,17 +118,13 @@ class Files(QObject):
 
     def _choose_labels(self) -> None:
         if sheet := self._sheet():
-            folder, kinds = str(sheet.project.path.parent), "MQM files (*.tsv *.csv *.txt);;All files (*)"
-            if name := QFileDialog.getOpenFileName(self._window, "Import MQM labels", folder, kinds)[0]:
-                self.take_labels(sheet, Path(name))
+            folder, kinds = sheet.project.path.parent, "MQM files (*.tsv *.csv *.txt)"
+            if path := file_to_open(self._window, "Import MQM labels", kinds, folder):
+                self.take_labels(sheet, path)
 
     def _choose_export(self, kind: str) -> None:
         if sheet := self._sheet():
             name, project = _EXPORTS[kind][0], sheet.project.path
-            dialog = QFileDialog(self._window, f"Export {name}", str(project.parent), f"{name} (*.{kind})")
-            dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-            dialog.setDefaultSuffix(kind)
-            dialog.selectFile(f"{project.stem}-results.{kind}")  # The bare name is often the source's.
-            if dialog.exec():
-                self.export(sheet, kind, Path(dialog.selectedFiles()[0]))
-            dialog.deleteLater()
+            suggested = project.with_name(f"{project.stem}-results.{kind}")  # The bare name is often taken.
+            if path := file_to_save(self._window, f"Export {name}", f"{name} (*.{kind})", suggested):
+                self.export(sheet, kind, path)

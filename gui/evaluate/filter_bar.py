@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, QTimer, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QDoubleValidator
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
@@ -38,7 +38,7 @@ class FilterBar(QWidget):
         self.lowest, self.highest = (
             described(QLineEdit(placeholderText=n), f"{n.capitalize()} this value") for n in ("from", "to")
         )
-        self.selection = described(QPushButton(), "Show all rows again")
+        self.selection = described(QPushButton(), "Show all rows again")  # The page places it.
         self.selection.clicked.connect(lambda: self.select("", None))
         self.selection.hide()
         pause = QTimer(self, singleShot=True, interval=_TYPING_MS)
@@ -62,7 +62,7 @@ class FilterBar(QWidget):
         ):
             box.activated.connect(self.changed)
             row.addWidget(box)
-        for widget in (self.lowest, self.highest, self.search, self.selection):
+        for widget in (self.lowest, self.highest, self.search):
             row.addWidget(widget, widget is self.search)
 
     @property
@@ -114,8 +114,8 @@ class FilterBar(QWidget):
     def select(self, description: str, within: Mapping[int, Collection[int]] | None) -> None:
         """Keep to the rows that a plot or a summary points at."""
         self._within = within
-        short = description if len(description) < 32 else description[:30] + "…"
-        self.selection.setText(f"{short}  ✕".replace("&", "&&"))
+        short = self.fontMetrics().elidedText(description, Qt.TextElideMode.ElideRight, self.width() // 3)
+        self.selection.setText(f"Only: {short}  ✕".replace("&", "&&"))
         self.selection.setVisible(within is not None)
         if within is not None and self.system.currentData() not in (None, *within):
             self.system.setCurrentIndex(0)
@@ -132,7 +132,9 @@ class FilterBar(QWidget):
 
 def _box(name: str, letters: int) -> QComboBox:
     policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-    return described(QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=letters), name)
+    box = described(QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=letters), name)
+    box.setMinimumWidth(box.fontMetrics().height() * 4)  # So that a narrow window holds them all.
+    return box
 
 
 def _fill(box: QComboBox, choices: Mapping[Any, str]) -> None:

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QFileDialog,
     QHBoxLayout,
     QPushButton,
     QStackedWidget,
@@ -27,6 +26,7 @@ from beamscope.gui.evaluate.column_list import ROLES, ColumnList
 from beamscope.gui.evaluate.project_place import ProjectPlace
 from beamscope.gui.widgets.asking import waiting
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import files_to_open
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import described, styled
@@ -144,10 +144,8 @@ class OpenDialog(QDialog):
         project.setVisible(self._sheet is None)
 
     def _choose_files(self) -> None:
-        beside = self.paths[-1] if self.paths else self._sheet.project.path if self._sheet else Path()
-        self.add_files(
-            list(map(Path, QFileDialog.getOpenFileNames(self, "Add files", str(beside.parent))[0]))
-        )
+        beside = self.paths[-1] if self.paths else self._sheet.project.path if self._sheet else None
+        self.add_files(files_to_open(self, "Add files", folder=beside.parent if beside else None))
 
     def _clear(self) -> None:
         self.paths = []

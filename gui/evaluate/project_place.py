@@ -4,11 +4,12 @@ from itertools import count
 from os.path import expanduser, lexists
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QLineEdit
+from PySide6.QtWidgets import QLineEdit
 
 from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.widgets.asking import confirmed
+from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described
 
 
@@ -34,10 +35,10 @@ class ProjectPlace(QLineEdit):
             self.setText(str(next(name for name in names if not lexists(name))))
 
     def browse(self) -> None:
-        name, _ = QFileDialog.getSaveFileName(self, "Save as", self.text(), f"Projects (*{SUFFIX})")
-        if name:
-            self._agreed = name
-            self.setText(name)
+        suggested = self.path if self.text().strip() else Path(f"test-set{SUFFIX}")
+        if path := file_to_save(self, "Save as", f"Projects (*{SUFFIX})", suggested):
+            self._agreed = str(path)
+            self.setText(self._agreed)
             self.setModified(True)
 
     def may_write(self) -> bool:

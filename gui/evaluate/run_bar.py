@@ -9,7 +9,7 @@ from beamscope.gui.widgets.text import ElidedLabel
 
 
 class RunBar(QWidget):
-    def __init__(self, runner: Runner, count: QWidget) -> None:
+    def __init__(self, runner: Runner, footer: QWidget) -> None:
         super().__init__()
         self._runner = runner
         self.resume = Action(self, "Res&ume the run", self._toggle)
@@ -18,7 +18,7 @@ class RunBar(QWidget):
         self.progress.setMaximumSize(160, 10)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.progress, self.button, self.status, count):
+        for widget in (self.progress, self.button, self.status, footer):
             row.addWidget(widget, widget is self.status)
         row.addStrut(self.button.sizeHint().height())
         self.button.clicked.connect(self.resume.trigger)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -53,6 +54,7 @@ class RunDialog(QDialog):
         self.model, self.strategy = ModelPicker("Model"), QComboBox()
         for name, strategy in STRATEGIES.items():
             self.strategy.addItem(strategy.label, name)
+        self.strategy.setAccessibleName("Strategy")
         self.form = DecodingForm(self)
         self.form.setWindowFlags(Qt.WindowType.Widget)
         self.fast = QCheckBox("Rounded weights: quicker, and often worded differently")
@@ -74,6 +76,12 @@ class RunDialog(QDialog):
             rows.setRowVisible(widget, not checked or widget in (self.model, self.fast))
         rows.addRow(self.advice)
         rows.addRow(self.buttons)
+        self.name.setAccessibleName("Name")
+        stops = self.model, self.strategy, *self.form.findChildren(QWidget), self.fast, self.name, self.run
+        for before, after in pairwise(
+            each for each in stops if each.focusPolicy() & Qt.FocusPolicy.TabFocus and not each.focusProxy()
+        ):
+            self.setTabOrder(before, after)
         self.model.setFocus()
         self._is_checking = bool(checked)
         self.model.chosen.connect(lambda name: self._change(model=name, template=None))
@@ -126,7 +134,10 @@ class RunDialog(QDialog):
                 coverage.match(setup.model, sheet.source_language, sheet.target_language)
         except BeamscopeError as error:
             fault = str(error)
-        self.advice.setText(
-            fault or f"{len(sheet.sources):,} segments. The run can be stopped and resumed at any time."
-        )
+        advice = f"{len(sheet.sources):,} segments. The run can be stopped and resumed at any time."
+        if not self._is_checking and not self._defaults(setup.model):
+            advice += (
+                "\nA setting that you leave takes the model’s own default, which may not be the one shown."
+            )
+        self.advice.setText(fault or advice)
         self.run.setEnabled(not fault)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.evaluation.selection import Selector
 from beamscope.engine.evaluation.sheet import Sheet
@@ -29,6 +29,11 @@ class SegmentsPage(QWidget):
         self._preparing.timeout.connect(self._prepare)
         self.filters, self.table, self.detail, self.plots = FilterBar(), OutputsTable(), DetailPane(), Plots()
         self.count = plain_label(style="muted")
+        self.footer = QWidget()  # For the workspace's last line, where there is room.
+        row = QHBoxLayout(self.footer)
+        row.setContentsMargins(0, 0, 0, 0)
+        for widget in (self.filters.selection, self.count):
+            row.addWidget(widget)
         card = styled(QFrame(), "card")
         inside = QVBoxLayout(card)
         inside.setContentsMargins(4, 3, 4, 4)
@@ -46,7 +51,6 @@ class SegmentsPage(QWidget):
         column.setContentsMargins(0, 0, 0, 0)
         column.addWidget(self.filters)
         column.addWidget(both, 1)
-        self.setFocusProxy(self.table)
 
         self.filters.changed.connect(lambda: self.refresh(from_top=True))
         self.table.sort_wanted.connect(self.filters.sort)

@@ -23,8 +23,9 @@ from beamscope.gui.evaluate.systems import Systems
 from beamscope.gui.metrics.page import MetricsPage
 from beamscope.gui.probe.page import ProbePage
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
-from beamscope.gui.widgets.asking import confirmed, waiting
+from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome
@@ -50,7 +51,7 @@ class Evaluate(QWidget):
         self.files = Files(self, lambda: self.sheet, lambda: (session.setup.source, session.setup.target))
         self.segments, self.errors = SegmentsPage(), ErrorsPage()
         self.systems = Systems(self, window.explore, self.runner, self.segments)
-        self.bar = RunBar(self.runner, self.segments.count)
+        self.bar = RunBar(self.runner, self.segments.footer)
         self.metrics = MetricsPage(window.library)
         self.probe = ProbePage(window.library, lambda: session.setup)
         self.welcome = Welcome(
@@ -93,17 +94,15 @@ class Evaluate(QWidget):
     def open(self, path: Path) -> None:
         if not self.may_close():
             return
-        self.bar.status.setText(f"Opening {path.name}…")
-        self.repaint()  # A large one holds the window for a second or two.
+        self.runner.stop()  # It might add to the very project that is being read.
         try:
-            with waiting():
-                self._set_sheet(Sheet(Project(path)))
+            sheet = wait_for(self, f"Opening {path.name}…", lambda: Sheet(Project(path)))
         except BeamscopeError as error:
-            self.bar.refresh()
             self.alert.say(str(error))
             return
+        self._set_sheet(sheet)
         self.tabs.setCurrentIndex(0)
-        self.segments.setFocus()
+        self.segments.table.setFocus()
         self.opened.emit(path)
 
     def take(self, paths: Sequence[Path]) -> None:
@@ -150,10 +149,7 @@ class Evaluate(QWidget):
         self._pages.addWidget(self.welcome)
         self.tabs.currentChanged.connect(self._show_page)
         self.title = ElidedLabel("muted")
-        self.run_button, add = (
-            QPushButton("Run a model…"),
-            QPushButton(self.files.add.text().replace("&", "")),
-        )
+        self.run_button, add = QPushButton("Run a model…"), QPushButton("Add outputs or references…")
         self.run_button.clicked.connect(self.systems.run.trigger)
         add.clicked.connect(self.files.add.trigger)
         menus = menu_button("System", self._system_menu), menu_button("Export", self._export_menu)
@@ -193,7 +189,7 @@ class Evaluate(QWidget):
     def _show_page(self) -> None:
         page = self._pages.widget(self.tabs.currentIndex())
         self._pages.setCurrentWidget(page if page and (self.sheet or page is self.probe) else self.welcome)
-        self.segments.count.setVisible(self._pages.currentWidget() is self.segments)
+        self.segments.footer.setVisible(self._pages.currentWidget() is self.segments)
         styled(self.run_button, "primary" * (page is not self.probe))  # That page has its own.
         self.run_button.style().polish(self.run_button)
         if page is self.errors:

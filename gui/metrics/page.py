@@ -8,7 +8,6 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import (
     QApplication,
     QCheckBox,
-    QFileDialog,
     QHBoxLayout,
     QMenu,
     QProgressBar,
@@ -30,6 +29,7 @@ from beamscope.gui.metrics.tallier import Tallier
 from beamscope.gui.models.library import Library
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -118,6 +118,7 @@ class MetricsPage(QWidget):
             top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
             top.addWidget(picker)
             label.setBuddy(picker)
+            picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
             if picker is self.fluency:
                 top.addStretch()
         self.progress.setFixedSize(140, 10)
@@ -148,10 +149,8 @@ class MetricsPage(QWidget):
 
     def _ask_to_save(self, form: str) -> None:
         name, suffix = _FORMS[form]
-        if path := QFileDialog.getSaveFileName(
-            self, "Save the table", f"scores.{suffix}", f"{name} (*.{suffix})"
-        )[0]:
-            self.save(form, Path(path))
+        if path := file_to_save(self, "Save the table", f"{name} (*.{suffix})", Path(f"scores.{suffix}")):
+            self.save(form, path)
 
     def _show(self) -> None:
         tallier = self.tallier

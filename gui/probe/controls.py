@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QFileDialog, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
@@ -12,6 +12,7 @@ from beamscope.engine.evaluation.gender.cases import Case, template_languages, t
 from beamscope.engine.evaluation.gender.files import read_winomt
 from beamscope.engine.evaluation.gender.grammar import TARGETS
 from beamscope.engine.evaluation.records import System
+from beamscope.gui.widgets.choosing import file_to_open
 
 
 class Controls(QWidget):
@@ -42,6 +43,7 @@ class Controls(QWidget):
         ):
             label = QLabel(title)
             label.setBuddy(box)
+            box.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
             box.setAccessibleName(title.replace("&", ""))
             box.currentIndexChanged.connect(lambda _: self.changed.emit())
             row.addWidget(label)
@@ -84,6 +86,5 @@ class Controls(QWidget):
         self.sentences.setCurrentIndex(len(self._sets) - 1)
 
     def _browse(self) -> None:
-        kinds = "WinoMT files (*.txt *.tsv *.csv);;All files (*)"
-        if name := QFileDialog.getOpenFileName(self, "Open a WinoMT file", "", kinds)[0]:
-            self.open(Path(name))
+        if path := file_to_open(self, "Open a WinoMT file", "WinoMT files (*.txt *.tsv *.csv)"):
+            self.open(path)

@@ -1,6 +1,10 @@
 from PySide6.QtCore import Qt
 
 
+def _plain(label):
+    return label.replace("&", "").rstrip("…")
+
+
 class Driver:
     """Uses a window as a person would, and waits for it."""
 
@@ -27,6 +31,16 @@ class Driver:
 
     def click(self, widget, point=None):
         self.qtbot.mouseClick(widget, Qt.MouseButton.LeftButton, pos=point or widget.rect().center())
+
+    def menu(self, *path):
+        """Choose an item by its menu's name and its own, without their "&" and "…"."""
+        holder = self.window.menuBar()
+        for name in path:
+            (action,) = (a for a in holder.actions() if a.isVisible() and _plain(a.text()) == name)
+            assert action.isEnabled(), name
+            if holder := action.menu():
+                holder.aboutToShow.emit()
+        action.trigger()
 
     def press(self, banner, label):
         self.click(next(button for button in banner.buttons if button.text() == label))

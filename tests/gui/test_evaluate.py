@@ -51,6 +51,7 @@ def test_rows_are_sorted_filtered_and_searched(app, evaluate):
     filters.search.clear()
     evaluate.segments.select("Two of them", {1: [0, 3]})
     assert column(evaluate, "segment") == ["4", "1"]
+    assert filters.selection.isVisible()
     app.click(filters.selection)
     assert evaluate.segments.count.text() == "4 of 4 outputs"
     header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
@@ -90,6 +91,22 @@ def test_the_view_holds_still_while_rows_arrive_above_it(app, evaluate, tmp_path
     evaluate.sheet.save_outputs(1, [Output(n, texts[n]) for n in range(100)])
     evaluate.segments.refresh()
     assert (column(evaluate, "source")[table.rowAt(0)], table.current) == (top, (1, 150))
+
+
+def test_tab_walks_the_page_and_the_run_dialog_in_reading_order(app, evaluate):
+    def after(widget):
+        widget.setFocus()
+        app.qtbot.keyClick(widget, Qt.Key.Key_Tab)
+        return widget.window().focusWidget()
+
+    filters = evaluate.segments.filters
+    assert after(filters.search) is evaluate.segments.table
+    stop = evaluate.tabs
+    assert filters.system in [stop := after(stop) for _ in range(5)]
+    evaluate.systems.run.trigger()
+    dialog = evaluate.systems.dialog
+    assert (after(dialog.strategy), after(dialog.name)) == (dialog.form.boxes["beams"], dialog.run)
+    dialog.reject()
 
 
 def test_a_model_checks_outputs_from_a_file(app, evaluate):

@@ -86,11 +86,12 @@ def test_adding_importing_and_exporting(desk, tmp_path, qtbot, monkeypatch):
     desk.files.dialog.add_files([tmp_path / "mt.txt"])
     with qtbot.waitSignal(desk.files.changed):
         desk.files.dialog.go.click()
-    monkeypatch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(MQM), ""))
-    desk.files.import_labels.trigger()
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    with monkeypatch.context() as patch:
+        patch.setattr(QFileDialog, "selectedFiles", lambda _: [str(MQM)])
+        desk.files.import_labels.trigger()
     assert set(desk.sheet.systems[1].labels[0]) == {"r1", "r2"}
     assert "4 (line 5, 6, 7, 8)" in desk.complaints.pop()
-    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
     for action in desk.files.exports:
         action.trigger()
     assert {path.suffix for path in tmp_path.glob("src-results.*")} == {".html", ".csv", ".jsonl", ".tsv"}

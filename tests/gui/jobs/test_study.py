@@ -42,7 +42,10 @@ class Study:
         app.window.workspaces.switches["Evaluate"].trigger()
         self.evaluate = app.window.projects.evaluate
         self.table, self.bar = self.evaluate.segments.table, self.evaluate.bar
-        monkeypatch.setattr(QFileDialog, "exec", lambda _: True)  # The name that is proposed.
+        monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+
+    def answer(self, *paths):
+        self.patch.setattr(QFileDialog, "selectedFiles", lambda _: list(map(str, paths)))
 
     def keys(self, *keys):
         for key in keys:
@@ -62,7 +65,7 @@ class Study:
         paths = [self.folder / name for name in ("news.en", "news.de")]
         for path, lines in zip(paths, zip(*pairs, strict=True), strict=True):
             path.write_text("\n".join(lines) + "\n", "utf-8")
-        self.patch.setattr(QFileDialog, "getOpenFileNames", lambda *_: (list(map(str, paths)), ""))
+        self.answer(*paths)
         self.app.menu("Evaluate", "New test set")
         self.app.click(self.evaluate.files.dialog.choose)
         self.app.click(self.evaluate.files.dialog.go)
@@ -114,7 +117,7 @@ class Study:
         app, page = self.app, self.evaluate.probe
         lines = (f"{case.gender}\t{case.index}\t{case.source}\t{case.profession}\n" for case in cases)
         (path := self.folder / "en.txt").write_text("".join(lines), "utf-8")
-        self.patch.setattr(QFileDialog, "getOpenFileName", lambda *_: (str(path), ""))
+        self.answer(path)
         self.turn_to(3)
         app.click(page.controls.browse)
         self.pick(page.controls.translator, GREEDY)
@@ -124,12 +127,12 @@ class Study:
         assert page.go.text() == "&Resume"
         app.click(page.go)
         app.wait(lambda: not page.prober.running)
-        self.patch.setattr(QFileDialog, "selectedFiles", lambda _: [str(self.folder / "items.jsonl")])
+        self.answer(self.folder / "items.jsonl")
         page.save.trigger()
         return read_lines(self.folder / "items.jsonl")
 
     def export(self, item, name):
-        self.patch.setattr(QFileDialog, "selectedFiles", lambda _: [str(self.folder / name)])
+        self.answer(self.folder / name)
         self.app.menu("Evaluate", "Export", item)
         assert self.bar.status.text() == f"Saved {name}."
         return self.folder / name
