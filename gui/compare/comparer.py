@@ -6,11 +6,12 @@ from PySide6.QtCore import QObject
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.tracefile import Entry
-from beamscope.gui.compare.pins import Pins
-from beamscope.gui.compare.window import RUNS, SWEEP, CompareWindow
+from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.unsaved import settled
 
 if TYPE_CHECKING:
+    from beamscope.gui.compare.window import CompareWindow
     from beamscope.gui.window import Window
 
 _NOTICE_MS = 6000
@@ -23,25 +24,39 @@ class Comparer(QObject):
         self.pins = Pins(self)
         self.window: CompareWindow | None = None  # Made when it is first wanted.
         self.pin = Action(window, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
-        self.compare = Action(window, "&Compare pinned runs…", lambda: self.open(RUNS), keys="Ctrl+Shift+P")
-        self.sweep = Action(window, "S&weep an option…", lambda: self.open(SWEEP), keys="Ctrl+Shift+W")
+        self.compare = Action(window, "&Compare pinned runs…", self.open, keys="Ctrl+Shift+P")
+        self.sweep = Action(window, "S&weep an option…", lambda: self.open(sweep=True), keys="Ctrl+Shift+W")
         self._session.changed.connect(self._refresh)
         self._refresh()
 
-    def open(self, page: int) -> CompareWindow:
+    def open(self, *, sweep: bool = False) -> "CompareWindow":
+        from beamscope.gui.compare.window import CompareWindow  # Kept out of the first paint.
+
         if self.window is None:
             self.window = CompareWindow(self.pins, self.pin, self._session, self._main)
             self.window.show_wanted.connect(self._show)
-        self.window.bring_up(page)
+        self.window.show_page(sweep=sweep)
         return self.window
+
+    def may_close(self) -> bool:
+        """Asks, if a pin is in no file."""
+        message = "Pinned runs are kept only until Beamscope closes."
+        return not self.pins.has_unsaved or settled(self._main, "Save the pinned runs?", message, self._save)
 
     def shut_down(self) -> None:
         if self.window:
             self.window.close()
 
     def _refresh(self) -> None:
-        trace = self._session.trace
-        self.pin.setEnabled(trace is not None and trace.finished is not None)
+        self.pin.setEnabled(self._session.trace is not None)
+
+    def _save(self) -> bool:
+        try:
+            if path := ask_where_to_save(self._main):
+                self.pins.save(path)
+        except BeamscopeError as error:
+            self._main.alert.say(str(error))
+        return not self.pins.has_unsaved
 
     def _pin(self) -> None:
         if (trace := self._session.trace) is None:

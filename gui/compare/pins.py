@@ -4,11 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry
+from beamscope.gui.widgets.choosing import TRACES, file_to_save
 
 MOST_PINS = 32  # Each holds its whole search, which for a large model is about 30 MB.
 
@@ -19,6 +21,11 @@ class Pins(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.runs: list[Trace] = []
+        self._unsaved: list[Trace] = []  # The pins that no file holds.
+
+    @property
+    def has_unsaved(self) -> bool:
+        return bool(self._unsaved)
 
     def find(self, trace: Trace) -> int | None:
         """The place of the pin that is this same search."""
@@ -29,11 +36,12 @@ class Pins(QObject):
         runs = list(self.runs)
         for trace in traces:
             if trace.finished is None:
-                raise BeamscopeError("A search that was stopped early has no output to compare.")
+                raise BeamscopeError("A search that has not finished has no output to compare.")
             if not any(_same(run, trace) for run in runs):
                 runs.append(trace)
             if len(runs) > MOST_PINS:
                 raise BeamscopeError(f"At most {MOST_PINS} runs can be pinned at once. Remove some first.")
+        self._unsaved += runs[len(self.runs) :]
         self._become(runs)
 
     def remove(self, index: int) -> None:
@@ -46,13 +54,21 @@ class Pins(QObject):
         """Each run is a segment of its own, so Explore opens the file too."""
         last = len(self.runs) - 1
         tracefile.write(path, [Entry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)])
+        self._unsaved = []
 
     def load(self, path: Path) -> None:
+        unsaved = list(self._unsaved)
         self.add(*Trace.load_all(path))
+        self._unsaved = unsaved
 
     def _become(self, runs: Sequence[Trace]) -> None:
         self.runs = list(runs)
+        self._unsaved = [run for run in self._unsaved if self.find(run) is not None]
         self.changed.emit()
+
+
+def ask_where_to_save(parent: QWidget) -> Path | None:
+    return file_to_save(parent, "Save the pinned runs", TRACES, Path("runs.beamtrace"))
 
 
 def _same(a: Trace, b: Trace) -> bool:

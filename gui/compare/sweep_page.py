@@ -7,13 +7,13 @@ from beamscope.engine.analysis.settings import signature_line, worded
 from beamscope.engine.analysis.sweep import MEASURES, read_values, strategy_for, sweepable, usual_values
 from beamscope.engine.decoding import OPTIONS, STRATEGIES
 from beamscope.engine.errors import BeamscopeError
-from beamscope.gui.compare.card import card
 from beamscope.gui.compare.runs_view import figure, text_cell
 from beamscope.gui.compare.sweep import Point, Sweep
 from beamscope.gui.compare.sweep_plot import SweepPlot, letters, value_label
 from beamscope.gui.explore.session import Session
 from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label

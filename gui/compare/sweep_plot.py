@@ -2,17 +2,17 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from beamscope.engine.analysis.settings import worded
 from beamscope.engine.analysis.sweep import MEASURES, Measure
 from beamscope.gui.compare.sweep import Point
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
+from beamscope.gui.widgets.plot import Plot
 from beamscope.gui.widgets.text import number, scaled
 
 
@@ -26,74 +26,48 @@ def value_label(point: Point) -> str:
     return worded(point.value).replace("-", "−")
 
 
-class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
+class SweepPlot(Plot):
     """The values stand at equal distances, since they are often powers of two."""
 
     chosen = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
-        self.message = ""
+        super().__init__()
         self.heights: list[float] = []  # NaN where there is no result.
         self._points: Sequence[Point] = ()
         self._option, self._measure = "", MEASURES[0]
         self.line = pg.PlotCurveItem(antialias=True, connect="finite")
         self.addItem(self.line)
-        self.setMouseEnabled(x=False, y=False)
-        self.hideButtons()
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)  # Marks lie over the scene.
-        self.scene().contextMenu = []  # pyqtgraph's own export dialog crashes on current Qt.
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setAccessibleName("Plot of the sweep; the table holds the same numbers")
 
     def display(self, points: Sequence[Point], option: str, measure: Measure, message: str) -> None:
-        self._points, self._option, self._measure, self.message = points, option, measure, message
+        self._points, self._option, self._measure = points, option, measure
         self.heights = [measure.of(point.trace) if point.trace else math.nan for point in points]
         known = [height for height in self.heights if math.isfinite(height)]
-        self._restyle()
-        self.plotItem.setVisible(not message)
+        self.restyle(2, self.em * 1.4, 8, self.em * 1.2)
+        self.getAxis("bottom").setHeight(self.em * 1.3)
         if known:
             self.line.setData(self.heights, pen=pg.mkPen(appearance().colours.accent, width=2))
             self.getAxis("bottom").setTicks([list(enumerate(map(value_label, points)))])
             self._scale(min(known), max(known))
-        self.viewport().update()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(200, 150)
-
-    def sizeHint(self) -> QSize:
-        return self.minimumSizeHint()
+        self.say(message)
 
     def page_size(self) -> QSize:
-        em = self.fontMetrics().height()
-        return QSize(em * max(52, 3 * len(self._points)), em * 16)
+        return QSize(self.em * max(52, 3 * len(self._points)), self.em * 16)
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        colours, area = appearance().colours, QRectF(self.viewport().rect())
-        with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.muted))
-            if self.message:
-                painter.drawText(
-                    area.adjusted(16, 0, -16, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.message
-                )
-                return
-            em, measure = self.fontMetrics().height(), self._measure
-            painter.setFont(scaled(self.font(), 0.9))
-            top = QRectF(6, 0, area.width() - 12, em * 1.2)
-            write(painter, top, ", ".join(filter(None, (measure.label, measure.unit))), colours.text, LEFT)
-            write(painter, top, "Same letter, same output", colours.muted, RIGHT)
-            write(painter, top.translated(0, area.height() - em * 1.2), self._option, colours.text)
-            self._draw_marks(painter, em)
+    def annotate(self, painter: QPainter, area: QRectF) -> None:
+        colours, em, measure = appearance().colours, self.em, self._measure
+        painter.setFont(scaled(self.font(), 0.9))
+        top = QRectF(6, 0, area.width() - 12, em * 1.2)
+        write(painter, top, ", ".join(filter(None, (measure.label, measure.unit))), colours.text, LEFT)
+        write(painter, top, "Same letter, same output", colours.muted, RIGHT)
+        write(painter, top.translated(0, area.height() - em * 1.2), self._option, colours.text)
+        self._draw_marks(painter, em)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        index = round(self.plotItem.vb.mapSceneToView(event.position()).x())
+        index = self.index_at(event.position())
         if not self.message and 0 <= index < len(self._points):
             self.chosen.emit(index)
-
-    def mouseReleaseEvent(self, event: Any) -> None:
-        event.accept()
 
     def _draw_marks(self, painter: QPainter, em: float) -> None:
         colours = appearance().colours
@@ -124,13 +98,3 @@ class SweepPlot(pg.PlotWidget):  # type: ignore[misc]
             yRange=(first * step - margin, last * step + margin),
             padding=0,
         )
-
-    def _restyle(self) -> None:
-        colours, em = appearance().colours, self.fontMetrics().height()
-        self.setBackground(colours.surface)
-        self.plotItem.layout.setContentsMargins(2, em * 1.4, 8, em * 1.2)
-        for axis in map(self.getAxis, ("left", "bottom")):
-            axis.setStyle(tickFont=scaled(self.font(), 0.85), tickLength=3)
-            axis.setTextPen(colours.muted)
-            axis.setPen(colours.border)
-        self.getAxis("bottom").setHeight(em * 1.3)

@@ -6,14 +6,13 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Task
 from beamscope.engine.worker.questions import Rerun
-from beamscope.gui.compare.card import card
-from beamscope.gui.compare.pins import Pins
+from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.compare.runs_view import RunsView, shared_source
 from beamscope.gui.compare.sweep_page import SweepPage
 from beamscope.gui.explore.inquiries import Inquiry
@@ -22,21 +21,21 @@ from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.card import card
+from beamscope.gui.widgets.choosing import TRACES, file_to_open
+from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel
 
 _Key = QKeySequence.StandardKey
-_TRACES = "Beamscope traces (*.beamtrace)"
-RUNS, SWEEP = range(2)
 
 
-class CompareWindow(QWidget):
+class CompareWindow(SideWindow):
     """Closing it keeps the pins, and lets a sweep go on."""
 
     show_wanted = Signal(int)  # A pin, in Explore.
 
     def __init__(self, pins: Pins, pin: Action, session: Session, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle("Compare")
+        super().__init__(parent, "Compare", QSize(1300, 640))
         self._pins, self._session = pins, session
         self.problem, self.note = Banner(problem=True), ElidedLabel("muted")
         self.runs, self.source = RunsView(), ElidedLabel()
@@ -52,7 +51,7 @@ class CompareWindow(QWidget):
         self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self._lay_out(pin)
         self.show_run.setShortcuts([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
-        self.addActions([pin, Action(self, "Close", self.close, keys=_Key.Close)])
+        self.addAction(pin)
 
         self.runs.opened.connect(self.show_run.trigger)
         self.sweep.complained.connect(self.problem.say)
@@ -67,13 +66,10 @@ class CompareWindow(QWidget):
     def dialog(self) -> ExportDialog:
         return ExportDialog(self, self.problem.say)
 
-    def bring_up(self, page: int) -> None:
-        self.tabs.setCurrentIndex(page)
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
-        (self.runs if page == RUNS else self.sweep.values).setFocus()
+    def show_page(self, *, sweep: bool) -> None:
+        self.tabs.setCurrentIndex(int(sweep))
+        self.bring_up()
+        (self.sweep.values if sweep else self.runs).setFocus()
 
     def open_file(self, path: Path) -> None:
         self._attempt(lambda: self._pins.load(path), f"The runs of {path.name} are pinned.")
@@ -83,17 +79,12 @@ class CompareWindow(QWidget):
 
     def _lay_out(self, pin: Action) -> None:
         bar = QHBoxLayout()
-        for action in (
-            pin,
-            self.show_run,
-            self.baseline,
-            self.remove,
-            None,
-            self.open,
-            self.save,
-            self.export,
-        ):
-            bar.addWidget(ActionButton(action, labelled=True)) if action else bar.addStretch()
+        for action in (pin, self.show_run, self.baseline, self.remove):
+            bar.addWidget(ActionButton(action, labelled=True))
+        bar.addStretch()
+        for action in (self.open, self.save, self.export):
+            action.setIconText(action.text())  # Qt would drop the "…".
+            bar.addWidget(ActionButton(action, labelled=True))
         pinned = QWidget()
         page = QVBoxLayout(pinned)
         page.setContentsMargins(0, 0, 0, 0)
@@ -108,12 +99,9 @@ class CompareWindow(QWidget):
         top = QHBoxLayout()
         top.addWidget(self.tabs)
         top.addWidget(self.note, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
-        column.addLayout(top)
-        column.addWidget(self.problem)
-        column.addWidget(self._pages, 1)
-        self.resize((self.screen().availableSize() * 0.93).boundedTo(QSize(1300, 640) * appearance().zoom))
+        self.column.addLayout(top)
+        self.column.addWidget(self.problem)
+        self.column.addWidget(self._pages, 1)
 
     def _refresh(self) -> None:
         runs = self._pins.runs
@@ -163,21 +151,16 @@ class CompareWindow(QWidget):
         return True
 
     def _export(self) -> None:
-        if self.tabs.currentIndex() == RUNS:
+        if self.runs.isVisible():
             path = self.dialog.offer(self.runs.caption, self.runs)
         else:
             path = self.dialog.offer(self.sweep.caption, self.sweep.plot, self.sweep.table)
         self.note.setText(f"Exported {path}" if path else "")
 
     def _ask_to_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Pin a file's runs", filter=f"{_TRACES};;All files (*)")[
-            0
-        ]:
-            self.open_file(Path(name))
+        if path := file_to_open(self, "Pin a file's runs", TRACES):
+            self.open_file(path)
 
     def _ask_to_save(self) -> None:
-        dialog = QFileDialog(self, "Save the pinned runs", filter=_TRACES, defaultSuffix="beamtrace")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        if dialog.exec():
-            self.save_file(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        if path := ask_where_to_save(self):
+            self.save_file(path)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 
 import regex
+from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.export.drawings import views_in
 from beamscope.gui.export.figure import Caption, export
 from beamscope.gui.export.formats import FORMATS
+from beamscope.gui.widgets.side_window import fit_to_screen
 
 _FILTERS = {f"{name} (*{suffix})": suffix for suffix, name in FORMATS.items()}
 
@@ -34,6 +36,7 @@ class ExportDialog(QFileDialog):
             title = caption().title
             self.setWindowTitle(f"Export “{title}”")
             self.selectFile("-".join(regex.findall(r"\w+", title.lower())))
+            fit_to_screen(self, QSize(720, 460))
             if not self.exec():
                 return None
             path = Path(self.selectedFiles()[0])

@@ -1,10 +1,11 @@
 """Exporting the main window's panels."""
 
+from collections.abc import Callable
 from functools import cached_property, partial
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption, caption_of
@@ -37,14 +38,20 @@ class Exporter(QObject):
             return caption_of(dock.windowTitle(), explore.inspection)
 
         explore.refresher.flush()
-        if path := self.dialog.offer(caption, dock.content):
-            self._window.statusBar().showMessage(f"Exported {path}", _NOTICE_MS)
+        self._offer(caption, dock.content)
 
     def _export_current(self) -> None:
-        """The panel with the focus, or else the first on show."""
+        """A lesson's exhibit, the panel with the focus, or else the first on show."""
         shown = [dock for dock in self._window.explore.panels.docks if dock.isVisible()]
         focused = QApplication.focusWidget()
-        if shown:
+        if exhibit := self._window.lessons.player.exhibit:
+            caption, views = exhibit.figure()
+            self._offer(lambda: caption, *views)
+        elif shown:
             self.export_dock(next((d for d in shown if focused and d.isAncestorOf(focused)), shown[0]))
         else:
             self._window.alert.say("No panel is on show to export. Switch on Inspect first.")
+
+    def _offer(self, caption: Callable[[], Caption], *views: QWidget) -> None:
+        if path := self.dialog.offer(caption, *views):
+            self._window.statusBar().showMessage(f"Exported {path}", _NOTICE_MS)

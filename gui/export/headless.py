@@ -5,8 +5,9 @@ from dataclasses import dataclass
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
 
-from beamscope.engine.analysis.attention import attention_shape
+from beamscope.engine.analysis.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.lessonfile import Drawing
 from beamscope.engine.trace import Trace
 from beamscope.gui.explore.attention_panel import AttentionPanel
 from beamscope.gui.explore.confidence_view import ConfidenceView
@@ -31,7 +32,7 @@ class Selection:
     subwords: bool = False
     no_pruned: bool = False
     fit: bool = False
-    drawing: str | None = None
+    drawing: Drawing | None = None
     attention: str | None = None
     layer: int | None = None
     head: int | None = None
@@ -46,7 +47,7 @@ _TITLES = {
     "alignment": "Alignment",
     "utility": "Utility matrix",
 }
-_DRAWINGS, _KINDS = ("lines", "heatmap", "heads"), ("cross", "encoder", "decoder")  # As the panel lists them.
+_RAW = {"cross": Kind.SOURCE, "encoder": Kind.ENCODER, "decoder": Kind.DECODER}
 
 
 def start(theme: str, trace: Trace) -> QApplication:
@@ -116,8 +117,6 @@ def _alignment(inspection: Inspection, selection: Selection) -> AttentionPanel:
             for flag, number, count in zip(("layer", "head"), chosen, shape, strict=True)
         )
         inspection.choose_head(layer, head)
-    inspection.set_raw(selection.attention in _KINDS or chosen != (None, None))
-    panel = AttentionPanel(inspection)
-    panel.drawing.setCurrentIndex(_DRAWINGS.index(selection.drawing or "lines"))
-    panel.kind.setCurrentIndex(_KINDS.index(selection.attention) if selection.attention in _KINDS else 0)
+    panel, unnamed = AttentionPanel(inspection), Kind.LINKS if chosen == (None, None) else Kind.SOURCE
+    panel.show_as(_RAW.get(selection.attention or "", unnamed), selection.drawing or "lines")
     return panel

@@ -4,77 +4,42 @@ import math
 from collections.abc import Sequence
 
 import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter
 
 from beamscope.engine.alignment.ibm1 import Iteration
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, text_width, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, text_width, write
+from beamscope.gui.widgets.plot import Plot
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 _DIRECTIONS = ("target | source", "source | target")
+_INVITATION = "How well the model explains the corpus appears here, rising with each iteration."
 
 
-class LikelihoodView(pg.PlotWidget):  # type: ignore[misc]
+class LikelihoodView(Plot):
     def __init__(self) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self._iterations: Sequence[Iteration] = ()
         self.forward, self.backward = (self.plot(antialias=True) for _ in _DIRECTIONS)
-        self.setMouseEnabled(x=False, y=False)
-        self.hideButtons()
-        # The key is painted outside the scene, so a partial update would leave an old one behind.
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
-        self.scene().contextMenu = []  # pyqtgraph's own export dialog crashes on current Qt.
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        for side in ("left", "bottom"):
+            self.getAxis(side).setStyle(hideOverlappingLabels=False)
+        self.say(_INVITATION)
 
     def display(self, iterations: Sequence[Iteration], planned: int) -> None:
         self._iterations = iterations
-        self._restyle()
-        self.plotItem.setVisible(bool(iterations))
+        self.restyle(2, self.em * 0.4, 8, self.em * 1.1)
+        self.getAxis("left").setWidth(self.em * 2)
+        self.getAxis("bottom").setHeight(self.em * 1.2)
         if iterations:
             forward, backward = zip(*map(_values, iterations), strict=True)
             self._trace(self.forward, forward, appearance().colours.accent, "o", Qt.PenStyle.SolidLine)
             self._trace(self.backward, backward, appearance().colours.finished, "s", Qt.PenStyle.DashLine)
             self._scale(planned, math.floor(min(forward + backward)), math.floor(max(forward + backward)) + 1)
-        self.viewport().update()
+        self.say("" if iterations else _INVITATION)
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(180, 140)
-
-    def sizeHint(self) -> QSize:
-        return self.minimumSizeHint()
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        colours, area = appearance().colours, QRectF(self.viewport().rect())
-        with QPainter(self.viewport()) as painter:
-            if self._iterations:
-                self._draw_key(painter, area, self._iterations[-1])
-            else:
-                painter.setPen(QColor(colours.muted))
-                message = "How well the model explains the corpus appears here, rising with each iteration."
-                painter.drawText(area.adjusted(16, 0, -16, 0), CENTRE | Qt.TextFlag.TextWordWrap, message)
-
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            index = round(self.plotItem.vb.mapSceneToView(QPointF(event.pos())).x())
-            text = _describe(self._iterations[index]) if 0 <= index < len(self._iterations) else ""
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
-        return bool(super().viewportEvent(event))
-
-    def _restyle(self) -> None:
-        colours, em = appearance().colours, self.fontMetrics().height()
-        self.setBackground(colours.surface)
-        self.plotItem.layout.setContentsMargins(2, em * 0.4, 8, em * 1.1)
-        for side in ("left", "bottom"):
-            axis = self.getAxis(side)
-            axis.setPen(colours.border)
-            axis.setTextPen(colours.muted)
-            axis.setStyle(tickFont=scaled(self.font(), 0.85), tickLength=3, hideOverlappingLabels=False)
-        self.getAxis("left").setWidth(em * 2)
-        self.getAxis("bottom").setHeight(em * 1.2)
+    def describe(self, index: int) -> str:
+        return _describe(self._iterations[index]) if 0 <= index < len(self._iterations) else ""
 
     def _trace(
         self, curve: pg.PlotDataItem, values: Sequence[float], colour: str, symbol: str, style: Qt.PenStyle
@@ -83,7 +48,7 @@ class LikelihoodView(pg.PlotWidget):  # type: ignore[misc]
             list(values),
             pen=pg.mkPen(colour, width=2, style=style),
             symbol=symbol,
-            symbolSize=self.fontMetrics().height() * (0.42 if len(values) <= 25 else 0.2),
+            symbolSize=self.em * (0.42 if len(values) <= 25 else 0.2),
             symbolBrush=colour,
             symbolPen=None,
         )
@@ -95,9 +60,9 @@ class LikelihoodView(pg.PlotWidget):  # type: ignore[misc]
             ticks = [(each, number(each, 0)) for each in range(first, last + 1) if each % step == 0]
             self.getAxis(side).setTicks([ticks])
 
-    def _draw_key(self, painter: QPainter, area: QRectF, last: Iteration) -> None:
-        """In the lower right corner, which rising curves leave free."""
-        colours, em = appearance().colours, self.fontMetrics().height()
+    def annotate(self, painter: QPainter, area: QRectF) -> None:
+        """The key stands in the lower right corner, which rising curves leave free."""
+        colours, em, last = appearance().colours, self.em, self._iterations[-1]
         painter.setFont(scaled(self.font(), 0.85))
         write(
             painter,

@@ -3,12 +3,13 @@
 from collections.abc import Set
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from beamscope.engine.alignment.symmetrise import Link
 from beamscope.gui.ibm1.comparison import Comparison
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.word_rows import joining, spread
 
 Place = tuple[int, int]  # A side, 0 for the source or 1 for the target, and a word's index.
 
@@ -17,6 +18,7 @@ _SIDES = (0, 1, 0)  # Of the three rows.
 
 
 class LinksView(Canvas):
+    PAGE = (52, 16)
     chosen = Signal(int, str)  # A side, and a word.
 
     def __init__(self) -> None:
@@ -54,10 +56,11 @@ class LinksView(Canvas):
         width, height = max(natural * self._size, room), em * self._size * 1.25
         pitch = (self.room.height() - em * 1.2 - height - 4) / 2
         self.rows = [
-            self._spread(
-                widths[side],
+            spread(
+                [each * self._size for each in widths[side]],
                 QRectF(self._margin, 4 + row * pitch, width, height),
-                self.comparison.right_to_left[side],
+                backwards=self.comparison.right_to_left[side],
+                widest_gap=em * 3,
             )
             for row, side in enumerate(_SIDES)
         ]
@@ -134,17 +137,6 @@ class LinksView(Canvas):
     def _margin(self) -> float:
         return text_width(scaled(self.font(), 1, bold=True), _METHODS) + self.em
 
-    def _spread(self, widths: list[float], line: QRectF, backwards: bool) -> list[QRectF]:
-        used = sum(widths) * self._size
-        gap = min((line.width() - used) / len(widths), self.em * 3)
-        x = (line.width() - used - gap * (len(widths) - 1)) / 2
-        boxes = []
-        for width in (each * self._size for each in widths):
-            left = line.right() - x - width if backwards else line.left() + x
-            boxes.append(QRectF(left, line.top(), width, line.height()))
-            x += width + gap
-        return boxes
-
     def _line(self, is_disputed: bool, is_dimmed: bool = False) -> QPen:
         colour = self.colours.tint(
             self.colours.alert if is_disputed else self.colours.accent, 0.2 if is_dimmed else 1
@@ -157,15 +149,8 @@ class LinksView(Canvas):
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for link in sorted(links or (), key=self._is_lit):
             upper, lower = sorted((sources[link[0]], self.rows[1][link[1]]), key=QRectF.top)
-            start, end = (
-                QPointF(upper.center().x(), upper.bottom() + 3),
-                QPointF(lower.center().x(), lower.top() - 3),
-            )
-            bend = QPointF(0, (end.y() - start.y()) * 0.35)
-            curve = QPainterPath(start)
-            curve.cubicTo(start + bend, end - bend, end)
             painter.setPen(self._line(others is not None and link not in others, not self._is_lit(link)))
-            painter.drawPath(curve)
+            painter.drawPath(joining(upper, lower))
 
     def _draw_word(self, painter: QPainter, box: QRectF, word: str, place: Place) -> None:
         colours, is_unseen = self.colours, self._is_unseen(place)
@@ -199,6 +184,7 @@ class LinksView(Canvas):
             width = text_width(painter.font(), [meaning])
             write(painter, QRectF(x + em * 1.5, y - em / 2, width, em), meaning, self.colours.muted, LEFT)
             x += width + em * 2.5
+        self.key_reaches(x)
 
     def _is_lit(self, link: Link) -> bool:
         return self._lit is None or link[self._lit[0]] == self._lit[1]

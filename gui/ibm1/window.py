@@ -1,8 +1,7 @@
 """The IBM Model 1 window: its panels, and how they are wired together."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QProgressBar, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSplitter, QWidget
 
 from beamscope.engine.worker.messages import AskIbm1
 from beamscope.gui.explore.inspection import Inspection
@@ -13,20 +12,20 @@ from beamscope.gui.ibm1.links_view import LinksView
 from beamscope.gui.ibm1.table_view import TableView
 from beamscope.gui.ibm1.trainer import Trainer
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.canvas import RIGHT
-from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.card import card
+from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.refresher import Refresher
+from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
 
-class Ibm1Window(QWidget):
+class Ibm1Window(SideWindow):
     """Closing it keeps the model, or lets the training go on."""
 
     def __init__(self, inspection: Inspection, parent: QWidget) -> None:
-        super().__init__(parent, Qt.WindowType.Window)
-        self.setWindowTitle("IBM Model 1")
+        super().__init__(parent, "IBM Model 1", QSize(1400, 820))
         self._inspection = inspection
         self._wants_example = True
         self.trainer, self.refresher = Trainer(self), Refresher(self)
@@ -39,7 +38,6 @@ class Ibm1Window(QWidget):
         self.likelihood, self.links = LikelihoodView(), LinksView()
         self.tables = source, target = TableView("source"), TableView("target")
         self._lay_out()
-        self.addAction(Action(self, "Close", self.close, keys=QKeySequence.StandardKey.Close))
 
         source.followed.connect(target.word.setText)
         target.followed.connect(source.word.setText)
@@ -50,10 +48,7 @@ class Ibm1Window(QWidget):
         appearance().changed.connect(self._refresh)
 
     def bring_up(self) -> None:
-        self.setWindowState(self.windowState() & ~Qt.WindowState.WindowMinimized)
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        super().bring_up()
         self._refresh()
         self.refresher.flush()
 
@@ -63,11 +58,11 @@ class Ibm1Window(QWidget):
 
     def _lay_out(self) -> None:
         upper, both = QSplitter(), QSplitter(Qt.Orientation.Vertical)
-        upper.addWidget(_card("Log-likelihood", self.likelihood, plain_label("nats per word", "muted")))
+        upper.addWidget(card(self.likelihood, "Log-likelihood", plain_label("nats per word", "muted")))
         for title, table in zip(("t(target | source)", "t(source | target)"), self.tables, strict=True):
-            upper.addWidget(_card(title, table, table.word, table.null))
+            upper.addWidget(card(table, title, table.word, table.null, fill=True))
         both.addWidget(upper)
-        both.addWidget(_card("Word links", self.links, self.agreement))
+        both.addWidget(card(self.links, "Word links", self.agreement, fill=True))
         for splitter, sizes in ((upper, [2800, 3600, 3600]), (both, [5200, 4800])):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(6)
@@ -75,13 +70,10 @@ class Ibm1Window(QWidget):
         status = QHBoxLayout()
         status.addWidget(self.progress)
         status.addWidget(self.status, 1)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 8, 8, 8)
-        column.addWidget(self.bar)
-        column.addLayout(status)
-        column.addWidget(self.problem)
-        column.addWidget(both, 1)
-        self.resize((self.screen().availableSize() * 0.93).boundedTo(QSize(1400, 820) * appearance().zoom))
+        self.column.addWidget(self.bar)
+        self.column.addLayout(status)
+        self.column.addWidget(self.problem)
+        self.column.addWidget(both, 1)
 
     def _refresh(self) -> None:
         trainer = self.trainer
@@ -126,23 +118,6 @@ class Ibm1Window(QWidget):
         example = max(pairs, key=lambda pair: min(map(len, pair)), default=("", ""))
         for table, word in zip(self.tables, example, strict=True):
             table.word.setText(table.word.text() or word)
-
-
-def _card(title: str, content: QWidget, *controls: QWidget) -> QFrame:
-    content.setAccessibleName(title)
-    heading = QHBoxLayout()
-    heading.setContentsMargins(6, 2, 4, 0)
-    heading.setSpacing(8)
-    heading.addStrut(QLineEdit().sizeHint().height())  # Titles line up, with or without controls.
-    heading.addWidget(plain_label(title, "title"))
-    for index, control in enumerate(controls):
-        heading.addWidget(control, int(index == 0))
-    card = styled(QFrame(), "card")
-    column = QVBoxLayout(card)
-    column.setContentsMargins(4, 4, 4, 4)
-    column.addLayout(heading)
-    column.addWidget(content, 1)
-    return card
 
 
 def _status(trainer: Trainer) -> str:

@@ -1,18 +1,17 @@
 """The card above the workspace: a page's caption, and the few controls that a presenter needs."""
 
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QVBoxLayout
 
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, given_options
 from beamscope.engine.events import Signature
 from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.lessons.controls import PresenterControls
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import Presentation
 from beamscope.gui.lessons.stage import Stage
-from beamscope.gui.lessons.views import enlarged_panel
 from beamscope.gui.models.library import short_name
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, ActionButton
-from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.paragraph import Paragraph
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -22,63 +21,57 @@ _TELLING = {"beams": None, "top_k": None, "top_p": 1, "length_penalty": 1, "temp
 
 
 class LessonBar(QFrame):
-    def __init__(self, explore: Explore, stage: Stage, player: Player, presentation: Presentation) -> None:
+    def __init__(
+        self, window: QMainWindow, explore: Explore, stage: Stage, player: Player, presentation: Presentation
+    ) -> None:
         super().__init__()
         self.setObjectName("notice")
         self._explore, self._player, self._presentation = explore, player, presentation
+        self._news = ""
         self.previous = Action(self, "P&revious page", lambda: self._turn(-1), keys="PgUp", picture="back")
         self.next = Action(self, "&Next page", lambda: self._turn(1), keys="PgDown", picture="forward")
         self.again = Action(self, "Run it live", player.run_again)
         self.leave = Action(self, "&Leave the lesson", player.leave, keys="Ctrl+W", picture="close")
         self.title, self.count, self.origin = ElidedLabel("title"), plain_label(), ElidedLabel("muted")
         self.caption = Paragraph("Caption", scale=1.1)
-        self.panel = described(QComboBox(), "The panel on show")
-        for dock in explore.panels.docks:
-            self.panel.addItem(dock.windowTitle(), dock.objectName())
-        self.panel.addItem("Texts only", None)
-        self.panel.activated.connect(
-            lambda: stage.arrange(self.panel.currentData(), self.panel.currentData() is not None)
-        )
+        self.controls = PresenterControls(window, explore, stage)
         self._present = ActionButton(Action(self, "Present (F11)", presentation.enter, picture="enlarge"))
         self._end, self._leave = ActionButton(presentation.end), ActionButton(self.leave)
-        self._paging = [ActionButton(self.previous), self.count, ActionButton(self.next)]
+        self._back, self._on = ActionButton(self.previous), ActionButton(self.next)
         self._again = ActionButton(self.again)
         self._lay_out()
-        changes = player.changed, presentation.changed, stage.arranged, explore.session.changed
-        for signal in (*changes, appearance().changed):
+        for signal in (player.changed, presentation.changed, explore.session.changed, appearance().changed):
             signal.connect(self.refresh)
         self.refresh()
 
+    def tell(self, news: str) -> None:
+        """What the status bar says for a moment, since a presentation hides that."""
+        self._news = news
+        self.refresh()
+
     def refresh(self) -> None:
-        player, presenting, explore = self._player, self._presentation.active, self._explore
+        player, presenting = self._player, self._presentation.active
         lesson, page = player.lesson, player.page
-        self.previous.setEnabled(lesson is not None and player.index > 0)
-        self.next.setEnabled(lesson is not None and player.index + 1 < len(lesson.pages))
-        for action in (self.again, self.leave):
+        # Past either end the keys do nothing. Were they off, they would move the focused panel's selection.
+        for action in (self.previous, self.next, self.again, self.leave):
             action.setEnabled(lesson is not None)
-        self.again.relabel(
-            "Run it again"
-            if player.exhibit
-            else "Back to the recording"
-            if player.is_live
-            else "Run it live",
-            None,
-        )
+        live = "Back to the recording" if player.is_live else "Run it live"
+        self.again.relabel(player.exhibit.AGAIN if player.exhibit else live, None)
         self.setVisible(lesson is not None or presenting)
         if self.isHidden():
             return
-        for widget in (self.title, self._again, *self._paging):
+        for widget in (self.title, self._again, self._back, self.count, self._on):
             widget.setVisible(lesson is not None)
         self.caption.setVisible(bool(page and page.caption))
         self._present.setVisible(not presenting)
         self._leave.setVisible(not presenting)
         self._end.setVisible(presenting)
-        self.panel.setVisible(presenting and player.exhibit is None)
-        self.panel.setCurrentIndex(self.panel.findData(enlarged_panel(explore)))
-        trace = None if player.exhibit else explore.session.trace
-        origin = "Recorded: " if explore.session.recording else "Live: "
-        self.origin.setText(origin + _settings(trace.signature) if trace else "")
+        self.controls.setVisible(presenting)
+        self.controls.set_searching(player.exhibit is None)
+        self.origin.setText(self._news * presenting or self._origin())
         if lesson and page:
+            self._back.setEnabled(player.index > 0)
+            self._on.setEnabled(player.index + 1 < len(lesson.pages))
             self.title.setText(lesson.title)
             self.title.ensurePolished()
             self.title.setFixedWidth(
@@ -86,6 +79,14 @@ class LessonBar(QFrame):
             )
             self.count.setText(f"{player.index + 1} of {len(lesson.pages)}")
             self.caption.setText(page.caption)
+
+    def _origin(self) -> str:
+        session = self._explore.session
+        if self._player.exhibit:
+            return ""
+        if session.trace is None:
+            return "Loading the model…" * (session.busy and bool(session.loading or not session.info))
+        return ("Recorded: " if session.recording else "Live: ") + _settings(session.trace.signature)
 
     def _turn(self, by: int) -> None:
         self._player.turn_to(self._player.index + by)
@@ -96,7 +97,8 @@ class LessonBar(QFrame):
         row.addWidget(self.title)
         row.addSpacing(6)
         row.addWidget(self.origin, 1)
-        for widget in (self._again, self.panel, *self._paging, self._present, self._end, self._leave):
+        paging = self._back, self.count, self._on
+        for widget in (self._again, self.controls, *paging, self._present, self._end, self._leave):
             row.addWidget(widget)
         column = QVBoxLayout(self)
         column.setContentsMargins(12, 3, 6, 5)
@@ -106,9 +108,9 @@ class LessonBar(QFrame):
 
 
 def _settings(signature: Signature) -> str:
-    """Such as "t5-small, beam search, width 4"."""
-    parts = [short_name(signature.model), STRATEGIES[signature.decoding.strategy].label.lower()]
+    """Such as "beam search, width 4, t5-small"."""
+    parts = [STRATEGIES[signature.decoding.strategy].label.lower()]
     for name, value in given_options(signature.decoding).items():
         if name in _TELLING and value != _TELLING[name]:
             parts.append(f"{OPTIONS[name].label.lower()} {value:g}")
-    return ", ".join(parts)
+    return ", ".join([*parts, short_name(signature.model)])

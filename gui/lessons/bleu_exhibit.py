@@ -1,12 +1,14 @@
 """A lesson's page on BLEU."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QVBoxLayout
+from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QVBoxLayout, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.bleu import explain_bleu
 from beamscope.engine.evaluation.measures import Settings
 from beamscope.engine.lessonfile import BleuPage, Page
+from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.metrics.bleu_view import BleuView
 from beamscope.gui.widgets.naming import described, styled
@@ -15,19 +17,21 @@ from beamscope.gui.widgets.naming import described, styled
 class BleuExhibit(Exhibit):
     """The output can be edited, and the score follows."""
 
+    AGAIN = "Restore the output"
+
     def __init__(self) -> None:
         super().__init__()
         self._page: BleuPage | None = None
-        self.output, self.view = (
-            described(QLineEdit(), "Output", "Edit it, and the score follows."),
-            BleuView(),
-        )
+        self.output = described(QLineEdit(), "Output", "Edit it, and the score follows.")
+        self.view = BleuView()
+        self.setFocusProxy(self.view)
         self.output.textEdited.connect(self._score)
         form, card, column = QFormLayout(), styled(QFrame(), "card"), QVBoxLayout(self)
         form.addRow("Output", self.output)
         inside = QVBoxLayout(card)
         inside.addLayout(form)
         inside.addWidget(self.view, 1)
+        column.setContentsMargins(8, 0, 8, 8)
         column.addWidget(card)
 
     def display(self, page: Page, *, again: bool = False) -> None:
@@ -36,12 +40,15 @@ class BleuExhibit(Exhibit):
         self.output.setText(page.output)
         self._score()
 
+    def figure(self) -> tuple[Caption, list[QWidget]]:
+        assert self._page is not None
+        references = (quoted("Reference", text) for text in self._page.references)
+        return Caption("BLEU explained", [quoted("Output", self.output.text()), *references]), [self.view]
+
     def as_shown(self, page: Page) -> Page:
         return replace(page, output=self.output.text())
 
     def _score(self) -> None:
-        from beamscope.engine.evaluation.bleu import explain_bleu  # Keeps sacrebleu out of the first paint.
-
         assert self._page is not None
         try:
             language = languages.resolve(self._page.language)

@@ -8,11 +8,9 @@ import msgspec
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QFileDialog,
     QHBoxLayout,
     QLineEdit,
     QListWidget,
-    QMessageBox,
     QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
@@ -23,13 +21,14 @@ from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import Lesson, Page
 from beamscope.gui.lessons.player import Player
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.side_window import bring_to_front, fit_to_screen
 from beamscope.gui.widgets.text import plain_label
+from beamscope.gui.widgets.unsaved import settled
 
 LESSONS = f"Beamscope lessons (*{lessonfile.SUFFIX})"
-_Answer = QMessageBox.StandardButton
 
 
 class LessonEditor(QDialog):
@@ -47,10 +46,8 @@ class LessonEditor(QDialog):
         self.pages.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.caption = described(QPlainTextEdit(tabChangesFocus=True), "Caption")
         self.add = _button("&Add the current view", self.add_page)
-        self.up, self.down = (
-            _button("Move &up", lambda: self._move(-1)),
-            _button("Move &down", lambda: self._move(1)),
-        )
+        self.up = _button("Move &up", lambda: self._move(-1))
+        self.down = _button("Move &down", lambda: self._move(1))
         self.remove = _button("&Remove", self._remove)
         self.play = _button("S&how this page", lambda: player.start(self.lesson, self.pages.currentRow()))
         self.new = _button("&New", lambda: self.edit(Lesson()))
@@ -62,9 +59,7 @@ class LessonEditor(QDialog):
         self._change(self.lesson)
 
     def bring_up(self) -> None:
-        self.show()
-        self.raise_()
-        self.activateWindow()
+        bring_to_front(self)
 
     def edit(self, lesson: Lesson, path: Path | None = None, row: int = 0) -> None:
         """Take up another lesson in place of this one."""
@@ -101,25 +96,17 @@ class LessonEditor(QDialog):
         return True
 
     def ask_to_save(self) -> bool:
-        dialog = QFileDialog(self, "Save the lesson", filter=LESSONS, defaultSuffix=lessonfile.FORMAT)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        if self.path:
-            dialog.selectFile(str(self.path))
-        names = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        return bool(names) and self.save_to(Path(names[0]))
+        path = file_to_save(self, "Save the lesson", LESSONS, self.path or Path(f"lesson{lessonfile.SUFFIX}"))
+        return path is not None and self.save_to(path)
 
     def may_discard(self) -> bool:
         """Asks, if there is something that is not saved."""
-        if not self.isWindowModified():
-            return True
-        answer = QMessageBox.question(
+        return not self.isWindowModified() or settled(
             self if self.isVisible() else self.parentWidget(),
             "Save your lesson?",
             "Your lesson has changes that are not saved.",
-            _Answer.Save | _Answer.Discard | _Answer.Cancel,
+            self.ask_to_save,
         )
-        return answer == _Answer.Discard or (answer == _Answer.Save and self.ask_to_save())
 
     def _change(self, lesson: Lesson, row: int | None = None) -> None:
         row = self.pages.currentRow() if row is None else row
@@ -186,7 +173,7 @@ class LessonEditor(QDialog):
         column.addWidget(plain_label("Caption", "title"))
         column.addWidget(self.caption, 2)
         column.addLayout(last)
-        self.resize((QSize(620, 440) * appearance().zoom).boundedTo(self.screen().availableSize() * 0.9))
+        fit_to_screen(self, QSize(620, 440))
 
 
 def _button(text: str, run: Callable[[], object]) -> QPushButton:

@@ -5,12 +5,13 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout
+from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.lessonfile import Ibm1Page, Page
 from beamscope.engine.worker.messages import TrainIbm1
 from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.export.figure import Caption
 from beamscope.gui.ibm1.window import Ibm1Window
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.widgets.paragraph import Paragraph
@@ -18,6 +19,8 @@ from beamscope.gui.widgets.paragraph import Paragraph
 
 class Ibm1Exhibit(Exhibit):
     """It has an IBM Model 1 window of its own, so that a model which the user has trained stays."""
+
+    AGAIN = "Train again"
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
@@ -46,6 +49,9 @@ class Ibm1Exhibit(Exhibit):
         if again or self.ibm1.trainer.job is None or self._trained != (page.corpus, page.iterations):
             self._train(page)
         self.ibm1.bring_up()
+
+    def figure(self) -> tuple[Caption, list[QWidget]]:
+        return Caption("IBM Model 1", [self.corpus.text()]), [self.ibm1.likelihood, self.ibm1.links]
 
     def as_shown(self, page: Page) -> Page:
         return msgspec.structs.replace(page, words=tuple(table.word.text() for table in self.ibm1.tables))

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QBoxLayout, QFileDialog, QMainWindow, QMenu, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
@@ -16,7 +16,8 @@ from beamscope.gui.lessons.editor import LESSONS, LessonEditor
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import Presentation
 from beamscope.gui.lessons.stage import Stage
-from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.actions import Action, add_items
+from beamscope.gui.widgets.choosing import file_to_open
 
 
 def shipped_lessons() -> list[Path]:
@@ -40,7 +41,7 @@ class Lessons(QObject):
         self._window = window
         self._opened: tuple[Lesson, Path] | None = None  # The user's own file, if that is on show.
         self.player = player = Player(explore, stage, column)
-        self.bar = bar = LessonBar(explore, stage, player, presentation)
+        self.bar = bar = LessonBar(window, explore, stage, player, presentation)
         self._margins = QVBoxLayout()
         self._margins.addWidget(bar)
         column.insertLayout(0, self._margins)
@@ -50,20 +51,14 @@ class Lessons(QObject):
         self.edit_this = Action(window, "Edit &this lesson…", self._edit_this)
         self.menu = QMenu("&Lessons", window.menuBar())
         self._first = self.menu.addSeparator()
-        for group in (
-            [Action(window, "&Open a lesson…", self._ask_to_open)],
-            [bar.previous, bar.next, bar.again, bar.leave],
-            [
-                self.add_page,
-                Action(window, "Edit &my lesson…", lambda: self.editor.bring_up()),
-                self.edit_this,
-            ],
-            [presentation.toggle],
-        ):
-            self.menu.addActions(group)
-            self.menu.addSeparator()
+        opening = Action(window, "&Open a lesson…", self._ask_to_open)
+        add_items(self.menu, opening, None, bar.previous, bar.next, bar.again, bar.leave, None)
+        mine = Action(window, "Edit &my lesson…", lambda: self.editor.bring_up())
+        self.menu.addMenu("&Make a lesson").addActions([self.add_page, mine, self.edit_this])
+        self.menu.addAction(presentation.toggle)
         window.addActions([bar.previous, bar.next, bar.leave, self.add_page])
         self.menu.aboutToShow.connect(self._list_shipped)
+        presentation.told.connect(bar.tell)
         player.failed.connect(self.complained)
         for signal in (player.changed, presentation.changed):
             signal.connect(self._refresh)
@@ -106,10 +101,8 @@ class Lessons(QObject):
             self.menu.insertAction(self._first, Action(self.menu, label, partial(self.open, path)))
 
     def _ask_to_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(
-            self._window, "Open a lesson", filter=f"{LESSONS};;All files (*)"
-        )[0]:
-            self.open(Path(name))
+        if path := file_to_open(self._window, "Open a lesson", LESSONS):
+            self.open(path)
 
     def _edit_this(self) -> None:
         if lesson := self.player.lesson:

@@ -1,7 +1,5 @@
 """Turning a lesson's pages, and putting the user's work back afterwards."""
 
-from collections.abc import Callable
-
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout
@@ -12,17 +10,22 @@ from beamscope.engine.tracefile import Entry
 from beamscope.gui.explore.choices import Choices
 from beamscope.gui.explore.steers import Steers
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.lessons.bleu_exhibit import BleuExhibit
 from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit
-from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
 
-_EXHIBITS: dict[type[Page], Callable[[Explore], Exhibit]] = {
-    Ibm1Page: lambda explore: Ibm1Exhibit(explore.inspection),
-    BleuPage: lambda explore: BleuExhibit(),
-}
+
+def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
+    """Imported here, to keep them out of the window's first paint."""
+    if kind is Ibm1Page:
+        from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
+
+        return Ibm1Exhibit(explore.inspection)
+    from beamscope.gui.lessons.bleu_exhibit import BleuExhibit
+
+    assert kind is BleuPage
+    return BleuExhibit()
 
 
 class Player(QObject):
@@ -121,8 +124,7 @@ class Player(QObject):
         explore, session = self._explore, self._explore.session
         session.choices, session.steers = Choices(), Steers()
         explore.steering.put_away()
-        explore.show_recording("This page", entries)
-        session.stop()  # Or the starter model would be fetched and loaded, which a replay does not need.
+        explore.show_recording("This page", entries, preload=False)
         explore.notice.hide()  # The lesson's bar says that this is a recording.
         segments = list(dict.fromkeys(entry.segment for entry in entries))
         session.inspect(segments.index(page.view.segment), page.view.role)
@@ -130,8 +132,8 @@ class Player(QObject):
         show_switches(explore, page.view)
 
     def _show_exhibit(self, kind: type[Page]) -> None:
-        if kind in _EXHIBITS and kind not in self._exhibits:
-            self._exhibits[kind] = _EXHIBITS[kind](self._explore)
+        if kind is not TracePage and kind not in self._exhibits:
+            self._exhibits[kind] = _new_exhibit(kind, self._explore)
             self._exhibits[kind].hide()
             self._column.addWidget(self._exhibits[kind], 1)
         before, self.exhibit = self.exhibit or self._explore, self._exhibits.get(kind)

@@ -26,6 +26,7 @@ class _Before:
 
 class Presentation(QObject):
     changed = Signal()
+    told = Signal(str)  # A passing message of the hidden status bar, or "" when it has passed.
 
     def __init__(self, window: QMainWindow, explore: Explore, stage: Stage) -> None:
         super().__init__(window)
@@ -49,6 +50,7 @@ class Presentation(QObject):
         self._stage.borrow(self)
         explore.stop.setShortcuts([])  # Of two actions with one key, Qt runs neither.
         window.addActions(window.menuBar().actions())  # A hidden menu bar's keys would be dead.
+        window.statusBar().messageChanged.connect(self.told)
         window.setMinimumSize(1, 1)  # Large text must not push the window past the screen.
         self._set_presenting(True)
         self._stage.arrange(enlarged_panel(explore), explore.inspect.isChecked())
@@ -65,6 +67,8 @@ class Presentation(QObject):
         self._explore.stop.setShortcuts(before.stop_keys)
         for action in window.menuBar().actions():
             window.removeAction(action)
+        window.statusBar().clearMessage()  # Qt would paint it over the bar's labels, which it did not hide.
+        window.statusBar().messageChanged.disconnect(self.told)
         self._set_presenting(False)
         window.setWindowState(before.state)
         window.setMinimumSize(0, 0)
@@ -81,7 +85,7 @@ class Presentation(QObject):
         self._stage.presenting = presenting
         for chrome in (self._window.menuBar(), self._window.statusBar()):
             chrome.setVisible(not presenting)
-        self._explore.panels.playback.set_presenting(presenting)
+        self._explore.panels.set_presenting(presenting)
         self.toggle.setChecked(presenting)
         self.end.setEnabled(presenting)
         self.changed.emit()

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import enlarged_panel
@@ -20,13 +20,12 @@ class Arrangement:
 
 
 class Stage(QObject):
-    arranged = Signal()
-
     def __init__(self, explore: Explore) -> None:
         super().__init__(explore)
         self._explore = explore
         self.own: Arrangement | None = None  # The user's, while it is lent.
         self.presenting = False
+        self._presents_toolbar = False
         self._borrowers: set[QObject] = set()
         self._wanted: tuple[str | None, bool] = None, True
         self._returned: Arrangement | None = None
@@ -34,6 +33,7 @@ class Stage(QObject):
         self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
         self._fitting = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
         self._fitting.timeout.connect(self._fit)
+        explore.panels.arranged.connect(self._arranged)
         self._panes = explore.source, explore.pivot, explore.translation, explore.direct, explore.back
         for pane in self._panes:
             pane.editor.document().documentLayout().documentSizeChanged.connect(self._request_fit)
@@ -64,13 +64,15 @@ class Stage(QObject):
             self._settling.start()
 
     def arrange(self, panel: str | None, inspect: bool = True) -> None:
-        """Large text leaves room for one panel only, so a presentation shows the first in place of all."""
-        explore, self._wanted = self._explore, (panel, inspect)
-        explore.panels.reset()
-        explore.toolbar.setVisible(not self.presenting)
-        names = [dock.objectName() for dock in explore.panels.docks]
-        self._show(panel if panel in names else names[0] if self.presenting else None, inspect)
-        self._request_fit()
+        """Without a panel to enlarge, all are shown, or in a presentation the first."""
+        self._wanted = panel, inspect
+        self._explore.panels.reset()
+        self._show(panel, inspect)
+
+    def show_toolbar(self, shown: bool) -> None:
+        """During a presentation."""
+        self._presents_toolbar = shown
+        self._arranged()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
@@ -88,8 +90,12 @@ class Stage(QObject):
         explore.panels.set_shown(inspect)
         for dock in explore.panels.docks:
             if inspect and dock.objectName() == panel:
-                dock.enlarge.trigger()
-        self.arranged.emit()
+                explore.panels.enlarge(dock)
+
+    def _arranged(self) -> None:
+        """A restored layout brings back the toolbar as it was then."""
+        self._explore.toolbar.setVisible(self._presents_toolbar or not self.presenting)
+        self._request_fit()
 
     def _request_fit(self) -> None:
         if self._borrowers or self._settling.isActive():
@@ -103,7 +109,7 @@ class Stage(QObject):
                 self._returned_at = explore.size()
                 self._restore(self._returned)
             return
-        dock = next((d for d in explore.panels.docks if d.objectName() == enlarged_panel(explore)), None)
+        dock = explore.panels.enlarged
         editors = [pane.editor for pane in self._panes if pane.isVisible()]
         if dock and editors:
             spare = min(each.viewport().height() - each.document().size().height() for each in editors)

@@ -15,6 +15,17 @@ _MEANINGS: dict[Fate, str] = {
     "clipped": "clipped: more often than in any one reference",
     "unmatched": "not matched",
 }
+_SIZES = (
+    1.4,
+    1.3,
+    1.2,
+    1.1,
+    1.0,
+    0.92,
+    0.85,
+    0.78,
+)  # Of the text. The first that needs no scrolling is used.
+_LONGEST_FITTED = 60  # Tokens.
 
 
 class BleuView(Canvas):
@@ -27,7 +38,7 @@ class BleuView(Canvas):
         self._is_right_to_left = False
         self._chips: list[tuple[QRectF, str, Fate]] = []
         self._labels: list[tuple[QRectF, str, bool]] = []  # The last says whether it is stressed.
-        self._key = QRectF()
+        self._key, self._font = QRectF(), self.font()
         appearance().changed.connect(self.rearrange)
 
     def display(
@@ -39,20 +50,30 @@ class BleuView(Canvas):
         self.rearrange()
 
     def arrange(self) -> QSizeF:
-        self._chips, self._labels = [], []
-        if (found := self.explained) is None:
+        if self.explained is None:
+            self._chips, self._labels = [], []
             return QSizeF()
-        em, bold = self.em, scaled(self.font(), 1, bold=True)
+        is_long = self.explained.length > _LONGEST_FITTED
+        for size in () if self.is_exporting or is_long else _SIZES:
+            needed = self._lay_out(self.explained, size)
+            if needed.height() <= self.room.height() and needed.width() <= self.room.width():
+                return needed
+        return self._lay_out(self.explained, 1.0)
+
+    def _lay_out(self, found: BleuExplained, size: float) -> QSizeF:
+        self._chips, self._labels, self._font = [], [], scaled(self.font(), size)
+        em, bold = self.em * size, scaled(self._font, 1, bold=True)
         shares = [_share(each) for each in found.precisions]
-        name_width = text_width(self.font(), ["Brevity penalty"]) + em * 1.2
-        left = name_width + text_width(bold, shares) + em * 0.7
+        sum_left = text_width(self._font, ["Brevity penalty"]) + em * 1.2
+        name_width = text_width(self._font, ["Reference" + " 00" * (len(found.references) > 1)]) + em * 1.2
+        left = name_width + text_width(bold, [*shares, "000 tokens"]) + em * 0.5
         right, y = max(self.room.width(), left + em * 12), em * 0.4
         widest = right
         for name, text in zip(("BLEU", "Brevity penalty"), arithmetic(found)[::-1], strict=True):
             width = text_width(bold, [text])
-            self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
-            self._labels.append((QRectF(name_width, y, width, em * 1.25), text, name == "BLEU"))
-            y, widest = y + em * 1.3, max(widest, name_width + width)
+            self._labels.append((QRectF(em * 0.5, y, sum_left, em * 1.25), name, False))
+            self._labels.append((QRectF(sum_left, y, width, em * 1.25), text, name == "BLEU"))
+            y, widest = y + em * 1.3, max(widest, sum_left + width)
         rows: list[tuple[str, str, Sequence[tuple[str, Fate]]]] = [
             (
                 "Reference" + f" {number}" * (len(found.references) > 1),
@@ -66,8 +87,8 @@ class BleuView(Canvas):
             y += em * 0.4 * (index in (0, len(found.references)))
             self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
             self._labels.append((QRectF(name_width, y, left - name_width, em * 1.25), share, "gram" in name))
-            y = self._flow(chips, left, right, y) + em * 0.3
-        self._key = QRectF(em * 0.5, y, max(right, em * 40), em * 1.2)
+            y = self._flow(chips, left, right, y, em) + em * 0.3
+        self._key = QRectF(em * 0.5, y, max(right, self.em * 40), self.em * 1.2)
         return QSizeF(widest, self._key.bottom())
 
     def draw(self, painter: QPainter) -> None:
@@ -75,14 +96,14 @@ class BleuView(Canvas):
         painter.save()
         painter.translate(-self.offset)
         for area, text, stressed in self._labels:
-            painter.setFont(scaled(self.font(), 1, bold=stressed))
+            painter.setFont(scaled(self._font, 1, bold=stressed))
             write(painter, area, text, colours.text if stressed else colours.muted, LEFT)
         for area, text, fate in self._chips:
             fill, outline = self._look(fate)
             painter.setBrush(fill)
             painter.setPen(outline)
             painter.drawRoundedRect(area, 4, 4)
-            font = QFont(self.font())
+            font = QFont(self._font)
             font.setStrikeOut(fate == "clipped")
             painter.setFont(font)
             write(painter, area, text, colours.muted if fate == "unmatched" else colours.text)
@@ -95,11 +116,13 @@ class BleuView(Canvas):
         )
         return next(under, "")
 
-    def _flow(self, chips: Sequence[tuple[str, Fate]], left: float, right: float, y: float) -> float:
+    def _flow(
+        self, chips: Sequence[tuple[str, Fate]], left: float, right: float, y: float, em: float
+    ) -> float:
         """Returns where the last line ends."""
-        em, x = self.em, left
+        x = left
         for text, fate in chips:
-            width = min(text_width(self.font(), [text]) + em * 0.6, right - left)
+            width = min(text_width(self._font, [text]) + em * 0.6, right - left)
             if x + width > right:
                 x, y = left, y + em * 1.45
             start = left + right - x - width if self._is_right_to_left else x
@@ -113,7 +136,7 @@ class BleuView(Canvas):
             return colours.tint(colours.finished, 0.22), pen(colours.finished, 1.6)
         if fate == "clipped":
             return colours.tint(colours.doubt, 0.28), pen(colours.doubt, 1.6, Qt.PenStyle.DashLine)
-        return QColor(colours.surface), pen(colours.border)
+        return QColor(colours.surface), pen(colours.tint(colours.muted, 0.5))
 
 
 def arithmetic(found: BleuExplained) -> tuple[str, str]:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from beamscope.gui.metrics.window import SentenceWindow
 from beamscope.gui.widgets.actions import Action
 
 if TYPE_CHECKING:
+    from beamscope.gui.metrics.window import SentenceWindow
     from beamscope.gui.window import Window
 
 
@@ -16,7 +16,9 @@ class SentenceMetrics:
         self.window: SentenceWindow | None = None  # Until it is first asked for.
         self.action = Action(main, "Metrics for this &sentence…", self.show, keys="Ctrl+Shift+M")
 
-    def show(self) -> SentenceWindow:
+    def show(self) -> "SentenceWindow":
+        from beamscope.gui.metrics.window import SentenceWindow  # Kept out of the first paint.
+
         self.window = self.window or SentenceWindow(self._main)
         self.window.bring_up()
         return self.window

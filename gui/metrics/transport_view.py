@@ -1,7 +1,5 @@
 """The transport plan of Word Mover's Distance: bands from the output's words to the other text's."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
@@ -10,6 +8,7 @@ from beamscope.engine.evaluation.measures import Transport
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.word_rows import spread
 
 _NEAR, _FAR = 0.5, 1.0  # The distances at which a band changes colour.
 
@@ -44,7 +43,7 @@ class TransportView(Canvas):
         widths = [[max(text_width(self.font(), [w]), least) + em * 0.5 for w in words] for words in sides]
         span = max(self.room.width() - left, *(sum(own) + em * 0.2 * len(own) for own in widths))
         self._boxes = tuple(
-            self._row(own, QRectF(left, top, span, em * 1.3), mirrored=mirrored)
+            spread(own, QRectF(left, top, span, em * 1.3), backwards=mirrored)
             for own, top, mirrored in zip(widths, (em * 1.5, height - em * 3), self._mirrored, strict=True)
         )
         return QSizeF(left + span, height)
@@ -149,13 +148,3 @@ class TransportView(Canvas):
         places = ((s, n) for s, boxes in enumerate(self._boxes) for n in range(len(boxes)))
         under = (place for place in places if self._boxes[place[0]][place[1]].contains(point + self.offset))
         return None if self.message else next(under, None)
-
-    @staticmethod
-    def _row(widths: Sequence[float], area: QRectF, *, mirrored: bool) -> list[QRectF]:
-        gap, boxes = (area.width() - sum(widths)) / len(widths), []
-        x = gap / 2
-        for width in widths:
-            start = area.right() - x - width if mirrored else area.left() + x
-            boxes.append(QRectF(start, area.top(), width, area.height()))
-            x += width + gap
-        return boxes

@@ -2,8 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QKeySequence
+from PySide6.QtCore import QSize, QTimer
+from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
     QFormLayout,
     QFrame,
@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QTabWidget,
     QVBoxLayout,
-    QWidget,
 )
 
 from beamscope.engine import languages
@@ -28,10 +27,10 @@ from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.metrics import supplies
 from beamscope.gui.metrics.bleu_view import BleuView
 from beamscope.gui.metrics.transport_view import TransportView
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import styled
+from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
 
 if TYPE_CHECKING:
@@ -42,12 +41,11 @@ _TYPING_MS = 250
 _TABS = {"bleu": "&BLEU explained", "wmd": "&WMD to the reference", "wmd-source": "WMD to the &source"}
 
 
-class SentenceWindow(QWidget):
+class SentenceWindow(SideWindow):
     """Follows the hypothesis that Explore shows, whenever that changes. Closing it frees its models."""
 
     def __init__(self, main: "Window") -> None:
-        super().__init__(main, Qt.WindowType.Window)
-        self.setWindowTitle("Metrics for one sentence")
+        super().__init__(main, "Metrics for one sentence", QSize(1200, 680))
         self._main, self._inspection = main, main.explore.inspection
         self._source, self._languages = "", ("en", "de")
         self._followed: object = None
@@ -55,17 +53,12 @@ class SentenceWindow(QWidget):
         self._asked: Examine | None = None
         self.found = Examination()
         self.link, self._typing = EngineLink(self), QTimer(self, singleShot=True, interval=_TYPING_MS)
-        self.source, self.output, self.references = (
-            ElidedLabel(),
-            QLineEdit(),
-            QPlainTextEdit(tabChangesFocus=True),
-        )
+        self.source, self.output = ElidedLabel(), QLineEdit()
+        self.references = QPlainTextEdit(tabChangesFocus=True)
         self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
         self.references.setPlaceholderText("Type one or more human translations, one a line")
-        self.tokeniser, self.fluency = (
-            supplies.tokeniser_picker(self._ask),
-            supplies.fluency_picker(self._ask),
-        )
+        self.tokeniser = supplies.tokeniser_picker(self._ask)
+        self.fluency = supplies.fluency_picker(self._ask)
         self.supplies, self.problem = supplies.Supplies(main.library), Banner(problem=True)
         self.values: dict[str, QLabel] = {metric: plain_label("–", "title") for metric in TITLES}
         self.bleu = BleuView()
@@ -73,7 +66,6 @@ class SentenceWindow(QWidget):
         self.tabs, self.export = QTabWidget(), QPushButton("E&xport…")
         self.dialog = ExportDialog(self, self.problem.say)
         self._lay_out()
-        self.addAction(Action(self, "Close", self.close, keys=QKeySequence.StandardKey.Close))
         self.addAction(Action(self, "Export", self._export, keys="Ctrl+Shift+E"))
         self.export.clicked.connect(self._export)
         self.link.replied.connect(self._receive)
@@ -89,9 +81,7 @@ class SentenceWindow(QWidget):
         return self._typing.isActive() or bool(self._asked and set(self._asked.metrics) - answered)
 
     def bring_up(self) -> None:
-        self.showNormal() if self.isMinimized() else self.show()
-        self.raise_()
-        self.activateWindow()
+        super().bring_up()
         self.references.setFocus()
         self._main.library.survey()
         self._follow()
@@ -135,21 +125,21 @@ class SentenceWindow(QWidget):
             cards.addWidget(card, 1)
         for title, view in zip(_TABS.values(), (self.bleu, *self.plans.values()), strict=True):
             self.tabs.addTab(view, title)
-        self.signature = ElidedLabel("muted")
+        self.signature, self.note = ElidedLabel("muted"), ElidedLabel("muted")
         self.tabs.currentChanged.connect(self._show)
-        tools.addWidget(self.signature, 1)
+        tools.addWidget(self.signature, 2)
+        tools.addWidget(self.note, 1)
         for picker in (self.tokeniser, self.fluency):
             tools.addWidget(label := plain_label(f"&{picker.accessibleName()}", "muted"))
             tools.addWidget(picker)
             label.setBuddy(picker)
         tools.addWidget(self.export)
-        column = QVBoxLayout(self)
+        column = self.column
         column.addLayout(texts)
         column.addLayout(cards)
         for widget in (self.problem, self.supplies, self.tabs):
             column.addWidget(widget, widget is self.tabs)
         column.addLayout(tools)
-        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 680) * appearance().zoom))
 
     def _follow(self) -> None:
         if not self.isVisible() or (trace := self._inspection.trace) is None or not trace.finished:
@@ -202,6 +192,7 @@ class SentenceWindow(QWidget):
         if (asked := self._asked) is None:
             return
         found = self.found
+        self.note.setText("")
         why = {m: found.problems.get(m) or self._why_not(m, asked.segment, asked.settings) for m in TITLES}
         for metric, value in self.values.items():
             score = found.scores.get(metric)
@@ -233,4 +224,5 @@ class SentenceWindow(QWidget):
         return Caption(title.replace("&", ""), [quoted("Output", output), *others], self.signature.text())
 
     def _export(self) -> None:
-        self.dialog.offer(self.caption, self.tabs.currentWidget())
+        if path := self.dialog.offer(self.caption, self.tabs.currentWidget()):
+            self.note.setText(f"Exported {path}")

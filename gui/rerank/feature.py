@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from beamscope.gui.rerank.window import RerankWindow
 from beamscope.gui.widgets.actions import Action
 
 if TYPE_CHECKING:
+    from beamscope.gui.rerank.window import RerankWindow
     from beamscope.gui.window import Window
 
 
@@ -18,6 +18,8 @@ class Reranking:
         self.action = Action(main, "&Noisy-channel reranking…", self.show, keys="Ctrl+Shift+N")
 
     def show(self) -> None:
+        from beamscope.gui.rerank.window import RerankWindow  # Kept out of the first paint.
+
         self.window = self.window or RerankWindow(self._main)
         self.window.bring_up()
 

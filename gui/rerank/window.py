@@ -3,9 +3,9 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtGui import QCloseEvent, QKeySequence
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QCloseEvent
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Weights, rerank
@@ -16,10 +16,10 @@ from beamscope.gui.rerank.table import RerankTable
 from beamscope.gui.rerank.terms import Term, gather, why_not
 from beamscope.gui.rerank.weigher import Weigher
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.refresher import Refresher
+from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
 
 if TYPE_CHECKING:
@@ -33,12 +33,11 @@ PRESETS = {
 _SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
 
 
-class RerankWindow(QWidget):
+class RerankWindow(SideWindow):
     """Follows the search that Explore inspects. Closing it frees its models."""
 
     def __init__(self, main: "Window") -> None:
-        super().__init__(main, Qt.WindowType.Window)
-        self.setWindowTitle("Noisy-channel reranking")
+        super().__init__(main, "Noisy-channel reranking", QSize(1200, 680))
         self._main, self._inspection = main, main.explore.inspection
         self._trace: Trace | None = None  # The finished search in the table.
         self._terms: list[Term] = []
@@ -59,7 +58,6 @@ class RerankWindow(QWidget):
         self.notes = plain_label(style="muted", wrap=True)
         self.set_weights(PRESETS["&Mixed"])
         self._lay_out()
-        self.addAction(Action(self, "Close", self.close, keys=QKeySequence.StandardKey.Close))
 
         for card in self.cards:
             card.moved.connect(self._rank)
@@ -84,9 +82,7 @@ class RerankWindow(QWidget):
             card.set_weight(weight)
 
     def bring_up(self) -> None:
-        self.showNormal() if self.isMinimized() else self.show()
-        self.raise_()
-        self.activateWindow()
+        super().bring_up()
         self._main.library.survey()
         self._refresh()
 
@@ -109,16 +105,14 @@ class RerankWindow(QWidget):
         heading.addWidget(self.pair)
         heading.addWidget(self.source, 1)
         result = styled(QFrame(), "card")
-        inside, column = QVBoxLayout(result), QVBoxLayout(self)
+        inside, column = QVBoxLayout(result), self.column
         inside.addLayout(heading)
         inside.addWidget(self.table, 1)
         inside.addWidget(self.notes)
-        column.setContentsMargins(8, 8, 8, 8)
         column.addLayout(cards)
         column.addLayout(formula)
         column.addWidget(self.problem)
         column.addWidget(result, 1)
-        self.resize((self.screen().availableSize() * 0.9).boundedTo(QSize(1200, 680) * appearance().zoom))
 
     def _request_refresh(self) -> None:
         self.refresher.request(self._refresh)

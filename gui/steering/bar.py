@@ -121,7 +121,7 @@ class SteerBar(QFrame):
             and (focus := self._inspection.focus)
         ):
             span = branch.spelling.spans[focus.depth - 1] or (0, 0)
-            editor.caret = self._pane.start_of(self._session.index) + span[0]
+            editor.caret = self._pane.passage.start_of(self._session.index) + span[0]
         editor.setFocus()
         self.suggestions.open_at(editor.caret)
 

@@ -29,7 +29,7 @@ class Completion(QObject):
         if old == new:
             return
         first = min(len(os.path.commonprefix([old, new])), self._caret)  # noqa: RUF071
-        index, offset = pane.locate(first)
+        index, offset = pane.passage.locate(first)
         start, steer = first - offset, session.steer(index)
         # An edit within the user's own words keeps those that follow it.
         own_end = start + len(steer.prefix) + len(new) - len(old)

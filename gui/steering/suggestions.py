@@ -37,7 +37,7 @@ class Suggestions(QObject):
         session, branch, pane = self._session, self._inspection.branch, self._pane
         if position is None or branch is None or session.role is not Role.TRANSLATION or pane.is_edited:
             return
-        index, offset = pane.locate(position)
+        index, offset = pane.passage.locate(position)
         words = [(unit, unit.span) for unit in branch.units(False) if unit.span and index == session.index]
         hit = next((each for each in words[::-1] if each[1][0] <= offset <= each[1][1]), None)
         if hit and self._inspection.is_final:

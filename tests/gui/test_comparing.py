@@ -3,7 +3,6 @@ from PySide6.QtCore import Qt
 
 from beamscope.engine import Decoding, Trace
 from beamscope.gui.compare.comparer import Comparer
-from beamscope.gui.compare.window import RUNS, SWEEP
 from beamscope.gui.export.figure import export
 
 TEXT = "Yesterday the children found an old map."
@@ -29,7 +28,7 @@ def table(window):
 
 
 def sweep(app, comparer, option, values):
-    page = comparer.open(SWEEP).sweep
+    page = comparer.open(sweep=True).sweep
     page.option.setCurrentIndex(page.option.findData(option))
     page.values.setText(values)
     app.click(page.run)
@@ -40,7 +39,7 @@ def test_pins_stand_side_by_side(app, comparer, tmp_path):
     assert not comparer.pin.isEnabled()
     beam, greedy = pin(app, comparer, TEXT), pin(app, comparer, TEXT, strategy="greedy")
     comparer.pin.trigger()
-    window = comparer.open(RUNS)
+    window = comparer.open()
     rows = table(window)
     assert [cell.text for cell in rows["Output"]] == [beam.best.text, greedy.best.text]
     ours, theirs = next(
