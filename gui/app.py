@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from beamscope.gui.log import Log
 from beamscope.gui.preferences import settings_path
 from beamscope.gui.window import Window
 
@@ -14,7 +15,11 @@ from beamscope.gui.window import Window
 def start(file: Path | None = None) -> Window:
     """Open the window in the application that exists."""
     QApplication.setApplicationName("Beamscope")
+    QApplication.setDesktopFileName("beamscope")
     window = Window(settings_path(), file)
+    log = Log(window)
+    log.complained.connect(window.alert.say)
+    log.start()
     window.show()
     gc.freeze()  # Or each full collection walks all of Qt's wrappers, and stalls the window.
     return window

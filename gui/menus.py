@@ -1,13 +1,12 @@
 """The menu bar."""
 
-import html
 from functools import partial
-from importlib import metadata
 from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu, QMessageBox
+from PySide6.QtWidgets import QApplication, QMenu
 
+from beamscope.gui.help import PANEL_KEYS, show_about, show_log, show_shortcuts
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, add_choices, add_items
 from beamscope.gui.widgets.dock import Dock
@@ -19,11 +18,6 @@ _Key = QKeySequence.StandardKey
 _DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)"}
 _PRECISIONS = {"exact": "Exact", "fast": "Fast (rounded weights)"}
 _SCHEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
-_PANEL_KEYS = {
-    "Arrow keys": "Move among tokens, hypotheses or heads",
-    "+ and −, or Ctrl and the wheel": "Zoom the tree or the attention",
-    "0": "Return the tree to its automatic zoom",
-}
 
 
 def add_menus(window: "Window") -> None:
@@ -107,7 +101,8 @@ def add_menus(window: "Window") -> None:
     menu(
         "&Help",
         Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window), keys="F1"),
-        Action(window, "&About Beamscope", partial(_show_about, window)),
+        Action(window, "Show the &log", partial(show_log, window)),
+        Action(window, "&About Beamscope", partial(show_about, window)),
     )
 
 
@@ -167,30 +162,4 @@ def _add_looks(view: QMenu, window: "Window") -> None:
 
 
 def _show_shortcuts(window: "Window") -> None:
-    keys = {
-        action.shortcut().toString(QKeySequence.SequenceFormat.NativeText): action.text()
-        .replace("&", "")
-        .rstrip("…")
-        for menu in window.menuBar().findChildren(QMenu)
-        for action in menu.actions()
-        if not action.shortcut().isEmpty() and action.isVisible() and menu.menuAction().isVisible()
-    }
-    cells = [
-        f"<td><b>{html.escape(key)}</b></td><td>{html.escape(text)}</td>"
-        for key, text in (keys | _PANEL_KEYS).items()
-    ]
-    half = (len(cells) + 1) // 2
-    rows = "".join(f"<tr>{''.join(cells[row::half])}</tr>" for row in range(half))
-    box = QMessageBox(window)
-    box.setWindowTitle("Keyboard shortcuts")
-    box.setText(f'<table cellspacing="6" style="white-space: pre">{rows}</table>')
-    box.open()
-
-
-def _show_about(window: "Window") -> None:
-    QMessageBox.about(
-        window,
-        "About Beamscope",
-        f"<h3>Beamscope {metadata.version('beamscope')}</h3><p>A translator that shows its work.</p>"
-        "<p>Models run on this computer. The network is used only to download them.</p>",
-    )
+    show_shortcuts(window.menuBar(), PANEL_KEYS if window.workspaces.name == "Explore" else {})

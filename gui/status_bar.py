@@ -34,7 +34,9 @@ class StatusBar(QStatusBar):
         self.progress.setValue(done)
         self.activity.setText(downloads.describe() if downloads.queue else self._activity())
         source = session.trace.signature if session.trace else session.info
-        if source is not None:
+        if source is None:
+            self.model.clear()
+        else:
             name = source.name if isinstance(source, ModelInfo) else source.model
             recorded = "Recorded with " * bool(session.recording)
             self.model.setText(

@@ -1,19 +1,17 @@
-"""The main window: its workspace, its files and what it remembers."""
+"""The main window: its parts, and the way that files come into it."""
 
-from dataclasses import replace
-from importlib import resources
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QFileDialog, QMainWindow, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile, tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.worker import starting
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
-from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.export.exporter import Exporter
 from beamscope.gui.ibm1.window import Ibm1Window
@@ -23,21 +21,20 @@ from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
-from beamscope.gui.preferences import Preferences, load_preferences, save_preferences
+from beamscope.gui.preferences import load_preferences, save_preferences
 from beamscope.gui.projects import Projects
 from beamscope.gui.recent import Recent
+from beamscope.gui.remembering import as_left, pick_up
 from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.status_bar import StatusBar
 from beamscope.gui.theme import appearance, application_icon
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import TRACES, file_to_open, file_to_save
 from beamscope.gui.workspaces import Workspaces
 
-_TRACES = "Beamscope traces (*.beamtrace)"
-_OPENED = (
-    f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)});;All files (*)"
-)
-_SURVEY_DELAY_MS = 200  # Its process would compete with the first paint.
+_OPENED = f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)})"
+_HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
 
 
 class Window(QMainWindow):
@@ -51,26 +48,22 @@ class Window(QMainWindow):
         self.setWindowIcon(application_icon())
         self.library = Library(self)
         self.explore = Explore(preferences, self.library)
-        self.alert = Banner(problem=True)  # For failures that are not the translation's.
-        self.explore.add_banner(self.alert)
+        self.alert = Banner(problem=True)  # For failures that are no workspace's own.
         self.alert.say(complaint)
         self.library.failed.connect(self.alert.say)
         self.library.downloads.failed.connect(self._download_failed)
         self.recent = Recent(preferences.recent, self.open_file, self)
-        self.workspaces, central = Workspaces(), QWidget()
-        self.workspaces.add("Explore", lambda: central)
+        self.workspaces, page = Workspaces(), QWidget()
+        self.workspaces.add("Explore", lambda: page)
         self.projects = Projects(self)
-        self.setCentralWidget(self.workspaces)
+        self.setCentralWidget(central := QWidget())
+        self.alert.setProperty("outermost", True)
+        _stack(central, self.alert, self.workspaces)
         self.menuBar().setCornerWidget(self.workspaces.bar)
-        column = self._column = QVBoxLayout(central)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.explore, 1)
-        self._stage = Stage(self.explore)
-        self.presentation = Presentation(self, self.explore, self._stage)
-        self.lessons = Lessons(self, self.explore, column, self._stage, self.presentation)
+        self.stage = Stage(self.explore)
+        self.presentation = Presentation(self, self.explore, self.stage)
+        self.lessons = Lessons(self, self.explore, _stack(page, self.explore), self.stage, self.presentation)
         self.lessons.complained.connect(self.alert.say)
-        self.lessons.player.changed.connect(self._place_alert)
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
         self.ibm1: Ibm1Window | None = None
@@ -79,7 +72,7 @@ class Window(QMainWindow):
         self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
         self.sentence_metrics = SentenceMetrics(self)
         add_menus(self)
-        self.workspaces.switched.connect(lambda: self.status.setVisible(self.workspaces.name == "Explore"))
+        self.workspaces.switched.connect(self._switched)
         self.workspaces.go_to("Explore")
         for signal in (self.lessons.player.changed, self.presentation.changed):
             signal.connect(self._follow_lesson)
@@ -114,12 +107,7 @@ class Window(QMainWindow):
     def open_example(self) -> None:
         self.workspaces.go_to("Explore")
         self.lessons.player.leave()
-        with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
-            self.explore.show_recording("This example", tracefile.read(path))
-        # The example used its model's defaults, which must not stick as the user's choice for other models.
-        session = self.explore.session
-        session.setup = replace(session.setup, decoding=Setup().decoding)
-        session.resume()
+        self.explore.show_example()
 
     def save_file(self, path: Path) -> None:
         self.alert.say("")
@@ -129,8 +117,8 @@ class Window(QMainWindow):
             self.alert.say(str(error))
 
     def ask_to_open(self) -> None:
-        if name := QFileDialog.getOpenFileName(self, "Open", filter=_OPENED)[0]:
-            self.open_file(Path(name))
+        if path := file_to_open(self, "Open", _OPENED):
+            self.open_file(path)
 
     def show_ibm1(self) -> None:
         self.ibm1 = self.ibm1 or Ibm1Window(self.explore.inspection, self)
@@ -138,25 +126,17 @@ class Window(QMainWindow):
 
     def show(self) -> None:
         super().show()
-        explore, preferences = self.explore, self._preferences
-        if preferences.text is None:
-            self.open_example()
-        else:
-            explore.source.editor.setPlainText(preferences.text)
-            explore.session.text = preferences.text  # For a lesson to go back to.
-        if not explore.panels.restore(preferences.layout):
-            explore.panels.balance()
-        explore.panels.set_shown(preferences.inspect)
-        if self._file:
-            self.open_file(self._file)
-        elif preferences.workspace in self.workspaces.switches:
-            self.workspaces.go_to(preferences.workspace)
-            for path in self.recent.of(preferences.workspace)[:1]:
-                self.open_file(path)
-        if explore.session.recording is None and self.lessons.player.lesson is None:
-            explore.translate.trigger()
-        explore.refresher.flush()
-        QTimer.singleShot(_SURVEY_DELAY_MS, self, self.library.survey)
+        self.explore.session.set_paused(True)  # Until it is known which workspace opens.
+        pick_up(self, self._preferences, self._file)
+        self._switched()
+        QTimer.singleShot(_HELPERS_DELAY_MS, self, self._start_helpers)
+
+    def remember(self) -> None:
+        self._preferences = as_left(self, self._preferences.text)
+        try:
+            save_preferences(self._settings, self._preferences)
+        except BeamscopeError as error:
+            self.alert.say(f"The settings will not be remembered. {error}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.lessons.may_close() and self.projects.may_close()):
@@ -181,6 +161,17 @@ class Window(QMainWindow):
         if paths and not self.projects.take(paths):
             self.open_file(paths[0])
 
+    def _start_helpers(self) -> None:
+        self.library.survey()
+        if self.workspaces.name != "Explore":
+            starting.warm_up()
+
+    def _switched(self) -> None:
+        is_explore = self.workspaces.name == "Explore"
+        self.status.setVisible(is_explore and not self.presentation.active)
+        if self.isVisible():
+            self.explore.session.set_paused(not is_explore)
+
     def _follow_lesson(self) -> None:
         if self.presentation.active or self.lessons.player.lesson:
             self.workspaces.go_to("Explore")
@@ -198,45 +189,17 @@ class Window(QMainWindow):
 
     def _session_changed(self) -> None:
         self.save.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
-        if self.lessons.player.lesson and self.explore.session.recording and self.explore.session.stopped:
-            self.status.activity.setText("")  # A replay stops the engine, and the user did not.
-
-    def _place_alert(self) -> None:
-        """It must stay in sight when a lesson shows something in place of Explore."""
-        if self.lessons.player.exhibit:
-            self._column.insertWidget(1, self.alert)
-        elif not self.explore.isAncestorOf(self.alert):
-            self.explore.add_banner(self.alert)
 
     def _ask_to_save(self) -> None:
-        dialog = QFileDialog(self, "Save the trace", filter=_TRACES, defaultSuffix="beamtrace")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        if dialog.exec():
-            self.save_file(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        if path := file_to_save(self, "Save the trace", TRACES, Path("translation.beamtrace")):
+            self.save_file(path)
 
-    def remember(self) -> None:
-        explore = self.explore
-        is_own_text = explore.session.recording is None or not explore.source.is_current
-        now = Preferences(
-            setup=explore.session.setup,
-            text=explore.source.editor.text if is_own_text else self._preferences.text,
-            as_you_type=explore.as_you_type.isChecked(),
-            inspect=explore.inspect.isChecked(),
-            subwords=explore.subwords.isChecked(),
-            scheme=appearance().scheme,
-            zoom=appearance().zoom,
-            geometry=bytes(self.saveGeometry().data()),
-            layout=explore.panels.save(),
-            workspace=self.workspaces.name,
-            recent=self.recent.entries,
-        )
-        if desk := self.lessons.player.desk:
-            now = desk.remembered(now, self._preferences.text)
-        if own := self._stage.own:
-            now = replace(now, layout=own.layout, inspect=own.inspect)
-        self._preferences = self.presentation.remembered(now)
-        try:
-            save_preferences(self._settings, self._preferences)
-        except BeamscopeError as error:
-            self.alert.say(f"The settings will not be remembered. {error}")
+
+def _stack(parent: QWidget, *widgets: QWidget) -> QVBoxLayout:
+    """The last one takes the spare height."""
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for widget in widgets:
+        column.addWidget(widget, widget is widgets[-1])
+    return column

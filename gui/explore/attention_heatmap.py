@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QFontMetricsF, QPainter
 
 from beamscope.engine.analysis.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import Unit
@@ -13,6 +13,8 @@ from beamscope.gui.explore.inspection import Inspection, Side
 from beamscope.gui.widgets.canvas import RIGHT, pen, text_width, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
 from beamscope.gui.widgets.text import scaled, tooltip
+
+_LEAST_WRITTEN = 0.1  # Weights from here up are written into cells that have the room.
 
 
 class AttentionHeatmap(AttentionCanvas):
@@ -30,7 +32,7 @@ class AttentionHeatmap(AttentionCanvas):
             return QSizeF(0, 0)
         em, room, rows, columns = self.em, self.room, len(self.map.rows), len(self.map.columns)
         self._font = scaled(
-            self.font(), min(max(room.height() * self.zoom / (rows + 5) / em * 0.8, 0.78), 1.2)
+            self.font(), min(max(room.height() * self.zoom / (rows + 3) / em * 0.85, 0.78), 1.2)
         )
         left = min(text_width(self._font, [unit.label for unit in self.map.rows]) + 12, room.width() * 0.3)
         width = min(max((room.width() - left - em * 1.5) / columns, em * 0.85), em * 4) * self.zoom
@@ -63,10 +65,11 @@ class AttentionHeatmap(AttentionCanvas):
         painter.setPen(pen(colours.border))
         painter.drawRect(grid)
         if (row := self.focused_row()) is not None:
-            painter.setPen(pen(colours.selected))
+            painter.setPen(pen(colours.selected, max(self.em / 14, 1)))
             painter.drawRect(
                 QRectF(grid.left(), grid.top() + row * cell.height(), grid.width(), cell.height())
             )
+        self._draw_figures(painter, attention, grid)
         painter.restore()
         self._draw_labels(painter, attention, grid)
         self.draw_footer(painter, attention.ceiling)
@@ -104,6 +107,18 @@ class AttentionHeatmap(AttentionCanvas):
             verb = "is linked to" if weight > self.map.threshold else "is not linked to"
             return tooltip(f"{ours} {verb} {theirs}", f"Probability {weight:.0%}")
         return tooltip(f"{ours} attends to {theirs}", f"Weight {weight:.3f}")
+
+    def _draw_figures(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
+        """An audience cannot hover, and nor can the reader of a figure."""
+        cell, font = self._cell, scaled(self._font, 0.9)
+        if cell.width() < text_width(font, ["100%"]) + 4 or cell.height() < QFontMetricsF(font).height():
+            return
+        painter.setFont(font)
+        for row, column in np.argwhere(attention.weights >= _LEAST_WRITTEN):
+            weight = attention.weights[row, column]
+            box = QRectF(grid.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
+            ink = self.colours.on_accent if weight > 0.7 * attention.ceiling else self.colours.text
+            write(painter, box, f"{weight:.0%}", ink)
 
     def _draw_labels(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
         rows_side, columns_side = self.sides()

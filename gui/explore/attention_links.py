@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.attention import AttentionMap, Kind
@@ -13,6 +13,7 @@ from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.inspection import Inspection, Side
 from beamscope.gui.widgets.canvas import NO_PEN, pen, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.word_rows import joining, spread
 
 _FAINTEST = 0.1  # Of the ceiling.
 _MOST_LINES = 90
@@ -41,10 +42,10 @@ class AttentionLinks(AttentionCanvas):
         width, height = max(natural * self._size, room.width()), em * self._size * 1.25
         spare = max(room.height() - em * 1.2 - em * 16, 0) / 2
         rows_side, columns_side = self.sides()
-        self.top = self._spread(widths[0], width, QRectF(0, spare + 4, 0, height), columns_side)
-        self.bottom = self._spread(
-            widths[1], width, QRectF(0, room.height() - spare - em * 1.2 - height, 0, height), rows_side
-        )
+        line = QRectF(4, spare + 4, width, height)
+        self.top = self._spread(widths[0], line, columns_side)
+        line.moveBottom(room.height() - spare - em * 1.2)
+        self.bottom = self._spread(widths[1], line, rows_side)
         return QSizeF(width + 8, 0)
 
     def draw(self, painter: QPainter) -> None:
@@ -87,17 +88,12 @@ class AttentionLinks(AttentionCanvas):
         strongest = (f"{weights[index]:.3f}  {others[index].label}" for index in np.argsort(-weights)[:4])
         return tooltip(f"{unit.label} {'attends to' if row else 'is attended to by'}", *strongest)
 
-    def _spread(self, widths: Sequence[float], total: float, line: QRectF, side: Side) -> list[QRectF]:
-        used = sum(widths) * self._size
-        gap = min((total - used) / len(widths), self.em * 3)
-        x = 4 + (total - used - gap * (len(widths) - 1)) / 2
+    def _spread(self, widths: Sequence[float], line: QRectF, side: Side) -> list[QRectF]:
         started = self.inspection.trace.started if self.inspection.trace else None
         backwards = started is not None and languages.is_right_to_left(getattr(started, f"{side}_language"))
-        boxes = []
-        for width in (each * self._size for each in widths):
-            boxes.append(QRectF(total + 8 - x - width if backwards else x, line.top(), width, line.height()))
-            x += width + gap
-        return boxes
+        return spread(
+            [each * self._size for each in widths], line, backwards=backwards, widest_gap=self.em * 3
+        )
 
     def _draw_lines(self, painter: QPainter, attention: AttentionMap) -> None:
         rows_side, columns_side = self.sides()
@@ -130,13 +126,9 @@ class AttentionLinks(AttentionCanvas):
             colour = QColor(self.colours.accent if real[column] else self.colours.muted)
             dimming = 1.0 if lit[row, column] else 0.2 if lit.any() else 1.0
             colour.setAlphaF(max(weight, 0.5 * lit[row, column]) * dimming)
-            painter.setPen(pen(colour, 0.8 + 2.2 * weight if dimming == 1 and weight > 0.25 else 0))
-            start = QPointF(self.top[column].center().x(), self.top[column].bottom() + 2)
-            end = QPointF(self.bottom[row].center().x(), self.bottom[row].top() - 2)
-            bend = QPointF(0, (end.y() - start.y()) * 0.4)
-            curve = QPainterPath(start)
-            curve.cubicTo(start + bend, end - bend, end)
-            painter.drawPath(curve)
+            width = (0.8 + 2.2 * weight) * max(self.em / 20, 1)
+            painter.setPen(pen(colour, width if dimming == 1 and weight > 0.25 else 0))
+            painter.drawPath(joining(self.top[column], self.bottom[row]))
 
     def _draw_words(
         self, painter: QPainter, units: list[Unit], boxes: list[QRectF], side: Side, focused: int | None

@@ -1,9 +1,12 @@
 """The alignment panel: word links or raw attention, which head, and how it is drawn."""
 
+from typing import get_args
+
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
 from beamscope.engine.analysis.attention import Kind, all_heads, attention_shape
 from beamscope.engine.analysis.units import Branch
+from beamscope.engine.lessonfile import Drawing
 from beamscope.gui.explore.attention_canvas import AttentionCanvas
 from beamscope.gui.explore.attention_heatmap import AttentionHeatmap
 from beamscope.gui.explore.attention_links import AttentionLinks
@@ -14,6 +17,7 @@ from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 
 _KINDS = {Kind.SOURCE: "Cross", Kind.ENCODER: "Encoder", Kind.DECODER: "Decoder"}
+_DRAWINGS: tuple[Drawing, ...] = get_args(Drawing)  # In the order of the canvases.
 _CAPTIONS = {
     Kind.SOURCE: "Raw cross-attention",
     Kind.ENCODER: "Raw encoder self-attention",
@@ -58,6 +62,19 @@ class AttentionPanel(QStackedWidget):
         self.layer.activated.connect(self._choose_head)
         self.head.activated.connect(self._choose_head)
         self.overview.opened.connect(self._open_head)
+
+    @property
+    def shown_as(self) -> tuple[Kind, Drawing]:
+        is_raw = self._inspection.raw or self.raw.isChecked()  # A model without word links is always raw.
+        kind = list(_KINDS)[self.kind.currentIndex()] if is_raw else Kind.LINKS
+        return kind, _DRAWINGS[self.drawing.currentIndex()]
+
+    def show_as(self, kind: Kind, drawing: Drawing) -> None:
+        is_raw = kind is not Kind.LINKS
+        self._inspection.set_raw(is_raw)
+        self.raw.setChecked(is_raw)
+        self.kind.setCurrentIndex(list(_KINDS).index(kind) if is_raw else 0)
+        self.drawing.setCurrentIndex(_DRAWINGS.index(drawing))
 
     def refresh(self) -> None:
         inspection, branch = self._inspection, self._inspection.branch

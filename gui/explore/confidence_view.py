@@ -5,8 +5,7 @@ from typing import Any
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
 
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import Branch, Unit
@@ -14,46 +13,34 @@ from beamscope.gui.explore.doubt import doubt_mark
 from beamscope.gui.explore.empty import why_empty
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
+from beamscope.gui.widgets.plot import Plot
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 
-def describe_unit(branch: Branch, unit: Unit) -> list[str]:
-    log_prob, several = branch.log_prob(unit), len(unit.tokens) > 1
-    return [
-        unit.label,
-        f"Probability {percent(log_prob)}" + f", the product of its {len(unit.tokens)} tokens" * several,
-        f"Entropy {number(branch.entropy(unit))} nats" + " at its most uncertain token" * several,
-    ]
-
-
-class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
+class ConfidenceView(Plot):
     """Bars against the left axis, and a line against the right. Both share the view's range of 0 to 1."""
 
+    SMALLEST = QSize(140, 50)
+
     def __init__(self, inspection: Inspection) -> None:
-        super().__init__(enableMenu=False)
+        super().__init__()
         self._inspection = inspection
         self._branch: Branch | None = None
         self._labels: ColumnLabels | None = None
         self.units: list[Unit] = []
-        self.message = ""
         self.entropy_scale = 1
         self._tinted = False
         self.bars = pg.BarGraphItem(x=[], height=[], width=0.72)
         self.line = pg.PlotCurveItem(antialias=True)
-        self.dots = pg.ScatterPlotItem(size=5, pen=None)
+        self.dots = pg.ScatterPlotItem(pen=None)
         for item in (self.bars, self.line, self.dots):
             self.addItem(item)
-        self.setMouseEnabled(x=False, y=False)
-        self.hideButtons()
-        # The labels are painted outside the scene, so a partial update would leave old ones behind.
-        self.setViewportUpdateMode(self.ViewportUpdateMode.FullViewportUpdate)
         self.showAxis("right")
         self.getAxis("bottom").setTicks([[]])
         self.getAxis("left").setTicks([[(0, "0"), (0.5, "50%"), (1, "100%")]])
         self.setYRange(0, 1.06, padding=0)
-        self.scene().contextMenu = []  # pyqtgraph's own export dialog crashes on current Qt.
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._look: object = None
         inspection.lit_changed.connect(self.viewport().update)
@@ -61,7 +48,7 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
     def refresh(self) -> None:
         inspection, colours = self._inspection, appearance().colours
         self._restyle()
-        self.message = why_empty(inspection, "How sure the model was of each word appears here.")
+        self.say(why_empty(inspection, "How sure the model was of each word appears here."))
         branch = self._branch = inspection.branch
         self.units = [] if self.message or branch is None else branch.units(inspection.subwords)
         if branch and self.units:
@@ -79,50 +66,40 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
             )
             heights = [entropy / self.entropy_scale for entropy in entropies]
             self.line.setData(places, heights, pen=pg.mkPen(colours.text, width=1))
-            self.dots.setData(places, heights, brush=QColor(colours.text))
+            self.dots.setData(places, heights, brush=QColor(colours.text), size=self.em * 0.28)
             self.getAxis("right").setTicks(
                 [[(share, f"{share * self.entropy_scale:g}") for share in (0, 0.5, 1)]]
             )
             self.setXRange(-0.6, max(len(places), 6) - 0.4, padding=0)
-        self.plotItem.setVisible(bool(self.units))
         self._fit_labels()
-        self.viewport().update()
-
-    def minimumSizeHint(self) -> QSize:
-        return QSize(140, 50)
 
     def page_size(self) -> QSize:
         """For an export: wide enough to label every bar."""
-        em = self.fontMetrics().height()
-        return QSize(round(em * max(52, 4 + 1.2 * len(self.units))), em * 20)
+        return QSize(round(self.em * max(52, 4 + 1.2 * len(self.units))), self.em * 20)
 
     def resizeEvent(self, event: Any) -> None:
         super().resizeEvent(event)
         if "units" in vars(self):  # pyqtgraph's constructor resizes too.
             self._fit_labels()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        super().paintEvent(event)
-        colours, area = appearance().colours, QRectF(self.viewport().rect())
-        with QPainter(self.viewport()) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(QColor(colours.muted))
-            painter.drawText(area.adjusted(16, 0, -16, 0), CENTRE | Qt.TextFlag.TextWordWrap, self.message)
-            if self.units:
-                painter.setFont(scaled(self.font(), 0.85))
-                top = QRectF(6, 0, area.width() - 12, self.fontMetrics().height())
-                tints = "; orange marks a doubtful word" * (self._tinted and top.width() > top.height() * 24)
-                write(painter, top, f"Bars: probability{tints}", colours.muted, LEFT)
-                write(painter, top, "Line: entropy, nats", colours.muted, RIGHT)
-                self._draw_labels(painter)
+    def annotate(self, painter: QPainter, area: QRectF) -> None:
+        muted, top = appearance().colours.muted, QRectF(6, 0, area.width() - 12, self.em)
+        painter.setFont(scaled(self.font(), 0.85))
+        tints = "; orange marks a doubtful word" * (self._tinted and top.width() > self.em * 24)
+        write(painter, top, f"Bars: probability{tints}", muted, LEFT)
+        write(painter, top, "Line: entropy, nats", muted, RIGHT)
+        self._draw_labels(painter)
 
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
-            unit = self._unit_at(QPointF(event.pos()))
-            text = tooltip(*describe_unit(self._branch, unit)) if unit and self._branch else ""
-            QToolTip.showText(event.globalPos(), text, self)
-            return True
-        return bool(super().viewportEvent(event))
+    def describe(self, index: int) -> str:
+        if self._branch is None or not 0 <= index < len(self.units):
+            return ""
+        unit = self.units[index]
+        log_prob, several = self._branch.log_prob(unit), len(unit.tokens) > 1
+        return tooltip(
+            unit.label,
+            f"Probability {percent(log_prob)}" + f", the product of its {len(unit.tokens)} tokens" * several,
+            f"Entropy {number(self._branch.entropy(unit))} nats" + " at its most uncertain token" * several,
+        )
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         unit = self._unit_at(event.position())
@@ -135,30 +112,22 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
         if unit := self._unit_at(event.position()):
             self._inspection.choose_unit(unit)
 
-    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        event.accept()
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
         if step is None or not self._inspection.move_focus(step):
             event.ignore()
 
     def _restyle(self) -> None:
-        colours, em = appearance().colours, self.fontMetrics().height()
-        if self._look == (colours, em):
-            return
-        self._look = colours, em
-        self.setBackground(colours.surface)
-        self.plotItem.layout.setContentsMargins(2, em * 1.3, 2, 0)
-        for side, width in (("left", em * 2.3), ("right", em * 1.4), ("bottom", None)):
-            axis = self.getAxis(side)
-            axis.setPen(colours.border)
-            axis.setTextPen(colours.muted)
-            axis.setStyle(tickFont=scaled(self.font(), 0.8), tickLength=3, hideOverlappingLabels=False)
-            axis.setWidth(width)
+        em = self.em
+        if self._look != (look := (appearance().colours, em)):
+            self._look = look
+            self.restyle(2, em * 1.3, 2, 0)
+            for side, width in (("left", em * 2.3), ("right", em * 1.4)):
+                self.getAxis(side).setStyle(hideOverlappingLabels=False)
+                self.getAxis(side).setWidth(width)
 
     def _pitch(self) -> float:
-        return float(max(self.width() - self.fontMetrics().height() * 3.7, 1) / max(len(self.units), 6))
+        return float(max(self.width() - self.em * 3.7, 1) / max(len(self.units), 6))
 
     def _fit_labels(self) -> None:
         labels = [unit.label for unit in self.units] or [""]
@@ -167,7 +136,7 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
 
     def _draw_labels(self, painter: QPainter) -> None:
         colours, focus = appearance().colours, self._inspection.focus
-        every = math.ceil(self.fontMetrics().height() * 0.7 / self._pitch())
+        every = math.ceil(self.em * 0.7 / self._pitch())
         for index, unit in enumerate(self.units):
             foot, top = (self.plotItem.vb.mapViewToScene(QPointF(index, y)) for y in (0, 1.06))
             chosen = focus is not None and focus.depth - 1 in unit.tokens
@@ -183,5 +152,5 @@ class ConfidenceView(pg.PlotWidget):  # type: ignore[misc]
                 self._labels.draw(painter, foot + QPointF(0, 2), unit.label, ink, below=True)
 
     def _unit_at(self, point: QPointF) -> Unit | None:
-        index = round(self.plotItem.vb.mapSceneToView(point).x())
+        index = self.index_at(point)
         return self.units[index] if 0 <= index < len(self.units) else None

@@ -2,13 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QRect, QSize, Qt, Signal
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
 
 from beamscope.engine.events import Flag
 from beamscope.gui.theme import appearance, icon
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import tooltip
+
+_MOST_WRAPPED = 3  # More flags than this get one line each.
 
 
 class FlagList(QWidget):
@@ -22,7 +24,6 @@ class FlagList(QWidget):
         self.list.setFrameShape(QFrame.Shape.NoFrame)
         self.list.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.list.setUniformItemSizes(True)
         for signal in (self.list.clicked, self.list.activated):
             signal.connect(lambda index: self.chosen.emit(*self._listed[index.row()]))
         self.retry = described(QPushButton("Retry without repeats"), "Translate again with n-gram blocking")
@@ -32,9 +33,10 @@ class FlagList(QWidget):
         row.addWidget(self.retry, 0, Qt.AlignmentFlag.AlignBottom)
         self.hide()
 
-    def show_flags(self, sentences: Sequence[Sequence[Flag]], most_height: int) -> None:
+    def show_flags(self, sentences: Sequence[Sequence[Flag]], room: QSize) -> None:
+        """`room` is the most that the list may take."""
         listed = [(index, flag) for index, flags in enumerate(sentences) for flag in flags]
-        look = appearance().colours, appearance().zoom, most_height, len(sentences) > 1
+        look = appearance().colours, appearance().zoom, room, len(sentences) > 1
         if (listed, look) == (self._listed, self._look):
             return
         self._listed, self._look = listed, look
@@ -46,7 +48,24 @@ class FlagList(QWidget):
                 tooltip(message)
             )
         self.list.setIconSize(appearance().icon_size * 0.9)
-        row = max(self.list.sizeHintForRow(0), 1)
-        self.list.setFixedHeight(row * min(len(listed), max(most_height // row, 1)) + 2)
-        self.retry.setVisible(any(flag.kind == "repetition" for flags in sentences for flag in flags))
+        self.retry.setVisible(any(flag.kind == "repetition" for _, flag in listed))
+        self._fit(room)
         self.setVisible(bool(listed))
+
+    def _fit(self, room: QSize) -> None:
+        rows, metrics = self.list, self.fontMetrics()
+        beside = rows.iconSize().width() + self.retry.sizeHint().width() * (not self.retry.isHidden()) + 30
+        space = QRect(0, 0, room.width() - beside, 0)
+        items = [rows.item(row) for row in range(rows.count())]
+        line = metrics.height() + 2
+        heights = [
+            metrics.boundingRect(space, Qt.TextFlag.TextWordWrap, item.text()).height() + 2
+            for item in items[:_MOST_WRAPPED]
+        ]
+        wraps = len(items) <= _MOST_WRAPPED and sum(heights) <= room.height()
+        if not wraps:
+            heights = [line] * len(items)
+        for item, height in zip(items, heights, strict=True):
+            item.setSizeHint(QSize(0, height))
+        rows.setWordWrap(wraps)
+        rows.setFixedHeight(sum(heights if wraps else heights[: max(room.height() // line, 1)]) + 2)

@@ -25,7 +25,6 @@ class Pane(QFrame):
         self.editor = MarkedEditor(name)
         self.heading = QHBoxLayout()
         self.heading.setContentsMargins(5, 0, 0, 0)
-        self.heading.addStrut(self.fontMetrics().height() + 10)  # As high with buttons as without.
         self.heading.addWidget(self.title)
         self.heading.addSpacing(6)
         self.heading.addWidget(self.remark, 1)
@@ -35,10 +34,16 @@ class Pane(QFrame):
         self.column.addLayout(self.heading)
         self.column.addWidget(self.editor, 1)
         self.setFocusProxy(self.editor)
+        appearance().changed.connect(self._size_heading)
+        self._size_heading()
 
     def add_beside_title(self, widget: QWidget) -> None:
         self.heading.insertWidget(self.heading.indexOf(self.remark), widget)
         self.heading.insertSpacing(self.heading.indexOf(self.remark), 4)
+
+    def _size_heading(self) -> None:
+        """As high without buttons as with them, so that the texts of all panes stand level."""
+        self.title.setMinimumHeight(appearance().icon_size.height() + 11)
 
 
 class LegPane(Pane):

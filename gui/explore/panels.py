@@ -2,9 +2,9 @@
 
 from functools import partial
 
-from PySide6.QtCore import QByteArray, QObject, Qt
+from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow
+from PySide6.QtWidgets import QMainWindow, QWidget
 
 from beamscope.gui.explore.attention_panel import AttentionPanel
 from beamscope.gui.explore.confidence_view import ConfidenceView
@@ -20,14 +20,16 @@ _LAYOUT_VERSION = 1
 
 
 class Panels(QObject):
+    arranged = Signal()  # Another panel is enlarged, or none is.
+
     def __init__(
         self, host: QMainWindow, inspection: Inspection, refresher: Refresher, onward: QAction
     ) -> None:
         super().__init__(host)
         self._host, self._refresher = host, refresher
-        self._put_away: QByteArray | None = (
-            None  # The full arrangement, while panels are hidden or one is enlarged.
-        )
+        # The full arrangement, while panels are hidden or one is enlarged.
+        self._put_away: QByteArray | None = None
+        self._presenting = False
         self.enlarged: Dock | None = None
         self.tree = TreeView(inspection)
         self.tree.offer(onward)
@@ -55,6 +57,7 @@ class Panels(QObject):
         for dock, refresh in self._refreshes.items():
             dock.enlarge_requested.connect(partial(self._toggle_enlarged, dock))
             dock.visibilityChanged.connect(lambda _, refresh=refresh: refresher.request(refresh))
+            dock.toggleViewAction().toggled.connect(partial(self._toggled, dock))
         host.setDockNestingEnabled(True)
         host.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.playback)
         self._place()
@@ -68,13 +71,31 @@ class Panels(QObject):
         self._bring_back()
         if not shown:
             self._show_only(None)
+        elif self._presenting:
+            self.enlarge(self.docks[0])
         self.playback.setVisible(shown)
+        self.arranged.emit()
+
+    def set_presenting(self, presenting: bool) -> None:
+        """Large text leaves room for one panel only."""
+        self._presenting = presenting
+        self.playback.set_presenting(presenting)
+        for each in (each for dock in self.docks for each in dock.enlarge.associatedObjects()):
+            if isinstance(each, QWidget):
+                each.setVisible(not presenting)
+
+    def enlarge(self, dock: Dock) -> None:
+        self._bring_back()
+        self._show_only(dock)
+        self._host.resizeDocks([dock], [round(self._host.height() * 0.72)], Qt.Orientation.Vertical)
+        dock.content.setFocus()
+        self.arranged.emit()
 
     def reset(self) -> None:
         self._bring_back()
         self._place()
-        self.playback.show()
         self.balance()
+        self.set_shown(True)
 
     def balance(self) -> None:
         """Share out the window's size."""
@@ -110,12 +131,18 @@ class Panels(QObject):
             second.show()
 
     def _toggle_enlarged(self, dock: Dock) -> None:
-        was_enlarged = dock is self.enlarged
-        self._bring_back()
-        if not was_enlarged:
-            self._show_only(dock)
-            self._host.resizeDocks([dock], [round(self._host.height() * 0.72)], Qt.Orientation.Vertical)
+        self.set_shown(True) if dock is self.enlarged and not self._presenting else self.enlarge(dock)
         dock.content.setFocus()
+
+    def _toggled(self, dock: Dock, shown: bool) -> None:
+        """A panel that is called up while another is enlarged takes its place."""
+
+        def replace() -> None:
+            if self.enlarged not in (None, dock) and dock.isVisible():
+                self.enlarge(dock)
+
+        if shown and self.enlarged:
+            QTimer.singleShot(0, self, replace)  # Qt is still showing it.
 
     def _show_only(self, kept: Dock | None) -> None:
         self._put_away, self.enlarged = self._host.saveState(_LAYOUT_VERSION), kept

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 from PySide6.QtCore import QTimer
 
-from beamscope.engine.analysis.units import Branch
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore import rendition
 from beamscope.gui.explore.doubt import doubt_mark
@@ -41,10 +40,10 @@ class PivotPane(LegPane):
             self._shown = Rendition(edited or "")
         elif self.is_inspected and inspection.branch:
             self._shown = inspection.rendition
-        elif (node := session.choices.picked(trace)) is not None:
-            self._shown = rendition.of_branch(Branch(trace, node), subwords=False)
+        elif trace.finished:
+            self._shown = rendition.of_result(trace, session.choices.picked(trace))
         else:
-            self._shown = rendition.of_best(trace) if trace.finished else Rendition("…")
+            self._shown = Rendition("…")
         part = f"sentence {session.index + 1}" * (len(session.sentences) > 1)
         self.remark.setText(
             ", ".join(filter(None, [part, "editable" if edited is None else "edited by you"]))

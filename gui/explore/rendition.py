@@ -27,7 +27,12 @@ class Rendition:
     risk: float | None = None
 
 
-def of_best(trace: Trace) -> Rendition:
+def of_result(trace: Trace, chosen: int | None) -> Rendition:
+    """A finished search's best hypothesis, or the alternative that ends at a chosen node."""
+    return _of_best(trace) if chosen is None else of_branch(Branch(trace, chosen), subwords=False)
+
+
+def _of_best(trace: Trace) -> Rendition:
     """Needs no recorded search."""
     if review := trace.review:
         words = tuple(Scored(word.span, word.log_prob, word.risk) for word in review.words)
@@ -41,7 +46,7 @@ def of_best(trace: Trace) -> Rendition:
 def of_branch(branch: Branch, subwords: bool) -> Rendition:
     trace = branch.trace
     if trace.finished and not trace.steps:
-        return of_best(trace)
+        return _of_best(trace)
     flags: tuple[Flag, ...] = ()
     review = None
     if trace.finished and branch.tip == trace.best.node:

@@ -3,12 +3,8 @@
 After any change the session works out which searches the text needs and asks for the first that it lacks.
 """
 
-from dataclasses import dataclass
-from typing import Literal
-
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Finished, Started, Step
 from beamscope.engine.models.info import STARTER_MODEL, ModelInfo
 from beamscope.engine.text.identify import SAMPLE
@@ -18,22 +14,14 @@ from beamscope.engine.worker import messages
 from beamscope.engine.worker.messages import Ask, Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
 from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.explore.choices import Choices
-from beamscope.gui.explore.inquiries import Inquiry
+from beamscope.gui.explore.inquiries import Inquiries, Inquiry
 from beamscope.gui.explore.plan import Sentence, Setup, lay_out, recorded_sentences
-from beamscope.gui.explore.route import Leg, all_legs, main_legs, task_for, template_for
+from beamscope.gui.explore.problems import LONGEST_TEXT, Problem, model_problem, refusal
+from beamscope.gui.explore.residents import Residents
+from beamscope.gui.explore.route import Leg, all_legs, main_legs, task_for
 from beamscope.gui.explore.steers import Steer, Steers
 from beamscope.gui.explore.store import TraceStore
 from beamscope.gui.models.library import Library
-
-LONGEST_TEXT = 100_000
-
-
-@dataclass(frozen=True)
-class Problem:
-    message: str
-    kind: Literal["input", "pair", "memory", "too-large", "download", "not-installed", "died", "bug"]
-    model: str = ""
-    role: Role | None = None  # The leg concerned.
 
 
 class Session(QObject):
@@ -57,15 +45,15 @@ class Session(QObject):
         self.stopped = False
         self.loading: str | None = None
         self.calibrating: tuple[str, messages.Calibrating] | None = None
-        self.infos: dict[ModelChoice, ModelInfo] = {}
+        self.infos: dict[ModelChoice, ModelInfo] = {}  # Of every model that was ever loaded.
         self.link = EngineLink(self)
         self._awaited: str | None = None  # A model that is being downloaded.
-        self._resident: set[ModelChoice] = set()
-        self._calibrated: set[ModelChoice] = set()
-        self._insisted: set[str] = set()
+        self._preloads = True  # Whether the model loads behind a recording.
+        self._is_paused = False
         self._identified: tuple[Identify, str | None] | None = None
+        self._residents = Residents()
         self._store = TraceStore()
-        self._inquiries: list[Inquiry] = []
+        self._inquiries = Inquiries()
         self._asked: Inquiry | None = None
         self._tasks: dict[Task, list[tuple[Sentence, Role]]] = {}
         self._request: Load | Decode | Identify | Calibrate | None = None
@@ -142,15 +130,20 @@ class Session(QObject):
             awaited, self._awaited, self.stopped = self._awaited, None, True
             if awaited:
                 self.library.downloads.cancel(awaited)
-            self._end_inquiries("Stopped.")
+            self._inquiries.fail_all("Stopped.")
             self._work()
 
+    def set_paused(self, paused: bool) -> None:
+        """While paused, it starts no engine. One that is running goes on."""
+        self._is_paused = paused
+        self._work()
+
     def ask(self, inquiry: Inquiry, *, urgent: bool = False) -> None:
-        self._inquiries.insert(0 if urgent else len(self._inquiries), inquiry)
+        self._inquiries.add(inquiry, urgent=urgent)
         self._work()
 
     def withdraw(self, *inquiries: Inquiry) -> None:
-        self._inquiries = [each for each in self._inquiries if each not in inquiries]
+        self._inquiries.remove(*inquiries)
         self._work()
 
     def inspect(self, index: int, role: Role | None = None) -> None:
@@ -184,13 +177,15 @@ class Session(QObject):
 
     def insist(self, model: str) -> None:
         """Load a model although it does not seem to fit."""
-        self._insisted.add(model)
+        self._residents.insisted.add(model)
         self.resume()
 
     def sentence_at(self, position: int) -> int:
         return max(0, sum(sentence.start <= position for sentence in self.sentences) - 1)
 
-    def show_recording(self, name: str, entries: list[Entry]) -> None:
+    def show_recording(self, name: str, entries: list[Entry], *, preload: bool = True) -> None:
+        """With `preload`, the starter model is loaded meanwhile, if the recording is its."""
+        self._preloads = preload
         self.sentences = recorded_sentences(entries)
         self.text = "".join(s.segment.before + s.segment.text + s.segment.after for s in self.sentences)
         self.setup = self.setup.as_recorded(self.sentences[0])
@@ -243,11 +238,12 @@ class Session(QObject):
         self.choices.keep_picks(trace for sentence in self.sentences for trace in sentence.traces.values())
 
     def _work(self) -> None:
-        self.problem = self.problem or self._refusal()
+        if self.recording is None:
+            self.problem = self.problem or refusal(self.text, self.setup, self.library)
         if self.problem:
-            self._end_inquiries(self.problem.message)
+            self._inquiries.fail_all(self.problem.message)
         request = None if self.problem else self._next_request()
-        inquiry = self._inquiries[0] if isinstance(request, Ask) else None
+        inquiry = self._inquiries.first if isinstance(request, Ask) else None
         if isinstance(request, Load | Decode) and self._awaited == request.model.name:
             request = None
         elif not self.stopped:
@@ -261,43 +257,26 @@ class Session(QObject):
         self.calibrating = self.calibrating if isinstance(request, Calibrate) else None
         self.changed.emit()
 
-    def _refusal(self) -> Problem | None:
-        if self.recording is not None:
-            return None
-        if len(self.text) > LONGEST_TEXT:
-            message = (
-                f"This text has {len(self.text):,} characters, and Explore takes {LONGEST_TEXT:,}. "
-                "Save a longer one as a file, and open that in Document."
-            )
-            return Problem(message, "input")
-        for role, leg in main_legs(self.setup).items() if self.setup.task == "translate" else ():
-            coverage = self.library.coverage(leg.model)
-            try:
-                if coverage and not template_for(self.setup, leg):
-                    coverage.match(leg.model, leg.source, leg.target)
-            except BeamscopeError as error:
-                return Problem(str(error), "pair", leg.model, role)
-        return None
-
     def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
         keep = frozenset(self.setup.choice(leg.model) for leg in self.legs.values())
         wanted = None if self.stopped else self._next_search()
-        if self._inquiries and not (wanted and self._is_inspected(wanted[0])):
-            task, question = self._inquiries[0].task, self._inquiries[0].question
-            return Ask(task, "full", keep, task.model.name in self._insisted, question=question)
-        if self.stopped or (self.recording is not None and self.setup.model != STARTER_MODEL):
-            return None  # Viewing a recording needs no model.
-        for leg in main_legs(self.setup).values():
-            choice = self.setup.choice(leg.model)
-            if choice not in self._resident or not self._resident <= keep:
-                return Load(choice, keep, leg.model in self._insisted)
+        insisted, inquiry = self._residents.insisted, self._inquiries.first
+        if inquiry and not (wanted and self._is_inspected(wanted[0])):
+            task = inquiry.task
+            return Ask(task, "full", keep, task.model.name in insisted, question=inquiry.question)
+        if self.stopped or (self._is_paused and not self.link.is_running):
+            return None
+        if self.recording is not None and not (self._preloads and self.setup.model == STARTER_MODEL):
+            return None
+        needed = (self.setup.choice(leg.model) for leg in main_legs(self.setup).values())
+        if load := self._residents.next_load(needed, keep):
+            return load
         if wanted:
-            return Decode(*wanted, keep, wanted[0].model.name in self._insisted)
+            return Decode(*wanted, keep, wanted[0].model.name in insisted)
         identification = self._identification()
         if identification and not (self._identified and self._identified[0] == identification):
             return identification
-        waiting = self._resident - self._calibrated if self.setup.task == "translate" else ()
-        return next(map(Calibrate, sorted(waiting, key=lambda choice: choice.name)), None)
+        return self._residents.next_calibration() if self.setup.task == "translate" else None
 
     def _next_search(self) -> tuple[Task, Capture] | None:
         waiting = []
@@ -314,11 +293,6 @@ class Session(QObject):
 
     def _is_inspected(self, task: Task) -> bool:
         return any(sentence is self.sentences[self.index] for sentence, _ in self._tasks[task])
-
-    def _end_inquiries(self, reason: str) -> None:
-        ended, self._inquiries = self._inquiries, []
-        for inquiry in ended:
-            inquiry.failed(reason)
 
     def _hear(self, inquiry: Inquiry, reply: Reply) -> bool:
         """Whether the reply is the inquiry's own, and not news of the engine."""
@@ -353,26 +327,27 @@ class Session(QObject):
         elif isinstance(reply, messages.Calibrating) and isinstance(request, Calibrate):
             self.calibrating = request.model.name, reply
         elif isinstance(reply, messages.Calibrated) and isinstance(request, Calibrate):
-            self._calibrated.add(request.model)
+            self._residents.calibrated.add(request.model)
             self._store.calibrate(request.model, reply.calibration)
             self._plan()
         elif isinstance(reply, messages.Loading):
             self.loading = reply.model.name
-            self._resident &= request.keep if isinstance(request, Load | Decode) else set()
+            self._residents.keep_only(request.keep if isinstance(request, Load | Decode) else frozenset())
         elif isinstance(reply, messages.Loaded) and isinstance(request, Load | Decode):
+            self._residents.keep_only(request.keep)
+            self._residents.add(reply.model)
             self.infos[reply.model] = reply.info
-            self._calibrated.discard(reply.model)
-            self._resident = self._resident & request.keep | {reply.model}
         elif isinstance(reply, messages.Identified) and isinstance(request, Identify):
             self._identified = request, reply.language
         elif isinstance(reply, messages.NotInstalled):
             self._fetch(reply.name)
         elif isinstance(reply, messages.Failed):
-            self._complain(
-                reply.message, reply.kind, request.model.name if isinstance(request, Load | Decode) else ""
-            )
+            model = request.model.name if isinstance(request, Load | Decode) else ""
+            self.problem = model_problem(reply.message, reply.kind, model, self.setup)
         elif isinstance(reply, messages.Died):
-            self._died(reply.exit_code)
+            message = f"{reply.cause} Your text is kept; translating again starts a new one."
+            self.problem = Problem(message, "died")
+            self._residents.keep_only()
         goes_on = isinstance(request, Decode) and isinstance(reply, Started | messages.Loaded)
         if not goes_on and not isinstance(reply, messages.Loading | messages.Calibrating):
             self._request = self.loading = None
@@ -380,29 +355,12 @@ class Session(QObject):
             self.library.learn(reply.info)
         self._replan() if isinstance(reply, Finished) and len(self.legs) > 1 else self._work()
 
-    def _complain(
-        self,
-        message: str,
-        kind: Literal["input", "memory", "too-large", "download", "not-installed", "bug"],
-        model: str,
-    ) -> None:
-        role = next((role for role, leg in main_legs(self.setup).items() if leg.model == model), None)
-        self.problem = Problem(message, kind, model, role)
-
     def _fetch(self, model: str) -> None:
         """Only the starter model is downloaded unasked."""
         if model == STARTER_MODEL or model in self.library.downloads.queue:
             self.download(model)
         else:
-            self._complain(f"{model} is not installed.", "not-installed", model)
-
-    def _died(self, exit_code: int | None) -> None:
-        cause = (
-            "was killed, perhaps for lack of memory" if exit_code == -9 else f"ended with code {exit_code}"
-        )
-        message = f"The engine process {cause}. Your text is kept; translating again starts a new one."
-        self.problem = Problem(message, "died")
-        self._resident.clear()
+            self.problem = model_problem(f"{model} is not installed.", "not-installed", model, self.setup)
 
     def _downloaded(self, model: str) -> None:
         if model == self._awaited or (self.problem and self.problem.model == model):
@@ -412,7 +370,7 @@ class Session(QObject):
     def _download_failed(self, model: str, message: str) -> None:
         if model == self._awaited:
             self._awaited = None
-            self._complain(message, "download", model)
+            self.problem = model_problem(message, "download", model, self.setup)
             self._work()
 
     def _download_cancelled(self, model: str) -> None:

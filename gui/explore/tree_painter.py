@@ -17,7 +17,7 @@ SMALLEST_TEXT = 0.82
 
 @dataclass(frozen=True)
 class Emphasis:
-    winner: Collection[int]
+    best: Collection[int]  # The path of the winner, or of the leader so far.
     shown: Collection[int]
     focus: int | None
 
@@ -28,6 +28,9 @@ class TreePainter:
         em = layout.em
         size = max(min(layout.stretch, layout.pitch / (em * 1.75), 2.5), SMALLEST_TEXT)
         self.as_dots = layout.pitch < em * 0.9 or layout.stretch < 0.62
+        # Lines grow with large text, or a projector would lose them. Hairlines are much quicker to draw.
+        self._weight = 1.0 if self.as_dots else max(em * size / 22, 1.0)
+        self._hairline = self._weight * (self._weight > 1.2)
         self._two_lines = layout.pitch >= em * size * 1.74
         self._height = min(layout.pitch - 2.5, em * size * (1.9 if self._two_lines else 1.3))
         self._font, self._small = scaled(font, size), scaled(font, size * (0.78 if self._two_lines else 0.88))
@@ -40,7 +43,7 @@ class TreePainter:
             Fate.FINISHED: (colours.tint(colours.finished, 0.16), pen(colours.finished, 1.8)),
             Fate.PRUNED: (
                 QColor(colours.surface),
-                pen(colours.tint(colours.muted, 0.45), 1, Qt.PenStyle.DotLine),
+                pen(colours.tint(colours.muted, 0.65), self._weight, Qt.PenStyle.DotLine),
             ),
             Fate.BANNED: (colours.tint(colours.alert, 0.08), pen(colours.alert, 1, Qt.PenStyle.DotLine)),
             Fate.GIVEN: (colours.tint(colours.doubt, 0.3), pen(colours.doubt, 1.6, Qt.PenStyle.DashLine)),
@@ -64,14 +67,17 @@ class TreePainter:
         colours, emphasis = self._colours, self._emphasis
         rejected = [node for node in nodes if node.fate in (Fate.PRUNED, Fate.BANNED)]
         layers = [
-            ([] if self.as_dots else rejected, pen(colours.tint(colours.muted, 0.25), 0)),
+            ([] if self.as_dots else rejected, pen(colours.tint(colours.muted, 0.4), self._hairline)),
             (
                 [n for n in nodes if n.fate in (Fate.KEPT, Fate.FINISHED)],
-                pen(colours.tint(colours.accent, 0.6), 0),
+                pen(colours.tint(colours.accent, 0.7), self._hairline * 1.3),
             ),
             ([node for node in nodes if node.fate is Fate.GIVEN], self.styles[Fate.GIVEN][1]),
-            ([node for node in nodes if node.id in emphasis.shown], pen(colours.selected, 2.2)),
-            ([node for node in nodes if node.id in emphasis.winner], pen(colours.accent, 2.8)),
+            (
+                [node for node in nodes if node.id in emphasis.shown],
+                pen(colours.selected, 2.2 * self._weight),
+            ),
+            ([node for node in nodes if node.id in emphasis.best], pen(colours.accent, 2.8 * self._weight)),
         ]
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for members, stroke in layers:
@@ -97,7 +103,7 @@ class TreePainter:
             ([node for node in nodes if node.fate is Fate.PRUNED], colours.tint(colours.muted, 0.4), 0.6),
             ([node for node in nodes if node.fate is Fate.BANNED], QColor(colours.alert), 0.6),
             ([node for node in nodes if node.fate is Fate.KEPT], colours.tint(colours.accent, 0.65), 1.0),
-            ([node for node in nodes if node.id in emphasis.winner], QColor(colours.accent), 1.5),
+            ([node for node in nodes if node.id in emphasis.best], QColor(colours.accent), 1.5),
             ([node for node in nodes if node.fate is Fate.FINISHED], QColor(colours.finished), 1.5),
             ([node for node in nodes if node.fate is Fate.GIVEN], QColor(colours.doubt), 1.5),
             ([node for node in nodes if node.id == emphasis.focus], QColor(colours.selected), 2.0),
@@ -114,7 +120,7 @@ class TreePainter:
         chip = QRectF(cell.left(), cell.center().y() - self._height / 2, cell.width(), self._height)
         fill, outline = self.styles[node.fate]
         ink, faint = colours.muted if node.fate in (Fate.PRUNED, Fate.BANNED) else colours.text, colours.muted
-        if node.id in emphasis.winner:
+        if node.id in emphasis.best:
             fill = QColor(colours.finished if node.fate is Fate.FINISHED else colours.accent)
             ink = faint = colours.on_accent
         elif node.id in emphasis.shown and node.fate is not Fate.GIVEN:

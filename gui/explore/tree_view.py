@@ -17,19 +17,20 @@ from beamscope.gui.widgets.column_labels import ColumnLabels
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
+_ROOMY_PITCH = 1.9  # Ems for a row of two lines, at a stretch of 1.
+
 
 class TreeView(Canvas):
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection
         self.tree: TreeLayout | None = None
-        self._zoom: tuple[float, float] | None = (
-            None  # Stretch and pitch in ems. None keeps the text legible.
-        )
+        # Stretch, and pitch in ems. None keeps the text legible.
+        self._zoom: tuple[float, float] | None = None
         self._onward: QAction | None = None
         self._header = 0.0
         self._shown_steps = 0
-        self._emphasis = Emphasis((), (), None)
+        self.emphasis = Emphasis((), (), None)
         self._followed: tuple[int, int | None] = (0, None)
         self.rejected = described(QCheckBox("Pruned"), "Show pruned and banned candidates")
         self.rejected.setChecked(True)
@@ -62,13 +63,17 @@ class TreeView(Canvas):
             self.tree, self._followed = fresh, (0, None)
         self.tree.catch_up()
         self._shown_steps = inspection.cursor
-        winner = {node.id for node in trace.path(trace.best.node)} if trace.finished else set()
+        # Until the end it is the leader, so that stepping through does not give the result away.
+        tips = (
+            [trace.best.node] if inspection.is_final else [each.node.id for each in inspection.standings[:1]]
+        )
+        best = {node.id for tip in tips for node in trace.path(tip)}
         shown = (
             {node.id for node in inspection.branch.nodes if self.tree.place(node.id)}
             if inspection.branch
             else set()
         )
-        self._emphasis = Emphasis(winner, shown, inspection.focus.id if inspection.focus else None)
+        self.emphasis = Emphasis(best, shown, inspection.focus.id if inspection.focus else None)
         self.rearrange()
         self._follow()
 
@@ -85,7 +90,9 @@ class TreeView(Canvas):
             stretch, pitch = self._zoom
         elif tall >= 1.45:
             # A live search keeps one scale, or the columns would shift with every step.
-            stretch, pitch = min(max(wide, 0.84), 1.4) if tree.trace.finished else 0.9, min(tall, 2.6)
+            largest = max(min(tall / _ROOMY_PITCH, 2.0), 1.4)
+            stretch = min(max(wide, 0.84), largest) if tree.trace.finished else 0.9
+            pitch = min(tall, max(stretch * _ROOMY_PITCH, 2.6))
         else:
             stretch, pitch = 1.5, max(tall, 0.98)  # Too low for two lines: the numbers go beside the tokens.
         tree.stretch, tree.pitch = stretch, pitch * em
@@ -114,25 +121,7 @@ class TreeView(Canvas):
 
         painter.fillRect(QRectF(0, 0, area.width(), self._header - 3), QColor(colours.surface))
         self._draw_header(painter, tree, columns, artist.as_dots)
-        footer = QRectF(0, area.height() - self.em * 1.2, area.width(), self.em * 1.2)
-        painter.fillRect(footer, QColor(colours.surface))
-        sampling = tree.trace.signature.decoding.seed is not None
-        meanings = {
-            Fate.KEPT: "kept, with its running score",
-            Fate.PRUNED: "not drawn" if sampling else "pruned, by this margin",
-            Fate.FINISHED: "finished",
-        }
-        if any(node.fate is Fate.BANNED for column in tree.columns for node in column[-1:]):
-            meanings[Fate.BANNED] = "banned"
-        if tree.trace.signature.decoding.strategy == "mbr":
-            del meanings[Fate.PRUNED]
-        if tree.trace.given:
-            meanings[Fate.GIVEN] = "yours"
-        key = [(*artist.styles[fate], meaning) for fate, meaning in meanings.items()]
-        chosen = (QColor(colours.surface), pen(colours.selected, 1.8), "on show")
-        self.draw_key(
-            painter, footer.adjusted(6, 0, 0, 0), [(QColor(colours.accent), NO_PEN, "winner"), *key, chosen]
-        )
+        self._draw_footer(painter, tree, artist)
 
     def describe(self, point: QPointF) -> str:
         node = self.node_at(point)
@@ -209,7 +198,7 @@ class TreeView(Canvas):
         return next((depth for depth in depths if tree.shown(depth - 1, self._shown_steps)), 0)
 
     def _painter(self, tree: TreeLayout) -> TreePainter:
-        return TreePainter(tree, self.font(), self.colours, self._emphasis)
+        return TreePainter(tree, self.font(), self.colours, self.emphasis)
 
     def _to_tree(self, point: QPointF) -> QPointF:
         return point + self.offset - QPointF(0, self._header)
@@ -221,7 +210,7 @@ class TreeView(Canvas):
 
     def _follow(self) -> None:
         """Bring the token on show into view, but only when it or the cursor has moved."""
-        tree, focus = self.tree, self._emphasis.focus
+        tree, focus = self.tree, self.emphasis.focus
         if tree is None or (self._shown_steps, focus) == self._followed:
             return
         self._followed = self._shown_steps, focus
@@ -239,6 +228,28 @@ class TreeView(Canvas):
             x = max(min(x, cell.left() - margin), cell.right() + margin - area.width())
             y = max(min(y, cell.top()), cell.bottom() - height)
         self.scroll_to(QPointF(x, y))
+
+    def _draw_footer(self, painter: QPainter, tree: TreeLayout, artist: TreePainter) -> None:
+        colours, decoding = self.colours, tree.trace.signature.decoding
+        footer = QRectF(0, self.area.height() - self.em * 1.2, self.area.width(), self.em * 1.2)
+        painter.fillRect(footer, QColor(colours.surface))
+        meanings = {
+            Fate.KEPT: "kept, with its running score",
+            Fate.PRUNED: "pruned, by this margin" if decoding.seed is None else "not drawn",
+            Fate.FINISHED: "finished",
+        }
+        if any(node.fate is Fate.BANNED for column in tree.columns for node in column[-1:]):
+            meanings[Fate.BANNED] = "banned"
+        if decoding.strategy == "mbr":
+            del meanings[Fate.PRUNED]
+        if tree.trace.given:
+            meanings[Fate.GIVEN] = "yours"
+        key = [
+            (QColor(colours.accent), NO_PEN, "winner" if self._inspection.is_final else "leader"),
+            *((*artist.styles[fate], meaning) for fate, meaning in meanings.items()),
+            (QColor(colours.surface), pen(colours.selected, 1.8), "on show"),
+        ]
+        self.draw_key(painter, footer.adjusted(6, 0, 0, 0), key)
 
     def _draw_header(self, painter: QPainter, tree: TreeLayout, columns: range, with_words: bool) -> None:
         font = scaled(self.font(), 0.8)

@@ -2,11 +2,13 @@
 
 from dataclasses import replace
 from functools import cached_property
+from importlib import resources
 from typing import Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
+from beamscope.engine import tracefile
 from beamscope.engine.tracefile import Entry, Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.inspection import Inspection
@@ -108,10 +110,17 @@ class Explore(QMainWindow):
         leg = self.session.legs.get(role) or self.session.legs[Role.TRANSLATION]
         self.manager.open_for(leg.source, leg.target)
 
-    def show_recording(self, name: str, entries: list[Entry]) -> None:
+    def show_recording(self, name: str, entries: list[Entry], *, preload: bool = True) -> None:
         """The text that it replaces is one Undo away."""
-        self.session.show_recording(name, entries)
+        self.session.show_recording(name, entries, preload=preload)
         self.source.editor.replace_text(self.session.text)
+
+    def show_example(self) -> None:
+        with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
+            self.show_recording("This example", tracefile.read(path))
+        # It used its model's defaults, which must not stick as the user's choice for other models.
+        self.session.setup = replace(self.session.setup, decoding=Setup().decoding)
+        self.session.resume()
 
     def show_task(self, task: Task, reference: str = "") -> None:
         """Run another workspace's search, on its segment unsplit, and ask why not the reference."""
@@ -145,9 +154,6 @@ class Explore(QMainWindow):
             self.session.move_in_history(by)
         else:
             editor.undo() if by < 0 else editor.redo()
-
-    def add_banner(self, banner: Banner) -> None:
-        self._column.insertWidget(0, banner)
 
     def _make_actions(self, preferences: Preferences) -> None:
         self.translate = Action(self, "&Translate", self._translate, keys="Ctrl+Return")
@@ -194,7 +200,7 @@ class Explore(QMainWindow):
             panes.addWidget(pane)
         panes.setSizes([10_000] * panes.count())
         editors = QWidget()
-        column = self._column = QVBoxLayout(editors)
+        column = QVBoxLayout(editors)
         column.setContentsMargins(0, 0, 0, 0)
         column.setSpacing(5)
         column.addWidget(self.problem)

@@ -11,6 +11,7 @@ import psutil
 import pytest
 
 from beamscope.engine import Trace
+from tests.processes import survivors
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("Xvfb") and shutil.which("xdotool")), reason="Needs Xvfb and xdotool"
@@ -60,7 +61,7 @@ def test_type_translate_save_and_quit(desktop, t5, tmp_path):
         xdotool("key", "ctrl+Return")
         attempts = (save(tmp_path / f"{number}.beamtrace") for number in range(25))
         trace = next(each for each in attempts if each and each.finished)
-        children = psutil.Process(app.pid).children()
+        children = psutil.Process(app.pid).children(recursive=True)
         xdotool("key", "ctrl+q")
         errors = app.communicate(timeout=30)[1]
     finally:
@@ -68,4 +69,5 @@ def test_type_translate_save_and_quit(desktop, t5, tmp_path):
     assert trace.best.text == t5.translate(text, target="de").best.text
     assert (app.returncode, b"Traceback" in errors) == (0, False)
     assert json.loads((tmp_path / "settings.json").read_text())["text"] == text
-    assert all(each.status() == psutil.STATUS_ZOMBIE for each in psutil.wait_procs(children, timeout=5)[1])
+    assert "INFO Started: beamscope" in (tmp_path / "beamscope.log").read_text()
+    assert not survivors(children, 5)

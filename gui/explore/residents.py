@@ -1,0 +1,30 @@
+"""The models in the engine's memory, as its replies tell of them."""
+
+from collections.abc import Iterable
+
+from beamscope.engine.worker.messages import Calibrate, Load, ModelChoice
+
+
+class Residents:
+    def __init__(self) -> None:
+        self.insisted: set[str] = set()  # To be loaded although they do not seem to fit.
+        self.calibrated: set[ModelChoice] = set()
+        self._loaded: set[ModelChoice] = set()
+
+    def next_load(self, needed: Iterable[ModelChoice], keep: frozenset[ModelChoice]) -> Load | None:
+        """A load also frees whatever is not to be kept."""
+        for choice in needed:
+            if choice not in self._loaded or not self._loaded <= keep:
+                return Load(choice, keep, choice.name in self.insisted)
+        return None
+
+    def next_calibration(self) -> Calibrate | None:
+        waiting = sorted(self._loaded - self.calibrated, key=lambda choice: choice.name)
+        return Calibrate(waiting[0]) if waiting else None
+
+    def keep_only(self, keep: frozenset[ModelChoice] = frozenset()) -> None:
+        self._loaded &= keep
+
+    def add(self, choice: ModelChoice) -> None:
+        self.calibrated.discard(choice)
+        self._loaded.add(choice)
