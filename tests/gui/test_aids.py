@@ -2,16 +2,21 @@ from threading import Event
 
 import pytest
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMenu, QWidget
+from PySide6.QtWidgets import QApplication, QMenu
 
 from beamscope.engine.errors import AbandonedError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
-from beamscope.engine.jobs.memory import Pair, read_memory, write_memory
+from beamscope.engine.jobs.memory import Pair, write_memory
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.gui.document.aids import AidsPanel
+from beamscope.gui.document.counts_dialog import CountsDialog
+from beamscope.gui.document.delivery import Delivery
+from beamscope.gui.document.drafter import Drafter
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.resources import Resources
+from beamscope.gui.document.table import SegmentsTable
 
 TEXT = "Open the red door.\n\nOpen the blue door.\n\nNothing like it.\n\nOpen the red door.\n"
 
@@ -25,14 +30,18 @@ def bench(tmp_path):
 
 
 @pytest.fixture
-def resources(qtbot, bench):
-    qtbot.addWidget(parent := QWidget())
-    resources = Resources(parent, lambda: bench)
-    resources.said, resources.complaints = [], []
-    resources.announced.connect(resources.said.append)
-    resources.complained.connect(resources.complaints.append)
-    resources.changed.connect(bench.recheck)
-    return resources
+def editing(qtbot, bench):
+    qtbot.addWidget(table := SegmentsTable())
+    editing = Editing(table, Drafter(table))
+    editing.set_bench(bench)
+    yield editing
+    editing.set_bench(None)
+    editing.drafter.batch.link.shut_down()
+
+
+@pytest.fixture
+def resources(editing):
+    return Resources(editing)
 
 
 @pytest.fixture
@@ -71,7 +80,7 @@ def test_matches_come_after_a_pause_from_the_memory_and_the_document(
     panel, bench, resources, qtbot, tmp_path
 ):
     write_memory(tmp_path / "old.tmx", [Pair("Open the blue doors.", "Öffne die blauen Türen.")], "en", "de")
-    resources.add(tmp_path / "old.tmx")
+    resources.take(tmp_path / "old.tmx")
     bench.edit(bench.rows[0], "Öffne die rote Tür.", "confirmed")
     panel.show_row(bench, bench.rows[1])
     assert panel.matches is None
@@ -93,43 +102,40 @@ def test_matches_come_after_a_pause_from_the_memory_and_the_document(
     assert [origin for _, origin in panel.matches] == ["memory"]
 
 
-def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resources, tmp_path):
+def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resources, qtbot, tmp_path):
     (tmp_path / "R&D.csv").write_bytes("en;de\ndoor;Tür\n".encode("cp1252"))
-    resources.add(tmp_path / "R&D.csv")
-    assert (len(bench.glossary), resources.question.textValue()) == (0, "cp1252")
-    resources.question.accept()
+    resources.take(tmp_path / "R&D.csv")
+    assert (len(bench.glossary), resources.question.picker.encoding) == (0, "cp1252")
+    with qtbot.waitSignal(resources.changed) as added:
+        resources.question.accept()
     assert bench.glossary.required("a door") == ("Tür*",)
-    assert resources.said == ["Added the glossary R&D.csv: 1 term."]
-    resources.fill_menu(menu := QMenu())
-    menu.aboutToShow.emit()
-    (removal,) = menu.findChild(QMenu).actions()
+    assert added.args == ["glossary", "Added the glossary R&D.csv: 1 term."]
+    resources.menu.aboutToShow.emit()
+    (removal,) = resources.menu.findChild(QMenu).actions()
     assert removal.text() == "R&&D.csv (glossary)"
     removal.trigger()
     assert len(bench.glossary) == len(Workbench(bench.project).glossary) == 0
 
 
-def test_export_and_complaints(bench, resources, tmp_path):
-    resources.export_memory(path := tmp_path / "new.tmx")
-    resources.add(path)
-    bench.edit(bench.rows[2], "Nichts.", "confirmed")
-    resources.export_memory(bench.project.path)
-    for complaint, cause in zip(resources.complaints, ("No segment", "Cannot read", "own file"), strict=True):
-        assert cause in complaint
-    resources.export_memory(path)
-    assert read_memory(path, "en", "de")[0] == [("Nothing like it.", "Nichts.")]
+def test_refusals_come_before_a_name_is_asked_for(bench, editing, resources, qtbot, tmp_path):
+    with qtbot.waitSignal(editing.complained, check_params_cb=lambda message: "No segment" in message):
+        Delivery(editing).actions[1].trigger()
+    with qtbot.waitSignal(editing.complained, check_params_cb=lambda message: "Cannot read" in message):
+        resources.take(tmp_path / "absent.tmx")
+    assert bench.resources["memory"] == []
 
 
-def test_counts_can_be_copied(resources, qtbot):
-    resources.show_counts()
-    qtbot.waitUntil(resources.counts.copy.isEnabled)
-    resources.counts.copy.click()
+def test_counts_can_be_copied(bench, editing, qtbot):
+    counts = CountsDialog(bench, editing.table)
+    qtbot.waitUntil(counts.copy.isEnabled)
+    counts.copy.click()
     assert {"Repeated\t1\t4\t18", "Total\t4\t15\t71"} < set(QApplication.clipboard().text().splitlines())
 
 
-def test_counting_leaves_the_window_free_and_stops_with_its_dialog(bench, resources, monkeypatch):
+def test_counting_leaves_the_window_free_and_stops_with_its_dialog(bench, editing, monkeypatch):
     closed = Event()
     monkeypatch.setattr(bench.memory, "fuzzy", lambda *_: closed.wait(10) and [])
-    resources.show_counts()
-    resources.counts.reject()
+    counts = CountsDialog(bench, editing.table)
+    counts.reject()
     closed.set()
-    assert isinstance(resources.counts.work.exception(10), AbandonedError)
+    assert isinstance(counts.work.exception(10), AbandonedError)

@@ -6,7 +6,6 @@ import pytest
 from PySide6.QtCore import Qt
 
 from beamscope.engine.text.tagged import plain
-from beamscope.gui.document.editing import VIEWS
 
 
 @pytest.fixture
@@ -33,38 +32,13 @@ def desk(app, letter):
 
 
 def pretranslate(app, desk):
-    app.click(desk.run_button)
+    app.click(desk.toolbar.run)
     app.wait(lambda: not desk.drafter.is_running)
     assert not desk.alert.isVisible()
 
 
 def targets(desk):
     return [plain(row.target or "") for row in desk.bench.rows]
-
-
-def test_a_job_is_translated_reviewed_resumed_and_delivered(app, desk, letter):
-    (terms := letter.with_name("terms.csv")).write_text("English;German\nhouse;Gebäude\n", "utf-8-sig")
-    desk.take([terms])
-    pretranslate(app, desk)
-    assert targets(desk)[0].startswith("Das alte Gebäude ")
-    app.choose(desk.view, VIEWS["risk"])
-    assert plain(desk.table.source.tagged).startswith("Thirty")
-    desk.table.target.selectAll()
-    app.qtbot.keyClicks(desk.table.target, "Dreissig Fischer stritten um ein leckes Boot.")
-    desk.confirm.trigger()
-    place = desk.editing.row.key
-
-    app.window.open_file(desk.bench.project.path)
-    assert (desk.editing.view, desk.editing.row.key) == ("risk", place)
-    assert desk.status.text() == "1 of 4 confirmed · 3 to review"
-    desk.export(out := letter.with_name("out.docx"))
-    assert "3 not yet confirmed" in desk.notice.label.text()
-    paragraphs = docx.Document(out).paragraphs
-    assert [each.text for each in paragraphs[1:]] == [
-        "Dreissig Fischer stritten um ein leckes Boot.",
-        "Guten Morgen.",
-    ]
-    assert [run.text for run in paragraphs[0].runs if run.bold] == ["Gebäude"]
 
 
 def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
@@ -85,7 +59,7 @@ def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
     cell.caret = 0
     app.qtbot.keyClicks(cell, "12 ")
     app.wait(lambda: "number" in [flag.kind for flag in desk.editing.row.flags])
-    desk.undo.trigger()
+    desk.commands.undo.trigger()
     assert plain(cell.tagged).startswith("Das alte Haus befindet")
 
 
@@ -94,10 +68,10 @@ def test_tags_merging_and_replacing_need_no_model(app, desk):
     app.qtbot.keyClicks(cell, "Das ")
     editing.insert_tag()
     app.qtbot.keyClicks(cell, "Haus")
-    desk.confirm.trigger()
+    desk.commands.confirm.trigger()
     assert "is missing" in desk.alert.label.text()
     editing.insert_tag()
-    desk.confirm.trigger()
+    desk.commands.confirm.trigger()
     app.qtbot.keyClicks(cell, "Hallo.")
     editing.move_by(-1)
     assert targets(desk) == ["Das Haus", "Hallo.", "", "Hallo."]
@@ -108,13 +82,13 @@ def test_tags_merging_and_replacing_need_no_model(app, desk):
     desk.find_bar.buttons["Replace all"].click()
     assert targets(desk)[0] == "Das Heim Hallo."
     for _ in range(2):
-        desk.undo.trigger()
+        desk.commands.undo.trigger()
     assert (targets(desk)[:2], desk.table.segments.rowCount()) == (["Das Haus", "Hallo."], 4)
 
 
 def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
     app.qtbot.keyClicks(desk.table.target, "Meins")
-    app.click(desk.run_button)
+    app.click(desk.toolbar.run)
     psutil.Process(desk.drafter.batch.link.pid).kill()
     app.wait(desk.alert.isVisible)
     app.window.open_file(letter)

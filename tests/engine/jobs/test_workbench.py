@@ -8,6 +8,7 @@ import pytest
 import regex
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from lxml import etree
 
 from beamscope.engine import BeamscopeError
 from beamscope.engine.events import Flag, Word
@@ -15,7 +16,7 @@ from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.formats.safe_xml import parse
 from beamscope.engine.jobs.drafts import Draft
-from beamscope.engine.jobs.glossary import read_glossary
+from beamscope.engine.jobs.glossary import Entry, read_glossary
 from beamscope.engine.jobs.memory import Pair
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.workbench import Workbench
@@ -54,9 +55,8 @@ def start(path):
 def work_on(bench):
     glossary = bench.project.path.with_name("terms.csv")
     glossary.write_text("en,de\ngo,los\n")
-    bench.project.set_resource("glossary", glossary.name, read_glossary(glossary, "en", "de")[0])
-    bench.project.set_resource("memory", "old.tmx", [Pair("Go.", "Los.")])
-    bench.load_resources()
+    bench.set_resource("glossary", glossary.name, read_glossary(glossary, "en", "de")[0])
+    bench.set_resource("memory", "old.tmx", [Pair("Go.", "Los.")])
     bench.fill_from_memory()
     bench.take([(bench.rows[0], DRAFT)], "model")
     bench.edit(bench.rows[1], tagged("(1Drücken 🔴."), "confirmed")
@@ -129,12 +129,55 @@ def test_repeats_follow_an_edit_unless_confirmed_and_edits_are_checked(bench):
     assert bench.rows[0].risk is None
 
 
+def test_a_late_memory_replaces_raw_output_and_nothing_else(bench):
+    stop, go = bench.rows[0], bench.rows[3]
+    assert bench.take([(stop, DRAFT), (go, Draft("Geh."))], "model") == 3
+    bench.edit(bench.rows[4], "Halt.", "confirmed")
+    bench.edit(bench.rows[3], "Weiter.")
+    bench.set_resource("memory", "old.tmx", [Pair("Stop.", "Stopp."), Pair("Go.", "Los."), Pair("Yes", "Jo")])
+    assert bench.fill_from_memory() == 1
+    assert bench.take([(stop, DRAFT)], "model") == bench.fill_from_memory() == 0
+    assert [bench.rows[n].target for n in (0, 3, 4, 5)] == ["Stopp.", "Weiter.", "Halt.", "Ja"]
+    assert (bench.rows[0].origin, bench.rows[0].risk, bench.rows[0].flags) == ("memory", None, ())
+
+
+def test_discarding_takes_raw_output_and_refusals_and_can_be_undone(bench):
+    work_on(bench)
+    bench.take([(bench.rows[2], Draft("", flags=DRAFT.flags))], "model")
+    before = list(bench.rows)
+    bench.discard_raw()
+    changed = [row for row in bench.project.rows() if row not in before]
+    assert [(plain(row.source), row.state, row.flags) for row in changed] == [
+        (source, "new", ()) for source in ("Stop.", "Wait.", "Stop.")
+    ]
+    bench.move_in_history(-1)
+    assert bench.rows == before
+
+
+def test_term_flags_come_and_go_with_the_glossary(bench):
+    work_on(bench)
+    bench.edit(bench.rows[3], "Weiter.", "confirmed")
+    entries = bench.project.resources("glossary", Entry)["terms.csv"]
+    for given_entries, kinds in ((None, []), (entries, ["term"])):
+        bench.set_resource("glossary", "terms.csv", given_entries)
+        assert [flag.kind for flag in bench.project.rows()[3].flags] == kinds
+
+
+def test_a_memory_holds_each_confirmed_pair_once(bench, tmp_path):
+    for index in (0, 4):
+        bench.edit(bench.rows[index], "Halt.", "confirmed")
+    bench.edit(bench.rows[3], "Los.")
+    bench.export_memory(path := tmp_path / "new.tmx")
+    assert [each.text for each in etree.parse(path).iter("seg")] == ["Stop.", "Halt.", "Yes", "Ja"]
+
+
 def test_what_would_spoil_the_file_is_refused(bench, tmp_path):
     bench.edit(bench.rows[1], "Drücken.")
     for refused, cause in (
         (lambda: bench.edit(bench.rows[1], "Drücken.", "confirmed"), "Tag 1 .* is missing"),
         (lambda: bench.export(tmp_path / "out.xlf"), "Segment 2 cannot be written"),
         (lambda: bench.export(bench.project.path), "project's own file"),
+        (lambda: bench.export_memory(bench.project.path), "project's own file"),
         (lambda: bench.edit(bench.rows[6], "Firma"), "not to be translated"),
         (lambda: bench.merge(bench.rows[3]), "one paragraph"),
         (lambda: bench.split(bench.rows[0], 0), "between the words"),
