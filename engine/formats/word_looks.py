@@ -53,6 +53,7 @@ def label(look: Look, around: Look) -> str:
         for name, word in _LABELS.items()
         if name in changed
     ]
+    words.sort(key=lambda word: word.startswith("not "))  # "not bold, italic" would read as neither.
     return ", ".join(words) or ("formatting" if changed else "plain")
 
 
