@@ -63,11 +63,13 @@ class AidsPanel(QFrame):
             self.page.verticalScrollBar().setValue(0)
         self._draw()
 
-    def use_best(self) -> None:
+    def use_best(self) -> bool:
+        """Whether there was one."""
         if self.matches is None:
             self._look_up()
         if self.matches:
             self.target_wanted.emit(self.matches[0][0].target)
+        return bool(self.matches)
 
     def _look_up(self) -> None:
         self._timer.stop()

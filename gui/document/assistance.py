@@ -27,6 +27,7 @@ class Assistance(QObject):
         super().__init__(host)
         self._editing, self._table = editing, editing.table
         self._about: tuple[Row, str] | None = None  # With the translation before the word.
+        self._after = ""  # And after it.
         self.popup = AlternativesPopup(host)
         self.popup.chosen.connect(self._choose)
         self.popup.more_wanted.connect(lambda: self._ask(MORE))
@@ -47,8 +48,9 @@ class Assistance(QObject):
             return
         text, cursor = plain(row.target), cell.textCursor()
         if span := word_at(text, to_plain(row.target, cell.caret - cursor.hasSelection())):
-            start = to_tagged(row.target, span)[0]
+            start, end = to_tagged(row.target, span)
             self._about = row, row.target[:start]
+            self._after = "".join(TAG.findall(row.target[start:end])) + row.target[end:]
             cell.setFocus()
             self.popup.open_at(cell, cell.below(start), text[slice(*span)])
             self._ask(FIRST)
@@ -71,16 +73,25 @@ class Assistance(QObject):
             row, before = self._about
             gap = " " * (alternative.preview[: alternative.span[0]][-1:] == " ")
             before = before if gap or TAG.match(before[-1:]) else before.rstrip()
-            self._go_on(row, continued(bench.order(row, before), alternative.prefix[alternative.span[0] :]))
+            prefix = continued(bench.order(row, before), alternative.prefix[alternative.span[0] :])
+            self._go_on(row, prefix, prefix.rstrip(" ") + self._after)
 
-    def _go_on(self, row: Row, prefix: str) -> None:
+    def _go_on(self, row: Row, prefix: str, word_only: str = "") -> None:
+        """`word_only` has the new word amid the old wording. It becomes a step in the history."""
+
         def put(draft: Draft, bench: Workbench, now: Row) -> None:
             if (now.key, now.target) == (row.key, row.target):  # Or the translator has gone on without it.
                 if not draft.target:
                     raise BeamscopeError(
                         " ".join(flag.message for flag in draft.flags) or "The model wrote nothing."
                     )
-                bench.edit(now, draft.target)
+                if word_only and word_only != draft.target:
+                    if word_only != now.target:
+                        bench.edit(now, word_only)
+                    self._editing.remark = (
+                        "The model rewrote the rest. Undo restores that, and keeps the new word."
+                    )
+                bench.edit(bench.row(now.key), draft.target)
                 bench.review(now, draft)
 
         if bench := self._editing.bench:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPush
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import VIEWS
 from beamscope.gui.document.pretranslation import Pretranslation
+from beamscope.gui.explore.doubt import DoubtKey
 from beamscope.gui.widgets.actions import ActionButton, menu_button
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
@@ -45,7 +46,8 @@ class Toolbar(QWidget):
             button.setFixedWidth(round(self.fontMetrics().horizontalAdvance(text) * 1.15) + 40)
             style = "primary" * ((button is self.run) == self.run.isEnabled())
             if button.objectName() != style:
-                styled(button, style).setStyleSheet("")  # This makes Qt match its rules again.
+                self.style().unpolish(button)
+                self.style().polish(styled(button, style))
 
 
 class StatusLine(QWidget):
@@ -55,17 +57,22 @@ class StatusLine(QWidget):
         self.progress.setMaximumSize(160, 10)
         self.label = ElidedLabel("muted")
         self._hint = plain_label("Double-click a word for alternatives, or right-click for more", "muted")
-        self._hint.setMinimumWidth(1)
+        self.remark, self._key = plain_label("", "title"), DoubtKey()
+        for label in (self._hint, self.remark):
+            label.setMinimumWidth(1)
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.progress, self.label, self._hint):
+        for widget in (self.progress, self.label, self.remark, self._hint, self._key):
             row.addWidget(widget, widget is self.label)
 
-    def display(self, states: Counter[str], drafter: Drafter) -> None:
+    def display(self, states: Counter[str], drafter: Drafter, remark: str) -> None:
         total, done = states.total(), states["confirmed"]
         self.progress.setRange(0, total)
         self.progress.setValue(total - states["new"] if drafter.is_running else done)
         counts = (f"{states[state]:,} {name}" for state, name in _COUNTED.items() if states[state])
         parts = (drafter.activity, f"{done:,} of {total:,} confirmed", *counts)
         self.label.setText(" · ".join(filter(None, (*parts, "ready to export" * (done == total)))))
-        self._hint.setVisible(not drafter.activity and states["machine"] + states["edited"] > 0)
+        is_reviewing = states["machine"] + states["edited"] > 0
+        self.remark.setText(remark)
+        self._hint.setVisible(is_reviewing and not (drafter.activity or remark))
+        self._key.setVisible(is_reviewing)

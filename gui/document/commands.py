@@ -20,6 +20,7 @@ class Commands(QObject):
         self._editing, table, keys = editing, editing.table, QKeySequence.StandardKey
         action, history = partial(Action, self), editing.move_in_history
         self.confirm = action("&Confirm and go on", editing.confirm, keys="Ctrl+Return", picture="confirm")
+        self.confirm.setShortcuts([self.confirm.shortcut(), QKeySequence("Ctrl+Enter")])  # The keypad's.
         self.undo = action("&Undo", partial(history, -1), keys=keys.Undo, picture="undo")
         self.redo = action("&Redo", partial(history, 1), keys=keys.Redo, picture="redo")
         moves = [
@@ -31,7 +32,11 @@ class Commands(QObject):
             action("Comp&lete from the caret", assistance.complete, keys="Ctrl+J"),
             action("Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
             action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),
-            action("Use the best matc&h", aids.use_best, keys="Ctrl+H"),
+            action(
+                "Use the best matc&h",
+                lambda: aids.use_best() or editing.say("It has no match."),
+                keys="Ctrl+H",
+            ),
         ]
         table.source.commands = [
             action("&Merge with the next", editing.merge, keys="Ctrl+Shift+M"),

@@ -33,8 +33,12 @@ class Delivery(QObject):
         def write(bench: Workbench) -> None:
             states = Counter(row.state for row in bench.rows)
             wait_for(self._host, f"Exporting {path.name}…", partial(bench.export, path))
-            left = {"untranslated": states["new"], "not yet confirmed": states["machine"] + states["edited"]}
-            cautions = " and ".join(f"{counted(n, 'segment')} {what}" for what, n in left.items() if n)
+            left = {
+                "untranslated": states["new"],
+                "not yet confirmed": states["machine"] + states["edited"],
+                "flagged": sum(bool(row.flags) for row in bench.rows),  # A flag can come after confirming.
+            }
+            cautions = ", ".join(f"{counted(n, 'segment')} {what}" for what, n in left.items() if n)
             self.announced.emit(f"Exported {path}{f', with {cautions}' * bool(cautions)}.")
 
         self._editing.run(write)

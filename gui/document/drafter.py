@@ -30,7 +30,7 @@ class Drafter(QObject):
         self.bench: Workbench | None = None
         self.model = ModelChoice("")
         self.is_running = False
-        self._loading = ""
+        self._loading = self._failure = ""
         self.batch = BatchLink(self)
         self._urgent: tuple[Question, Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
@@ -132,8 +132,12 @@ class Drafter(QObject):
         self.changed.emit()
 
     def _fail(self, message: str) -> None:
+        """Checks run unasked after every edit, so they report one cause only once."""
+        is_news = self.is_running or self._urgent or not self._unchecked or message != self._failure
+        self._failure = message
         self.stop()
-        self.failed.emit(message)
+        if is_news:
+            self.failed.emit(message)
 
 
 def _waiting(bench: Workbench) -> list[Row]:

@@ -43,6 +43,8 @@ class Editing(QObject):
         self.table, self.drafter = table, drafter
         self.bench: Workbench | None = None
         self.view = "order"
+        self.remark = ""  # On the last command. It lasts until the next, or the next edit or move.
+        self._is_refused = False  # The complaint on show is about the row in hand.
         self._held: Row | None = None  # As the editors were loaded with it.
         self._is_typing = False
         self._pause = QTimer(self, singleShot=True, interval=_SAVING_MS)
@@ -108,9 +110,18 @@ class Editing(QObject):
             return False
         cell.accept()
         self._held, self._is_typing = self.row, True
+        self._withdraw()
         self._check()
         self.refresh()
         return True
+
+    def save_now(self) -> None:
+        if self.save() and self.bench:
+            self.say(f"Saved in {self.bench.project.path.name}, as every change is.")
+
+    def say(self, remark: str) -> None:
+        self.remark = remark
+        self.changed.emit()
 
     def apply(self, change: Callable[[Workbench, Row], object]) -> bool:
         """To the row in hand."""
@@ -120,7 +131,7 @@ class Editing(QObject):
         if not (self.save() and self.bench):
             return False
         self.complained.emit("")
-        self._is_typing, count = False, len(self.bench.rows)
+        self.remark, self._is_typing, self._is_refused, count = "", False, False, len(self.bench.rows)
         try:
             change(self.bench)
         except TagError as error:
@@ -128,6 +139,7 @@ class Editing(QObject):
             self.table.setFocus()
             how = " Select its words or place the caret, and press Ctrl+T." * bool(self._missing_tags())
             self.complained.emit(f"{error}{how}")
+            self._is_refused = True
             return False
         except BeamscopeError as error:
             self.complained.emit(str(error))
@@ -144,6 +156,7 @@ class Editing(QObject):
         def change(bench: Workbench, row: Row) -> None:
             if row.state != "confirmed":
                 if not row.target:
+                    self._is_refused = True
                     raise BeamscopeError("This segment has no translation to confirm.")
                 bench.edit(row, row.target, "confirmed")
 
@@ -166,8 +179,11 @@ class Editing(QObject):
         cell, missing = self.table.target, self._missing_tags()
         if missing:
             closing = Tag(missing[0].number, Side.CLOSE)
-            is_pair = bool(cell.selected) and closing in missing[1:]
-            self.insert(f"{missing[0]!s}{cell.selected}{str(closing) * is_pair}")
+            words = cell.selected.rstrip()  # Selecting by the word takes the space after it too.
+            is_pair = bool(words) and closing in missing[1:]
+            self.insert(f"{missing[0]!s}{words}{str(closing) * is_pair}{cell.selected[len(words) :]}")
+        else:
+            self.say("No tag is missing.")
 
     def merge(self) -> None:
         self.apply(Workbench.merge)
@@ -213,6 +229,12 @@ class Editing(QObject):
                 marks.source_marks(self.bench, row, table.sought) + marks.placed(row.source, *source)
             )
             table.target.mark(marks.target_marks(row, table.sought) + marks.placed(row.target or "", *target))
+
+    def _withdraw(self) -> None:
+        """What was said of the row in hand, once it is changed or left."""
+        if self._is_refused:
+            self.complained.emit("")
+        self.remark, self._is_refused = "", False
 
     def _missing_tags(self) -> list[Tag]:
         present = tags_in(self.table.target.tagged)
@@ -266,6 +288,7 @@ class Editing(QObject):
             self.show(self._held.key)
             return
         self._is_typing = False
+        self._withdraw()
         self._load(self.bench.row(key) if self.bench and key else None)
         self.table.target.caret = self.table.source.caret = 0
         self._rest.start()

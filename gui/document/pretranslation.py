@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.jobs.workbench import Workbench
-from beamscope.gui.document.editing import Editing
+from beamscope.gui.document.editing import Editing, counted
 from beamscope.gui.models.picker import ModelPicker
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
@@ -71,7 +71,12 @@ class Pretranslation(QObject):
             self.announced.emit("", {})
             self._editing.choose_view("risk")
 
-        if (bench := self._editing.bench) and not bench.earlier and self._editing.view == "order":
+        if (bench := self._editing.bench) is None:
+            return
+        if refused := sum(row.state == "new" for row in bench.rows):
+            left = f"The model left {counted(refused, 'segment')} untranslated, with a flag that says why."
+            self.announced.emit(left, {"Show the flagged": lambda: self._editing.choose_view("flagged")})
+        elif not bench.earlier and self._editing.view == "order":
             self.announced.emit("Pre-translation is done.", {"Review the riskiest first": review})
 
     def _use_model(self, name: str) -> None:

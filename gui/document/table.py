@@ -7,6 +7,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import (
     QAbstractTextDocumentLayout,
     QColor,
+    QContextMenuEvent,
     QMouseEvent,
     QPainter,
     QPaintEvent,
@@ -240,6 +241,12 @@ class SegmentsTable(QTableView):
             cell = self.source if index.column() == SOURCE else self.target
             cell.setFocus()
             cell.setTextCursor(cell.cursorForPosition(cell.viewport().mapFrom(self.viewport(), point)))
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        """The press has chosen the row, but its editors were not there to be clicked."""
+        if self.indexAt(event.pos()).isValid():
+            cell = self.source if self.columnAt(event.pos().x()) == SOURCE else self.target
+            cell.show_menu(event.globalPos())
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         """Dragging chooses no other row."""

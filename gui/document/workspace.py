@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.documents.store import SUFFIX
@@ -122,6 +123,7 @@ class DocumentWorkspace(QWidget):
             self.resources.menu.menuAction(),
             Action(self, "Counts for a &quote…", self._show_counts),
             *(self.pretranslation.toggle, self.pretranslation.again, *self.delivery.actions),
+            Action(self, "Save no&w", self.editing.save_now, keys=QKeySequence.StandardKey.Save),
         ]
         add_items(menu, self.new, *self._whole, None, *self.commands.items, self._find)
 
@@ -143,15 +145,8 @@ class DocumentWorkspace(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 8, 4)
         column.setSpacing(5)
-        for widget in (
-            self.toolbar,
-            self.find_bar,
-            self.alert,
-            self.notice,
-            self.welcome,
-            parts,
-            self.status,
-        ):
+        messages = self.alert, self.notice, self.welcome
+        for widget in (self.toolbar, self.find_bar, *messages, parts, self.status):
             column.addWidget(widget, widget in (self.welcome, parts))
 
     def _set_bench(self, bench: Workbench | None) -> None:
@@ -175,7 +170,8 @@ class DocumentWorkspace(QWidget):
         self.aids.show_row(bench, self.editing.row, with_neighbours=view != "order")
         if bench:
             states = Counter[str](row.state for row in bench.rows)
-            self.status.display(states, self.drafter)
+            self.status.display(states, self.drafter, self.editing.remark)
+            self.pretranslation.toggle.setEnabled(is_running or states["new"] > 0)
             self.toolbar.show_stage(is_running=is_running, is_translated=not states["new"])
             self.toolbar.view.setCurrentIndex(self.toolbar.view.findData(view))
 

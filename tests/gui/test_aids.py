@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 from beamscope.engine.errors import AbandonedError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs.glossary import Entry
 from beamscope.engine.jobs.memory import Pair, write_memory
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.workbench import Workbench
@@ -123,6 +124,15 @@ def test_refusals_come_before_a_name_is_asked_for(bench, editing, resources, qtb
     with qtbot.waitSignal(editing.complained, check_params_cb=lambda message: "Cannot read" in message):
         resources.take(tmp_path / "absent.tmx")
     assert bench.resources["memory"] == []
+
+
+def test_an_export_says_what_is_left_to_do(bench, editing, qtbot, tmp_path):
+    bench.set_resource("glossary", "terms.csv", [Entry("door", ("Tür",))])
+    bench.edit(bench.rows[0], "Öffne sie.", "confirmed")
+    delivery = Delivery(editing)
+    with qtbot.waitSignal(delivery.announced) as said:
+        delivery.export(tmp_path / "out.txt")
+    assert said.args[0].endswith("2 segments untranslated, 1 segment not yet confirmed, 2 segments flagged.")
 
 
 def test_counts_can_be_copied(bench, editing, qtbot):

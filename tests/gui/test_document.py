@@ -4,8 +4,11 @@ import docx
 import psutil
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QContextMenuEvent, QTextCursor
+from PySide6.QtWidgets import QApplication
 
-from beamscope.engine.text.tagged import plain
+from beamscope.engine.text.tagged import TAG, plain
+from beamscope.gui.document.table import TARGET
 
 
 @pytest.fixture
@@ -51,6 +54,7 @@ def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
     app.wait(lambda: popup.alternatives and not desk.drafter.batch.busy)
     popup.rows.itemClicked.emit(popup.rows.findItems("liegt", Qt.MatchFlag.MatchExactly)[0], 0)
     app.wait(lambda: plain(cell.tagged) == "Das alte Haus liegt am Ende der Straße.")
+    assert not desk.status.remark.text()
     cell.caret = cell.tagged.index("liegt")
     app.qtbot.keyClicks(cell, "befi")
     desk.assistance.complete()
@@ -61,6 +65,73 @@ def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
     app.wait(lambda: "number" in [flag.kind for flag in desk.editing.row.flags])
     desk.commands.undo.trigger()
     assert plain(cell.tagged).startswith("Das alte Haus befindet")
+
+
+def test_undo_restores_the_wording_after_an_alternative(app, desk):
+    cell, popup = desk.table.target, desk.assistance.popup
+    app.qtbot.keyClicks(cell, "Das alte Haus steht ganz hinten.")
+    cell.caret = cell.tagged.index("steht")
+    desk.assistance.suggest()
+    app.wait(lambda: "liegt" in [each.word for each in popup.alternatives] and not desk.drafter.batch.busy)
+    popup.rows.itemClicked.emit(popup.rows.findItems("liegt", Qt.MatchFlag.MatchExactly)[0], 0)
+    app.wait(lambda: "rewrote the rest" in desk.status.remark.text())
+    assert plain(cell.tagged) == "Das alte Haus liegt am Ende der Straße."
+    desk.commands.undo.trigger()
+    assert (cell.tagged, desk.status.remark.text()) == ("Das alte Haus liegt ganz hinten.", "")
+
+
+def test_a_late_glossary_redoes_only_what_is_untouched(app, desk, letter):
+    pretranslate(app, desk)
+    assert (desk.toolbar.run.isEnabled(), desk.pretranslation.toggle.isEnabled()) == (False, False)
+    desk.editing.move_by(1)
+    desk.editing.set_target("Moin.")
+    (terms := letter.with_name("terms.csv")).write_text("en,de\nhouse,Gebäude\nmorning,Früh\n", "utf-8")
+    desk.take([terms])
+    app.press(desk.notice, "Pre-translate again")
+    app.wait(lambda: not desk.drafter.is_running)
+    assert (targets(desk)[0].split()[2], targets(desk)[1::2]) == ("Gebäude", ["Moin.", "Moin."])
+
+
+def test_a_refusal_goes_when_its_segment_is_mended_or_left(app, desk):
+    cell = desk.table.target
+    desk.commands.confirm.trigger()
+    assert "no translation" in desk.alert.label.text()
+    desk.editing.move_by(1)
+    assert not desk.alert.isVisible()
+    desk.editing.move_by(-1)
+    app.qtbot.keyClicks(cell, "Haus hier")
+    desk.commands.confirm.trigger()
+    assert "Ctrl+T" in desk.alert.label.text()
+    cell.caret = 0
+    cell.moveCursor(QTextCursor.MoveOperation.NextWord, QTextCursor.MoveMode.KeepAnchor)
+    desk.editing.insert_tag()
+    app.wait(desk.alert.isHidden)
+    assert TAG.split(cell.tagged) == ["", "Haus", " hier"]
+
+
+def test_the_first_right_click_on_a_row_opens_its_menu(desk):
+    table = desk.table
+    point = table.visualRect(table.segments.index(2, TARGET)).center()
+    QApplication.sendEvent(
+        table.viewport(),
+        QContextMenuEvent(QContextMenuEvent.Reason.Mouse, point, table.viewport().mapToGlobal(point)),
+    )
+    menu = QApplication.activePopupWidget()
+    assert table.target.commands[0] in menu.actions()
+    menu.close()
+
+
+def test_without_a_model_only_the_first_check_complains(app, desk):
+    desk.pretranslation.picker.chosen.emit("nobody/nothing")
+    failures = []
+    desk.drafter.failed.connect(note := failures.append)
+    for text in ("Eins", "Zwei"):
+        desk.editing.set_target(text)
+        app.wait(lambda: not desk.drafter.batch.busy)
+    desk.drafter.failed.disconnect(note)
+    assert (len(failures), targets(desk)[0]) == (1, "Zwei")
+    app.click(desk.toolbar.run)
+    app.wait(lambda: desk.alert.label.text() == failures[0])
 
 
 def test_tags_merging_and_replacing_need_no_model(app, desk):
