@@ -34,7 +34,7 @@ class Commands(QObject):
             action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),
             action(
                 "Use the best matc&h",
-                lambda: aids.use_best() or editing.say("It has no match."),
+                partial(self._use_best, aids),
                 keys="Ctrl+H",
             ),
         ]
@@ -47,6 +47,10 @@ class Commands(QObject):
         self.items += [self.undo, self.redo]
         for signal in (editing.changed, table.target.textChanged):
             signal.connect(self._enable)
+
+    def _use_best(self, aids: AidsPanel) -> None:
+        if not aids.use_best():
+            self._editing.say("This segment has no match.")
 
     def _enable(self) -> None:
         editing, bench = self._editing, self._editing.bench

@@ -34,7 +34,8 @@ def write_files(folder, further):
     document.save(folder / "letter.docx")
     (folder / "terms.csv").write_text("English;German\nhouse;Gebäude\n", "utf-8-sig")
     units = "".join(
-        f'<tu><tuv xml:lang="en-GB"><seg>{source}</seg></tuv><tuv xml:lang="de-DE"><seg>{target}</seg></tuv></tu>'
+        f'<tu><tuv xml:lang="en-GB"><seg>{source}</seg></tuv>'
+        f'<tuv xml:lang="de-DE"><seg>{target}</seg></tuv></tu>'
         for source, target in MEMORY.items()
     )
     (folder / "old.tmx").write_text(f'<tmx version="1.4"><header/><body>{units}</body></tmx>', "utf-16")
