@@ -85,18 +85,16 @@ class Toolbar(QToolBar):
         self.addWidget(_gap())
         self.addWidget(self.strategy)
         self._option_slots = [self.addWidget(self._option_label), self.addWidget(self.option)]
-        for widget in (
-            self._settings_button,
-            _gap(),
-            self.translate,
-            ActionButton(stop),
-            spacer,
-        ):
-            self.addWidget(widget)
+        self.addWidget(self._settings_button)
+        self._extras = [self.addWidget(each) for each in (_gap(), self.translate, ActionButton(stop), spacer)]
 
     def add_switches(self, *actions: Action) -> None:
-        for action in actions:
-            self.addWidget(ActionButton(action, labelled=True))
+        self._extras += [self.addWidget(ActionButton(action, labelled=True)) for action in actions]
+
+    def set_presenting(self, presenting: bool) -> None:
+        """Large text leaves room for the settings only. The commands are in the menus too."""
+        for slot in self._extras:
+            slot.setVisible(not presenting)
 
     def show_setup(self, setup: Setup, info: ModelInfo | None, shelf: Shelf) -> None:
         self._setup, self._shelf = setup, shelf

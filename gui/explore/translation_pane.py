@@ -43,6 +43,7 @@ class TranslationPane(LegPane):
         self.flags.chosen.connect(self._show_flag)
         self.risk = plain_label(style="muted")
         self.risk.setToolTip("The estimated chance that a reader judges this sentence's translation poor.")
+        self.heading.addSpacing(4)
         self.heading.addWidget(self.risk)
         self._key = DoubtKey()
         self.heading.addWidget(self._key)

@@ -18,6 +18,7 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label
 _LONGEST_TITLE = 44  # Characters on show. The tooltip has them all.
 # The options worth naming, each with the value at which it does nothing.
 _TELLING = {"beams": None, "top_k": None, "top_p": 1, "length_penalty": 1, "temperature": 1}
+_TOLD_BY_OPTIONS = ("beam", "sample", "top-k", "nucleus")
 
 
 class LessonBar(QFrame):
@@ -27,7 +28,7 @@ class LessonBar(QFrame):
         super().__init__()
         self.setObjectName("notice")
         self._explore, self._player, self._presentation = explore, player, presentation
-        self._news = ""
+        self._news, self._news_of = "", ""  # A message, and the origin that it stands in for.
         self.previous = Action(self, "P&revious page", lambda: self._turn(-1), keys="PgUp", picture="back")
         self.next = Action(self, "&Next page", lambda: self._turn(1), keys="PgDown", picture="forward")
         self.again = Action(self, "Run it live", player.run_again)
@@ -46,7 +47,7 @@ class LessonBar(QFrame):
 
     def tell(self, news: str) -> None:
         """What the status bar says for a moment, since a presentation hides that."""
-        self._news = news
+        self._news, self._news_of = news, self._origin()
         self.refresh()
 
     def refresh(self) -> None:
@@ -55,7 +56,7 @@ class LessonBar(QFrame):
         # Past either end the keys do nothing. Were they off, they would move the focused panel's selection.
         for action in (self.previous, self.next, self.again, self.leave):
             action.setEnabled(lesson is not None)
-        live = "Back to the recording" if player.is_live else "Run it live"
+        live = "Show recording" if player.is_live else "Run it live"
         self.again.relabel(player.exhibit.AGAIN if player.exhibit else live, None)
         self.setVisible(lesson is not None or presenting)
         if self.isHidden():
@@ -68,7 +69,9 @@ class LessonBar(QFrame):
         self._end.setVisible(presenting)
         self.controls.setVisible(presenting)
         self.controls.set_searching(player.exhibit is None)
-        self.origin.setText(self._news * presenting or self._origin())
+        if (origin := self._origin()) != self._news_of:
+            self._news = ""
+        self.origin.setText(self._news * presenting or origin)
         if lesson and page:
             self._back.setEnabled(player.index > 0)
             self._on.setEnabled(player.index + 1 < len(lesson.pages))
@@ -108,9 +111,13 @@ class LessonBar(QFrame):
 
 
 def _settings(signature: Signature) -> str:
-    """Such as "beam search, width 4, t5-small"."""
-    parts = [STRATEGIES[signature.decoding.strategy].label.lower()]
-    for name, value in given_options(signature.decoding).items():
-        if name in _TELLING and value != _TELLING[name]:
-            parts.append(f"{OPTIONS[name].label.lower()} {value:g}")
+    """Such as "beam width 4, t5-small". It is brief, since large text leaves it few letters."""
+    strategy = signature.decoding.strategy
+    parts = [
+        f"{'beam ' * (name == 'beams')}{OPTIONS[name].label.lower()} {value:g}"
+        for name, value in given_options(signature.decoding).items()
+        if name in _TELLING and value != _TELLING[name]
+    ]
+    if not (parts and strategy in _TOLD_BY_OPTIONS):
+        parts.insert(0, STRATEGIES[strategy].label.lower())
     return ", ".join([*parts, short_name(signature.model)])

@@ -1,7 +1,7 @@
 """A lesson's page on BLEU."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QFormLayout, QFrame, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
@@ -11,7 +11,8 @@ from beamscope.engine.lessonfile import BleuPage, Page
 from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.metrics.bleu_view import BleuView
-from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.card import card
+from beamscope.gui.widgets.naming import described
 
 
 class BleuExhibit(Exhibit):
@@ -26,13 +27,9 @@ class BleuExhibit(Exhibit):
         self.view = BleuView()
         self.setFocusProxy(self.view)
         self.output.textEdited.connect(self._score)
-        form, card, column = QFormLayout(), styled(QFrame(), "card"), QVBoxLayout(self)
-        form.addRow("Output", self.output)
-        inside = QVBoxLayout(card)
-        inside.addLayout(form)
-        inside.addWidget(self.view, 1)
+        column = QVBoxLayout(self)
         column.setContentsMargins(8, 0, 8, 8)
-        column.addWidget(card)
+        column.addWidget(card(self.view, "Output", self.output, fill=True))
 
     def display(self, page: Page, *, again: bool = False) -> None:
         assert isinstance(page, BleuPage)

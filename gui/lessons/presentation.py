@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMainWindow
 
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.lessons.stage import SETTLING_MS, Stage
 from beamscope.gui.lessons.views import enlarged_panel
 from beamscope.gui.preferences import Preferences
 from beamscope.gui.theme import appearance
@@ -36,6 +36,9 @@ class Presentation(QObject):
         self.end = Action(window, "Stop presenting", self.leave, keys="Escape", picture="shrink")
         self.end.setEnabled(False)
         window.addActions([self.toggle, self.end])
+        # Any sooner, the large text's minimum would resize the window while it is being put back.
+        self._releasing = QTimer(self, singleShot=True, interval=SETTLING_MS)
+        self._releasing.timeout.connect(self._release_size)
 
     @property
     def active(self) -> bool:
@@ -51,6 +54,7 @@ class Presentation(QObject):
         explore.stop.setShortcuts([])  # Of two actions with one key, Qt runs neither.
         window.addActions(window.menuBar().actions())  # A hidden menu bar's keys would be dead.
         window.statusBar().messageChanged.connect(self.told)
+        self._releasing.stop()
         window.setMinimumSize(1, 1)  # Large text must not push the window past the screen.
         self._set_presenting(True)
         self._stage.arrange(enlarged_panel(explore), explore.inspect.isChecked())
@@ -71,12 +75,17 @@ class Presentation(QObject):
         window.statusBar().messageChanged.disconnect(self.told)
         self._set_presenting(False)
         window.setWindowState(before.state)
-        window.setMinimumSize(0, 0)
+        self._releasing.start()
         self._stage.give_back(self, resizing=True)
 
     def remembered(self, now: Preferences) -> Preferences:
         """The preferences as they would be without the presentation."""
         return replace(now, zoom=self._before.zoom, geometry=self._before.geometry) if self._before else now
+
+    def _release_size(self) -> None:
+        self._window.setMinimumSize(0, 0)
+        if layout := self._window.layout():
+            layout.invalidate()
 
     def _toggle(self) -> None:
         self.leave() if self.active else self.enter()

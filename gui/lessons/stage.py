@@ -7,8 +7,9 @@ from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import enlarged_panel
 
-_SETTLING_MS = 600  # A window manager takes its time to leave the full screen.
+SETTLING_MS = 600  # A window manager takes its time to leave the full screen.
 _LAYOUT_MS = 30  # Nested layouts take several turns of the event loop.
+_FITTING_PASSES = 3  # On a busy machine the first may measure a layout that has not settled.
 _LEAST_PANEL_SHARE = 0.45
 
 
@@ -30,7 +31,8 @@ class Stage(QObject):
         self._wanted: tuple[str | None, bool] = None, True
         self._returned: Arrangement | None = None
         self._returned_at = QSize()
-        self._settling = QTimer(self, singleShot=True, interval=_SETTLING_MS)
+        self._passes = 0
+        self._settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
         self._fitting = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
         self._fitting.timeout.connect(self._fit)
         explore.panels.arranged.connect(self._arranged)
@@ -94,11 +96,13 @@ class Stage(QObject):
 
     def _arranged(self) -> None:
         """A restored layout brings back the toolbar as it was then."""
+        self._explore.toolbar.set_presenting(self.presenting)
         self._explore.toolbar.setVisible(self._presents_toolbar or not self.presenting)
         self._request_fit()
 
     def _request_fit(self) -> None:
         if self._borrowers or self._settling.isActive():
+            self._passes = _FITTING_PASSES
             self._fitting.start()
 
     def _fit(self) -> None:
@@ -115,3 +119,6 @@ class Stage(QObject):
             spare = min(each.viewport().height() - each.document().size().height() for each in editors)
             height = max(dock.height() + spare - 2, explore.height() * _LEAST_PANEL_SHARE)
             explore.resizeDocks([dock], [int(height)], Qt.Orientation.Vertical)
+            self._passes -= 1
+            if self._passes > 0:
+                self._fitting.start()

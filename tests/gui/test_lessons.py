@@ -134,14 +134,14 @@ def test_presenting_by_the_keyboard(app, lessons, key):
     press(app, key)
     assert (window.isFullScreen(), appearance().zoom, app.explore.stop.shortcut()) == (False, 1.0, "Esc")
     assert all(each.isVisible() for each in (window.menuBar(), window.status, app.toolbar, lessons.bar))
-    app.wait(lambda: window.size() == size)
+    app.qtbot.waitUntil(lambda: window.size() == size and window.minimumWidth() > 1)
 
 
 def test_presenting_without_a_lesson_shows_one_panel_and_then_all_again(app, lessons):
     app.translate("Country")
     app.window.presentation.enter()
     assert enlarged_panel(app.explore) == "tree"
-    app.choose(lessons.bar.panel, "Confidence")
+    app.choose(lessons.bar.controls.panel, "Confidence")
     assert [dock.windowTitle() for dock in app.panels.docks if dock.isVisible()] == ["Confidence"]
     app.window.presentation.leave()
     assert all(dock.isVisible() for dock in app.panels.docks[:5])
