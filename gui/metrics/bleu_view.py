@@ -15,16 +15,9 @@ _MEANINGS: dict[Fate, str] = {
     "clipped": "clipped: more often than in any one reference",
     "unmatched": "not matched",
 }
-_SIZES = (
-    1.4,
-    1.3,
-    1.2,
-    1.1,
-    1.0,
-    0.92,
-    0.85,
-    0.78,
-)  # Of the text. The first that needs no scrolling is used.
+# Of the text. The first that needs no scrolling is used.
+_SIZES = (1.4, 1.3, 1.2, 1.1, 1.0, 0.92, 0.85, 0.78, 0.72, 0.66)
+_SMALLEST = 0.78  # Of the normal text size.
 _LONGEST_FITTED = 60  # Tokens.
 
 
@@ -54,11 +47,13 @@ class BleuView(Canvas):
             self._chips, self._labels = [], []
             return QSizeF()
         is_long = self.explained.length > _LONGEST_FITTED
-        for size in () if self.is_exporting or is_long else _SIZES:
+        if self.is_exporting or is_long:
+            return self._lay_out(self.explained, 1.0)
+        for size in (each for each in _SIZES if each * appearance().zoom >= _SMALLEST or each == 1):
             needed = self._lay_out(self.explained, size)
             if needed.height() <= self.room.height() and needed.width() <= self.room.width():
-                return needed
-        return self._lay_out(self.explained, 1.0)
+                break
+        return needed
 
     def _lay_out(self, found: BleuExplained, size: float) -> QSizeF:
         self._chips, self._labels, self._font = [], [], scaled(self.font(), size)

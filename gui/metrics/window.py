@@ -27,6 +27,7 @@ from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.metrics import supplies
 from beamscope.gui.metrics.bleu_view import BleuView
 from beamscope.gui.metrics.transport_view import TransportView
+from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import styled
@@ -38,6 +39,7 @@ if TYPE_CHECKING:
 
 LONGEST = 10_000  # Characters of one text.
 _TYPING_MS = 250
+_MOST_REFERENCE_LINES = 4
 _TABS = {"bleu": "&BLEU explained", "wmd": "&WMD to the reference", "wmd-source": "WMD to the &source"}
 
 
@@ -72,6 +74,8 @@ class SentenceWindow(SideWindow):
         self._typing.timeout.connect(self._ask)
         self._inspection.changed.connect(self._follow)
         self.supplies.changed.connect(self._ask)
+        for signal in (self.references.textChanged, appearance().changed):
+            signal.connect(self._fit_references)
         for editor in (self.output, self.references):
             editor.textChanged.connect(lambda *_: self._typing.start())
 
@@ -79,6 +83,11 @@ class SentenceWindow(SideWindow):
     def busy(self) -> bool:
         answered = self.found.scores.keys() | self.found.problems.keys()
         return self._typing.isActive() or bool(self._asked and set(self._asked.metrics) - answered)
+
+    @property
+    def _metric(self) -> str:
+        """That of the tab on show."""
+        return list(_TABS)[self.tabs.currentIndex()]
 
     def bring_up(self) -> None:
         super().bring_up()
@@ -108,7 +117,7 @@ class SentenceWindow(SideWindow):
 
     def _lay_out(self) -> None:
         texts, cards, tools = QFormLayout(), QHBoxLayout(), QHBoxLayout()
-        self.references.setFixedHeight(self.fontMetrics().lineSpacing() * 3 + 12)
+        self._fit_references()
         for name, field in (
             ("Source", self.source),
             ("&Output", self.output),
@@ -126,7 +135,7 @@ class SentenceWindow(SideWindow):
         for title, view in zip(_TABS.values(), (self.bleu, *self.plans.values()), strict=True):
             self.tabs.addTab(view, title)
         self.signature, self.note = ElidedLabel("muted"), ElidedLabel("muted")
-        self.tabs.currentChanged.connect(self._show)
+        self.tabs.currentChanged.connect(self._turned)
         tools.addWidget(self.signature, 2)
         tools.addWidget(self.note, 1)
         for picker in (self.tokeniser, self.fluency):
@@ -140,6 +149,10 @@ class SentenceWindow(SideWindow):
         for widget in (self.problem, self.supplies, self.tabs):
             column.addWidget(widget, widget is self.tabs)
         column.addLayout(tools)
+
+    def _fit_references(self) -> None:
+        lines = min(max(self.references.document().lineCount(), 1), _MOST_REFERENCE_LINES)
+        self.references.setFixedHeight(self.references.fontMetrics().lineSpacing() * lines + 14)
 
     def _follow(self) -> None:
         if not self.isVisible() or (trace := self._inspection.trace) is None or not trace.finished:
@@ -160,7 +173,7 @@ class SentenceWindow(SideWindow):
         settings = Choices(tokenize=self.tokeniser.currentData(), fluency=fluency).settings(language)
         references = tuple(filter(None, map(str.strip, self.references.toPlainText().split("\n"))))
         segment = Segment(self._source, self.output.text().strip(), references)
-        self.supplies.offer(TITLES, settings)
+        self.supplies.offer([self._metric], settings)
         request = Examine(
             settings, tuple(m for m in TITLES if not self._why_not(m, segment, settings)), segment
         )
@@ -176,7 +189,9 @@ class SentenceWindow(SideWindow):
             return "Translate a sentence in Explore first."
         if metric != "wmd-source" and not segment.references:
             return "Type a reference above."
-        return "Download the model named above." * bool(self.supplies.lacking([metric], settings))
+        return "The WMD tabs offer the model that this needs." * bool(
+            self.supplies.lacking([metric], settings)
+        )
 
     def _receive(self, reply: Reply) -> None:
         if isinstance(reply, Examination):
@@ -205,8 +220,12 @@ class SentenceWindow(SideWindow):
         self.bleu.display(found.bleu, why["bleu"] or "Scoring…", right_to_left=target)
         for (metric, view), other in zip(self.plans.items(), (target, source), strict=True):
             view.display(found.transports.get(metric), why[metric] or "Scoring…", (target, other))
-        self.signature.setText(found.signatures.get(list(_TABS)[self.tabs.currentIndex()], ""))
+        self.signature.setText(found.signatures.get(self._metric, ""))
         self.problem.say(" ".join(dict.fromkeys(found.problems.values())), {"Try again": self._retry})
+
+    def _turned(self) -> None:
+        self._ask()
+        self._show()
 
     def _retry(self) -> None:
         self._asked = None
@@ -214,7 +233,7 @@ class SentenceWindow(SideWindow):
 
     def caption(self) -> Caption:
         """Of the view on show."""
-        metric, title = list(_TABS.items())[self.tabs.currentIndex()]
+        metric, title = self._metric, _TABS[self._metric]
         source, output, references = self._asked.segment if self._asked else Segment("", "", ())
         others = (
             [quoted("Source", source)]
