@@ -69,7 +69,7 @@ class CompareWindow(SideWindow):
     def show_page(self, *, sweep: bool) -> None:
         self.tabs.setCurrentIndex(int(sweep))
         self.bring_up()
-        (self.sweep.values if sweep else self.runs).setFocus()
+        self._focus_page()
 
     def open_file(self, path: Path) -> None:
         self._attempt(lambda: self._pins.load(path), f"The runs of {path.name} are pinned.")
@@ -115,8 +115,14 @@ class CompareWindow(SideWindow):
         self.sweep.refresh()
 
     def _turn_to(self, page: int) -> None:
+        by_arrow_key = self.tabs.hasFocus()
         self._pages.setCurrentIndex(page)
         self.note.setText("")
+        if not by_arrow_key:
+            self._focus_page()
+
+    def _focus_page(self) -> None:
+        (self.sweep.values if self.tabs.currentIndex() else self.runs).setFocus()
 
     def _on_current(self, act: Callable[[int], object]) -> Callable[[], object]:
         return lambda: self.runs.current is not None and act(self.runs.current)

@@ -24,6 +24,7 @@ _CAPTIONS = {
     Kind.DECODER: "Raw masked decoder self-attention",
 }
 _ONTO_SOURCE = "Raw self-attention onto the source span (no cross-attention in this model)"
+_HOW_LINES_READ = ". Lower words attend to upper ones; lines to grey tokens show on hover"
 _NOT_RECORDED = {
     Kind.ENCODER: "Encoder self-attention is recorded for sources of up to 256 tokens.",
     None: "Attention is recorded up to 1 GB a sentence, which this search passed. Step back to see it.",
@@ -89,8 +90,9 @@ class AttentionPanel(QStackedWidget):
         is_raw = inspection.raw or bool(excuse)
         self.raw.setChecked(is_raw)
         self.raw.setEnabled(not excuse)
-        for box in (self.kind, self.layer, self.head):
-            box.setVisible(is_raw)
+        self.kind.setVisible(is_raw)
+        for box in (self.layer, self.head):
+            box.setVisible(is_raw and canvas is not self.overview)
         message = why_empty(inspection, "Which words translate which appears here.")
         if message or branch is None:
             canvas.display(None, message)
@@ -115,6 +117,8 @@ class AttentionPanel(QStackedWidget):
             )
         else:
             attention, which = inspection.attention(kind), _which(inspection.layer, inspection.head)
+        if canvas is self.links:
+            which += _HOW_LINES_READ
         canvas.display(
             attention,
             f"{caption}, {which}. {excuse}".strip(". ")

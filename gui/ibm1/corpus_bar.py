@@ -2,12 +2,13 @@
 
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.worker.messages import TrainIbm1
 from beamscope.gui.ibm1.trainer import Trainer
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -57,9 +58,11 @@ class CorpusBar(QWidget):
 
     def _browser(self, text: str, field: QLineEdit) -> QPushButton:
         def browse() -> None:
-            folder = Path(field.text() or self.source.text() or self.target.text()).parent
-            if name := QFileDialog.getOpenFileName(self, field.placeholderText(), str(folder))[0]:
-                field.setText(name)
+            near = field.text() or self.source.text() or self.target.text()
+            if path := file_to_open(
+                self, field.placeholderText(), folder=Path(near).parent if near else None
+            ):
+                field.setText(str(path))
 
         button = QPushButton(text)
         button.clicked.connect(browse)

@@ -112,6 +112,7 @@ class SteerBar(QFrame):
         if not self.given.text() and (branch := self._inspection.branch):
             self.given.setText(branch.text)  # Most questions differ from it by a word or two.
         self.given.setFocus()
+        self.given.selectAll()
 
     def _suggest(self) -> None:
         editor = self._pane.editor
