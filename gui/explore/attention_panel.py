@@ -24,7 +24,7 @@ _CAPTIONS = {
     Kind.DECODER: "Raw masked decoder self-attention",
 }
 _ONTO_SOURCE = "Raw self-attention onto the source span (no cross-attention in this model)"
-_HOW_LINES_READ = ". Lower words attend to upper ones; lines to grey tokens show on hover"
+_HOW_LINES_READ = ". Lower words attend to upper ones; lines to grey tokens are left out"
 _NOT_RECORDED = {
     Kind.ENCODER: "Encoder self-attention is recorded for sources of up to 256 tokens.",
     None: "Attention is recorded up to 1 GB a sentence, which this search passed. Step back to see it.",
