@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from beamscope.engine import Decoding, Trace
 from beamscope.gui.compare.comparer import Comparer
@@ -76,6 +77,18 @@ def test_pins_stand_side_by_side(app, comparer, tmp_path):
     assert comparer.pins.runs == [beam, greedy, other]
     window.open_file(tmp_path / "missing.beamtrace")
     assert "Cannot open" in window.problem.label.text()
+
+
+def test_pins_that_no_file_holds_are_asked_about(app, comparer, tmp_path, monkeypatch):
+    answers = QMessageBox.StandardButton
+    given = [answers.Cancel, answers.Save]
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: given.pop(0))
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "pins.beamtrace")])
+    assert comparer.may_close()
+    trace = pin(app, comparer, "Good morning.")
+    assert [comparer.may_close() for _ in range(3)] == [False, True, True]
+    assert Trace.load_all(tmp_path / "pins.beamtrace") == [trace]
 
 
 def test_a_sweep_shows_each_values_own_search(app, comparer, t5, tmp_path):

@@ -1,4 +1,4 @@
-"""A lecturer at a 1280x720 projector, with no network: search, sampling, attention, BLEU, and three figures."""
+"""A lecture at 1280x720, with no network: search, sampling, attention, BLEU, and three figures."""
 
 import re
 import shutil
@@ -13,7 +13,7 @@ from PySide6.QtGui import QColor, QImage, QKeySequence, QScreen
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDialog, QLabel
 
-from beamscope.engine import Decoding
+from beamscope.engine import Decoding, Trace
 from beamscope.gui.metrics.bleu_view import arithmetic
 from beamscope.gui.theme import appearance
 
@@ -70,7 +70,7 @@ class Lecture:
                     area = each.rect().translated(each.mapTo(self.front, QPoint()))
                     assert area.isEmpty() or self.front.rect().contains(area), each.accessibleName()
                     assert each.objectName() != "qt_toolbar_ext_button"
-        assert not (self.app.problem or self.window.alert.isVisible())
+        assert (self.app.problem, self.window.alert.isVisible()) == ("", False)
 
     def pages(self, count):
         for _ in range(count):
@@ -78,10 +78,10 @@ class Lecture:
             self.look()
         return self.bar.caption.text()
 
-    def export(self, name):
+    def save(self, name, keys="Ctrl+Shift+E"):
         self.patch.setattr(QFileDialog, "exec", lambda _: True)
         self.patch.setattr(QFileDialog, "selectedFiles", lambda _: [str(self.folder / name)])
-        self.keys("Ctrl+Shift+E")
+        self.keys(keys)
         return self.folder / name
 
     def prompt(self):
@@ -126,7 +126,7 @@ def greedy_against_beam(lecture):
         leaders.append(app.target.text)
     assert leaders == [lecture.oracle.tokenizer.decode(each) for each in (ids[:4], beam[0][1][:5], ids[:4])]
     assert panels.playback.full_narration.text().startswith("Kept 2")
-    tree = ElementTree.parse(lecture.export("tree.svg")).getroot()
+    tree = ElementTree.parse(lecture.save("tree.svg")).getroot()
     words = "".join(text.strip() for text in tree.itertext())
     assert "after step 4" in words
     for row in (ids, beam[0][1]):
@@ -175,7 +175,7 @@ def attention(lecture):
     np.testing.assert_allclose(lecture.panels.attention.heatmap.map.weights, expected, atol=2e-3)
     looks = dict(zip(lecture.oracle.tokenizer.convert_ids_to_tokens(ids), expected.max(1), strict=True))
     assert percentages(caption) == [round(100 * looks[word]) for word in ("▁Buch", "gelesen")]
-    pdf = lecture.export("head.pdf")
+    pdf = lecture.save("head.pdf")
     assert pdf.read_bytes().startswith(b"%PDF")
     if shutil.which("pdftotext"):
         written = " ".join(subprocess.check_output(["pdftotext", pdf, "-"], encoding="utf-8").split())
@@ -221,11 +221,13 @@ def a_sentence_from_the_audience(lecture):
     assert [figure(cell.split()[0]) for cell in rows["log p"]] == pytest.approx(
         [beam[0][2], greedy_log_p], abs=0.006
     )
-    image = QImage(str(lecture.export("runs.png")))
+    image = QImage(str(lecture.save("runs.png")))
     assert image.width() > PROJECTOR.width()
     assert image.pixelColor(0, 0) == QColor(appearance().colours.surface)
     assert "t5-small" in image.text("Description")
-    lecture.keys("Ctrl+S", "Ctrl+W")
+    pins = Trace.load_all(lecture.save("runs.beamtrace", "Ctrl+S"))
+    assert [pin.best.text for pin in pins] == rows["Output"]
+    lecture.keys("Ctrl+W")
 
     lecture.turn_to(window)
     lecture.keys("Ctrl+Shift+M")
