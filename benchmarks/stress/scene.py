@@ -44,13 +44,14 @@ class Scene:
     def open(self) -> None:
         self.window = Window(self.folder / "settings.json")
         self.window.show()
+        self.is_open = True
         self._answering.start()
 
     def close(self) -> None:
         self._is_closing = True
         if not self.window.close():
             raise Fault("The window refused to close.")
-        self._is_closing = False
+        self._is_closing = self.is_open = False
         self._answering.stop()
         self.wait(lambda: not self.engines(), "A process outlived the window.", seconds=10)
         self.window.deleteLater()

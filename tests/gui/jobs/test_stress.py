@@ -1,0 +1,40 @@
+"""A short run of benchmarks/stress, and proof that its checks can fail."""
+
+import pytest
+
+from beamscope.engine.library import manage
+from beamscope.gui.explore.session import Session
+from benchmarks.stress.moves import EVERYDAY, REOPENING, Move, User
+from benchmarks.stress.run import stress
+from benchmarks.stress.scene import Fault, Scene
+
+
+@pytest.fixture
+def scene(qapp, t5, checkpoints, config, tmp_path):
+    scene = Scene(tmp_path, [t5.info.name, manage.add(str(checkpoints["marian"]))])
+    yield scene
+    if scene.is_open:
+        scene.close()
+
+
+def test_random_moves_and_killed_engines_lose_nothing(scene, full):
+    outcome = stress(scene, EVERYDAY + REOPENING, 2000 if full else 90, seed=6)
+    assert {"type_source", "cancel", "switch_model", "scrub", "undo", "reopen"} <= outcome.moves.keys()
+    assert outcome.kills > 0
+    assert outcome.verified > 0
+
+
+def test_a_lost_edit_is_noticed(scene):
+    def type_and_lose(user):
+        user.type_source()
+        user.scene.window.explore.source.editor.clear()
+
+    with pytest.raises(Fault, match="lost"):
+        stress(scene, [Move(1, type_and_lose)], 1, seed=1)
+
+
+def test_a_stale_result_is_noticed(scene, monkeypatch):
+    scene.window.explore.translate.trigger()
+    monkeypatch.setattr(Session, "translate", lambda *_: None)
+    with pytest.raises(Fault, match="The results are for"):
+        stress(scene, [Move(1, User.type_source)], 15, seed=1)
