@@ -18,6 +18,7 @@ from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.evaluation.tables import Table
+from beamscope.engine.text.counting import counted
 
 WORST, MOST_LABELLED = 10, 200  # For each system.
 _SYSTEMS_ACROSS = 5  # What a printed page has room for.
@@ -79,7 +80,7 @@ def _overview(sheet: Sheet) -> str:
         "reference": sheet.references,
         "system": sheet.systems,
     }
-    counts = (f"{len(each):,} {noun}{'s' * (len(each) != 1)}" for noun, each in parts.items())
+    counts = (counted(len(each), noun) for noun, each in parts.items())
     return f"<p>{' · '.join([escape(pair), *counts])}</p>"
 
 

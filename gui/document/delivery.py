@@ -8,7 +8,8 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.jobs.rows import require_sound_tags
 from beamscope.engine.jobs.workbench import Workbench
-from beamscope.gui.document.editing import Editing, counted
+from beamscope.engine.text.counting import counted
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_save

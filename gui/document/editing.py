@@ -28,10 +28,6 @@ _SAVING_MS = 400
 _RESTING_MS = 1500  # On a row, before it is saved as the place to come back to.
 
 
-def counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"
-
-
 class Editing(QObject):
     """Each command first saves what was typed. A refusal is reported, and the typed text stays."""
 

@@ -7,8 +7,9 @@ from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QW
 
 from beamscope.engine.jobs.rows import Row
 from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, plain
-from beamscope.gui.document.editing import Editing, counted
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel

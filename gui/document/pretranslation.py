@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.jobs.workbench import Workbench
-from beamscope.gui.document.editing import Editing, counted
+from beamscope.engine.text.counting import counted
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.models.picker import ModelPicker
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies

@@ -10,8 +10,9 @@ from beamscope.engine.documents.plaintext import EncodingError
 from beamscope.engine.jobs.glossary import SUFFIXES, read_glossary
 from beamscope.engine.jobs.memory import read_memory
 from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.counting import counted
 from beamscope.gui.document.delivery import MEMORIES
-from beamscope.gui.document.editing import Editing, counted
+from beamscope.gui.document.editing import Editing
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import waiting
 from beamscope.gui.widgets.busy import wait_for

@@ -22,6 +22,7 @@ from beamscope.engine.evaluation.columns import Column, add_columns, assemble, c
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.library.catalogue import catalogue_languages
+from beamscope.engine.text.counting import counted
 from beamscope.gui.evaluate.column_list import ROLES, ColumnList
 from beamscope.gui.evaluate.project_place import ProjectPlace
 from beamscope.gui.widgets.asking import waiting
@@ -206,7 +207,7 @@ class OpenDialog(QDialog):
         }
         if labels := sum(len(c.labels) for c in self.columns if c.role in ("system", "both")):
             counts["label"] = labels
-        self.status.setText(", ".join(f"{n:,} {noun}{'s' * (n != 1)}" for noun, n in counts.items()))
+        self.status.setText(", ".join(counted(n, noun) for noun, n in counts.items()))
         self.go.setEnabled(True)
 
     def _complain(self, message: str) -> None:

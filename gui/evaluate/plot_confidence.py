@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 from beamscope.engine.evaluation.plotted import Cloud, pearson, ticks
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Array
+from beamscope.engine.text.counting import counted
 from beamscope.gui.evaluate.plot_base import Plot, box
 from beamscope.gui.widgets.canvas import NO_PEN
 from beamscope.gui.widgets.text import number, tooltip
@@ -51,7 +52,7 @@ class ConfidencePlot(Plot):
             ranges = [(axis[0] - 1e-9, axis[-1] + 1e-9) for axis in (self._across, self._up)]
             self._counts = np.histogram2d(x, y, _CELLS, ranges)[0]
             for count in sorted({1, int(self._counts.max())}):
-                self.legend.append((box(self._shade(count), NO_PEN), f"{count:,} output" + "s" * (count > 1)))
+                self.legend.append((box(self._shade(count), NO_PEN), counted(count, "output")))
         shown = [pair for pair in zip(self.systems, self._clouds, strict=True) if len(pair[1].segments)]
         for outputs, cloud in shown:
             own = f": {_r(cloud.confidence, cloud.quality)}" * (len(shown) > 1)

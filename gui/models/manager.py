@@ -3,7 +3,7 @@
 from functools import partial
 
 import psutil
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -12,7 +12,6 @@ from PySide6.QtWidgets import (
     QHBoxLayout,
     QInputDialog,
     QLineEdit,
-    QMessageBox,
     QProgressBar,
     QPushButton,
     QTreeWidget,
@@ -26,6 +25,7 @@ from beamscope.engine.library.catalogue import is_auxiliary, size_text
 from beamscope.engine.library.overview import COLUMNS, Row, overview
 from beamscope.gui.models.library import Library
 from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, tooltip
@@ -205,19 +205,8 @@ class ModelManager(QDialog):
             else f"Delete {row.name} ({size_text(row.installed.size / 1e6)}) from the Hugging Face cache? "
             "Other programs that use the cache will have to download it again."
         )
-        buttons = QMessageBox.StandardButton.Yes | QMessageBox.StandardButton.Cancel
-        box = QMessageBox(
-            QMessageBox.Icon.Question,
-            "Remove the model",
-            "",
-            buttons,
-            self,
-            textFormat=Qt.TextFormat.PlainText,
-        )
-        box.setText(question)
-        box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        box.accepted.connect(partial(self._library.survey, row.name))
-        box.open()
+        if confirmed(self, question, "Remove"):
+            self._library.survey(row.name)
 
 
 def _searchable(row: Row) -> str:

@@ -1,6 +1,5 @@
 """Choosing and managing models, pivots and back-translation."""
 
-import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QTextLayout
@@ -113,7 +112,7 @@ def test_back_translation_is_one_click_and_follows_the_chosen_alternative(app, i
 def test_switching_model_frees_the_old_one(app, install):
     folder = install("de-en")
     app.translate("Good morning.")
-    engine = psutil.Process(app.session.link.pid)
+    engine = app.process(app.session.link)
     before = engine.memory_info().rss
     app.choose(app.toolbar.model, "de-en")
     assert (app.session.setup.model, app.session.setup.source) == (folder, "de")
@@ -198,10 +197,13 @@ def test_the_manager_downloads_cancels_retries_and_removes(
     assert app.target.text == "Good morning."
 
     app.explore.models.trigger()
+
+    def agree(question):
+        assert question.textFormat() == Qt.TextFormat.PlainText
+        next(button for button in question.buttons() if button.text() == "Remove").click()
+
+    monkeypatch.setattr(QMessageBox, "exec", agree)
     app.click(manager.remove)
-    question = manager.findChild(QMessageBox)
-    assert question.textFormat() == Qt.TextFormat.PlainText
-    app.click(question.button(QMessageBox.StandardButton.Yes))
     app.wait(lambda: manager.current.state == "available")
     assert not list((tmp_path / "hub").glob("models--Helsinki*"))
 
