@@ -64,7 +64,7 @@ def add_menus(window: "Window") -> None:
         lambda d: explore.change(device=d),
     )
     add_choices(
-        translate.addMenu("P&recision"),
+        translate.addMenu("Prec&ision"),
         _PRECISIONS,
         lambda: explore.session.setup.precision,
         lambda precision: explore.change(precision=precision),

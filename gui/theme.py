@@ -82,6 +82,7 @@ QFrame#body {{ background: {surface}; border: 1px solid {border}; border-top: no
 QFrame#notice {{ background: {pressed}; border-radius: 6px; }}
 QFrame#problem {{ background: {problem}; border: 1px solid {alert}; border-radius: 6px; }}
 QFrame#problem[outermost="true"] {{ margin: 4px 8px; }}
+QFileDialog QToolButton {{ background: {behind_black}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTreeView::item {{ padding: 3px 2px; }}
 QTreeView::item:selected {{ background: {pressed}; color: {text}; }}
@@ -133,6 +134,7 @@ class Appearance(QObject):
         application.setStyleSheet(
             _STYLE.format(
                 **vars(colours),
+                behind_black=LIGHT.window,  # Qt's own icons do not follow the theme.
                 hover=colours.tint(colours.muted, 0.2).name(),
                 pressed=colours.tint(colours.accent, 0.16).name(),
                 problem=colours.tint(colours.alert, 0.12).name(),

@@ -23,7 +23,8 @@ class Banner(QFrame):
         self._row = QHBoxLayout(self)
         self._row.setContentsMargins(10, 2, 4, 2)
         self._row.addWidget(self.label, 1)
-        self._row.addWidget(ActionButton(Action(self, "Dismiss", self.hide, picture="close")))
+        self._dismiss = ActionButton(Action(self, "Dismiss", self.hide, picture="close"))
+        self._row.addWidget(self._dismiss)
         self.hide()
 
     def say(self, message: str, remedies: Remedies | None = None) -> None:
@@ -47,4 +48,7 @@ class Banner(QFrame):
         button = QPushButton(label.replace("&", "&&"))
         button.clicked.connect(lambda: self._remedies[label]())
         self._row.insertWidget(self._row.count() - 1, button)
+        # A new widget is the window's last tab stop. This puts it just before Dismiss.
+        self.setTabOrder(self._dismiss, button)
+        self.setTabOrder(button, self._dismiss)
         return button
