@@ -1,3 +1,4 @@
+import psutil
 from PySide6.QtCore import Qt
 
 
@@ -22,6 +23,11 @@ class Driver:
         self.wait(
             lambda: not self.session.busy and not self.window.library.busy and self.explore.refresher.idle
         )
+
+    def process(self, link):
+        """It starts in the background, and psutil takes no pid to mean the tests' own process."""
+        self.wait(lambda: link.pid)
+        return psutil.Process(link.pid)
 
     def translate(self, text):
         self.source.replace_text(text)

@@ -1,7 +1,6 @@
 """The Document workspace, from the client's file and back."""
 
 import docx
-import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QContextMenuEvent, QTextCursor
@@ -160,7 +159,7 @@ def test_tags_merging_and_replacing_need_no_model(app, desk):
 def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
     app.qtbot.keyClicks(desk.table.target, "Meins")
     app.click(desk.toolbar.run)
-    psutil.Process(desk.drafter.batch.link.pid).kill()
+    app.process(desk.drafter.batch.link).kill()
     app.wait(desk.alert.isVisible)
     app.window.open_file(letter)
     app.click(desk.dialog.start)

@@ -1,6 +1,5 @@
 """The Evaluate workspace. tests/gui/jobs/test_study.py runs models in it."""
 
-import psutil
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
@@ -73,7 +72,7 @@ def test_verdicts_are_shown_and_filtered_and_a_system_is_renamed_and_removed(app
 
 
 def test_a_failure_to_score_is_told_beside_the_table(app, evaluate):
-    psutil.Process(evaluate.metrics.tallier.link.pid).kill()
+    app.process(evaluate.metrics.tallier.link).kill()
     app.wait(evaluate.alert.isVisible)
     assert "Scoring stopped" in evaluate.alert.label.text()
     app.press(evaluate.alert, "Try again")

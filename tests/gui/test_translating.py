@@ -1,6 +1,5 @@
 from dataclasses import replace
 
-import psutil
 from PySide6.QtGui import QAction, QGuiApplication
 
 from beamscope.engine import Decoding
@@ -96,7 +95,7 @@ def test_a_killed_engine_is_explained_and_replaced(app):
     app.source.replace_text("Good morning.")
     app.explore.translate.trigger()
     app.wait(lambda: app.inspection.steps > 2)
-    psutil.Process(app.session.link.pid).kill()
+    app.process(app.session.link).kill()
     app.wait(lambda: app.problem)
     assert "engine process" in app.problem
     assert app.source.text == "Good morning."

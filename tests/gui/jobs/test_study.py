@@ -3,7 +3,6 @@
 import json
 
 import lxml.html
-import psutil
 import pytest
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QFileDialog
@@ -79,7 +78,7 @@ class Study:
             app.click(evaluate.systems.dialog.run)
         app.wait(lambda: evaluate.runner.progress[0])
         assert self.bar.status.text().startswith("Running t5-small")
-        psutil.Process(evaluate.runner.batch.link.pid).kill()
+        app.process(evaluate.runner.batch.link).kill()
         app.wait(evaluate.alert.isVisible)
         done = evaluate.runner.progress[0]
         app.window.open_file(self.folder / "news.beamproject")
