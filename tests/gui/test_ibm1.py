@@ -109,7 +109,7 @@ def test_a_bad_corpus_is_explained_and_can_be_replaced(app, window, start, targe
 
 def test_cancelling_ends_the_worker(app, window, start):
     start(window)
-    pid = window.trainer.link.pid
+    pid = app.process(window.trainer.link).pid
     assert window.bar.train.text() == "&Cancel"
     app.click(window.bar.train)
     app.wait(lambda: is_gone(pid))
@@ -119,7 +119,7 @@ def test_cancelling_ends_the_worker(app, window, start):
 
 def test_a_dead_worker_is_reported(app, window, start):
     start(window)
-    psutil.Process(window.trainer.link.pid).kill()
+    app.process(window.trainer.link).kill()
     app.wait(window.problem.isVisible)
     assert "Train again" in window.problem.label.text()
 

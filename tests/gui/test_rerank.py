@@ -1,7 +1,6 @@
 import math
 from dataclasses import replace
 
-import psutil
 import pytest
 from PySide6.QtCore import Qt
 
@@ -157,7 +156,7 @@ def test_a_language_model_is_downloaded_used_and_removed(app, hub, window, check
     app.wait(lambda: card.button.text().startswith("Download"))
     app.click(card.button)
     app.wait(lambda: window.weigher.running)
-    psutil.Process(window.weigher.link.pid).kill()
+    app.process(window.weigher.link).kill()
     app.wait(lambda: "stopped unexpectedly" in window.problem.label.text())
     assert cells(window, TEXT)
 
