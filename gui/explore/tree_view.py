@@ -236,7 +236,7 @@ class TreeView(Canvas):
         meanings = {
             Fate.KEPT: "kept, with its running score",
             Fate.PRUNED: "pruned, by this margin" if decoding.seed is None else "not drawn",
-            Fate.FINISHED: "finished, after length penalty" if decoding.length_penalty else "finished",
+            Fate.FINISHED: "finished",
         }
         if any(node.fate is Fate.BANNED for column in tree.columns for node in column[-1:]):
             meanings[Fate.BANNED] = "banned"
