@@ -139,7 +139,7 @@ class Window(QMainWindow):
             self.alert.say(f"The settings will not be remembered. {error}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        if not (self.lessons.may_close() and self.projects.may_close()):
+        if not all(feature.may_close() for feature in (self.lessons, self.comparer, self.projects)):
             event.ignore()
             return
         self.remember()

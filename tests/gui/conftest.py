@@ -1,4 +1,5 @@
 import pytest
+from PySide6.QtWidgets import QMessageBox
 
 from beamscope.engine.worker import starting
 from beamscope.gui.explore.plan import Setup
@@ -6,6 +7,13 @@ from beamscope.gui.explore.steers import Steers
 from beamscope.gui.theme import appearance
 from beamscope.gui.window import Window
 from tests.gui.driver import Driver
+
+
+def close(window):
+    """Without waiting for an answer about what a test left unsaved."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
+        window.close()
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -21,7 +29,7 @@ def shared_window(qapp, t5, tmp_path_factory):
     window.resize(1500, 940)
     window.show()
     yield window
-    window.close()
+    close(window)
 
 
 @pytest.fixture
@@ -55,5 +63,5 @@ def launch(qtbot, t5, tmp_path):
 
     yield open_window
     for window in windows:
-        window.close()
+        close(window)
         window.deleteLater()

@@ -91,6 +91,14 @@ def test_pins_that_no_file_holds_are_asked_about(app, comparer, tmp_path, monkey
     assert Trace.load_all(tmp_path / "pins.beamtrace") == [trace]
 
 
+def test_closing_can_be_called_off_for_a_pin(launch, monkeypatch):
+    app = launch()
+    app.menu("Compare", "Pin this run")
+    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Cancel)
+    assert not app.window.close()
+    assert app.window.isVisible()
+
+
 def test_a_sweep_shows_each_values_own_search(app, comparer, t5, tmp_path):
     app.explore.change(decoding=Decoding(strategy="greedy"))
     shown = app.translate(TEXT)
