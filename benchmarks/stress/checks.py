@@ -129,6 +129,6 @@ def verify(scene: Scene, results: list[tuple[Task, str]]) -> int:
         drafts = [row for row in project.rows() if row.is_raw]
     for row in drafts:
         tasks = (Task(ModelChoice(name), row.source, "en", "de", Decoding()) for name in scene.models)
-        if row.target not in map(fresh, tasks):
+        if all(fresh(task) != row.target for task in tasks):
             raise Fault(f"No model makes the draft {row.target!r} of {row.source!r}.")
     return len(distinct) + len(drafts)

@@ -26,7 +26,7 @@ SENTENCES = [
 ]
 
 
-class Fault(Exception):  # noqa: N818
+class Fault(Exception):
     """The product did what it must not."""
 
 

@@ -9,6 +9,7 @@ from beamscope.engine.analysis.runs import Choice, effort, fork
 from beamscope.engine.analysis.settings import differing, signature_line
 from beamscope.engine.decoding import STRATEGIES
 from beamscope.engine.events import Stop
+from beamscope.engine.text.counting import counted
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.widgets.grid import Cell, Grid
@@ -155,7 +156,7 @@ def _evaluated(run: Trace) -> Cell | str:
 
 
 def _counted(count: int, noun: str) -> str:
-    return f"{count:,}\xa0{noun}{'s' * (count != 1)}"
+    return counted(count, noun).replace(" ", "\xa0", 1)  # A cell's text wraps.
 
 
 def _settings(apart: dict[str, list[str | None]], index: int) -> Cell:

@@ -5,7 +5,7 @@ from importlib import resources
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout
+from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
@@ -18,6 +18,7 @@ from beamscope.gui.lessons.presentation import Presentation
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.tabbing import put_before
 
 
 def shipped_lessons() -> list[Path]:
@@ -45,6 +46,7 @@ class Lessons(QObject):
         self._margins = QVBoxLayout()
         self._margins.addWidget(bar)
         column.insertLayout(0, self._margins)
+        put_before(explore.toolbar.mode, bar.findChildren(QWidget))
         self.add_page = Action(
             window, "&Add this view to my lesson…", lambda: self.editor.add_page(), keys="Ctrl+Shift+A"
         )

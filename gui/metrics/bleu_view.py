@@ -6,6 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from beamscope.engine.evaluation.measures import BleuExplained, Fate, Precision
+from beamscope.engine.text.counting import counted
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
@@ -72,7 +73,7 @@ class BleuView(Canvas):
         rows: list[tuple[str, str, Sequence[tuple[str, Fate]]]] = [
             (
                 "Reference" + f" {number}" * (len(found.references) > 1),
-                f"{len(tokens)} token{'s' * (len(tokens) != 1)}",
+                counted(len(tokens), "token"),
                 [(token, "matched" if used else "unmatched") for token, used in tokens],
             )
             for number, tokens in enumerate(found.references, 1)

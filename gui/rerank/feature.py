@@ -15,7 +15,7 @@ class Reranking:
     def __init__(self, main: "Window") -> None:
         self._main = main
         self.window: RerankWindow | None = None
-        self.action = Action(main, "&Noisy-channel reranking…", self.show, keys="Ctrl+Shift+N")
+        self.action = Action(main, "Noisy-channel &reranking…", self.show, keys="Ctrl+Shift+N")
 
     def show(self) -> None:
         from beamscope.gui.rerank.window import RerankWindow  # Kept out of the first paint.

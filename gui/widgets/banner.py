@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton
 
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.tabbing import put_before
 from beamscope.gui.widgets.text import plain_label
 
 Remedies = Mapping[str, Callable[[], object]]
@@ -42,13 +43,11 @@ class Banner(QFrame):
             button.hide()
             button.deleteLater()
         self.buttons = [self._button(label) for label in remedies]
+        put_before(self._dismiss, self.buttons)
         self.setVisible(bool(message))
 
     def _button(self, label: str) -> QPushButton:
         button = QPushButton(label.replace("&", "&&"))
         button.clicked.connect(lambda: self._remedies[label]())
         self._row.insertWidget(self._row.count() - 1, button)
-        # A new widget is the window's last tab stop. This puts it just before Dismiss.
-        self.setTabOrder(self._dismiss, button)
-        self.setTabOrder(button, self._dismiss)
         return button
