@@ -54,7 +54,8 @@ def show_shortcuts(bar: QMenuBar, further: dict[str, str]) -> None:
     columns, total, placed = ["", "", ""], sum(len(keys) + 2 for keys in groups.values()), 0
     for title, keys in groups.items():
         rows = (
-            f"<tr><td><b>{_plain(key)}</b></td><td>{_plain(text)}</td></tr>" for key, text in keys.items()
+            f"<tr><td><b>{_plain(key)}</b>&nbsp;&nbsp;</td><td>{_plain(text)}</td></tr>"
+            for key, text in keys.items()
         )
         heading = f'<tr><td colspan="2"><h3><br>{_plain(title)}</h3></td></tr>'
         columns[3 * (placed + len(keys) // 2) // total] += heading + "".join(rows)
