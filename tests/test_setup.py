@@ -31,6 +31,7 @@ def test_the_drivers_cuda_version_is_read(tmp_path, monkeypatch):
 def test_the_wheel_lists_every_package_and_resource():
     settings = tomllib.loads((run.ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
     folders = {path.parent for name in run.PACKAGES for path in (run.ROOT / name).rglob("*.py")}
+    folders |= {path for path in (run.ROOT / "resources").glob("[!_]*") if path.is_dir()}
     assert {".".join(("beamscope", *each.relative_to(run.ROOT).parts)) for each in folders} == set(
         settings["packages"]
     )
