@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 from beamscope.engine import lessonfile, tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.heap import trim_heap
 from beamscope.engine.worker import starting
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
@@ -35,6 +36,7 @@ from beamscope.gui.workspaces import Workspaces
 
 _OPENED = f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)})"
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
+_TRIMMING_MS = 10_000
 
 
 class Window(QMainWindow):
@@ -82,6 +84,9 @@ class Window(QMainWindow):
         self.explore.session.changed.connect(self._session_changed)
         self.explore.source.paused.connect(self.remember)
         self.explore.source.setFocus()
+        trimming = QTimer(self, interval=_TRIMMING_MS)
+        trimming.timeout.connect(trim_heap)
+        trimming.start()
 
     def open_file(self, path: Path) -> None:
         if self.projects.open(path):

@@ -1,14 +1,13 @@
 """Choosing a device, and recognising when it is out of memory."""
 
-import ctypes
 import gc
-import platform
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from beamscope.engine.errors import BeamscopeError, MemoryExhaustedError
+from beamscope.engine.heap import trim_heap
 from beamscope.engine.models.info import DEVICES
 
 
@@ -53,5 +52,4 @@ def release_memory(*, in_cycles: bool = True) -> None:
         torch.cuda.empty_cache()
     if torch.backends.mps.is_available():
         torch.mps.empty_cache()
-    if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)
+    trim_heap()
