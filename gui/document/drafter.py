@@ -4,10 +4,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.jobs.drafts import Draft
 from beamscope.engine.jobs.rows import Key, Row
 from beamscope.engine.jobs.workbench import Workbench
@@ -15,9 +14,9 @@ from beamscope.engine.text.tagged import canonical, plain
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Check, DraftAll, Question
 from beamscope.gui.batch_link import BatchLink
+from beamscope.gui.gathering import Gathering
 
 _CHUNK = 32
-_SAVING_MS = 50
 
 
 class Drafter(QObject):
@@ -34,9 +33,7 @@ class Drafter(QObject):
         self.batch = BatchLink(self)
         self._urgent: tuple[Question, Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
-        self._arrived: list[tuple[Row, Draft]] = []
-        self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
-        self._saving.timeout.connect(self._save)
+        self._arrived = Gathering[tuple[Row, Draft]](self, self._save, self._fail)
         self.batch.failed.connect(self._fail)
         self.batch.loading.connect(self._load)
 
@@ -60,7 +57,7 @@ class Drafter(QObject):
     def stop(self) -> None:
         self.is_running, self._urgent, self._unchecked, self._loading = False, None, {}, ""
         self.batch.cancel()
-        self._save()
+        self._arrived.flush()
         self.changed.emit()
 
     def ask(self, question: Question, answered: Callable[[Any], object]) -> None:
@@ -80,7 +77,7 @@ class Drafter(QObject):
 
     def _next(self) -> None:
         bench = self.bench
-        if bench is None or not self._save():
+        if bench is None or not self._arrived.flush():
             return
         if self._urgent:
             self.batch.ask(self.task(), *self._urgent, self.withdraw)
@@ -111,21 +108,13 @@ class Drafter(QObject):
         self._next()
 
     def _arrive(self, row: Row, draft: Draft) -> None:
-        self._arrived.append((row, draft))
+        self._arrived.add((row, draft))
         self._loading = ""
-        if not self._saving.isActive():
-            self._saving.start()
 
-    def _save(self) -> bool:
-        arrived, self._arrived = self._arrived, []
-        try:
-            if arrived and self.bench:
-                self.bench.take(arrived, "model")
-                self.changed.emit()
-        except BeamscopeError as error:
-            self._fail(str(error))
-            return False
-        return True
+    def _save(self, arrived: list[tuple[Row, Draft]]) -> None:
+        if self.bench:
+            self.bench.take(arrived, "model")
+            self.changed.emit()
 
     def _load(self, name: str) -> None:
         self._loading = name

@@ -1,18 +1,17 @@
 """Running models over a test set. What a system lacks is what is left to do, so any run can be resumed."""
 
 import numpy as np
-from PySide6.QtCore import QObject, QTimer, Signal
+from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import Item, Output, Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Assess
 from beamscope.gui.batch_link import BatchLink
+from beamscope.gui.gathering import Gathering
 from beamscope.gui.models.library import short_name
 
 _CHUNK = 32  # Segments of like length: one batch at width 4.
-_SAVING_MS = 50  # A batch's outputs arrive together, and share one transaction.
 
 
 class Runner(QObject):
@@ -28,9 +27,7 @@ class Runner(QObject):
         self.activity = ""
         self.batch = BatchLink(self)
         self._system, self._doing = 0, ""
-        self._arrived: list[Output] = []
-        self._saving = QTimer(self, singleShot=True, interval=_SAVING_MS)
-        self._saving.timeout.connect(self._save)
+        self._arrived = Gathering[Output](self, self._save, self._fail)
         self.batch.failed.connect(self._fail)
         self.batch.loading.connect(lambda name: self._say(f"Loading {short_name(name)}"))
 
@@ -64,7 +61,7 @@ class Runner(QObject):
     def stop(self) -> None:
         """The model is freed."""
         self.batch.release()
-        self._save()
+        self._arrived.flush()
         self._say("")
 
     def _lacking(self, outputs: Outputs) -> list[int]:
@@ -75,7 +72,7 @@ class Runner(QObject):
 
     def _next(self) -> None:
         sheet = self.sheet
-        if sheet is None or not self._save():
+        if sheet is None or not self._arrived.flush():
             return
         for outputs in sheet.systems.values():
             if outputs.run and (lacking := self._lacking(outputs)):
@@ -98,20 +95,12 @@ class Runner(QObject):
         if isinstance(answer, str):
             self.sheet.project.set_signature(self._system, answer)
             return
-        self._arrived.append(answer)
-        if not self._saving.isActive():
-            self._saving.start()
+        self._arrived.add(answer)
 
-    def _save(self) -> bool:
-        arrived, self._arrived = self._arrived, []
-        try:
-            if arrived and self.sheet:
-                self.sheet.save_outputs(self._system, arrived)
-                self.saved.emit()
-        except BeamscopeError as error:
-            self._fail(str(error))
-            return False
-        return True
+    def _save(self, arrived: list[Output]) -> None:
+        if self.sheet:
+            self.sheet.save_outputs(self._system, arrived)
+            self.saved.emit()
 
     def _fail(self, message: str) -> None:
         self.stop()

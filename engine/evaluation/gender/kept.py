@@ -3,8 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-import msgspec
-
 from beamscope.engine.documents.store import Store, as_json
 from beamscope.engine.evaluation.gender.figures import Figures
 
@@ -27,10 +25,7 @@ class _Probes:
 
 def kept_probes(project: Store) -> tuple[Probe, ...]:
     """Oldest first."""
-    try:
-        return msgspec.json.decode(project.fact(_FACT), type=_Probes).probes
-    except msgspec.DecodeError:
-        return ()
+    return project.read(stored, _Probes).probes if (stored := project.fact(_FACT)) else ()
 
 
 def keep_probe(project: Store, probe: Probe) -> None:
