@@ -1,4 +1,4 @@
-"""The README's screenshot and recording, taken from the real window. ImageMagick makes the GIF.
+"""The README's screenshot and recording, taken from the real window. ffmpeg makes the GIF.
 
 Needs a display: xvfb-run -s "-screen 0 1600x1000x24" .venv/bin/python -m benchmarks.pictures
 """
@@ -20,7 +20,7 @@ from beamscope.gui.window import Window
 from benchmarks.window import run_until, translate
 
 _DOCS = Path(__file__).parent.parent / "docs"
-_PHRASES = ("The ferry is late", " because of the storm", ", so we missed our train.")
+_PHRASES = ("The ferry is late", " because of the storm", " at sea.")
 _FRAME_MS = 40
 
 
@@ -48,12 +48,23 @@ def record(window: Window) -> list[tuple[float, QImage]]:
             QTest.keyClicks(explore.source.editor, letter)
             pause(0.04)
         pause(1.8)
-    playback.speed.setCurrentText("2×")
+    playback.speed.setCurrentText("4×")
     playback.play.trigger()
     run_until(lambda: not playback.playing)
     pause(2)
     camera.stop()
     return [*frames, (time.perf_counter(), frames[-1][1])]
+
+
+def write_gif(frames: list[tuple[float, QImage]], folder: Path) -> None:
+    script = ["ffconcat version 1.0"]
+    for number, ((shown, image), (replaced, _)) in enumerate(pairwise(frames)):
+        image.save(str(folder / f"{number}.png"))
+        script += [f"file {number}.png", f"duration {replaced - shown:.2f}"]
+    (folder / "frames.txt").write_text("\n".join([*script, script[-2]]))
+    colours = "split[a][b];[a]palettegen[p];[b][p]paletteuse=dither=none"
+    options = ["-y", "-v", "error", "-i", str(folder / "frames.txt"), "-vf", colours, "-fps_mode", "vfr"]
+    subprocess.run(["ffmpeg", *options, _DOCS / "search.gif"], check=True)
 
 
 def main() -> None:
@@ -65,13 +76,10 @@ def main() -> None:
         translate(window, window.explore.session.text + " ")
         pause(1)
         window.grab().save(str(_DOCS / "explore.png"))
-        window.resize(1280, 760)
-        command = ["convert", "-loop", "0"]
-        for number, ((shown, image), (replaced, _)) in enumerate(pairwise(record(window))):
-            image.save(name := f"{folder}/{number}.png")
-            command += ["-delay", str(max(2, round(100 * (replaced - shown)))), name]
+        window.resize(1280, 800)
+        frames = record(window)
         window.close()
-        subprocess.run([*command, "+dither", "-layers", "Optimize", _DOCS / "search.gif"], check=True)
+        write_gif(frames, Path(folder))
 
 
 if __name__ == "__main__":

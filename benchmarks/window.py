@@ -11,6 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from itertools import pairwise
 from pathlib import Path
 
@@ -89,8 +90,13 @@ def stop_latency(window: Window, text: str) -> float:
     return 1000 * (last_busy - began)
 
 
-def megabytes(window: Window) -> float:
-    return sum(psutil.Process(pid).memory_info().rss for pid in (None, window.explore.session.link.pid)) / 1e6
+def megabytes() -> tuple[float, float]:
+    """Of the window's process, and of all. Pages that forks share are counted once."""
+    sizes = []
+    for process in (me := psutil.Process(), *me.children(recursive=True)):
+        with suppress(psutil.Error):
+            sizes.append(process.memory_full_info().pss / 1e6)
+    return sizes[0], sum(sizes)
 
 
 def report_gaps(name: str, gaps: list[float]) -> None:
@@ -115,10 +121,10 @@ def main() -> None:
         gaps, memory = [], []
         for line in lines:
             gaps += translate(window, line)
-            memory.append(megabytes(window))
+            memory.append(megabytes()[1])
         report_gaps(f"over {len(lines)} translations", gaps)
         quarters = ", ".join(f"{statistics.mean(memory[i : i + 50]):.0f}" for i in range(0, len(memory), 50))
-        print(f"Memory of both processes: peak {max(memory):.0f} MB; means of each 50: {quarters} MB")
+        print(f"Memory of all processes: peak {max(memory):.0f} MB; means of each 50: {quarters} MB")
         window.explore.change(decoding=Decoding(beams=12, min_length=60))
         report_gaps("at width 12 and 60 steps", translate(window, lines[1]))
         stops = [stop_latency(window, line) for line in lines[:10]]

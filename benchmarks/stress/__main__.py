@@ -8,25 +8,15 @@ import faulthandler
 import os
 import statistics
 import tempfile
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
 from PySide6.QtWidgets import QApplication
 
 from beamscope.engine.models.info import STARTER_MODEL
 from benchmarks.stress.moves import EVERYDAY, REOPENING, ROAMING
 from benchmarks.stress.run import stress
 from benchmarks.stress.scene import PATIENCE, Scene
-
-
-def megabytes() -> tuple[float, float]:
-    """Of the window's process, and of all. Pages that forks share are counted once."""
-    sizes = []
-    for process in (me := psutil.Process(), *me.children(recursive=True)):
-        with suppress(psutil.Error):
-            sizes.append(process.memory_full_info().pss / 1e6)
-    return sizes[0], sum(sizes)
+from benchmarks.window import megabytes
 
 
 def main() -> None:
