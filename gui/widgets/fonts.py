@@ -1,6 +1,6 @@
 """Chinese, Japanese and Korean draw shared characters differently, so the language picks the face."""
 
-from PySide6.QtGui import QFont
+from PySide6.QtGui import QFont, QFontInfo
 
 from beamscope.engine import languages
 
@@ -20,5 +20,6 @@ def fallback_faces(*codes: str) -> list[str]:
 
 def with_faces(font: QFont, faces: list[str]) -> QFont:
     result = QFont(font)
-    result.setFamilies([font.family(), *faces])
+    # An alias such as "Sans Serif" loses to any installed face after it, even for Latin letters.
+    result.setFamilies([QFontInfo(font).family() if faces else font.family(), *faces])
     return result

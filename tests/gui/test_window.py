@@ -1,8 +1,11 @@
 import shutil
 
+from PySide6.QtGui import QFont, QFontInfo
+
 from beamscope.engine import Decoding, Trace
 from beamscope.gui.preferences import load_preferences
 from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.fonts import fallback_faces, with_faces
 from tests.hub_server import Hub
 
 
@@ -78,3 +81,10 @@ def test_a_failed_download_is_explained_and_the_text_kept(launch, monkeypatch, t
     assert "Could not download google-t5/t5-small: the server refused it" in app.problem
     assert "Retry" in [button.text() for button in app.explore.problem.buttons]
     assert app.source.text == "Mine."
+
+
+def test_a_chinese_face_does_not_take_over_latin_text(qapp):
+    font = QFont("Sans Serif")
+    faced = with_faces(font, fallback_faces("zh"))
+    assert QFontInfo(faced).family() == QFontInfo(font).family()
+    assert "Noto Sans CJK SC" in faced.families()
