@@ -109,6 +109,7 @@ def main() -> None:
     lines = parser.parse_args().sentences.read_text("utf-8").splitlines()[:200]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BEAMSCOPE_CONFIG"] = folder
+        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each launch would compile a checkout anew.
         pairs = [(seconds_to_paint(_FIRST_PAINT), seconds_to_paint(_BARE_QT)) for _ in range(7)]
         ratio = statistics.median(ours / bare for ours, bare in pairs)
         print(f"First paint: {statistics.median(p[0] for p in pairs):.2f} s, {ratio:.1f}x an empty Qt window")
