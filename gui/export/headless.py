@@ -75,7 +75,7 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
         tree.fit.setChecked(selection.fit)
         views = [tree]
     elif view == "alignment":
-        views = [_alignment(inspection, selection)]
+        views = [_alignment(inspection, selection, owner)]
     elif view == "hypotheses":
         views = [HypothesesTable(inspection)]
     elif view == "utility":
@@ -107,7 +107,7 @@ def _select(inspection: Inspection, selection: Selection) -> None:
         inspection.choose_token(branch.nodes[index_of("token", selection.token, len(branch.nodes))].id)
 
 
-def _alignment(inspection: Inspection, selection: Selection) -> AttentionPanel:
+def _alignment(inspection: Inspection, selection: Selection, owner: QWidget) -> AttentionPanel:
     chosen = selection.layer, selection.head
     if selection.attention == "links" and (reason := why_no_links(inspection)):
         raise BeamscopeError(f"{reason} Use --attention cross.")
@@ -118,5 +118,7 @@ def _alignment(inspection: Inspection, selection: Selection) -> AttentionPanel:
         )
         inspection.choose_head(layer, head)
     panel, unnamed = AttentionPanel(inspection), Kind.LINKS if chosen == (None, None) else Kind.SOURCE
+    for control in panel.controls:
+        control.setParent(owner)  # With no dock to hold it, it would be shown as a window.
     panel.show_as(_RAW.get(selection.attention or "", unnamed), selection.drawing or "lines")
     return panel

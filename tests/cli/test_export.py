@@ -77,6 +77,15 @@ def test_options_choose_what_is_shown(export):
     assert dark.pixelColor(1, 1).lightness() < 60 < small.pixelColor(1, 1).lightness()
 
 
+def test_no_window_is_shown(export, qapp):
+    def shown():
+        return [widget for widget in qapp.topLevelWidgets() if widget.isVisible()]
+
+    before = shown()
+    export("alignment --attention cross")
+    assert [widget for widget in shown() if widget not in before] == []
+
+
 def test_a_users_text_stays_text(export, tmp_path):
     trace = Trace.load(EXAMPLE)
     source = trace.source + ' <b>&amp; font-family="x" \x01 日本語'
