@@ -149,7 +149,9 @@ def _predictions(host: dict[str, Array], filters: Sequence[Filter]) -> list[Pred
         raise BeamscopeError(NOT_A_NUMBER)
     tokens = host["tokens"].astype(int).tolist()
     first, second = host["favourite_log_probs"][:, :2].T.tolist()
-    glances = map(Glance, host["entropy"].tolist(), first, second, host.get("heads", [None] * len(tokens)))
+    # Paths keep these. A view would keep the whole step's tensor, and many of those fragment the heap.
+    heads = [row.copy() for row in host["heads"]] if "heads" in host else [None] * len(tokens)
+    glances = map(Glance, host["entropy"].tolist(), first, second, heads)
     rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), glances))
     for index, row in enumerate(rows):
         if "all_log_probs" in host:

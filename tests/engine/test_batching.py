@@ -7,7 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding, batching
+from beamscope.engine.search import loop
 from beamscope.engine.search.tensors import top
+from beamscope.engine.translator import job_for
 from tests.oracle import output_ids
 
 TEXTS = [
@@ -74,6 +76,17 @@ def test_out_of_memory_halves_the_batch_until_one_sentence_fails(t5, monkeypatch
     else:
         with pytest.raises(BeamscopeError, match="ran out of memory"):
             list(t5.translate_many(TEXTS, target="de"))
+
+
+def test_a_path_keeps_only_its_own_attention(t5):
+    job = job_for(t5, "en", "de")
+    searches = [job.new_search(job.prompt(text)) for text in TEXTS[:2]]
+    with torch.inference_mode():
+        decoder = job.model.network.decoder([search.prompt for search in searches], attention=False)
+    list(loop.run(decoder, searches, record=False, heads=job.heads))
+    kept = [glance.heads for search in searches for glance in search.finished[0].glances()]
+    assert kept
+    assert all(heads.flags.owndata for heads in kept)
 
 
 @given(st.integers(20, 20_000), st.integers(1, 20), st.integers(0, 99))
