@@ -26,7 +26,7 @@ class Source:
 class Unit:
     """A paragraph, a cue or a message. Its texts are tagged, and its pairs of tags nest."""
 
-    key: str  # Projects store it, so for the same file it must stay the same in every release.
+    key: str  # Unique within its document.
     source: str
     codes: dict[int, Code] = field(default_factory=dict)  # By tag number.
     place: str = ""  # For the translator: "Footnote", a cue's times, a message's context and notes.
@@ -54,6 +54,17 @@ class Document(ABC):
     @abstractmethod
     def write(self, translations: Mapping[str, Translation]) -> bytes:
         """The file with these units translated, by key, and all else as it was. It may be called again."""
+
+    def markup(self, unit: Unit) -> dict[str, str]:
+        """How the file writes each of a unit's tags, by the tag's character."""
+        return {}
+
+    def recut(self, key: str, source: str, target: str) -> dict[str, str]:
+        """Translations of today's units, by key, from one that an earlier release read as `source`.
+
+        A reader needs this only where its units are not the earlier ones' text with other boundaries and tags.
+        """
+        return {}
 
     @classmethod
     def languages(cls, data: bytes) -> tuple[str, str]:

@@ -119,7 +119,8 @@ def _names(tagged: str, codes: Mapping[int, Code]) -> dict[str, str]:
         code = codes.get((tag := Tag.of(found[0])).number)
         if code and code.is_word and tag.side is Side.ALONE:
             counts = _COUNT_LABEL.search(code.label) and _COUNTED.match(tagged, found.end())
-            names[found[0]] = next(chain(numbers, letters) if counts else letters)
+            is_free = code.sample and code.sample not in names.values()
+            names[found[0]] = code.sample if is_free else next(chain(numbers, letters) if counts else letters)
     return names
 
 

@@ -48,6 +48,7 @@ class Code:
     label: str  # For the translator: "bold", "link", or a placeholder as it is written.
     is_word: bool = False  # A placeholder for words or a number, which the sentence is built around.
     is_fixed: bool = False  # It may not change places with other fixed ones.
+    sample: str = ""  # What a model is shown for a placeholder, where it matters: a plural form's number.
 
 
 def plain(tagged: str) -> str:
