@@ -38,6 +38,14 @@ def add_model_arguments(parser: argparse.ArgumentParser, *, routes: bool = True)
     group.add_argument(
         "--precision", choices=PRECISIONS, default="exact", help="fast rounds the weights; default: exact"
     )
+    add_memory_argument(group)
+
+
+def add_memory_argument(parser: argparse._ActionsContainer) -> None:
+    """`parser` may also be a group of arguments."""
+    parser.add_argument(
+        "--ignore-memory", action="store_true", help="load a model that needs more memory than is free"
+    )
 
 
 def add_pair_arguments(parser: argparse.ArgumentParser, *, required: bool = True) -> None:

@@ -89,11 +89,11 @@ def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None
             raise DownloadError(f"{error} Installed for this pair: --model {others[0]}") from error
         raise
 
-    from beamscope.engine.models.memory import shortage
+    from beamscope.engine.models.memory import require_memory
     from beamscope.engine.translator import Translator
 
-    if message := shortage(name, folder, arguments.device):
-        warn(message)
+    if not arguments.ignore_memory:
+        require_memory(name, folder, arguments.device)
     translator = Translator.load(name, device=arguments.device, precision=arguments.precision)
     for note in translator.info.notes:
         warn(note)

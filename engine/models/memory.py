@@ -7,13 +7,22 @@ import psutil
 import safetensors
 import torch
 
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.library import hub
 from beamscope.engine.library.catalogue import size_text
 from beamscope.engine.models.devices import choose_device
 
 
+def require_memory(name: str, folder: Path, device: str) -> None:
+    """Refuse a model that will not fit, and name the command line's flag that loads it anyway."""
+    if message := shortage(name, folder, device):
+        raise BeamscopeError(
+            f"{message} Free some memory, choose a smaller model, or add --ignore-memory to load it anyway."
+        )
+
+
 def shortage(name: str, folder: Path, device: str) -> str | None:
-    """A warning, if the weights need more memory than is free."""
+    """A sentence that says how much memory the weights need and how much is free; None if they fit."""
     needed, places = 4 * _parameters(folder), {"memory": psutil.virtual_memory().available}
     if choose_device(device) == "cuda":
         places["GPU memory"] = torch.cuda.mem_get_info()[0]
