@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.batching import Batches
@@ -18,6 +17,7 @@ from beamscope.engine.jobs.unmasking import labelled, unmasked
 from beamscope.engine.scoring import score
 from beamscope.engine.suggesting import alternatives
 from beamscope.engine.text.tagged import TAG, plain
+from beamscope.engine.text.terms import Term
 from beamscope.engine.trace import Trace
 
 
@@ -30,14 +30,14 @@ def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace 
         [
             source.text
             for order, source, draft in zip(orders, sources, ready, strict=True)
-            if not (draft or order.require or order.prefix)
+            if not (draft or order.is_steered)
         ]
     )
     for order, source, draft in zip(orders, sources, ready, strict=True):
         if draft:
             yield draft, None
         else:
-            yield _searched(job, order, source, None if order.require or order.prefix else next(together))
+            yield _searched(job, order, source, None if order.is_steered else next(together))
 
 
 def check(job: Job, order: Order, target: str) -> Draft:
@@ -56,7 +56,8 @@ def suggest_after(job: Job, order: Order, count: int) -> Iterator[list[Alternati
     source = mask(order.source, order.codes)
     beginning = mask(order.prefix, order.codes, source.names).text
     tokens = job.model.family.answer(job.build_prompt(source.text), beginning)
-    for found in alternatives(job, source.text, [token.piece.id for token in tokens], count):
+    before = [token.piece.id for token in tokens]
+    for found in alternatives(_steered(job, (), order.ban), source.text, before, count):
         yield labelled(source, found)
 
 
@@ -77,9 +78,10 @@ def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tu
     spelt = TAG.sub(lambda tag: source.names.get(tag[0], ""), order.prefix)
     beginning += " " * bool(beginning and spelt[-1].isspace())
     try:
-        trace = trace or _alone(job, source.text, order.require, prefix=beginning)
+        trace = trace or _search(_steered(job, order.require, order.ban, beginning), source.text)
         if (lost := _lost(source, trace)) and job.decoding.strategy == "beam":
-            again = _alone(job, source.text, (*source.names.values(), *order.require), prefix=beginning)
+            required = (*source.names.values(), *order.require)
+            again = _search(_steered(job, required, order.ban, beginning), source.text)
             trace = again if len(_lost(source, again)) < len(lost) else trace
     except BeamscopeError as error:
         return Draft("", flags=_refusal(error, source)), None
@@ -100,12 +102,19 @@ def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tu
     return unmasked(source, text, target, trace.review, flags), trace
 
 
-def _alone(job: Job, text: str, require: Sequence[str], **changes: Any) -> Trace:
-    terms = tuple(dict.fromkeys((*job.decoding.require, *require)))[: MOST_TERMS["require"]]
-    decoding = replace(job.decoding, require=terms, **changes)
+def _steered(job: Job, require: Sequence[str], ban: Sequence[str], prefix: str = "") -> Job:
+    """The job with an order's terms added to its own. A term that is required outranks the order's ban."""
+    required = tuple(dict.fromkeys((*job.decoding.require, *require)))[: MOST_TERMS["require"]]
+    allowed = [term for term in ban if not any(Term(term).rules_out(Term(each)) for each in required)]
+    banned = tuple(dict.fromkeys((*job.decoding.ban, *allowed)))[: MOST_TERMS["ban"]]
+    decoding = replace(job.decoding, require=required, ban=banned, prefix=prefix)
     steered = Job(job.model, *job.languages, decoding, job.capture, template=job.signature.template)
     steered.calibration, steered.is_abandoned = job.calibration, job.is_abandoned
-    return Trace.from_events(steered.stream(text))
+    return steered
+
+
+def _search(job: Job, text: str) -> Trace:
+    return Trace.from_events(job.stream(text))
 
 
 def _lost(source: Masked, trace: Trace) -> list[str]:

@@ -12,6 +12,12 @@ class Order:
     codes: dict[int, Code] = field(default_factory=dict)
     require: tuple[str, ...] = ()
     prefix: str = ""  # The translation begins so, with these tags where they stand.
+    ban: tuple[str, ...] = ()
+
+    @property
+    def is_steered(self) -> bool:
+        """Whether it needs a search with options of its own."""
+        return bool(self.require or self.prefix or self.ban)
 
 
 @dataclass(frozen=True)

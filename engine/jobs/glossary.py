@@ -13,10 +13,10 @@ from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Span
 from beamscope.engine.jobs.bilingual import Sides, left_out
-from beamscope.engine.jobs.inflection import Finder, is_used, requirements
+from beamscope.engine.jobs.inflection import Finder, bans, is_used, requirements
 from beamscope.engine.jobs.termbases import read_columns, read_tbx
 from beamscope.engine.text.tagged import require_plain
-from beamscope.engine.text.terms import LONGEST_TERM
+from beamscope.engine.text.terms import LONGEST_TERM, Term
 
 SUFFIXES = (".tbx", ".csv", ".tsv")
 MOST_ENTRIES = 500_000
@@ -100,6 +100,26 @@ class Glossary:
         return tuple(dict.fromkeys(word for words in terms.values() for word in words))[
             : MOST_TERMS["require"]
         ]
+
+    def banned(self, plain: str) -> tuple[str, ...]:
+        """For Decoding.ban: the forbidden translations of a source's terms.
+
+        One that is part of an accepted translation cannot be banned, and is left to `flags`.
+        """
+        entries = list(dict.fromkeys(hit.entry for hit in self.find(plain)))
+        accepted = [
+            Term(form)
+            for entry in entries
+            for term in _accepted(entry)
+            for form in (term, term[0].upper() + term[1:])
+        ]
+        banned: list[str] = []
+        for term in (term for entry in entries for term in entry.forbidden):
+            forms = bans(term, self._target)
+            free = [form for form in forms if not any(map(Term(form).rules_out, accepted))]
+            if term in free:
+                banned += free
+        return tuple(dict.fromkeys(banned))[: MOST_TERMS["ban"]]
 
     def flags(self, source: str, target: str) -> list[Flag]:
         places: dict[Entry, list[Span]] = defaultdict(list)

@@ -9,7 +9,7 @@ import regex
 
 from beamscope.engine import languages
 from beamscope.engine.events import Span
-from beamscope.engine.text.terms import is_letter
+from beamscope.engine.text.terms import LONGEST_TERM, is_letter
 from beamscope.engine.text.words import SPACED_LETTER
 
 _TOKEN = regex.compile(rf"{SPACED_LETTER}+|(?!(?<=\w)[-‐‑]\w)\S\p{{M}}*")  # A hyphen counts as a space.
@@ -101,6 +101,20 @@ def requirements(term: str, language: str, *, is_inflected: bool) -> list[str]:
     if is_inflected and languages.base(language) in _VOWEL_CHANGING:
         words = list(map(_stem, words))
     return [word + "*" * (len(word) > 2 and word[-1].isalpha() and is_letter(word[-1])) for word in words]
+
+
+def bans(term: str, language: str) -> list[str]:
+    """For Decoding.ban: the term with each ending of its last word, also as it begins a sentence."""
+    language, last = languages.base(language), term.rpartition(" ")[2]
+    forms = [term]
+    if language in _ENDINGS and len(last) > 2 and last[-1].isalpha():
+        endings = [(end, own) for end, own in _endings(language) if term.endswith(own)]
+        # A final e is not doubled: "Karree" is another word than "Karre".
+        forms += [term.removesuffix(own) + end for end, own in endings if own or term[-1] + end[0] != "ee"]
+    elif len(last) > 4 and last[-1].isalpha():  # A shorter stem would begin too many other words.
+        forms.append(term.removesuffix(last) + _stem(last) + "*")
+    forms += [form[0].upper() + form[1:] for form in forms]
+    return [form for form in dict.fromkeys(forms) if len(form) <= LONGEST_TERM]
 
 
 @lru_cache(maxsize=4096)

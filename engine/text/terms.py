@@ -44,6 +44,10 @@ class Term:
         """Whether it stays in an unfinished text, whatever follows."""
         return self.is_in(text + "a")
 
+    def rules_out(self, required: "Term") -> bool:
+        """Whether a ban on this term leaves no way to write the other."""
+        return self.is_settled_in(f"{required.text} " if required.ends_word else required.text)
+
     def spellings(self) -> list[str]:
         """As typed first."""
         sides = (str.maketrans({a: pair[side] for pair in _ALIKE for a in pair}) for side in (0, 1))

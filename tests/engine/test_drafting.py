@@ -3,8 +3,10 @@ from dataclasses import replace
 import pytest
 
 from beamscope.engine import drafting
+from beamscope.engine.decoding import Decoding
 from beamscope.engine.jobs.drafts import Order
 from beamscope.engine.text.tagged import Code, plain, tag_fault
+from beamscope.engine.text.terms import Term
 from beamscope.engine.translator import job_for
 from beamscope.engine.worker.answers import answer
 from beamscope.engine.worker.questions import Check, DraftAll, SuggestAfter
@@ -75,3 +77,25 @@ def test_a_check_keeps_the_target_and_scores_it_as_the_model_does(job, t5):
 def test_alternatives_follow_the_prefix_and_show_placeholders(job):
     best = ask(job, SuggestAfter(replace(ORDER, prefix=tagged("<1/> hat ein <2>")), 3))[-1][0]
     assert (best.word, best.preview) == ("Haus", "{name} hat ein Haus gekauft.")
+
+
+@pytest.mark.parametrize("strategy", ["beam", "greedy"])
+def test_a_ban_holds_for_its_own_order_only(t5, strategy):
+    job = job_for(t5, "en", "de", Decoding(strategy=strategy))
+    banned, free = ask(job, DraftAll((replace(ORDER, ban=("Haus",)), ORDER)))
+    assert Term("Haus").is_in(plain(free.target))
+    assert plain(banned.target).startswith(" hat ein")
+    assert not Term("Haus").is_in(plain(banned.target))
+
+
+def test_a_required_term_outranks_an_orders_ban(t5):
+    job = job_for(t5, "en", "de", Decoding(require=("Haus",)))
+    [draft] = ask(job, DraftAll((replace(ORDER, ban=("Haus",)),)))
+    assert "Haus" in draft.target
+
+
+def test_alternatives_leave_out_banned_words(job):
+    order = replace(ORDER, prefix=tagged("<1/> hat ein <2>"), ban=("Haus",))
+    words = [each.word for each in ask(job, SuggestAfter(order, 3))[-1]]
+    assert words
+    assert "Haus" not in words

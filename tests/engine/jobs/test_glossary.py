@@ -221,3 +221,22 @@ def test_other_tools_files(data, name, pair, entry):
     entries, _ = read_glossary(data / "formats" / "tbx" / f"{name}.tbx", *pair)
     assert entries[0].source == entry
     assert all(Glossary(entries).find(each.source) for each in entries)
+
+
+@pytest.mark.parametrize(
+    ("language", "accepted", "forbidden", "stopped", "allowed"),
+    [
+        ("de", "Auto", "Karre", ["Die Karre.", "Zwei Karren"], ["Ein Karree", "Autos"]),
+        ("fr", "voiture", "bagnole", ["Bagnoles à vendre", "une bagnole"], ["une voiture"]),
+        ("ru", "автомобиль", "тачка", ["на тачке"], ["автомобиль"]),
+        ("de", "kleiner Wagen", "Wagen", [], ["ein kleiner Wagen", "des kleinen Wagens"]),
+        ("de", "Wagen", "Wage", ["die Wage"], ["der Wagen"]),
+    ],
+)
+def test_bans_cover_a_forbidden_terms_forms_and_spare_the_accepted(
+    language, accepted, forbidden, stopped, allowed
+):
+    terms = Glossary([Entry("car", (accepted,), (forbidden,), languages=("en", language))])
+    banned = [Term(term) for term in Decoding(ban=terms.banned("Two cars")).ban]
+    assert [text for text in stopped + allowed if any(term.is_in(text) for term in banned)] == stopped
+    assert terms.banned("A cart") == ()
