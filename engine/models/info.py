@@ -73,7 +73,7 @@ class ModelInfo:
     revision: str
     family: str
     device: str
-    precision: str
+    precision: str  # The one that runs, which a note explains if it is not the one asked for.
     coverage: Coverage
     defaults: dict[str, float] = field(default_factory=dict)  # By the names of Decoding's options.
     notes: tuple[str, ...] = ()  # What the user should be warned of.

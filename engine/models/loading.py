@@ -52,13 +52,9 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
     family = read_family(name, hub.locate(name, progress))
     files = family.files
     with explaining_failure(name), reporting_memory(device), quietly():
-        network, refused = build_network(
-            lambda: checkpoint.load_module(files).to(device), fast=precision == "fast"
-        )
+        built = build_network(name, lambda: checkpoint.load_module(files).to(device), precision)
     config, decoder_only = files.config.get_text_config(), not files.config.is_encoder_decoder
-    notes = family.notes
-    if refused:
-        notes += (f"Beamscope's own decoder disagrees with transformers' on {name}, so the slower is used.",)
+    notes = family.notes + built.notes
     if (listing := listed(name)) and listing.non_commercial:
         notes += (f"{name} is licensed for non-commercial use only ({listing.licence}).",)
     if ignored := generation.unapplied_settings(files.generation):
@@ -75,10 +71,18 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
     rules = generation.read_rules(files.generation, files.vocabulary)
     return Model(
         ModelInfo(
-            name, revision, family.label, device, precision, family.coverage, defaults, notes, family.template
+            name,
+            revision,
+            family.label,
+            device,
+            built.precision,
+            family.coverage,
+            defaults,
+            notes,
+            family.template,
         ),
         family,
-        network,
+        built.network,
         rules,
         family.translation_rules(rules),
         positions,

@@ -2,48 +2,77 @@
 
 import weakref
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import Any
 
 import torch
 from torch import Tensor
 
 from beamscope.engine.events import Piece, SourceToken
+from beamscope.engine.models.compact import kernels
 from beamscope.engine.models.compact.conversion import convert, is_convertible
 from beamscope.engine.models.compact.decoder import CompactNetwork
 from beamscope.engine.models.devices import release_memory
 from beamscope.engine.models.protocol import Network, Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
 
-TOLERANCES = {False: 1e-3, True: 0.2}
-"""The relative error that is allowed without and with rounded weights."""
+TOLERANCES = {"exact": 1e-3, "fast": 0.2}
+"""The relative error that is allowed in each precision."""
 
 
-def build_network(load: Callable[[], Any], *, fast: bool) -> tuple[Network, bool]:
-    """The quickest network that agrees with the module, and whether a compact one was turned down."""
-    module = load()
+@dataclass(frozen=True)
+class Built:
+    network: Network
+    precision: str  # What the network computes in, which is "exact" where "fast" could not be had.
+    notes: tuple[str, ...]  # Why it is slower than what was asked for.
+
+
+def build_network(name: str, load: Callable[[], Any], precision: str) -> Built:
+    """The quickest network that agrees with the module that `load` returns."""
+    module, notes = load(), tuple[str, ...]()
+    if precision == "fast" and (obstacle := _obstacle_to_rounding(module)):
+        precision, notes = "exact", (_runs_exact(name, obstacle),)
     if not is_convertible(module.config):
-        return ReferenceNetwork(module), False
+        return Built(ReferenceNetwork(module), "exact", notes)
     sizes = module.get_input_embeddings().num_embeddings, module.get_output_embeddings().out_features
     expected = _probe(ReferenceNetwork(module), min(sizes))
-    for rounded in (True, False) if fast else (False,):
-        if network := _compact(module, rounded, expected, min(sizes)):
+    for tried in ("fast", "exact") if precision == "fast" else ("exact",):
+        if network := _compact(module, tried, expected, min(sizes)):
             dropped = weakref.ref(module)
             del module
             release_memory(in_cycles=dropped() is not None)
-            return network, False
+            if tried != precision:
+                notes += (_runs_exact(name, "rounding its weights changes its output too much"),)
+            return Built(network, tried, notes)
         del module  # Converting has emptied it.
         module = load()
-    return ReferenceNetwork(module), True
+    notes += (f"Beamscope's own decoder disagrees with transformers' on {name}, so the slower is used.",)
+    if precision == "fast":
+        notes += (_runs_exact(name, "only Beamscope's own decoder can round weights"),)
+    return Built(ReferenceNetwork(module), "exact", notes)
 
 
-def _compact(module: Any, rounded: bool, expected: list[Tensor], size: int) -> Network | None:
+def _obstacle_to_rounding(module: Any) -> str | None:
+    if not is_convertible(module.config):
+        return f"Beamscope cannot round the weights of a {module.config.model_type} model"
+    if not kernels.can_round(module.device):
+        unit = "processor" if module.device.type == "cpu" else "GPU"
+        return f"torch has no quick arithmetic for rounded weights on this {unit}"
+    return None
+
+
+def _runs_exact(name: str, reason: str) -> str:
+    return f"{name} runs in exact precision, not fast: {reason}."
+
+
+def _compact(module: Any, precision: str, expected: list[Tensor], size: int) -> Network | None:
     try:
-        network = CompactNetwork(convert(module, fast=rounded))
+        network = CompactNetwork(convert(module, fast=precision == "fast"))
         found = _probe(network, size)
         errors = [(a - b).norm() / b.norm() for a, b in zip(found, expected, strict=True)]
     except (AttributeError, IndexError, RuntimeError):  # Laid out otherwise than the modules that we know.
         return None
-    return network if all(error <= TOLERANCES[rounded] for error in errors) else None
+    return network if all(error <= TOLERANCES[precision] for error in errors) else None
 
 
 @torch.inference_mode()

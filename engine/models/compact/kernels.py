@@ -23,14 +23,22 @@ _SLAB = 8192  # Outputs of one int8 product. More need scratch memory that the s
 _COMPILED_SHAPES = 16  # oneDNN keeps 1,024 by default, which cost 3 MB for each new length of sentence.
 
 
+def can_round(device: torch.device) -> bool:
+    """Whether a device has the kernel of the precision `fast`: bfloat16 on CUDA, int8 on a CPU."""
+    if device.type == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device.type == "cpu" and works(int8)
+
+
 def pack(weight: Tensor, bias: Tensor | None, *, fast: bool, rectified: bool = False) -> Linear:
-    """The quickest kernel that this machine has. `rectified` promises that no input is negative."""
-    if weight.is_cuda and fast:
-        return narrow_on_gpu(weight, bias)
+    """The quickest kernel that this machine has.
+
+    `fast` is only for a device that `can_round`. `rectified` promises that no input is negative.
+    """
+    if fast:
+        return bfloat16(weight, bias) if weight.is_cuda else int8(weight, bias, rectified)
     if weight.is_cpu:
-        if fast and works(int8):
-            return int8(weight, bias, rectified)
-        if works(float16) and (fast or fits_float16(weight)):
+        if works(float16) and fits_float16(weight):
             return float16(weight, bias)
         if works(packed_float32):
             return packed_float32(weight, bias)
@@ -79,11 +87,8 @@ def int8(weight: Tensor, bias: Tensor | None, rectified: bool = False) -> Linear
     offsets = [None] * len(slabs) if bias is None else bias.split(_SLAB)
     size = len(weight)
     product = torch.ops.quantized.linear_with_input_q_dq_qweight_dq_output_fp32.default._op
-    capabilities = torch.cpu.get_capabilities()
-    # Without VNNI, pairs of products are summed in 16 bits, which 8-bit inputs would overflow.
-    levels = 256 if capabilities.get("avx512_vnni") else 128
-    zero = 0 if rectified else levels // 2
-    step = 1 / (levels - 1 - zero)
+    zero = 0 if rectified else 128
+    step = 1 / (255 - zero)
 
     def apply(inputs: Tensor) -> Tensor:
         scale = (inputs if rectified else inputs.abs()).amax(1, keepdim=True).clamp_min_(1e-20)
@@ -106,20 +111,17 @@ def _rescale(values: Tensor, scale: Tensor, bias: Tensor | None, out: Tensor) ->
 def _pack_int8(weight: Tensor) -> object:
     if torch.backends.quantized.engine not in ("x86", "fbgemm"):
         raise RuntimeError("This kernel is FBGEMM's")
-    scales = torch.cat([part.abs().amax(1) for part in weight.split(_CHUNK)]).clamp_min(1e-20) / 127
+    # Without VNNI, pairs of products are summed in 16 bits, so one side must give up a bit. The weights do,
+    # because a few inputs are far larger than the rest: taking the bit from those triples t5-small's error.
+    largest = 127 if torch.cpu.get_capabilities().get("avx512_vnni") else 63
+    scales = torch.cat([part.abs().amax(1) for part in weight.split(_CHUNK)]).clamp_min(1e-20) / largest
     zeros = torch.zeros(len(weight), dtype=torch.long)
     with warnings.catch_warnings(action="ignore"):  # torch plans to remove its quantised tensors.
         quantised = torch.quantize_per_channel(weight, scales.double(), zeros, 0, torch.qint8)
         return torch.ops.quantized.linear_prepack(quantised, None)
 
 
-def narrow_on_gpu(weight: Tensor, bias: Tensor | None) -> Linear:
-    """bfloat16, because T5's activations overflow float16. A card without it keeps float32."""
-    if not torch.cuda.is_bf16_supported(including_emulation=False):
-        return plain(weight, bias)
-    return bfloat16(weight, bias)
-
-
 def bfloat16(weight: Tensor, bias: Tensor | None) -> Linear:
+    """For a GPU. Not float16, which T5's activations overflow."""
     narrow, offset = weight.bfloat16(), None if bias is None else bias.bfloat16()
     return lambda inputs: F.linear(inputs.bfloat16(), narrow, offset).float()

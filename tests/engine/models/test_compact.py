@@ -13,6 +13,7 @@ from beamscope.engine.events import Piece, SourceToken
 from beamscope.engine.models import networks
 from beamscope.engine.models.compact import kernels
 from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.kernels import works
 from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
@@ -27,21 +28,27 @@ def network(translator):
     return translator._model.network
 
 
+def says_not_fast(translator):
+    return any("exact precision, not fast" in note for note in translator.info.notes)
+
+
 @pytest.mark.parametrize("name", COMPACT)
 def test_each_family_gets_the_compact_decoder(checkpoints, name):
     assert isinstance(network(Translator.load(checkpoints[name], device="cpu")), CompactNetwork)
 
 
-def test_a_decoder_that_disagrees_is_not_used(checkpoints, monkeypatch):
+@pytest.mark.parametrize("precision", ["exact", "fast"])
+def test_a_decoder_that_disagrees_is_not_used(checkpoints, monkeypatch, precision):
     def wrong(module, fast):
         right = convert(module, fast=fast)
         return dataclasses.replace(right, decoder=dataclasses.replace(right.decoder, scaling=1.0))
 
     convert = networks.convert
     monkeypatch.setattr(networks, "convert", wrong)
-    translator = Translator.load(checkpoints["marian"], device="cpu")
+    translator = Translator.load(checkpoints["marian"], device="cpu", precision=precision)
     assert isinstance(network(translator), ReferenceNetwork)
-    assert "disagrees" in translator.info.notes[-1]
+    assert any("disagrees" in note for note in translator.info.notes)
+    assert (translator.info.precision, says_not_fast(translator)) == ("exact", precision == "fast")
     trace = translator.translate("Guten Tag.", source="de", target="en", decoding=SHORT)
     Oracle(checkpoints["marian"]).assert_generates(trace)
     Oracle(checkpoints["marian"]).assert_forced_pass_agrees(trace)
@@ -53,6 +60,32 @@ def test_a_machine_without_the_packed_kernels_gets_the_same_result(checkpoints, 
     translator = Translator.load(checkpoints["flan"], device="cpu", precision=precision)
     assert isinstance(network(translator), CompactNetwork)
     Oracle(checkpoints["flan"]).assert_generates(translator.translate("Hi.", target="de", decoding=SHORT))
+
+
+@pytest.mark.parametrize("obstacle", ["architecture", "kernel", "error"])
+def test_where_fast_cannot_run_exact_is_run_signed_and_explained(checkpoints, monkeypatch, obstacle):
+    folder = checkpoints["gpt" if obstacle == "architecture" else "flan"]
+    if obstacle == "kernel":
+        monkeypatch.setattr(kernels, "works", lambda kernel: kernel is not kernels.int8 and works(kernel))
+    if obstacle == "error":
+        monkeypatch.setitem(networks.TOLERANCES, "fast", 0.0)
+    translator = Translator.load(folder, device="cpu", precision="fast")
+    trace = translator.translate("Hi.", target="de", decoding=SHORT)
+    assert (trace.signature.precision, says_not_fast(translator)) == ("exact", True)
+    Oracle(folder).assert_forced_pass_agrees(trace)
+
+
+@pytest.mark.skipif(not works(kernels.int8), reason="This processor lacks the kernel")
+@pytest.mark.parametrize("rectified", [False, True])
+def test_int8_keeps_eight_bits_of_its_inputs_and_no_sum_overflows(rectified):
+    """Weights of one size round without loss, and give the largest sums. So do inputs on the 8-bit grid."""
+    torch.manual_seed(0)
+    weight = torch.cat([torch.ones(1, 64), -torch.ones(1, 64), torch.randn(30, 64).sign()])
+    top = 255 if rectified else 127
+    inputs = torch.randint(0 if rectified else -top, top, (4, 64)).float()
+    inputs[0], inputs[:, 0] = top, top
+    found = kernels.int8(weight, None, rectified)(inputs)
+    torch.testing.assert_close(found, F.linear(inputs, weight), atol=0.01, rtol=1e-5)
 
 
 @pytest.mark.parametrize("outputs", [24, 8192 + 70])
@@ -92,12 +125,13 @@ def test_only_a_view_of_a_file_is_unloaded_and_it_keeps_its_values(tmp_path):
 def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):
     fast = Translator.load(t5.info.name, device="cpu", precision="fast")
     trace = fast.translate("The weather is nice today, so we are going to the park.", target="de")
-    assert trace.signature.precision == "fast"
     output = output_ids(trace.best)
     expected = t5_oracle.force(input_ids(trace), output)[0][np.arange(len(output)), output]
     errors = np.abs([token.log_prob for token in trace.best.tokens] - expected)
     assert errors.max() < 0.3
-    assert errors.max() > 1e-4 or not kernels.works(kernels.int8)
+    is_rounded = errors.max() > 1e-4
+    assert trace.signature.precision == ("fast" if is_rounded else "exact")
+    assert says_not_fast(fast) != is_rounded
 
 
 def test_the_encoder_runs_once_while_only_settings_change(checkpoints, monkeypatch):
