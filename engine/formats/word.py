@@ -1,6 +1,10 @@
-"""Word documents (.docx): a unit for each paragraph, or for each of its parts between tabs."""
+"""Word documents (.docx): a unit for each paragraph, or for each of its parts between tabs.
+
+A hidden or struck-out stretch is a lone tag in its paragraph, and a unit of its own.
+"""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 
 import regex
 
@@ -9,15 +13,18 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
 from beamscope.engine.formats.word_language import Language
 from beamscope.engine.formats.word_looks import Looks
-from beamscope.engine.formats.word_markup import Element, attribute, name_of
+from beamscope.engine.formats.word_markup import Element, Visibility, attribute, name_of
 from beamscope.engine.formats.word_package import Package
 from beamscope.engine.formats.word_passages import Passage
 from beamscope.engine.formats.word_stories import Paragraph, Part
+from beamscope.engine.formats.word_styles import Styles
+from beamscope.engine.formats.word_tags import tag_markup
 from beamscope.engine.formats.word_writing import ParagraphWriter, renumber_revisions
 from beamscope.engine.text.tagged import plain
 
 _PLACES = {"header": "Header", "footer": "Footer", "footnotes": "Footnote", "endnotes": "Endnote",
     "comments": "Comment"}  # fmt: skip
+_CONCEALED = {Visibility.HIDDEN: "Hidden text", Visibility.STRUCK: "Struck-out text"}
 _UNTRANSLATED = {  # By the kind of a related part, or by what the readers found.
     "chart": "charts", "chartEx": "charts", "diagramData": "SmartArt", "oleObject": "embedded objects",
     "package": "embedded objects", "control": "drop-down lists and other controls",
@@ -44,13 +51,16 @@ class WordDocument(Document):
         self._looks = Looks(languages.is_right_to_left(file.source))
         self._found: set[str] = set()
         self._places = self._find_parts()
+        styles = dict(self._package.related(next(iter(self._places)))).get("styles", "")
+        self._styles = Styles(self._package.parse(styles).getroot() if styles in self._package else None)
         units: dict[str, Unit] = {}
         for name in self._places:
             root, paragraphs = self._read(name)
             has_bindings = root.find(".//{*}dataBinding") is not None
             for paragraph in paragraphs:
                 for passage, key in paragraph.passages.items():
-                    units.setdefault(key, Unit(key, passage.source, passage.codes, paragraph.place))
+                    place = _CONCEALED.get(passage.visibility, paragraph.place)
+                    units.setdefault(key, Unit(key, passage.source, passage.codes, place))
                 if has_bindings and _bindings(paragraph.passages):
                     self._found.add("bound")
         self.units = list(units.values())
@@ -80,6 +90,19 @@ class WordDocument(Document):
         renumber_revisions(list(roots.values()))
         return self._package.replaced({name: root.getroottree() for name, root in roots.items()})
 
+    def markup(self, unit: Unit) -> dict[str, str]:
+        return self._markup[unit.key] if unit.codes else {}
+
+    @cached_property
+    def _markup(self) -> dict[str, dict[str, str]]:
+        """By key. The parts are read again, so that only an export pays for it."""
+        found: dict[str, dict[str, str]] = {}
+        for name in self._places:
+            for paragraph in self._read(name)[1]:
+                for passage, key in paragraph.passages.items():
+                    found.setdefault(key, tag_markup(passage))
+        return found
+
     def _find_parts(self) -> dict[str, str]:
         """The place of each part that has paragraphs, in the order of translation."""
         top = dict(self._package.related(""))
@@ -100,7 +123,7 @@ class WordDocument(Document):
         root = self._package.parse(name).getroot()
         if name_of(root.tag).startswith(":"):
             raise BeamscopeError(f"{self.file.name} is not a Word document: {name} is of another kind.")
-        return root, Part(name, self._looks, self._found).story(root, self._places[name])
+        return root, Part(name, self._looks, self._styles, self._found).story(root, self._places[name])
 
 
 def _writable(text: str) -> str:

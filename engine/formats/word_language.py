@@ -17,6 +17,7 @@ _AFTER_LANG = {"eastAsianLayout", "specVanish", "oMath", "rPrChange"}
 _FOLLOWERS = {
     "lang": _AFTER_LANG,
     "rtl": {"cs", "em", "lang", *_AFTER_LANG},
+    "cs": {"em", "lang", *_AFTER_LANG},
     "bidi": {"adjustRightInd", "snapToGrid", "spacing", "ind", "contextualSpacing", "mirrorIndents",
         "suppressOverlap", "jc", "textDirection", "textAlignment", "textboxTightWrap", "outlineLvl", "divId",
         "cnfStyle", "rPr", "sectPr", "pPrChange"},
@@ -30,15 +31,23 @@ class Language:
         self._code = _word_code(target)
         self._was_right_to_left, self._is_right_to_left = map(languages.is_right_to_left, (source, target))
         self._is_complex = self._is_right_to_left or script in _COMPLEX
+        self._foreign = _LEFT_TO_RIGHT if self._is_right_to_left else None
+        if script in _COMPLEX:
+            letter = rf"[^\P{{L}}\p{{Script={script}}}]"
+            self._foreign = regex.compile(rf"({letter}(?:\P{{Script={script}}}*(?:{letter}|[0-9]))?)")
         self._slot = "bidi" if self._is_complex else "eastAsia" if script in _EAST_ASIAN else "val"
 
-    def directed(self, text: str) -> list[tuple[str, bool]]:
-        """Its parts, and whether each runs right to left. Word reverses Latin words in such a run."""
-        if not self._is_right_to_left:
-            return [(text, False)]
-        return [(part, index % 2 == 0) for index, part in enumerate(_LEFT_TO_RIGHT.split(text)) if part]
+    def by_script(self, text: str) -> list[tuple[str, bool]]:
+        """Its parts, and whether each is in the target's complex script.
 
-    def mark_run(self, run: Element, is_right_to_left: bool) -> None:
+        Latin words need runs of their own, or Word would reverse them or give them the other script's font.
+        """
+        if self._foreign is None:
+            return [(text, False)]
+        return [(part, index % 2 == 0) for index, part in enumerate(self._foreign.split(text)) if part]
+
+    def mark_run(self, run: Element, is_complex: bool) -> None:
+        """Word takes the complex-script font only in a run marked rtl or cs (MS-OI29500, on 17.3.2.26)."""
         properties = _properties(run, "rPr")
         for setting in list(properties):
             name = name_of(setting.tag)
@@ -51,8 +60,8 @@ class Language:
                     properties.remove(old)
                 setting.addnext(twin := deepcopy(setting))
                 twin.tag = qualified(run, f"{name}Cs")
-        if is_right_to_left:
-            _setting(properties, "rtl")
+        if is_complex:
+            _setting(properties, "rtl" if self._is_right_to_left else "cs")
         _setting(properties, "lang").set(qualified(run, self._slot), self._code)
 
     def mark_paragraph(self, paragraph: Element) -> None:

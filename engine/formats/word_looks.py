@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 
-from beamscope.engine.formats.word_markup import Element, Look, attribute, name_of
+from beamscope.engine.formats.word_markup import Element, Leaf, Look, attribute, name_of
 
 _NOISE = {"lang", "noProof", "rtl", "cs"}
 _COMPLEX_SCRIPT = {"bCs", "iCs", "szCs"}
@@ -45,13 +45,19 @@ def same_on_spaces(first: Look, second: Look) -> bool:
     return all(name in _UNSEEN_ON_SPACES for name, _ in first ^ second)
 
 
+def label(leaf: Leaf, around: Leaf) -> str:
+    """How a text's formatting differs from that around it."""
+    return _label(leaf.look, around.look, leaf.shift if leaf.shift != around.shift else "")
+
+
 @lru_cache(maxsize=1024)
-def label(look: Look, around: Look) -> str:
+def _label(look: Look, around: Look, shift: str) -> str:
     changed = dict(look - around)
-    words = [
-        changed[name] if name == "vertAlign" else f"not {word}" if changed[name] == "off" else word
+    words = [shift] if shift else []
+    words += [
+        f"not {word}" if changed[name] == "off" else word
         for name, word in _LABELS.items()
-        if name in changed
+        if name in changed and name != "vertAlign"
     ]
     words.sort(key=lambda word: word.startswith("not "))  # "not bold, italic" would read as neither.
     return ", ".join(words) or ("formatting" if changed else "plain")

@@ -1,7 +1,8 @@
 """WordprocessingML's names, and the pieces that a paragraph is read into."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from enum import Enum, auto
+from enum import Enum, IntEnum, auto
 from functools import lru_cache
 from typing import TypeAlias
 
@@ -42,6 +43,14 @@ class Role(Enum):
     HYPHEN = auto()  # An optional one, which belongs to a word of the source.
 
 
+class Visibility(IntEnum):
+    """How far a run is taken out of the sentence that a reader sees."""
+
+    SHOWN = 0
+    STRUCK = 1
+    HIDDEN = 2
+
+
 @dataclass(slots=True, eq=False)
 class Leaf:
     """A text, or an element that is kept whole."""
@@ -54,6 +63,8 @@ class Leaf:
     look: Look = frozenset()
     opens: object = None  # A range or a field.
     closes: object = None
+    visibility: Visibility = Visibility.SHOWN
+    shift: str = ""  # "superscript" or "subscript", however the run came to be raised or lowered.
 
 
 @dataclass(slots=True, eq=False)
@@ -70,6 +81,24 @@ class Group:
 
 
 Piece: TypeAlias = Leaf | Group
+
+
+def leaves(pieces: list[Piece]) -> Iterator[Leaf]:
+    for piece in pieces:
+        if isinstance(piece, Leaf):
+            yield piece
+        else:
+            yield from leaves([*piece.opening, *piece.children, *piece.closing])
+
+
+def texts(pieces: list[Piece]) -> Iterator[Leaf]:
+    """The leaves with the text that is translated together."""
+    for piece in pieces:
+        if piece.role is Role.TEXT:
+            if isinstance(piece, Leaf):
+                yield piece
+            else:
+                yield from texts(piece.children)
 
 
 def group_role(children: list[Piece]) -> Role:

@@ -36,6 +36,9 @@ class Package:
         except _DAMAGE as error:
             raise BeamscopeError(f"{name} is a damaged archive: {first_line(error)}.") from error
 
+    def __contains__(self, part: str) -> bool:
+        return part in self._members
+
     def parse(self, part: str) -> etree._ElementTree:
         if part not in self._members:
             raise BeamscopeError(f"{self.name} is damaged: its part {part} is missing.")

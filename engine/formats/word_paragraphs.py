@@ -13,8 +13,10 @@ from beamscope.engine.formats.word_markup import (
     Role,
     attribute,
     group_role,
+    leaves,
     name_of,
 )
+from beamscope.engine.formats.word_styles import Styles
 from beamscope.engine.text.tagged import require_plain
 
 _PROPERTIES = {"pPr", "smartTagPr", "customXmlPr", "fldData"}
@@ -47,14 +49,25 @@ def is_chosen(control: Element) -> bool:
 class ParagraphReader:
     """For the paragraphs of one story in their order, since fields run across them."""
 
-    def __init__(self, looks: Looks, found: set[str]) -> None:
-        self._looks = looks
+    def __init__(self, looks: Looks, styles: Styles, found: set[str]) -> None:
+        self._looks, self._styles = looks, styles
         self._found = found  # What the translator should hear of.
         self._unused_bookmarks: set[object] = set()
         self.fields: list[Field] = []
         self.kept: list[Element] = []  # Elements that may hold paragraphs of their own.
 
-    def read(self, parent: Element, revisions: tuple[Element, ...] = ()) -> list[Piece]:
+    def paragraph(self, paragraph: Element) -> list[Piece]:
+        pieces = self._read(paragraph)
+        inherited = self._styles.inherited(paragraph)
+        for leaf in leaves(pieces):
+            run = leaf.run
+            if run is None and leaf.role is Role.WORD and leaf.element is not None:  # A field kept whole.
+                run = leaf.element.find(".//{*}r")
+            if run is not None:
+                leaf.visibility, leaf.shift = self._styles.effect(run, inherited)
+        return pieces
+
+    def _read(self, parent: Element, revisions: tuple[Element, ...] = ()) -> list[Piece]:
         pieces: list[Piece] = []
         self._children(parent, revisions, pieces)
         return paired(pieces) if len(pieces) > 1 else pieces
@@ -69,7 +82,7 @@ class ParagraphReader:
             elif name in ("ins", "moveTo") and len(child):
                 self._children(child, (*revisions, child), pieces)
             elif name in _HOLDERS:
-                inner = self.read(child, revisions)
+                inner = self._read(child, revisions)
                 pieces.append(Group(group_role(inner), _HOLDERS[name], inner, child, child))
             elif name == "fldSimple":
                 pieces.append(self._simple_field(child, revisions))
@@ -143,7 +156,7 @@ class ParagraphReader:
     def _simple_field(self, element: Element, revisions: tuple[Element, ...]) -> Piece:
         field = Field(require_plain(attribute(element, "instr")), Leaf(Role.BORDER))
         self.fields.append(field)
-        group = field.group(self.read(element, revisions))
+        group = field.group(self._read(element, revisions))
         self.fields = [other for other in self.fields if other is not field]
         if not group.children:
             return Leaf(Role.WORD, group.text, element)
@@ -157,7 +170,7 @@ class ParagraphReader:
             return Leaf(
                 Role.WORD, require_plain(shown).strip() or "content control", control, None, revisions
             )
-        inner = self.read(content, revisions)
+        inner = self._read(content, revisions)
         return Group(group_role(inner), "content control", inner, content, control)
 
     def _range_end(self, element: Element, name: str) -> Leaf:

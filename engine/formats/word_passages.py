@@ -1,21 +1,24 @@
 """The stretches of a paragraph that are translated, as tagged text."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import replace
 
 from beamscope.engine.formats import word_looks
-from beamscope.engine.formats.word_markup import Group, Leaf, Look, Piece, Role
+from beamscope.engine.formats.word_markup import Group, Leaf, Look, Piece, Role, leaves, texts
+from beamscope.engine.formats.word_visibility import Concealed, set_apart
 from beamscope.engine.text.tagged import Code, Side, Tag
 
 _WORDING = re.compile(r"[^\W_]")
+_LONGEST_MARK = 20  # More raised text than this may be a paragraph's usual formatting.
 
 
 class Passage:
     """Neighbouring pieces, with no border among them and words at both ends."""
 
     def __init__(self, pieces: list[Piece]) -> None:
-        self.pieces = pieces
+        self.visibility = min(leaf.visibility for leaf in texts(pieces))
+        self.pieces = pieces = set_apart(pieces, self.visibility)
+        self.apart: list[Passage] = []  # The hidden and struck-out stretches, each behind a lone tag.
         self.codes: dict[int, Code] = {}
         self.meanings: dict[int, Piece] = {}  # By tag number.
         self.models: dict[int, Leaf] = {}  # Whose formatting the text in a pair takes. 0 is for the rest.
@@ -38,19 +41,23 @@ class Passage:
                     parts.insert(end, closing)
                     look, closing = own, ""
                     if isinstance(piece, Leaf) and own != model.look:
-                        pair = self._add(piece, Code(word_looks.label(own, model.look)))
+                        pair = self._add(piece, Code(word_looks.label(replace(piece, look=own), model)))
                         self.models[pair], closing = piece, str(Tag(pair, Side.CLOSE))
                         parts.append(str(Tag(pair, Side.OPEN)))
-                parts.append(piece.text if isinstance(piece, Leaf) else self._group(piece))
+                parts.append(piece.text if isinstance(piece, Leaf) else self._group(piece, model))
                 end = len(parts)
             elif piece.role is not Role.HYPHEN:
-                code = Code(piece.text, piece.role is Role.WORD, piece.role is Role.ANCHOR)
+                is_word = piece.role is Role.WORD and not _shift([piece], model)  # Not a raised citation.
+                code = Code(piece.text, is_word, piece.role is Role.ANCHOR)
                 parts.append(str(Tag(self._add(piece, code), Side.ALONE)))
+                if isinstance(piece, Concealed):
+                    self.apart += passages(piece.children)
         parts.insert(end, closing)
         return "".join(parts)
 
-    def _group(self, group: Group) -> str:
-        number = self._add(group, Code(group.text))
+    def _group(self, group: Group, around: Leaf) -> str:
+        shift = _shift(group.children, around)
+        number = self._add(group, Code(f"{group.text}, {shift}" if shift else group.text))
         return f"{Tag(number, Side.OPEN)!s}{self._tagged(group.children, number)}{Tag(number, Side.CLOSE)!s}"
 
     def _add(self, piece: Piece, code: Code) -> int:
@@ -77,7 +84,7 @@ def passages(pieces: list[Piece]) -> list[Passage]:
 
 
 def _stretch(pieces: list[Piece], found: list[Passage]) -> list[Piece]:
-    if not any(_WORDING.search(leaf.text) for leaf in _texts(pieces)):
+    if not any(_WORDING.search(leaf.text) for leaf in texts(pieces)):
         return pieces
     content = [index for index, piece in enumerate(pieces) if _is_content(piece)]
     start, end = content[0], content[-1] + 1
@@ -91,34 +98,36 @@ def _stretch(pieces: list[Piece], found: list[Passage]) -> list[Piece]:
     if isinstance(last := inner[-1], Leaf) and last.text[-1].isspace():
         inner[-1] = replace(last, text=last.text.rstrip())
         after.insert(0, replace(last, text=last.text.removeprefix(inner[-1].text)))
-    found.append(Passage(inner))
-    return before + inner + after
+    found.append(passage := Passage(inner))
+    return before + passage.pieces + after
 
 
 def _is_content(piece: Piece) -> bool:
     return piece.role is Role.WORD or (piece.role is Role.TEXT and not piece.text.isspace())
 
 
-def _texts(pieces: list[Piece]) -> Iterator[Leaf]:
-    for piece in pieces:
-        if piece.role is Role.TEXT:
-            if isinstance(piece, Leaf):
-                yield piece
-            else:
-                yield from _texts(piece.children)
+def _shift(pieces: list[Piece], around: Leaf) -> str:
+    """Which way they are raised or lowered, if all that they show is so, unlike the text around them."""
+    shifts = {leaf.shift for leaf in leaves(pieces) if leaf.text.strip() and leaf.role is not Role.ANCHOR}
+    return shifts.pop() if len(shifts) == 1 and around.shift not in shifts else ""
 
 
 def _model(pieces: list[Piece]) -> Leaf:
-    """A text with the least emphasis, and of those the commonest formatting."""
-    leaves = [each for each in pieces if isinstance(each, Leaf) and each.role is Role.TEXT]
-    leaves = [leaf for leaf in leaves if not leaf.text.isspace()] or leaves or list(_texts(pieces))
-    if all(leaf.look == leaves[0].look for leaf in leaves):
-        return leaves[0]
+    """A text that is no raised mark, with the least emphasis, and of those the commonest formatting."""
+    candidates = list(texts(pieces))
+    if sum(len(leaf.text) for leaf in candidates if leaf.shift) <= _LONGEST_MARK:
+        level = [leaf for leaf in candidates if not leaf.shift]
+        candidates = level if any(leaf.text.strip() for leaf in level) else candidates
+    direct = set(pieces)
+    own = [leaf for leaf in candidates if leaf in direct]
+    candidates = [leaf for leaf in own if not leaf.text.isspace()] or own or candidates
+    if all(leaf.look == candidates[0].look for leaf in candidates):
+        return candidates[0]
     lengths: dict[Look, int] = {}
-    for leaf in leaves:
+    for leaf in candidates:
         lengths[leaf.look] = lengths.get(leaf.look, 0) + len(leaf.text)
     usual = min(lengths, key=lambda look: (word_looks.emphasis(look), -lengths[look]))
-    return next(leaf for leaf in leaves if leaf.look == usual)
+    return next(leaf for leaf in candidates if leaf.look == usual)
 
 
 def _looks(pieces: list[Piece], usual: Look) -> list[Look]:

@@ -8,6 +8,7 @@ from beamscope.engine.formats.word_looks import Looks
 from beamscope.engine.formats.word_markup import Element, Piece, name_of
 from beamscope.engine.formats.word_paragraphs import ParagraphReader, is_chosen
 from beamscope.engine.formats.word_passages import Passage, passages
+from beamscope.engine.formats.word_styles import Styles
 
 _SKIPPED = {"del", "moveFrom", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", ":oMath", ":oMathPara"}
 _STORIES = {"txbxContent", "footnote", "endnote", "comment"}
@@ -23,13 +24,13 @@ class Paragraph:
 
 
 class Part:
-    def __init__(self, name: str, looks: Looks, found: set[str]) -> None:
-        self._name, self._looks, self._found = name, looks, found
+    def __init__(self, name: str, looks: Looks, styles: Styles, found: set[str]) -> None:
+        self._name, self._looks, self._styles, self._found = name, looks, styles, found
         self._count = 0
 
     def story(self, root: Element, place: str) -> Iterator[Paragraph]:
         """One at a time, so that memory stays small. Each may be rewritten as it comes."""
-        reader = ParagraphReader(self._looks, self._found)
+        reader = ParagraphReader(self._looks, self._styles, self._found)
         for child in root:
             yield from self._visit(child, place, reader)
         if any(field.separator is None or not field.is_worded for field in reader.fields):
@@ -60,10 +61,9 @@ class Part:
 
     def _paragraph(self, element: Element, place: str, reader: ParagraphReader) -> Iterator[Paragraph]:
         self._count += 1
-        pieces = reader.read(element)
+        pieces = reader.paragraph(element)
         if found := passages(pieces):
-            keys = {passage: f"{self._name}#{self._count}.{index}" for index, passage in enumerate(found, 1)}
-            yield Paragraph(element, place, pieces, keys)
+            yield Paragraph(element, place, pieces, dict(_keyed(found, f"{self._name}#{self._count}")))
         kept, reader.kept = reader.kept, []
         for each in kept:
             yield from self._visit(each, place, reader)
@@ -82,3 +82,10 @@ class Part:
                     else:
                         earlier.append((passage, key))
                 yield paragraph
+
+
+def _keyed(found: list[Passage], prefix: str) -> Iterator[tuple[Passage, str]]:
+    """Such as #7.1 for a paragraph's first passage, and then #7.1.1 for the hidden text within that."""
+    for index, passage in enumerate(found, 1):
+        yield passage, (key := f"{prefix}.{index}")
+        yield from _keyed(passage.apart, key)

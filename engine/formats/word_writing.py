@@ -56,9 +56,9 @@ class ParagraphWriter:
         for index, token in enumerate(_TOKEN.split(text)):
             holder, model, old = opened[-1]
             if index % 2 == 0:
-                for part, is_right_to_left in self._language.directed(token) if token else []:
+                for part, is_complex in self._language.by_script(token) if token else []:
                     _fill(run := _new_run(holder, model), part)
-                    self._language.mark_run(run, is_right_to_left)
+                    self._language.mark_run(run, is_complex)
                 continue
             number, side = Tag.of(token)
             piece = passage.meanings[number]

@@ -12,6 +12,9 @@ from beamscope.engine.text.terms import is_letter
 from beamscope.engine.text.words import SPACED_LETTER
 
 _WORD = regex.compile(rf"{SPACED_LETTER}+(?:['’-]{SPACED_LETTER}+)*|(?!\s)\X")
+_HOST = regex.compile(rf"(?r){SPACED_LETTER}+|[.!?%)\]]")
+_ORDINAL = regex.compile(r"\b(?:\d+\.?|[IVXL]+(?=e|è))(\p{Ll}{1,4}|[ºª])\b")
+_STOP = regex.compile(r" ?[.,;:!?]+")
 _BODY = regex.compile(r"(?s)\w(?:.*\w)?")
 
 
@@ -105,6 +108,44 @@ class Anchors:
         if after is not None:
             return _at(after, self._splits_word(position))
         return _at(self._cut(position, self._starts() if opens else self._ends()), True)
+
+    def after_copy(self, position: int) -> Anchor | None:
+        """After the name, number or stop that ends here, if the translation has it equally often."""
+        if not (host := _HOST.match(self._source, endpos=position)):
+            return None
+        edge = SPACED_LETTER if is_letter(host[0][0]) else r"(?<=\d.?)\d"
+        pattern = regex.compile(rf"(?<!{edge}){regex.escape(host[0])}(?!{edge})")
+        here, there = ([found.end() for found in pattern.finditer(t)] for t in (self._source, self._text))
+        return _at(there[here.index(position)]) if position in here and len(here) == len(there) else None
+
+    def raised_mark(self, position: int) -> Anchor:
+        """After its word, or after its clause if it followed a comma or a stop."""
+        before = self._source[position - 1 : position]
+        if before in tuple(".,;:!?") and position < len(self._source):
+            place = self._cut(position - 1, self._ends())
+            stop = _STOP.match(self._text, place)
+            place = stop.end() if stop else place
+            anchor = _at(place, not _STOP.match(self._text[place - 1 : place]))
+        else:
+            anchor = self.point(position)
+        place = len(self._text[: anchor.span[0]].rstrip())
+        if self._text[place - 1 : place].isdigit() and before.isalpha():  # It would read as a power.
+            return _at(next((end for end in self._ends() if end > place), place), True)
+        return anchor
+
+    def ending(self, start: int, end: int) -> Anchor:
+        """The letters of the translated ordinal, as in French 1er. Empty if it has none, as German 1."""
+        word = next((word for word in self._source_words if overlap(word, (start, end))), (start, end))
+        number = self._source[word[0] : start]
+        linked = self._runs(word)
+        ordinals = [
+            (not any(overlap(run, found.span()) for run in linked), found.span(1))
+            for found in _ORDINAL.finditer(self._text)
+            if found[0].removesuffix(found[1]) == number or any(overlap(run, found.span()) for run in linked)
+        ]
+        if ordinals:
+            return Anchor(min(ordinals)[1])
+        return Anchor(self._within_copy(start, end) or self.point(word[1]).span)
 
     def gap(self, position: int) -> Anchor:
         """For a line break: the space that the fewest links cross."""

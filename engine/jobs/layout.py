@@ -56,11 +56,17 @@ class Layout:
         start, end = node.first.span[0], node.last.span[1]
         if node.first.text in self._source.names:  # A placeholder that the model lost.
             return Anchor(self._anchors.point(start).span, True)
+        if node.first.is_carried and (anchor := self._anchors.after_copy(start)):
+            return anchor
+        if node.first.tag and node.first.tag.number in self._source.endings:
+            return self._anchors.ending(start, end)
         if end <= outer[0] or start >= outer[1]:
             edge = room[end > outer[0]]
             return Anchor((edge, edge))
         if start <= outer[0] and end >= outer[1]:
             return Anchor(trimmed(self._text, *room))
+        if node.first.is_carried:
+            return self._anchors.raised_mark(start)
         if node.first.separates:
             return self._anchors.gap(start)
         return self._anchors.point(start) if start == end else self._anchors.stretch(start, end)

@@ -1,7 +1,11 @@
-"""A tagged text as a model is shown it, and the way back for spans."""
+"""A tagged text as a model is shown it, and the way back for spans.
+
+What must come through unchanged, a placeholder or a formula, is shown as a *stand-in* that the model copies.
+What is no part of the sentence, a tag or a citation number, is not shown, and is placed by the word links.
+"""
 
 from bisect import bisect_left
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
 
@@ -9,7 +13,8 @@ import regex
 from rapidfuzz.distance import Indel
 
 from beamscope.engine.events import Span
-from beamscope.engine.text.tagged import TAG, Code, Side, Tag
+from beamscope.engine.jobs.raised import Raised, find_raised, written
+from beamscope.engine.text.tagged import TAG, Code, Side, Tag, plain
 from beamscope.engine.text.terms import is_letter
 
 _TOKEN = regex.compile(rf"{TAG.pattern}|\s+|.", regex.DOTALL)
@@ -17,36 +22,53 @@ LINE_BREAK = regex.compile(r"[\t-\r\x85\u2028\u2029]")
 _BREAKING_LABEL = regex.compile(r"(?i)break|\b(?:tab|br|lb)\b|\\n")
 _COUNT_LABEL = regex.compile(r"(?i)^%.*[diuf]$|count|num|^\W*n\W*$")
 _COUNTED = regex.compile(rf"{TAG.pattern}* {TAG.pattern}*\p{{L}}")
+_FAMILIAR = regex.compile(r"(?:[A-Za-z]+[²³₀-₉]+)+[A-Za-z]*")  # Models know these as CO2 and m2.
 _NUMBERS = ("17", "26", "38", "45", "59", "67", "78", "86")
 
 
 @dataclass(frozen=True)
 class Mark:
-    """A tag, or white space that a model would lose: a line break, a tab, or that at either end."""
+    """What is put back into a model's text.
+
+    That is a tag; a stretch that is carried over with its tags, such as a formula or a citation number; or
+    white space that a model would lose: a line break, a tab, or that at either end.
+    """
 
     text: str
     index: int  # In the tagged text.
-    span: Span  # In the text shown. Empty but for a placeholder.
+    span: Span  # In the text shown. Empty but for a stand-in.
     separates: bool = False  # A space is shown in its place.
 
     @property
     def tag(self) -> Tag | None:
-        return None if self.text.isspace() else Tag.of(self.text)
+        """A carried stretch moves as one lone tag, with the number of its first."""
+        found = TAG.search(self.text)
+        if found and self.is_carried:
+            return Tag(Tag.of(found[0]).number, Side.ALONE)
+        return Tag.of(found[0]) if found else None
+
+    @property
+    def is_carried(self) -> bool:
+        return len(self.text) > 1 and not self.text.isspace()
 
 
 @dataclass(frozen=True)
 class Masked:
     tagged: str
     codes: Mapping[int, Code]
-    names: dict[str, str]  # For a placeholder's tag, its stand-in.
+    names: dict[str, str]  # For a placeholder's tag or a carried stretch, its stand-in.
     text: str
     marks: list[Mark]
+    endings: set[int]  # The numbers of the pairs around raised endings, such as the st of 1st.
 
     @property
     def stand_ins(self) -> list[Span]:
         return [mark.span for mark in self.marks if mark.text in self.names]
 
     def label(self, tag: str) -> str:
+        """What the translator knows a tag or a carried stretch as."""
+        if len(tag) > 1:
+            return written(tag, self.codes)
         number = Tag.of(tag).number
         return self.codes[number].label if number in self.codes else ""
 
@@ -67,12 +89,14 @@ class Masked:
 
 def mask(tagged: str, codes: Mapping[int, Code], names: dict[str, str] | None = None) -> Masked:
     """A translation is masked with the `names` of its source."""
-    names = _names(tagged, codes) if names is None else names
-    tokens = list(_TOKEN.finditer(tagged))
-    solid = [t.start() for t in tokens if t[0] in names or not (t[0].isspace() or TAG.match(t[0]))]
+    raised = find_raised(tagged, codes)
+    tagged = raised.tagged
+    names = _names(raised, codes) if names is None else names
+    tokens = list(_tokens(tagged, raised.formulas + raised.marks))
+    unseen = {start for start, _ in raised.marks} | {index for index, part in tokens if TAG.fullmatch(part)}
+    solid = [index for index, part in tokens if part in names or not (part.isspace() or index in unseen)]
     text, marks, is_after_name = "", [], False
-    for token in tokens:
-        part, index = token[0], token.start()
+    for index, part in tokens:
         is_inside = bool(solid) and solid[0] < index < solid[-1]
         if part in names:
             text += " " * (bool(text) and is_letter(text[-1]))
@@ -83,16 +107,29 @@ def mask(tagged: str, codes: Mapping[int, Code], names: dict[str, str] | None = 
             if is_break or not is_inside:
                 marks.append(Mark(part, index, (len(text), len(text)), is_inside))
             text += (" " if is_break else part) * (is_inside and not text[-1].isspace())
-        elif TAG.match(part):
+        elif index in unseen:
             following = tagged[solid[bisect_left(solid, index)]] if is_inside else ""
-            is_tight = is_inside and not (text[-1].isspace() or _spaced(tagged, index))
-            separates = is_tight and _separates(Tag.of(part), codes, text[-1], following)
+            is_tight = is_inside and not (text[-1].isspace() or _spaced(tagged, index + len(part)))
+            separates = is_tight and _separates(part, codes, text[-1], following)
             marks.append(Mark(part, index, (len(text), len(text)), separates))
-            text += " " * separates
+            borders_phrase = is_tight and len(part) == 1 and Tag.of(part).number in raised.phrases
+            if separates or (borders_phrase and is_letter(text[-1]) and is_letter(following)):
+                text += " "
         else:
-            text += " " * (is_after_name and is_letter(text[-1]) and is_letter(part)) + part
+            text += " " * (is_after_name and is_letter(text[-1]) and is_letter(part[0]))
+            text += written(part, codes) if len(part) > 1 else part  # A formula that the source lacks.
             is_after_name = False
-    return Masked(tagged, codes, names, text, marks)
+    return Masked(tagged, codes, names, text, marks, raised.endings)
+
+
+def _tokens(tagged: str, whole: list[Span]) -> Iterator[tuple[int, str]]:
+    """Each character, run of white space and `whole` stretch, with its index."""
+    position = 0
+    for start, end in [*sorted(whole), (len(tagged), len(tagged))]:
+        yield from ((found.start(), found[0]) for found in _TOKEN.finditer(tagged, position, start))
+        if start < end:
+            yield start, tagged[start:end]
+        position = end
 
 
 def _spaced(tagged: str, index: int) -> bool:
@@ -101,26 +138,36 @@ def _spaced(tagged: str, index: int) -> bool:
     return tagged[index].isspace()
 
 
-def _separates(tag: Tag, codes: Mapping[int, Code], before: str, after: str) -> bool:
-    """Whether a tag with no space on either side stands between two words, and not within one."""
-    if tag.side is not Side.ALONE:
+def _separates(part: str, codes: Mapping[int, Code], before: str, after: str) -> bool:
+    """Whether a tag or a raised mark with no space on either side stands between two words."""
+    if len(part) > 1:
+        return is_letter(before) and is_letter(after)
+    if (tag := Tag.of(part)).side is not Side.ALONE:
         return False
     if tag.number in codes and _BREAKING_LABEL.search(codes[tag.number].label):
         return True
     return after.isupper() and (before.islower() or before in ".,:;!?")
 
 
-def _names(tagged: str, codes: Mapping[int, Code]) -> dict[str, str]:
+def _names(raised: Raised, codes: Mapping[int, Code]) -> dict[str, str]:
     """Models copy "X1" most reliably. A count is a number, or "X1 files" would become "X1-Dateien"."""
+    tagged = raised.tagged
     numbers = (number for number in _NUMBERS if number not in tagged)
     letters = (name for n in count(1) if (name := f"X{n}") not in tagged)
-    names = {}
+    names: dict[str, str] = {}
     for found in TAG.finditer(tagged):
         code = codes.get((tag := Tag.of(found[0])).number)
         if code and code.is_word and tag.side is Side.ALONE:
             counts = _COUNT_LABEL.search(code.label) and _COUNTED.match(tagged, found.end())
             is_free = code.sample and code.sample not in names.values()
             names[found[0]] = code.sample if is_free else next(chain(numbers, letters) if counts else letters)
+    rest = "".join(part for _, part in _tokens(tagged, raised.formulas) if len(part) == 1 or part.isspace())
+    for start, end in raised.formulas:
+        formula, name = tagged[start:end], plain(tagged[start:end])
+        shown = written(formula, codes)
+        if not _FAMILIAR.fullmatch(shown) or name in rest or name in names.values() or name[0] == "X":
+            name = next(chain(numbers, letters) if shown[0].isdecimal() else letters)
+        names[formula] = name
     return names
 
 

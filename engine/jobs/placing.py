@@ -19,6 +19,7 @@ def place(source: Masked, text: str, words: Sequence[Word], prefix: str = "") ->
 
     It passes `tag_fault`, unless the tags of `prefix`, which `text` begins with, rule that out.
     """
+    prefix = _completed(source, prefix)
     start = _end_of(mask(prefix, source.codes, source.names).text, text)
     marks, slots = _remaining(source, prefix), []
     for span, tag in source.find(text):
@@ -38,6 +39,17 @@ def place(source: Masked, text: str, words: Sequence[Word], prefix: str = "") ->
     return _written(source, text, start, slots, prefix), flags
 
 
+def _completed(source: Masked, prefix: str) -> str:
+    """A prefix that ends inside a carried stretch is given the rest of it."""
+    for mark in source.marks:
+        tags = TAG.findall(mark.text)
+        if (begun := [tag for tag in tags if tag in prefix]) and begun != tags:
+            typed, rest = (text.partition(begun[-1])[2] for text in (prefix, mark.text))
+            missing = "".join(tag for tag in tags if tag not in begun)
+            prefix += rest.removeprefix(typed) if rest.startswith(typed) else missing
+    return prefix
+
+
 def _end_of(beginning: str, text: str) -> int:
     """The model may have spelt its given beginning with other quotation marks or spaces."""
     ends = range(min(len(text), 2 * len(beginning)) + 1)
@@ -51,7 +63,7 @@ def _remaining(source: Masked, prefix: str) -> list[Mark]:
     marks = []
     for mark in source.marks:
         if mark.tag:
-            is_done = mark.text in prefix
+            is_done = any(tag in prefix for tag in TAG.findall(mark.text))
         else:
             is_break = bool(LINE_BREAK.search(mark.text))
             is_done = (is_break and breaks > 0) or (bool(prefix) and mark.span[0] == 0)
@@ -67,7 +79,7 @@ def _orders(slots: list[Slot], source: Masked, prefix: str) -> Iterator[list[Slo
     tags = {slot.mark.tag: index for index, slot in enumerate(slots) if slot.mark and slot.mark.tag}
     fixed = {tag for tag in tags if tag.number in source.codes and source.codes[tag.number].is_fixed}
     loose = {t for t in tags if t.side is not Side.ALONE and Tag(t.number, Side(1 - t.side)) not in tags}
-    own = [tag for tag in tags_in(source.tagged) if tag in tags]
+    own = [mark.tag for mark in source.marks if mark.tag and mark.tag in tags]
     closing = [Tag(tag.number, Side.CLOSE) for tag in reversed(tags_in(prefix)) if tag.side is Side.OPEN]
     for moved in (fixed, fixed | loose, set(tags)):
         for order in (own, list(dict.fromkeys(closing + own))):
@@ -93,11 +105,11 @@ def _written(source: Masked, text: str, start: int, slots: list[Slot], prefix: s
         if mark is None:
             if parts[at - 1].endswith(" ") and (not parts[at + 1] or _NO_SPACE_BEFORE.match(parts[at + 1])):
                 parts[at - 1] = parts[at - 1][:-1]
-        elif mark.tag is None or mark.separates:
+        elif mark.tag is None or (mark.separates and not mark.is_carried):
             _strip(parts, at, -1, source)
             _strip(parts, at, 1, source)
         elif mark.tag.side is Side.ALONE:
-            _space(parts, at, slot, source.tagged, prefix)
+            _space(parts, at, slot, source, prefix)
     return prefix + "".join(parts)
 
 
@@ -110,17 +122,25 @@ def _strip(parts: list[str], at: int, step: int, source: Masked) -> None:
             return
 
 
-def _space(parts: list[str], at: int, slot: Slot, tagged: str, prefix: str) -> None:
+def _space(parts: list[str], at: int, slot: Slot, source: Masked, prefix: str) -> None:
     """A lone tag gets the spaces that it has in the source."""
     assert slot.mark is not None
-    had_left, had_right = _beside(tagged[: slot.mark.index], tagged[slot.mark.index + 1 :])
+    start, end = slot.mark.index, slot.mark.index + len(slot.mark.text)
+    had_left, had_right = _beside(source.tagged[:start], source.tagged[end:])
     if slot.span[0] < slot.span[1]:  # The model has spaced a stand-in, which was set apart for it.
         if had_right.strip() and (parts[at + 1] + "".join(parts[at + 2 : at + 3]))[:2] == " " + had_right:
             parts[at + 1] = parts[at + 1][1:]
-        if had_left.isalnum() and parts[at - 1].endswith(had_left + " "):
-            parts[at - 1] = parts[at - 1][:-1]
+        if had_left.isalnum() and TAG.sub("", "".join(parts[:at])).endswith(had_left + " "):
+            _strip(parts, at, -1, source)
         return
     left, right = _beside(prefix + "".join(parts[:at]), "".join(parts[at + 1 :]))
+    if had_left and had_right and had_left != had_right and slot.mark.text not in source.names:
+        # It clings to a word, and had no space of its own. One more would show beside hidden text.
+        if had_left == " " and left.strip() and parts[at + 1].startswith(" "):
+            parts[at - 1], parts[at + 1] = parts[at - 1] + " ", parts[at + 1][1:]
+        elif had_right == " " and right.strip() and parts[at - 1].endswith(" "):
+            parts[at - 1], parts[at + 1] = parts[at - 1][:-1], " " + parts[at + 1]
+        return
     if had_left == " " and left.strip():
         parts[at - 1] += " "
     if had_right == " " and right and not _NO_SPACE_BEFORE.match(right):

@@ -424,6 +424,17 @@ def test_notes_name_what_is_left():
     assert "never closed" in unclosed
 
 
+@pytest.mark.parametrize(("target", "words"), [("th", "สวัสดีที่"), ("hi", "नमस्ते जी"), ("ta", "வணக்கம்")])
+def test_a_complex_script_has_its_mark_and_latin_words_do_not(target, words):
+    data = package(p(r("a", '<w:b/><w:em w:val="dot"/>')))
+    result = written(opened(data, target=target), lambda _: f"{words} New York 2 {words}.")
+    assert found(result, "//w:r[w:rPr/w:cs]/w:t/text()") == [f"{words} ", f" {words}."]
+    assert found(result, "//w:r[not(w:rPr/w:cs)]/w:t/text()") == ["New York 2"]
+    names = [etree.QName(each).localname for each in found(result, "//w:r[1]/w:rPr/*")]
+    assert names == ["b", "bCs", "cs", "em", "lang"]
+    assert not found(written(opened(result, target, "en"), lambda _: "Hello"), "//w:cs")
+
+
 def test_ruby_gives_its_base_text():
     ruby = run(f"<w:ruby><w:rt>{r('とう')}</w:rt><w:rubyBase>{r('東')}</w:rubyBase></w:ruby>")
     document = opened(package(p(ruby, r("京"))), "ja", "en")
