@@ -1,22 +1,28 @@
-"""Gettext's PO and POT files: a unit for each message, or for each plural form of the target language."""
+"""Gettext's PO and POT files: a unit for each message, plural form or variant of an ICU message."""
 
 import re
 from collections import Counter
 from collections.abc import Mapping
 
 import polib
+import regex
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats import po_header
+from beamscope.engine.events import Span
+from beamscope.engine.formats import po_columns, po_header
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.formats.icu_syntax import IcuError, has_choice
 from beamscope.engine.formats.po_entries import Entries, Entry
+from beamscope.engine.formats.po_forms import EntryForms, Form, icu_forms, plural_forms, single_form
 from beamscope.engine.formats.po_message import Message
-from beamscope.engine.formats.po_syntax import directives, placeholder
+from beamscope.engine.formats.po_syntax import directives
 from beamscope.engine.formats.text import require_writable
-from beamscope.engine.text.tagged import plain, require_plain
+from beamscope.engine.text.tagged import TAG, plain, require_plain
 
-_FEW = 4  # msgfmt lets a form leave the number out only if so few numbers take it.
+_ELISION = regex.compile(
+    rf"(?<=\p{{L}})'(?={TAG.pattern})"
+)  # As in l'{name}, where ICU would begin to quote.
 _TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
 
 
@@ -32,10 +38,12 @@ class PoDocument(Document):
         messages = [entry for entry in self._entries.all if not entry.is_header]
         self._has_plurals = any("msgid_plural" in entry.fields for entry in messages)
         self._plurals = self._choose_plurals(is_empty=not any(any(entry.targets) for entry in messages))
-        self._forms: list[tuple[Entry, dict[str, Message]]] = []  # By key.
+        self._cuts = {str(number): self._cut(str(number), entry) for number, entry in enumerate(messages, 1)}
+        self._messages: dict[str, Message] = {}  # By unit key.
+        self._ambiguous: set[str] = set()
         self._lossy: list[int] = []
-        for number, entry in enumerate(messages, 1):
-            self._add(str(number), entry)
+        for cut in self._cuts.values():
+            self._add_units(cut.entry, cut.forms)
         if self._lossy:
             self.notes.append(
                 "Editing a translation removes the codes and plural forms that its source lacks. "
@@ -63,9 +71,9 @@ class PoDocument(Document):
         if not translations:
             return self.file.data
         lines = self._entries.copy()
-        for entry, forms in self._forms:
-            if any(key in translations for key in forms):
-                self._put(lines, entry, forms, translations)
+        for cut in self._cuts.values():
+            if any(form.key in translations for form in cut.forms):
+                self._put(lines, cut, translations)
         if self._charset == po_header.declared_charset(self._fields):
             try:
                 return self._with_header(lines, is_recoded=False).encode(self._charset)
@@ -76,6 +84,34 @@ class PoDocument(Document):
                         f"in {self.file.name} depend on it. Convert the file with msgconv -t UTF-8."
                     ) from error
         return self._with_header(lines, is_recoded=True).encode()
+
+    def markup(self, unit: Unit) -> dict[str, str]:
+        return dict(self._messages[unit.key].marked.written)
+
+    def passages(self, unit: Unit) -> list[Span]:
+        """The spans of a unit's source to translate. Padding and the names of options lie between them."""
+        margin = self._messages[unit.key].marked.before.rpartition("\n")[2]
+        return po_columns.passages(unit.source, margin if margin.isspace() else "")
+
+    def is_ambiguous(self, unit: Unit) -> bool:
+        """Whether another form of its message has the same source, as Polish "few" and "many" have."""
+        return unit.key in self._ambiguous
+
+    def recut(self, key: str, source: str, target: str) -> dict[str, str]:
+        """An ICU message used to be one unit, with its syntax as tags."""
+        cut = self._cuts.get(key)
+        if cut is None or cut.icu is None:
+            return {}
+        whole = Message(cut.entry.fields["msgid"], cut.entry.formats)
+        is_same = whole.marked.source.split() == source.split()  # Projects keep no space between segments.
+        if not is_same or not set(TAG.findall(target)) <= whole.marked.written.keys():
+            return {}
+        try:
+            texts = cut.icu.split(whole.write(_ELISION.sub("''", target)))
+        except IcuError:
+            return {}
+        found = {form.key: form.message.read(text)[0] for form, text in zip(cut.forms, texts, strict=True)}
+        return {key: text for key, text in found.items() if text and key in self._messages}
 
     def _choose_plurals(self, *, is_empty: bool) -> po_header.Plurals:
         own = po_header.read_plurals(po_header.value(self._fields, "Plural-Forms"))
@@ -90,58 +126,62 @@ class PoDocument(Document):
             )
         return po_header.Plurals("", [])
 
-    def _add(self, number: str, entry: Entry) -> None:
-        flags, targets = _formats(entry), entry.targets
-        singular = Message(entry.fields["msgid"], flags)
-        forms = {number: (singular, "")}
+    def _cut(self, number: str, entry: Entry) -> EntryForms:
         if "msgid_plural" in entry.fields:
-            plural = Message(entry.fields["msgid_plural"], flags)
-            forms = {
-                f"{number}.{form}": (
-                    singular if _takes_singular(numbers, singular, plural, flags) else plural,
-                    f"Plural form {form + 1} of {len(self._plurals.numbers)}{_examples(numbers)}",
+            return plural_forms(number, entry, self._plurals.numbers)
+        if has_choice(entry.fields["msgid"]):
+            try:
+                return icu_forms(number, entry, self.file.source, self.file.target)
+            except IcuError as error:
+                self.notes.append(
+                    f"The message at line {entry.start + 1:,}, or its translation, {error}. "
+                    "It is one segment, with its syntax as tags, so check each branch."
                 )
-                for form, numbers in enumerate(self._plurals.numbers)
-            }
-        self._forms.append((entry, {key: message for key, (message, _) in forms.items()}))
+        return single_form(number, entry)
+
+    def _add_units(self, entry: Entry, forms: list[Form]) -> None:
         comments = [self._entries.lines[index].strip() for index in entry.comments]
         notes = [line.lstrip("#.: ") for line in comments if not line.startswith(("#,", "#|"))]
         context = entry.fields.get("msgctxt") and f"Context: {entry.fields['msgctxt']}"
-        is_lossy = any(targets[len(forms) :])
-        for (key, (message, form)), given in zip(forms.items(), targets + [""] * len(forms), strict=False):
-            target, has_lost = message.read(given) if given else (None, False)
+        is_lossy = any(entry.targets[len(forms) :])
+        sources = Counter(form.message.marked.source for form in forms)
+        for key, message, existing, description, needs_review in forms:
+            target, has_lost = message.read(existing) if existing else (None, False)
             is_lossy |= has_lost
-            if message.marked.source:
-                access = message.access_key and f"Access key: {message.access_key}"
-                place = " · ".join(filter(None, [form, context, access, *notes])).replace("\n", " ")
-                is_final = "fuzzy" not in entry.flags
-                self.units.append(
-                    Unit(key, message.marked.source, message.marked.codes, place, target, is_final)
-                )
-        self._lossy += [entry.start] * is_lossy
+            marked = message.marked
+            if not marked.source:
+                continue
+            access = message.access_key and f"Access key: {message.access_key}"
+            place = " · ".join(filter(None, [description, context, access, *notes])).replace("\n", " ")
+            is_final = "fuzzy" not in entry.flags and not needs_review
+            self.units.append(Unit(key, marked.source, marked.codes, place, target, is_final))
+            self._messages[key] = message
+            if sources[marked.source] > 1:
+                self._ambiguous.add(key)
+        if is_lossy:
+            self._lossy.append(entry.start)
 
-    def _put(
-        self,
-        lines: list[str],
-        entry: Entry,
-        forms: dict[str, Message],
-        translations: Mapping[str, Translation],
-    ) -> None:
-        texts, is_fuzzy, remark, flags = [], False, "", _formats(entry)
+    def _put(self, lines: list[str], cut: EntryForms, translations: Mapping[str, Translation]) -> None:
+        entry = cut.entry
+        texts, is_fuzzy, remark = [], False, ""
         what = f"the message at line {entry.start + 1:,}"
-        for (key, message), text in zip(forms.items(), entry.targets + [""] * len(forms), strict=False):
-            if translation := translations.get(key):
+        for form in cut.forms:
+            message, text = form.message, form.existing
+            if translation := translations.get(form.key):
                 require_writable(translation.text, what, also="\x04")  # It ends the context in an MO file.
                 text = message.write(translation.text)
                 is_fuzzy |= translation.state != "confirmed"
-                if text and Counter(directives(text, flags)) != Counter(directives(message.text, flags)):
+                written, wanted = (Counter(directives(each, message.flags)) for each in (text, message.text))
+                if text and written != wanted:
                     remark = "some of the text would be taken for a placeholder."
             elif text:
                 is_fuzzy |= "fuzzy" in entry.flags
-            if not text and "msgid_plural" in entry.fields:  # An empty form would be shown as nothing.
+            if not text and (cut.icu or "msgid_plural" in entry.fields):  # It would be shown as nothing.
                 text = message.text
                 is_fuzzy |= bool(plain(message.marked.source).strip())
             texts.append(text)
+        if cut.icu:
+            texts = [cut.icu.join(texts)]
         sources = entry.fields["msgid"], entry.fields.get("msgid_plural", entry.fields["msgid"])
         if len({(text.startswith("\n"), text.endswith("\n")) for text in sources}) > 1:
             remark = "msgid and msgid_plural must agree in the line breaks at their ends."
@@ -171,37 +211,3 @@ class PoDocument(Document):
             is_fuzzy = "fuzzy" in self._header.flags and "Language" not in wanted
             self._entries.put(lines, self._header, [header], is_fuzzy=is_fuzzy)
         return "".join(lines)
-
-
-def _formats(entry: Entry) -> tuple[str, ...]:
-    return tuple(flag for flag in entry.flags if flag.endswith("-format"))
-
-
-def _takes_singular(numbers: list[int], singular: Message, plural: Message, flags: tuple[str, ...]) -> bool:
-    """Russian's first form is also for 21, so it cannot be made from "One file", which has no number."""
-    if 1 not in numbers or 2 in numbers:
-        return False
-    one, many = (
-        directives(each.text, flags) or [code.label for code in each.marked.codes.values() if code.is_word]
-        for each in (singular, plural)
-    )
-    fixed, all_fixed = (
-        [text for text in each if placeholder(text, is_date=False).is_fixed] for each in (one, many)
-    )
-    if set(one) == set(many) and fixed == all_fixed:
-        return True
-    omitted = set(many) - set(one)
-    is_allowed = (
-        not flags
-        or (  # What msgfmt allows depends on the format.
-            fixed == all_fixed[: len(fixed)]
-            and not any("$" in text for text in one)  # C allows no gap among numbered arguments.
-            and not (all_fixed and {"python-format", "ruby-format", "lua-format"} & set(flags))
-            and ("qt-format" not in flags or omitted <= {"%n", "%Ln"})
-        )
-    )
-    return len(numbers) <= _FEW and set(one) <= set(many) and len(omitted) <= 1 and is_allowed
-
-
-def _examples(numbers: list[int]) -> str:
-    return f", for {', '.join(map(str, numbers[:4]))}{', …' * (len(numbers) > 4)}" if numbers else ""

@@ -39,6 +39,10 @@ class Entry:
         return not self.fields["msgid"] and "msgctxt" not in self.fields
 
     @property
+    def formats(self) -> tuple[str, ...]:
+        return tuple(flag for flag in self.flags if flag.endswith("-format"))
+
+    @property
     def targets(self) -> list[str]:
         return [text for keyword, text in self.fields.items() if keyword.startswith("msgstr")]
 

@@ -3,6 +3,7 @@
 import codecs
 import gettext
 import re
+from contextlib import suppress
 from typing import NamedTuple
 
 from babel.messages.plurals import PLURALS, get_plural
@@ -13,7 +14,7 @@ from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 
-_UTF16 = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _HEADER = re.compile(r'(?<![^\r\n])[ \t]*msgid\s*""\s*msgstr((?:\s*"[^\r\n]*)+)')
 _CHARSET = re.compile(r"charset=\s*([^\s;]*)", re.IGNORECASE)
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
@@ -26,7 +27,10 @@ class Plurals(NamedTuple):
 
 def skim(data: bytes) -> str:
     """Good enough to read ASCII from, before the charset is known."""
-    return data.decode("utf-16" if data.startswith(_UTF16) else "utf-8-sig", errors="replace")
+    if data.startswith(_MARKS):
+        with suppress(BeamscopeError):  # Opening the file reports it.
+            return decode_text(data, "")
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def header_in(text: str) -> str:
@@ -57,7 +61,7 @@ def declared_charset(header: str) -> str:
 def decode(file: Source) -> tuple[str, str]:
     """The text, and its true charset. Text in another charset is next to never valid UTF-8 as well."""
     declared = declared_charset(header_in(skim(file.data)))
-    if file.data.startswith((codecs.BOM_UTF8, *_UTF16)):
+    if file.data.startswith(_MARKS):
         return decode_text(file.data, file.name), "utf-8"
     if file.encoding:
         text = decode_text(file.data, file.name, file.encoding)

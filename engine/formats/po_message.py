@@ -1,14 +1,18 @@
 """One string of a program as a sentence with tags, and its translation as the program needs it."""
 
+import copy
 import textwrap
 from collections import defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from typing import Self
 
 import regex
 
-from beamscope.engine.formats import po_syntax
+from beamscope.engine.formats import icu_syntax, po_syntax
+from beamscope.engine.formats.icu_variants import Variant
 from beamscope.engine.formats.written_codes import Found, Marked, element, mark
-from beamscope.engine.text.tagged import Code, plain
+from beamscope.engine.text.tagged import TAG, Code, Tag, plain
 
 _SPECIAL = regex.compile(r"[%$@!#~'<&{}_\n]")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
@@ -36,6 +40,7 @@ _UNCLOSED = {
 }
 _WRAP = regex.compile(r"\n(?<=[^\n]{39}[\w,] ?\n)(?=\p{Ll})")
 _COLUMNS = regex.compile(r"\t|   |\n ")
+_BETWEEN_TAGS = regex.compile(rf"(?:(?!{TAG.pattern}).)+", regex.DOTALL)
 _LONGEST_LABEL = 80
 _ACCESS_KEY = regex.compile(
     r"(?<!&|\p{Lu}(?=&\p{Lu})|[?=]\w*)&(?=[\p{L}\d](?!\w*[;=]))"  # Not R&D, an entity or an address.
@@ -47,7 +52,7 @@ _NO_KEY = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]")
 
 class Message:
     def __init__(self, text: str, flags: tuple[str, ...]) -> None:
-        self.text, self._flags = text, flags
+        self.text, self.flags = text, flags
         self.access_key = ""  # With its marker, as in "&F".
         self._width = 0  # Of its lines, if it is a wrapped paragraph.
         self._doubled = po_syntax.syntax_of(flags).doubled
@@ -69,6 +74,15 @@ class Message:
             self._is_html &= not any(isinstance(piece, str) and "<" in piece for piece in pieces)
         self.marked = self._without_key(mark(self._pieces(text)))
 
+    def with_samples(self, samples: Mapping[str, str]) -> Self:
+        """A copy in which these tags' placeholders are shown to a model as these numbers."""
+        codes = dict(self.marked.codes)
+        for tag, sample in samples.items():
+            codes[Tag.of(tag).number] = replace(codes[Tag.of(tag).number], sample=sample)
+        message = copy.copy(self)
+        message.marked = replace(self.marked, codes=codes)
+        return message
+
     def read(self, target: str) -> tuple[str, bool]:
         """An existing translation with the source's tags, and whether it had codes that the source lacks."""
         if not _SPECIAL.search(target):
@@ -79,7 +93,8 @@ class Message:
             target = target.removeprefix(before).removesuffix(after)
         unused: dict[str, deque[str]] = defaultdict(deque)
         for tag, written in self.marked.written.items():
-            unused[written].append(tag)
+            for spelling in self._spellings(written):
+                unused[spelling].append(tag)
         in_order = [(tag, text) for tag, text in self.marked.written.items() if text.startswith("%")]
         for position, (tag, written) in enumerate(in_order, 1):
             unused[f"%{position}${written[1:]}"].append(tag)
@@ -114,18 +129,29 @@ class Message:
         text = (
             text.translate(str.maketrans(escapes)) if not self.access_key else self._with_key(text, escapes)
         )
-        return self.marked.before + self.marked.restore(text) + self.marked.after
+        return self.marked.before + self.marked.restore(self._quoted(text)) + self.marked.after
+
+    def _spellings(self, written: str) -> list[str]:
+        """The ways in which a translation may write one of the source's codes."""
+        return [written]
+
+    def _quoted(self, tagged: str) -> str:
+        """A translation with any escapes that depend on what stands beside a character."""
+        return tagged
+
+    def _scanner(self, text: str) -> regex.Pattern[str]:
+        return po_syntax.scanner(self.flags, self._doubled, is_icu=bool(_ICU.search(text)))
 
     def _pieces(self, text: str) -> Iterator[str | Found]:
         position, lower = 0, text.lower()
-        is_date = bool(po_syntax.DATE.search(text)) and not po_syntax.directives(text, self._flags)
-        for found in po_syntax.scanner(self._flags, self._doubled, is_icu=bool(_ICU.search(text))).finditer(
-            text
-        ):
+        is_date = bool(po_syntax.DATE.search(text)) and not po_syntax.directives(text, self.flags)
+        for found in self._scanner(text).finditer(text):
             yield text[position : found.start()]
             position, written, name = found.end(), found[0], found["name"]
             if found["doubled"]:
                 yield written[0]
+            elif found.lastgroup == "quoted":
+                yield icu_syntax.unquote(written)
             elif found["entity"]:
                 is_known = self._is_html and written in _ENTITIES
                 yield (
@@ -140,7 +166,7 @@ class Message:
             ):
                 yield written
             else:  # An attribute may hold a placeholder.
-                inner = po_syntax.directives(written, self._flags) or _LIKELY_PRINTF.findall(written)
+                inner = po_syntax.directives(written, self.flags) or _LIKELY_PRINTF.findall(written)
                 is_fixed = any(po_syntax.placeholder(each, is_date=False).is_fixed for each in inner)
                 yield element(written, name, is_fixed=is_fixed)
         yield text[position:]
@@ -178,3 +204,29 @@ class Message:
                 end = len(text.rstrip(".…:："))
                 text = f"{text[:end]}({marker}{letter.upper()}){text[end:]}"
         return text.translate(str.maketrans(escapes))
+
+
+class VariantMessage(Message):
+    """One variant of an ICU message, which has ICU's placeholders and quoting."""
+
+    def __init__(self, variant: Variant, flags: tuple[str, ...]) -> None:
+        self._variant = variant
+        super().__init__(variant.source, flags)
+        samples = variant.samples()
+        # Every ICU placeholder has a name, "#" too, so all may change places.
+        codes = {n: replace(c, is_fixed=False) if c.label == "#" else c for n, c in self.marked.codes.items()}
+        self.marked = replace(self.marked, codes=codes)
+        own = {tag: samples[text] for tag, text in self.marked.written.items() if text in samples}
+        self.marked = self.with_samples(own).marked
+
+    def _spellings(self, written: str) -> list[str]:
+        return next((group for group in self._variant.synonyms() if written in group), [written])
+
+    def _quoted(self, tagged: str) -> str:
+        return _BETWEEN_TAGS.sub(
+            lambda text: icu_syntax.quote(text[0], in_plural=self._variant.in_plural), tagged
+        )
+
+    def _scanner(self, text: str) -> regex.Pattern[str]:
+        tokens = icu_syntax.token_pattern(in_plural=self._variant.in_plural)
+        return po_syntax.scanner(self.flags, self._doubled, is_icu=False, first=tokens)

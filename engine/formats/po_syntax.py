@@ -73,13 +73,16 @@ def syntax_of(flags: tuple[str, ...]) -> Syntax:
 
 
 @cache
-def scanner(flags: tuple[str, ...], doubled: str, *, is_icu: bool) -> regex.Pattern[str]:
-    """Finds doubled characters, markup, entities, and both declared and likely placeholders."""
+def scanner(flags: tuple[str, ...], doubled: str, *, is_icu: bool, first: str = "(?!)") -> regex.Pattern[str]:
+    """Finds doubled characters, markup, entities, and both declared and likely placeholders.
+
+    `is_icu` adds the syntax of ICU choices, and `first` is a pattern that goes before all others.
+    """
     own = syntax_of(flags)
     has_percent = "%" not in own.pattern and not {"no-c-format", "no-python-format"} & set(flags)
     placeholders = [_ICU_PARTS] * is_icu + [own.pattern] + [_LIKELY_PERCENT] * has_percent + [_LIKELY]
     return regex.compile(
-        rf"(?=[%$@!#~'<&{{}}])(?:(?P<doubled>{_twice(doubled)})|{_MARKUP}|(?P<entity>&#?\w+;)|{'|'.join(placeholders)})"
+        rf"(?=[%$@!#~'<&{{}}])(?:{first}|(?P<doubled>{_twice(doubled)})|{_MARKUP}|(?P<entity>&#?\w+;)|{'|'.join(placeholders)})"
     )
 
 

@@ -10,6 +10,7 @@ import pytest
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source, Translation
 from beamscope.engine.formats.registry import declared_languages, open_document
+from beamscope.engine.jobs.masking import mask
 from tests.engine.formats.written import scrambled, shown, typed
 
 HEADER = """msgid ""
@@ -48,13 +49,6 @@ MESSAGES = [
     ("scheme", "Got ~a items", "Got [1] items", "~ [1]", "~~ ~a"),
     ("", "50% off, 100%", "50% off, 100%", "50 % weg", "50 % weg"),
     ("", "Hi %name, {{ a }} @b_c", "Hi [1], [2] [3]", "[3] [2] [1]", "@b_c {{ a }} %name"),
-    (
-        "",
-        "{n, plural, one {a cat} other {# cats}}",
-        "[1]a cat[2][3] cats[4]",
-        "[1]K[2][3] K[4]",
-        "{n, plural, one {K} other {# K}}",
-    ),
     ("", "\n  Done.\n", "Done.", "\nFertig.\n\n", "\n  Fertig.\n"),
     ("", "Done.", "Done.", '\n"Fertig" \\\n', '"Fertig" \\'),
     (
@@ -176,6 +170,84 @@ def test_a_template_gets_the_forms_of_its_language(language, sources, forms, hea
     catalogue = compiled(translated(document, *(f"{form} я {text}" for form, text in enumerate(sources))))
     assert catalogue.info()["language"] == language
     assert {n: int(catalogue.ngettext("One file", "", n)[0]) for n in forms} == forms
+
+
+def model_texts(document):
+    return [mask(unit.source, unit.codes).text for unit in document.units]
+
+
+@pytest.mark.parametrize(
+    ("language", "flag", "one", "many", "expected"),
+    [
+        ("de", "c", "%d file", "%d files", ["1 file", "13 files"]),
+        ("ro", "c", "%d file", "%d files", ["1 file", "13 files", "23 files"]),
+        ("ru", "python", "One file", "%(n)d files", ["21 files", "23 files", "13 files"]),
+        ("pl", "python", "One file", "%(n)d files", ["One file", "23 files", "13 files"]),
+        ("ja", "c", "%d file", "%d files", ["13 files"]),
+        ("de", "c", "%d file of 13", "%d files of 13", ["1 file of 13", "14 files of 13"]),
+        ("de", "c", "%s has %s file", "%s has %s files", ["X1 has 1 file", "X1 has 13 files"]),
+        ("de", "c", "%s file in %s is", "%s files in %s are", ["1 file in X1 is", "13 files in X1 are"]),
+        ("de", "c", "%d of %d file", "%d of %d files", ["17 of 1 file", "17 of 13 files"]),
+        ("de", "qt", "%1 has %n file", "%1 has %n files", ["X1 has 1 file", "X1 has 13 files"]),
+        ("de", "c", "Open file %s", "Open files %s", ["Open file X1", "Open files X1"]),
+        ("de", "", "day", "days", ["day", "days"]),
+    ],
+)
+def test_a_model_is_shown_a_number_of_each_form(language, flag, one, many, expected):
+    text = PLURAL.format(flag or "no-c", one, many)
+    assert model_texts(opened(TEMPLATE + text, language, "a.pot")) == expected
+
+
+@pytest.mark.parametrize("language", ["ar", "cs", "cy", "ga", "he", "lt", "lv", "pl", "ro", "ru", "sl"])
+def test_gettext_takes_each_sample_to_its_own_form(language):
+    document = opened(TEMPLATE + PLURAL.format("c", "%d file", "%d files"), language, "a.pot")
+    catalogue = compiled(translated(document, *(f"{form} [1]" for form in range(6))))
+    forms = {
+        int(unit.key[2:]): int(catalogue.ngettext("%d file", "", int(unit.codes[1].sample))[0])
+        for unit in document.units
+        if unit.codes[1].sample
+    }
+    assert len(forms) > 1
+    assert list(forms) == list(forms.values())
+
+
+def test_forms_with_one_source_are_ambiguous():
+    document = opened(TEMPLATE + FILES + entry("", "One file"), "pl", "a.pot")
+    assert [document.is_ambiguous(unit) for unit in document.units] == [False, True, True, False]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("  -h, --help     Show this help\n  -q\tbe quiet\n", ["Show this help", "be quiet"]),
+        (
+            "Options:\n -o, --out=FILE  write to\n                 a file",
+            ["Options:", "write to\n" + " " * 17 + "a file"],
+        ),
+        ("  --a-long-option[=WHEN] use colour\n  --width N  set it", ["use colour", "set it"]),
+        ("  --colour\n        use colour", ["use colour"]),
+        ("  add     add a book\n  remove  Remove it", ["add a book", "Remove it"]),
+        ("Name      Size\tLast change", ["Name", "Size", "Last change"]),
+        ("Total:  %s", ["Total:"]),
+        ("A slip of  the keyboard - no more", ["A slip of  the keyboard - no more"]),
+        ("First line\n  second line", ["First line\n  second line"]),
+        ("--help", ["--help"]),
+    ],
+)
+def test_padding_and_options_lie_between_passages(text, expected):
+    document = opened(HEADER + entry("", text))
+    [unit] = document.units
+    assert [unit.source[start:end] for start, end in document.passages(unit)] == expected
+
+
+def test_the_markup_of_each_tag_is_as_written():
+    document = opened(HEADER + entry("c", 'See <a href="x">%1$d</a> now'))
+    markup = document.markup(document.units[0])
+    assert {shown(tag): text for tag, text in markup.items()} == {
+        "[1:": '<a href="x">',
+        "[2]": "%1$d",
+        ":1]": "</a>",
+    }
 
 
 def test_any_pair_of_singular_and_plural_compiles():
