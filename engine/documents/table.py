@@ -17,6 +17,7 @@ SEPARATORS = {"tab": "\t", "bare-tab": "\t", "semicolon": ";", "comma": ",", "ba
 """With bare-tab, quotation marks are part of the text. The others may have quoted cells."""
 MOST_COLUMNS = 1_000
 _TOP = 30  # The rows among which the headings are looked for.
+_LONGEST_TITLE = 10  # Rows that are as full as the table's.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
 _Rows = list[tuple[int, list[str]]]  # Each with the line that it starts on.
 
@@ -40,9 +41,12 @@ def read_table(
     *,
     separator: str | None = None,
     headed: bool = False,
+    is_heading_row: Callable[[Sequence[str]], bool] = lambda row: False,
 ) -> Table:
     """The headings are the row near the top in which `is_heading` knows most cells. If it knows none, they
-    are the first full row when `headed`, and otherwise there are none. `separator` is one of SEPARATORS."""
+    are the first full row when `headed`, and otherwise there are none. `separator` is one of SEPARATORS.
+
+    Above a row that `is_heading_row` is sure of, even full rows are skipped as a title."""
     csv.field_size_limit(LARGEST_FILE)
     name, text = path.name, read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
     if fenced := re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL):  # Pasted from Markdown.
@@ -55,7 +59,7 @@ def read_table(
         rows = _bare(text)
     else:
         rows = _quoted(name, text, delimiter)
-    return _shape(name, rows, is_heading, headed)
+    return _shape(name, rows, is_heading, is_heading_row, headed)
 
 
 def guard(cell: str) -> str:
@@ -151,7 +155,27 @@ def _filled(row: Sequence[str]) -> int:
     return sum(bool(cell.strip()) for cell in row)
 
 
-def _shape(name: str, rows: _Rows, is_heading: Callable[[str], bool], headed: bool) -> Table:
+def _heading_row(top: list[list[str]], known: list[int], sure: list[int]) -> int:
+    """Which of the first rows has the headings, if any has. `known` counts each row's known headings."""
+    if sure:
+        start = sure[0]
+        while start + 1 in sure and known[start + 1] >= known[start] and top[start + 1] != top[start]:
+            start += 1  # The title named the languages too.
+        return start
+    # A row of data may hold a word such as "Source", so here only a title's sparser rows are skipped.
+    best = known.index(max(known))
+    if known[best] > 1 and all(_filled(row) < _filled(top[best]) for row in top[:best]):
+        return best
+    return next((index for index, row in enumerate(top) if _filled(row) > 1), 0)
+
+
+def _shape(
+    name: str,
+    rows: _Rows,
+    is_heading: Callable[[str], bool],
+    is_heading_row: Callable[[Sequence[str]], bool],
+    headed: bool,
+) -> Table:
     if not rows:
         raise BeamscopeError(f"{name} is empty.")
     if max(len(row) for _, row in rows) > MOST_COLUMNS:
@@ -159,9 +183,9 @@ def _shape(name: str, rows: _Rows, is_heading: Callable[[str], bool], headed: bo
     top = [row for _, row in rows[:_TOP]]
     full = next((index for index, row in enumerate(top) if _filled(row) > 1), 0)
     known = [_known(row, is_heading) if index >= full else 0 for index, row in enumerate(top)]
-    # A row of data may hold a word such as "Source", so only a title's sparser rows are ever skipped.
-    best = known.index(max(known))
-    start = best if known[best] > 1 and all(_filled(row) < _filled(top[best]) for row in top[:best]) else full
+    candidates = top[: min(_LONGEST_TITLE + 1, len(rows) - 1)]
+    sure = [index for index, row in enumerate(candidates) if known[index] > 1 and is_heading_row(row)]
+    start = _heading_row(top, known, sure)
     notes = []
     if headed or known[start]:
         headings, body = [cell.strip() for cell in top[start]], rows[start + 1 :]

@@ -1,26 +1,25 @@
 """A client's terms: found in the source, enforced in decoding, and checked in the translation."""
 
-import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
-
-import regex
 
 from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Span
 from beamscope.engine.jobs.bilingual import Sides, left_out
+from beamscope.engine.jobs.capitals import capitalised, capitalises_nouns, lowered, may_be_lower
 from beamscope.engine.jobs.inflection import Finder, bans, is_used, requirements
-from beamscope.engine.jobs.termbases import read_columns, read_tbx
-from beamscope.engine.text.tagged import require_plain
+from beamscope.engine.jobs.term_cells import Cleaner, quoted, tidied
+from beamscope.engine.jobs.term_tables import read_columns
+from beamscope.engine.jobs.termbases import Concept, read_tbx
 from beamscope.engine.text.terms import LONGEST_TERM, Term
 
 SUFFIXES = (".tbx", ".csv", ".tsv")
 MOST_ENTRIES = 500_000
-_INVISIBLE = regex.compile("[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +48,49 @@ def read_glossary(
         raise BeamscopeError(f"A glossary must be TBX, CSV or TSV. Save {name} as one of those.")
     else:
         concepts, notes = read_columns(path, sides, encoding)
-    entries, lacking, long = [], 0, 0
-    for concept in concepts:
-        given = list(map(_tidied, (concept.sources, concept.targets, concept.forbidden)))
-        sources, targets, forbidden = (tuple(t for t in terms if len(t) < LONGEST_TERM) for terms in given)
-        long += sum(len(term) >= LONGEST_TERM for terms in given for term in terms)
-        lacking += not (given[0] and (given[1] or given[2]))
-        if targets or forbidden:
-            note = " ".join(_tidied(concept.notes, ""))
-            entries += [Entry(term, targets, forbidden, note, sides.pair) for term in sources]
-    if not entries:
+    entries, more = _entries(name, concepts, sides.pair)
+    unclear = list(dict.fromkeys(status for concept in concepts for status in concept.unclear))
+    if unclear:
+        more.append(
+            f"Terms in {name} are not enforced where their status is undecided or not understood: "
+            f"{quoted(unclear)}. Use “approved” or “forbidden”."
+        )
+    if not (entries or unclear):
         raise sides.refusal("terms")
     if len(entries) > MOST_ENTRIES:
         raise BeamscopeError(f"{name} has more than the {MOST_ENTRIES:,} terms that a glossary may have.")
-    notes += sides.notes()
-    notes += left_out(name, lacking, "entry", "entries", "without both languages")
-    notes += left_out(name, long, "term", "terms", f"of {LONGEST_TERM} characters or more")
-    return entries, notes + list(_cautions(name, entries))
+    return entries, notes + sides.notes() + more + list(_cautions(name, entries))
+
+
+def cleaned(entries: Sequence[Entry], name: str = "the glossary") -> tuple[list[Entry], list[str]]:
+    """A project's stored entries with their cells read as a file's are, and notes on what changed.
+
+    Statuses are not stored, so only adding the file again applies those.
+    """
+    concepts = [Concept([e.source], list(e.targets), list(e.forbidden), [e.note]) for e in entries]
+    new, notes = _entries(name, concepts, entries[0].languages) if entries else ([], [])
+    return new, notes if new != list(entries) else []
+
+
+def _entries(name: str, concepts: list[Concept], pair: tuple[str, str]) -> tuple[list[Entry], list[str]]:
+    cleaner, entries, lacking, long = Cleaner(), [], 0, 0
+    for written in sorted(concepts, key=attrgetter("rank")):
+        concept = cleaner.clean(written, pair)
+        given = concept.sources, concept.targets, concept.forbidden
+        sources, targets, forbidden = (tuple(t for t in terms if len(t) < LONGEST_TERM) for terms in given)
+        long += sum(len(term) >= LONGEST_TERM for terms in given for term in terms)
+        has_target = concept.targets or concept.forbidden or concept.is_untranslated or concept.unclear
+        lacking += not (concept.sources and has_target)
+        note = " ".join(dict.fromkeys(filter(None, map(tidied, concept.notes))))
+        for term in sources:
+            own = (term,) if concept.is_untranslated and not targets else targets
+            if own or forbidden:
+                entries.append(Entry(term, own, forbidden, note, pair))
+    return entries, [
+        *cleaner.notes(name),
+        *left_out(name, lacking, "entry", "entries", "without both languages"),
+        *left_out(name, long, "term", "terms", f"of {LONGEST_TERM} characters or more"),
+    ]
 
 
 class Glossary:
@@ -77,7 +102,18 @@ class Glossary:
             earlier = self._entries.get(entry.source)
             self._entries[entry.source] = _joined(earlier, entry) if earlier else entry
         self._source, self._target = next((entry.languages for entry in self._entries.values()), ("", ""))
-        self._finder = Finder(self._entries, self._source)
+        loose = set()
+        for term, entry in list(self._entries.items()):
+            if not may_be_lower(term, self._source) or _is_name(entry):
+                continue
+            twin = self._entries.get(lowered(term, self._source, every_word=True))
+            if twin is None:
+                loose.add(term)
+            elif not (twin.targets and entry.targets):  # With a translation each, they are two terms.
+                self._entries[twin.source] = _joined(twin, self._entries.pop(term))
+        self._finder = Finder(self._entries, self._source, loose)
+        firsts = [e.targets[0] for e in self._entries.values() if e.targets and not _is_name(e)]
+        self._capitalises_cells = sum(term[0].isupper() for term in firsts) > 0.8 * len(firsts)
 
     def __len__(self) -> int:
         return len(self._entries)
@@ -90,16 +126,26 @@ class Glossary:
     def required(self, plain: str) -> tuple[str, ...]:
         """For Decoding.require. Terms past its limit are not enforced, but `flags` checks them too."""
         terms: dict[Entry, list[str]] = {}
-        for (start, end), entry, is_inflected in self.find(plain):
-            if _accepted(entry):
-                term = _accepted(entry)[0]
-                stands_alone = not any(map(str.isalnum, plain[:start] + plain[end:]))
-                if stands_alone and plain[start].isupper() and entry.source[0].islower():
-                    term = term[0].upper() + term[1:]
-                terms.setdefault(entry, requirements(term, self._target, is_inflected=is_inflected))
+        for hit in self.find(plain):
+            if _accepted(entry := hit.entry):
+                term = self._in_case(_accepted(entry)[0], hit, plain)
+                terms.setdefault(entry, requirements(term, self._target, is_inflected=hit.is_inflected))
         return tuple(dict.fromkeys(word for words in terms.values() for word in words))[
             : MOST_TERMS["require"]
         ]
+
+    def _in_case(self, term: str, hit: Hit, plain: str) -> str:
+        """A translation with the capitals that it needs here, which may not be those of its cell."""
+        (start, end), source = hit.span, hit.entry.source
+        if not any(map(str.isalnum, plain[:start] + plain[end:])) and plain[start].isupper():
+            return capitalised(term) if source[0].islower() else term  # It is a heading or a label.
+        starts_sentence = not any(map(str.isalnum, plain[:start]))
+        is_common_noun = plain[start].islower() or (starts_sentence and hit.is_inflected)
+        if source[0].isupper() and not capitalises_nouns(self._source):
+            return lowered(term, self._target, every_word=source.istitle()) if is_common_noun else term
+        # The source's spelling tells nothing here, but a column in which nearly all have a capital does.
+        is_plain_word = term[1:].islower() and term.casefold() != source.casefold()
+        return lowered(term, self._target) if self._capitalises_cells and is_plain_word else term
 
     def banned(self, plain: str) -> tuple[str, ...]:
         """For Decoding.ban: the forbidden translations of a source's terms.
@@ -111,11 +157,11 @@ class Glossary:
             Term(form)
             for entry in entries
             for term in _accepted(entry)
-            for form in (term, term[0].upper() + term[1:])
+            for form in (term, capitalised(term), lowered(term, self._target))
         ]
         banned: list[str] = []
         for term in (term for entry in entries for term in entry.forbidden):
-            forms = bans(term, self._target)
+            forms = bans(term, self._target) + bans(lowered(term, self._target), self._target)
             free = [form for form in forms if not any(map(Term(form).rules_out, accepted))]
             if term in free:
                 banned += free
@@ -128,7 +174,8 @@ class Glossary:
         accepted = {term for entry in places for term in _accepted(entry)}
         forbidden = {term for entry in places for term in entry.forbidden} - accepted
         # Accepted terms take part, so that a forbidden word within one of them does not count.
-        found = Finder(sorted(accepted | forbidden), self._target).find(target) if forbidden else []
+        terms = accepted | forbidden
+        found = Finder(sorted(terms), self._target, loose=terms).find(target) if forbidden else []
         flags = []
         for entry, spans in places.items():
             wanted = " or ".join(f"“{term}”" for term in _accepted(entry))
@@ -152,6 +199,11 @@ def _accepted(entry: Entry) -> list[str]:
     return [term for term in entry.targets if term not in entry.forbidden]
 
 
+def _is_name(entry: Entry) -> bool:
+    """As in "Apple → Apple", which says nothing about apples."""
+    return entry.targets == (entry.source,) and not entry.forbidden
+
+
 def _joined(first: Entry, second: Entry) -> Entry:
     forbidden = tuple(dict.fromkeys(first.forbidden + second.forbidden))
     return replace(
@@ -164,17 +216,6 @@ def _joined(first: Entry, second: Entry) -> Entry:
     )
 
 
-def _tidied(texts: Iterable[str], wildcard: str = "* ") -> list[str]:
-    """A term's final `*` is how other tools allow endings, which are allowed here anyway."""
-    tidy = (
-        " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", require_plain(text))).split()).rstrip(
-            wildcard
-        )
-        for text in texts
-    )
-    return list(dict.fromkeys(filter(None, tidy)))
-
-
 def _cautions(name: str, entries: list[Entry]) -> Iterator[str]:
     choices = Counter(
         source for source, _ in dict.fromkeys((e.source, e.targets[0]) for e in entries if e.targets)
@@ -182,11 +223,12 @@ def _cautions(name: str, entries: list[Entry]) -> Iterator[str]:
     if torn := [source for source, count in choices.items() if count > 1]:
         yield (
             f"Where {name} has several entries for a term, as for “{torn[0]}”, "
-            "the first translation is enforced and any is accepted."
+            "the preferred or first translation is enforced and any is accepted."
         )
-    if (
-        len(entries) > 1
-        and entries[0].languages[0][:2] != "de"
-        and all(e.source[0].isupper() for e in entries)
-    ):
-        yield f"Every term in {name} starts with a capital, and is found only where the text has one too."
+    if names := [e.source for e in entries if _is_name(e) and may_be_lower(e.source, e.languages[0])]:
+        yield (
+            f"Terms that {name} leaves untranslated are taken for names, "
+            f"and found only with their capitals: {quoted(dict.fromkeys(names), 3)}."
+        )
+    if len(entries) > 1 and all(entry.source.isupper() for entry in entries):
+        yield f"Every term in {name} is in capitals, and is found only where the text has them too."

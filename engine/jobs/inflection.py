@@ -1,7 +1,7 @@
 """Finding terms in running text, in spite of capitals and endings. The rules are simple ones for nouns."""
 
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
@@ -9,12 +9,15 @@ import regex
 
 from beamscope.engine import languages
 from beamscope.engine.events import Span
+from beamscope.engine.jobs.capitals import capitalised, lowered
 from beamscope.engine.text.terms import LONGEST_TERM, is_letter
 from beamscope.engine.text.words import SPACED_LETTER
 
 _TOKEN = regex.compile(rf"{SPACED_LETTER}+|(?!(?<=\w)[-‐‑]\w)\S\p{{M}}*")  # A hyphen counts as a space.
 _ALIKE = str.maketrans("’şţİ", "'șți")
 _UMLAUTS = str.maketrans("äöü", "aou")
+_LAST_VOWEL = regex.compile(r"(?i)(?<![aeiou])[aou](?=u?[^\Waeiouäöü]+(e[lnr])?$)")  # As in Haus and Vogel.
+_UMLAUT_ENDINGS = ("", "n", "e", "en", "er", "ern")
 _VOWELS = "aeiouyăąęėаеиоуыяьйіαηο"
 _ENDINGS = {  # An ending in the text, and after a colon what it replaces in the term.
     "en": "s ses:s xes:x zes:z ches:ch shes:sh oes:o ies:y ves:f ves:fe yses:ysis ices:ex ices:ix",
@@ -39,7 +42,9 @@ class Found(NamedTuple):
 class Finder:
     """Whole words, longest first. A term's capitals must be in the text, which may have more."""
 
-    def __init__(self, terms: Iterable[str], language: str) -> None:
+    def __init__(self, terms: Iterable[str], language: str, loose: Container[str] = ()) -> None:
+        """The `loose` terms are also found without the capitals that begin their words."""
+        self._loose = loose
         self._language = languages.base(language)
         self._terms: dict[str, list[str]] = {}  # By their words' keys, each after a space.
         self._starts: set[str] = set()
@@ -58,6 +63,7 @@ class Finder:
             for start in range(len(words))
             for end, term in self._from(keys, start)
             if _has_capitals(term, words[start:end], text)
+            or (term in self._loose and self._is_lowered(term, words[start:end], text))
         )
         found, taken = [], set[int]()
         for _, cut, _, start, end, term in options:
@@ -65,6 +71,9 @@ class Finder:
                 taken.update(range(start, end))
                 found.append(Found((tokens[start].start(), tokens[end - 1].end()), term, cut > 0))
         return sorted(found)
+
+    def _is_lowered(self, term: str, words: list[str], text: str) -> bool:
+        return _has_capitals(lowered(term, self._language, every_word=True), words, text)
 
     def _from(self, keys: list[set[str]], start: int) -> Iterator[tuple[int, str]]:
         paths = [""]
@@ -111,9 +120,11 @@ def bans(term: str, language: str) -> list[str]:
         endings = [(end, own) for end, own in _endings(language) if term.endswith(own)]
         # A final e is not doubled: "Karree" is another word than "Karre".
         forms += [term.removesuffix(own) + end for end, own in endings if own or term[-1] + end[0] != "ee"]
+        if language == "de" and (mutated := _LAST_VOWEL.sub("\\g<0>\u0308", term)) != term:
+            forms += [unicodedata.normalize("NFC", mutated + end) for end in _UMLAUT_ENDINGS]
     elif len(last) > 4 and last[-1].isalpha():  # A shorter stem would begin too many other words.
         forms.append(term.removesuffix(last) + _stem(last) + "*")
-    forms += [form[0].upper() + form[1:] for form in forms]
+    forms += [capitalised(form) for form in forms]
     return [form for form in dict.fromkeys(forms) if len(form) <= LONGEST_TERM]
 
 

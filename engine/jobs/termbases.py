@@ -1,31 +1,32 @@
-"""The concepts in a glossary's file: TBX 2 and 3, or a table."""
+"""The concepts of a glossary, and how TBX 2 and 3 give them."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 from lxml import etree
 
-from beamscope.engine import languages
-from beamscope.engine.documents.table import Table, read_table, unguard
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.jobs.bilingual import Sides, code_of, language_of, local_name, read_xml
-
-_FORBIDDEN = re.compile(
-    r"deprecated|superseded|not ?recommended|forbidden|obsolete|rejected|banned|do ?not ?use|non-?term", re.I
+from beamscope.engine.jobs.bilingual import Sides, language_of, local_name, read_xml
+from beamscope.engine.jobs.statuses import (
+    STATUS_FIELD,
+    Status,
+    answered_status,
+    deciding,
+    is_yes,
+    named_status,
+    status_of,
 )
-_STATUSES = {"administrativestatus", "normativeauthorization", "usagestatus", "status", "termtype"}
+
 _NOTES = {"definition", "explanation", "usagenote"}
-_ROLES = {
-    "source": r"(source|src|original)( ?(term|text|language))?s?|terms?",
-    "target": r"(target|tgt|trg|translated)( ?(term|text|language))?s?|translations?",
-    "forbidden": rf"({_FORBIDDEN.pattern}|avoid)( (term|translation|target)s?)?",
-    "status": r"(term |usage )?status",
-    "note": r"(note|comment|definition|description|remark|context|usage)s?",
-}
-_TAG = re.compile(r"[a-z]{2,3}(-(latn|cyrl|arab|han[st]))?(-([a-z]{2}|\d{3}))?")
-_YES, _NO = {"yes", "y", "true", "x", "1"}, {"no", "n", "false", "0"}
+
+
+class Verdict(NamedTuple):
+    """What one field says about a term."""
+
+    status: Status | None
+    wording: str
 
 
 @dataclass
@@ -34,6 +35,24 @@ class Concept:
     targets: list[str] = field(default_factory=list)  # The preferred one first.
     forbidden: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    is_untranslated: bool = False  # If it has no target, each source term is its own translation.
+    rank: Status = Status.APPROVED  # Of the first target.
+    unclear: list[str] = field(default_factory=list)  # The statuses for which terms were left out.
+
+    def add_targets(self, terms: Iterable[tuple[str, list[Verdict]]]) -> None:
+        """Each goes where its statuses put it."""
+        judged = [(deciding([each.status for each in verdicts]), term, verdicts) for term, verdicts in terms]
+        for status, term, verdicts in sorted(judged, key=lambda each: each[0]):
+            self.is_untranslated |= status is Status.UNTRANSLATED
+            if not term.strip():
+                continue
+            if status is Status.BANNED:
+                self.forbidden.append(term)
+            elif status is Status.UNCLEAR:
+                self.unclear += [each.wording for each in verdicts if each.status is status]
+            else:
+                self.rank = self.rank if self.targets else status
+                self.targets.append(term)
 
 
 def read_tbx(path: Path, sides: Sides, encoding: str | None) -> list[Concept]:
@@ -46,38 +65,53 @@ def read_tbx(path: Path, sides: Sides, encoding: str | None) -> list[Concept]:
 def _concept(entry: etree._Element, sides: Sides) -> Concept:
     sections = [(language_of(each), each) for each in entry.iter("{*}langSet", "{*}langSec")]
     source, target = sides.choose(code for code, _ in sections)
-    concept = Concept(notes=list(_notes(entry)))
+    concept, targets = Concept(notes=list(_notes(entry))), []
     for code, section in sections:
         if code not in (source, target):
             continue
         concept.notes += _notes(section)
-        terms = [(_status(group), group) for group in section.iterchildren("{*}tig", "{*}ntig", "{*}termSec")]
-        for status, group in sorted(terms, key=lambda term: "preferred" not in term[0]):
-            texts = list(map(_text, group.iter("{*}term")))
+        for group in section.iterchildren("{*}tig", "{*}ntig", "{*}termSec"):
+            texts = [" ".join(_text(term).split()) for term in group.iter("{*}term")]
+            verdicts = [verdict for level in (entry, section, group) for verdict in _verdicts(level)]
+            status = deciding([verdict.status for verdict in verdicts])
             if code == source:  # The client's text may well use a deprecated term.
                 concept.sources += texts
-            elif _FORBIDDEN.search(status):
-                concept.forbidden += texts
+                concept.is_untranslated |= status is Status.UNTRANSLATED
             else:
-                concept.targets += texts
-                concept.notes += _notes(group)
+                targets += [(text, verdicts) for text in texts]
+                concept.notes += _notes(group) if status < Status.UNCLEAR else ()
+    concept.add_targets(targets)
     return concept
 
 
-def _status(group: etree._Element) -> str:
-    marks = [(_kind(each), _text(each).lower()) for each in group.iter(etree.Element)]
-    return " ".join(
-        text if kind in _STATUSES else "forbidden" * (kind == "forbidden" and text in _YES)
-        for kind, text in marks
-    )
+def _verdicts(parent: etree._Element) -> Iterator[Verdict]:
+    for element in _fields(parent):
+        kind, text = _kind(element), _text(element)
+        if STATUS_FIELD.fullmatch(kind):
+            yield Verdict(status_of(text), text)
+        elif is_yes(text) is not None and named_status(kind) is not None:
+            yield Verdict(answered_status(kind, text), f"{kind}: {text}")
+        elif kind in ("termtype", "usagenote", "usage", "note"):
+            yield remark(text)
+
+
+def remark(text: str) -> Verdict:
+    """A note counts as a status only if it is nothing but an instruction, such as "Do not use"."""
+    status = named_status(text)
+    return Verdict(status if status in (Status.BANNED, Status.UNTRANSLATED) else None, text)
 
 
 def _notes(parent: etree._Element) -> Iterator[str]:
+    return (_text(each) for each in _fields(parent) if local_name(each) == "note" or _kind(each) in _NOTES)
+
+
+def _fields(parent: etree._Element) -> Iterator[etree._Element]:
+    """What is said of an entry, a language or a term, without the levels below it."""
     for child in parent.iterchildren(etree.Element):
         if local_name(child).endswith("Grp"):
-            yield from _notes(child)
-        elif local_name(child) == "note" or _kind(child) in _NOTES:
-            yield _text(child)
+            yield from _fields(child)
+        elif local_name(child) not in ("langSet", "langSec", "tig", "ntig", "termSec", "term"):
+            yield child
 
 
 def _kind(element: etree._Element) -> str:
@@ -87,95 +121,3 @@ def _kind(element: etree._Element) -> str:
 
 def _text(element: etree._Element) -> str:
     return str(etree.tostring(element, method="text", encoding="unicode", with_tail=False)).strip()
-
-
-def read_columns(path: Path, sides: Sides, encoding: str | None) -> tuple[list[Concept], list[str]]:
-    names = _own_names(sides.pair)
-
-    def role(heading: str) -> str:
-        return _role(heading, names, sides.pair)
-
-    table = read_table(path, lambda cell: bool(role(cell)), encoding)
-    roles = list(map(role, table.headings))
-    known = list(filter(None, roles))
-    if len(known) == 1 and not any(sides.choose(known)):  # A first term such as "note" is no heading.
-        table = read_table(path, lambda _: False, encoding)
-        roles = [""] * len(table.headings)
-    if len(roles) < 2:
-        raise BeamscopeError(f"{path.name} has one column. A glossary needs terms and their translations.")
-    notes = table.notes + _assign(roles, table, sides)
-    return [_row(list(zip(roles, map(unguard, row), strict=True))) for row in table.rows], notes
-
-
-def _assign(roles: list[str], table: Table, sides: Sides) -> list[str]:
-    """Turns the roles that are languages into sides, and returns notes on what was assumed."""
-    codes = [role for role in roles if role and role not in _ROLES]
-    chosen, notes, is_headed = sides.choose(codes), [], any(roles)
-    for side, code in zip(("source", "target"), chosen, strict=True):
-        if code:  # A column that names the language outranks one called "Source", which may cite a book.
-            roles[:] = [side if role == code else "" if role == side else role for role in roles]
-    for side, code in zip(("source", "target"), sides.pair, strict=True):
-        if side not in roles:
-            if "" not in roles or set(codes) - set(chosen):
-                raise sides.refusal("terms")
-            roles[column := roles.index("")] = side
-            notes.append(f"column {column + 1} is read as {languages.name(code)}")
-    if not is_headed:
-        roles[2:] = ["note"] * len(roles[2:])
-    unused = [f"“{heading}”" for heading, role in zip(table.headings, roles, strict=True) if not role]
-    return [
-        *[f"{sides.name} does not name both languages, so {' and '.join(notes)}."] * bool(notes),
-        *[f"These columns of {sides.name} are not used: {', '.join(unused)}."] * bool(unused),
-    ]
-
-
-def _row(cells: list[tuple[str, str]]) -> Concept:
-    concept, is_forbidden = Concept(), False
-    lists = {"source": concept.sources, "target": concept.targets, "forbidden": concept.forbidden}
-    for role, cell in cells:
-        if role == "note":
-            concept.notes.append(cell)
-        elif role == "status":
-            is_forbidden |= bool(_FORBIDDEN.search(cell))
-        elif role == "forbidden" and cell.strip().lower() in _YES | _NO:
-            is_forbidden |= cell.strip().lower() in _YES
-        elif role in lists:
-            lists[role] += re.split(r"[|;]", cell)
-    if is_forbidden:
-        concept.targets, concept.forbidden = [], concept.targets + concept.forbidden
-    return concept
-
-
-def _role(heading: str, names: dict[str, str], pair: tuple[str, str]) -> str:
-    """One of _ROLES, a language's code, or nothing."""
-    text = " ".join(heading.casefold().split())
-    for role, pattern in _ROLES.items():
-        if re.fullmatch(pattern, text.replace("_", " ")):
-            return role
-    words = [word for word in re.split(r"[\s_:()\[\]]+", text) if word]
-    for role in ("note", "forbidden", "status"):  # As in "Definition (de)".
-        if len(words) == 2 and any(re.fullmatch(_ROLES[role], word) for word in words):
-            return role * any(names.get(word) or _code(word, pair) for word in words)
-    rest = [word for word in words if not re.fullmatch(f"{_ROLES['source']}|{_ROLES['target']}", word)]
-    bare = re.sub(r" ?\(.*\)|_.*", "", text)  # As in "English (US)" and "English_United_States".
-    spellings = [text, *rest[: len(rest) == 1], bare]
-    return next((code for each in spellings if (code := names.get(each) or _code(each, pair))), "")
-
-
-def _code(text: str, pair: tuple[str, str]) -> str:
-    """Many short words are also the codes of languages, and "ID" and "No" usually head a row's number."""
-    code = code_of(text) if "-" not in text or _TAG.fullmatch(text) else ""  # Not "de-icer".
-    if languages.base(code) in map(languages.base, pair):
-        return code
-    return code * (len(languages.base(code)) == 2 and text not in ("id", "no") and len(text) != 3)
-
-
-def _own_names(pair: tuple[str, str]) -> dict[str, str]:
-    """What the two languages call themselves and each other."""
-    locales = filter(None, map(languages.locale, pair))
-    return {
-        name.casefold(): code
-        for locale in locales
-        for code in pair
-        if (name := locale.languages.get(languages.base(code))) and not code_of(name)
-    }

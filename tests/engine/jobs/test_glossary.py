@@ -1,11 +1,14 @@
+import csv
+import io
 import random
+from xml.sax.saxutils import escape
 
 import msgspec
 import pytest
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.jobs.glossary import Entry, Glossary, read_glossary
+from beamscope.engine.jobs.glossary import Entry, Glossary, cleaned, read_glossary
 from beamscope.engine.text.terms import Term
 
 TBX_2 = """<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd"><martif><text><body>
@@ -131,7 +134,14 @@ def test_a_code_page_must_be_named(read):
             "A card, a plane, cares, batteries and the box's lid",
             "batteries,box",
         ),
-        ("en", "IT,us,Windows", "It is in the US, by the windows of IT.", "IT"),
+        ("en", "IT,us,March,Pa", "It is in the US, pa, on the march of IT.", "IT"),
+        (
+            "en",
+            "Ferry,User Manual,Vitamin A",
+            "ferries, a user manual, a vitamin a day",
+            "ferries,user manual",
+        ),
+        ("de", "Weg,Externe Platte", "Die externe Platte ist weg.", "externe Platte"),
         (
             "en",
             "C++,user’s guide,hard drive",
@@ -227,6 +237,8 @@ def test_other_tools_files(data, name, pair, entry):
     ("language", "accepted", "forbidden", "stopped", "allowed"),
     [
         ("de", "Auto", "Karre", ["Die Karre.", "Zwei Karren"], ["Ein Karree", "Autos"]),
+        ("de", "Gebäude", "Haus", ["Häuser", "im Hause"], ["Haushalt"]),
+        ("fr", "Voiture", "Bagnole", ["une bagnole"], ["une voiture"]),
         ("fr", "voiture", "bagnole", ["Bagnoles à vendre", "une bagnole"], ["une voiture"]),
         ("ru", "автомобиль", "тачка", ["на тачке"], ["автомобиль"]),
         ("de", "kleiner Wagen", "Wagen", [], ["ein kleiner Wagen", "des kleinen Wagens"]),
@@ -240,3 +252,211 @@ def test_bans_cover_a_forbidden_terms_forms_and_spare_the_accepted(
     banned = [Term(term) for term in Decoding(ban=terms.banned("Two cars")).ban]
     assert [text for text in stopped + allowed if any(term.is_in(text) for term in banned)] == stopped
     assert terms.banned("A cart") == ()
+
+
+def terms_of(entries):
+    """Each source with its accepted and its forbidden translations."""
+    return {entry.source: (list(entry.targets), list(entry.forbidden)) for entry in entries}
+
+
+def saved_as(kind, rows):
+    """Rows of an English term, a German one and a status, as the text of a file."""
+    if kind == "tbx":
+        entry = (
+            '<termEntry><langSet lang="en"><tig><term>{}</term></tig></langSet><langSet lang="de"><tig>'
+            '<term>{}</term><termNote type="administrativeStatus">{}</termNote></tig></langSet></termEntry>'
+        )
+        return "<martif>{}</martif>".format("".join(entry.format(*map(escape, row)) for row in rows))
+    text = io.StringIO()
+    csv.writer(text, delimiter="," if kind == "csv" else "\t").writerows([("en", "de", "Status"), *rows])
+    return text.getvalue()
+
+
+KINDS = pytest.mark.parametrize("kind", ["csv", "tsv", "tbx"])
+BANNING = (
+    "prohibited|not approved|Avoid|NOT_ALLOWED|Don’t use|to be avoided|not to be used|notRecommended|"
+    "non-term|deprecatedTerm-admn-sts|Obsolete (use Auto)|rejected by Legal|no longer valid|verboten|"
+    "nicht freigegeben|nicht verwenden|"
+    "zu vermeiden|à éviter|ne pas utiliser|Déconseillé|no aprobado|vietato|запрещён|使用禁止"
+)
+APPROVING = (
+    "|approved|Approved 2024-01-05|approved by client|preferredTerm-admn-sts|admitted|OK|yes|final|"
+    "freigegeben|Vorzugsbenennung|validé|aprobado|standardizedTerm"
+)
+UNCLEAR = "draft|not yet approved|to be approved|approved?|not reviewed|not forbidden|amber|3|x"
+
+
+@KINDS
+def test_statuses_ban_enforce_or_are_named(read, kind):
+    for statuses, expected in ((BANNING, ([], ["Karre"])), (APPROVING, (["Karre"], []))):
+        rows = [(f"car{number}", "Karre", status) for number, status in enumerate(statuses.split("|"))]
+        entries, notes = read(saved_as(kind, rows), f"a.{kind}")
+        assert (terms_of(entries), notes) == ({row[0]: expected for row in rows}, [])
+    for status in UNCLEAR.split("|"):
+        entries, notes = read(saved_as(kind, [("car", "Karre", status), ("door", "Tür", "")]), f"a.{kind}")
+        assert terms_of(entries) == {"door": (["Tür"], [])}
+        assert f"“{status}”" in notes[0]
+
+
+@KINDS
+def test_a_preferred_term_is_enforced_wherever_its_row_stands(read, kind):
+    rows = [("car", "Wagen", "admitted"), ("Car", "Karre", "avoid"), ("car", "Auto", "preferred")]
+    terms = Glossary(read(saved_as(kind, rows), f"a.{kind}")[0])
+    assert terms.required("A car") == ("Auto*",)
+    assert "Karre" in terms.banned("A car")
+    assert [len(terms.flags("A car", text)) for text in ("Ein Wagen", "Eine Karre")] == [0, 1]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "en;de;Approved?\ncar;Karre;no\ncar;Auto;yes",
+        "en;de;Freigegeben\ncar;Karre;FALSCH\ncar;Auto;WAHR",
+        "en;de;Prohibited\ncar;Karre;x\ncar;Auto;",
+        "en;de;Verboten\ncar;Karre;ja\ncar;Auto;nein",
+        "en;de;Usage\ncar;Karre;Do not use\ncar;Auto;Do not use Karre",
+        "en;de;Ampel\ncar;Karre;verboten\ncar;Auto;erlaubt",
+        "car;Karre;prohibited\ncar;Auto;approved",
+        "de;en;Status\nKarre;car;prohibited\nAuto;car;approved",
+        "en;Status;de;Status\ncar;approved;Karre;avoid\ncar;deprecated;Auto;approved",
+        "Status;en;Status;de\napproved;car;avoid;Karre\ndeprecated;car;approved;Auto",
+        "en;de;Status;de;Status;fr;Status\ncar;Karre;avoid;Auto;ok;bagnole;avoid",
+        "en;de-DE;Status (de);Status (en)\ncar;Karre;avoid;ok\ncar;Auto;ok;avoid",
+        "Source;Target;Source status;Target status\ncar;Karre;ok;avoid\ncar;Auto;avoid;ok",
+        "en;de;Forbidden (en);Forbidden (de)\ncar;Auto;motorcar;Karre",
+        "English;Preferred German;Avoid\ncar;Auto;Karre",
+        "en;de\ncar;Auto, Karre (veraltet)",
+    ],
+)
+def test_the_ways_in_which_a_table_bans_a_term(read, text):
+    (hit,) = Glossary(read(text)[0]).find("car")
+    assert (hit.entry.targets, hit.entry.forbidden) == (("Auto",), ("Karre",))
+
+
+def test_a_term_without_the_tick_that_others_have_is_not_enforced(read):
+    entries, notes = read("en;de;Approved\ncar;Karre;\ndoor;Tür;x")
+    assert terms_of(entries) == {"door": (["Tür"], [])}
+    assert "“Approved: blank”" in notes[0]
+
+
+def test_a_glossary_that_is_used_backwards_does_not_ban_the_right_translation(read):
+    entries, _ = read("en;de;Status\ncar;Karre;prohibited\ncar;Auto;approved", pair=("de", "en"))
+    assert terms_of(entries) == {"Karre": (["car"], []), "Auto": (["car"], [])}
+
+
+@KINDS
+def test_a_mark_for_no_term_is_left_out_and_named(read, kind):
+    marks = (
+        "n/a|N.A.|#N/A|#NV|#REF!|#¿NOMBRE?|#DIV/0!|Err:502|-|—|???|TBD|(tbc)|TODO|NULL|none|0|k. A.|entfällt"
+    )
+    for mark in [*marks.split("|"), "=VLOOKUP(A2,B:C,2)"]:
+        entries, notes = read(saved_as(kind, [("cat", mark, ""), ("door", "Tür", "")]), f"a.{kind}")
+        assert terms_of(entries) == {"door": (["Tür"], [])}
+        assert f"“{mark}”" in notes[0]
+
+
+CELLS = [
+    ("ferry", "Fähre, Fährschiff", {"ferry": ["Fähre", "Fährschiff"]}),
+    ("ferry", "Fähre / Schiff", {"ferry": ["Fähre", "Schiff"]}),
+    ("ferry", "Fähre/Schiff", {"ferry": ["Fähre", "Schiff"]}),
+    ("ferry", "Fähre (f), Schiff (n)", {"ferry": ["Fähre", "Schiff"]}),
+    ("ferry (noun)", "Fähre, die", {"ferry": ["Fähre"]}),
+    ("ferry", "Fähre, TBD", {"ferry": ["Fähre"]}),
+    ("car, automobile", "Auto", {"car": ["Auto"], "automobile": ["Auto"]}),
+    ("ferry, ferryboat", "Fähre, Boot", {"ferry": ["Fähre", "Boot"], "ferryboat": ["Fähre", "Boot"]}),
+    ("Acme Cloud", "do not translate", {"Acme Cloud": ["Acme Cloud"]}),
+    ("cloud", "DNT", {"cloud": ["cloud"]}),
+    *(
+        (source, target, {source: [target]})
+        for source, target in [
+            ("bottle", "1,5-Liter-Flasche"),
+            ("health, safety and environment", "Gesundheit, Sicherheit und Umwelt"),
+            ("HSE", "Gesundheit, Sicherheit und Umwelt"),
+            ("ready, steady, go", "Achtung, fertig, los"),
+            ("Acme", "Acme, Inc."),
+            ("click to continue", "klicken, um fortzufahren"),
+            ("zinc screw", "Schraube, verzinkt"),
+            ("data subject", "Person, die betroffen ist"),
+            ("fruit", "Obst (Äpfel, Birnen)"),
+            ("speed", "km/h"),
+            ("on / off", "Ein / Aus"),
+            ("N/A", "k. A."),
+            ("NULL", "NULL"),
+            ("zero", "null"),
+            ("sodium", "Na"),
+            ("percent", "%"),
+            ("hashtag", "#MeToo"),
+            ("do not translate", "nicht übersetzen"),
+        ]
+    ),
+]
+
+
+@KINDS
+def test_synonyms_are_parted_and_terms_stay_whole(read, kind):
+    for source, target, expected in CELLS:
+        entries, _ = read(saved_as(kind, [(source, target, "")]), f"a.{kind}")
+        assert {entry.source: list(entry.targets) for entry in entries} == expected
+        assert cleaned(entries) == (entries, [])
+
+
+def test_stored_entries_are_cleaned_as_a_file_is():
+    for source, target, expected in CELLS:
+        entries, _ = cleaned([Entry(source, (target,), languages=("en", "de"))])
+        assert {entry.source: list(entry.targets) for entry in entries} == expected
+    entries, notes = cleaned([Entry("cat", ("#N/A",)), kept := Entry("door", ("Tür",), ("Tor",), "A note")])
+    assert entries == [kept]
+    assert "“#N/A”" in notes[0]
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["en;de;Status\nAcme;;do not translate", "en;de;DNT\nAcme;;yes", "en;de;Note\nAcme;-;Do not translate."],
+)
+def test_a_term_that_is_not_to_be_translated_is_required_as_it_is(read, text):
+    assert Glossary(read(text)[0]).required("Ask Acme.") == ("Acme*",)
+
+
+@pytest.mark.parametrize(
+    ("pair", "terms", "text", "required"),
+    [
+        ("en de", {"Ferry": "Fährschiff", "user manual": "Handbuch"}, "The ferry", "Fährschiff*"),
+        ("en de", {"External drive": "Externe Platte"}, "An external drive", "externe Platte*"),
+        ("en de", {"Apple": "Apple"}, "An apple", ""),
+        ("en fr", {"Ferry": "Traversier"}, "The ferry", "traversier*"),
+        ("en fr", {"Ferry": "Traversier"}, "Ferries are late.", "traversier*"),
+        ("en fr", {"Ferry": "Traversier"}, "Ferry", "Traversier*"),
+        ("en fr", {"ferry": "Traversier", "door": "Porte"}, "The ferry", "traversier*"),
+        ("en fr", {"the app": "Zéphyr", "door": "porte"}, "Open the app", "Zéphyr*"),
+        ("en fr", {"User Manual": "Manuel Utilisateur"}, "The user manual", "manuel utilisateur*"),
+        ("en fr", {"Stick": "Clé USB"}, "The stick", "clé USB*"),
+        ("en fr", {"London": "Londres"}, "London is big.", "Londres*"),
+        ("en fr", {"Bill": "Guillaume", "bill": "facture"}, "The bills", "facture*"),
+        ("de en", {"Tür": "Door", "Spanien": "Spain"}, "Die Tür in Spanien", "door* + Spain*"),
+    ],
+)
+def test_a_capital_that_only_begins_a_cell_is_not_forced_into_a_sentence(pair, terms, text, required):
+    assert " + ".join(glossary(terms, tuple(pair.split())).required(text)) == required
+
+
+@pytest.mark.parametrize(
+    "title",
+    [
+        "Glossary ACME;Version 3",
+        "Glossary;ACME;2024\n\nOwner;Sales",
+        "Source language;English\nTarget language;German",
+        "Source: English;Target: German",
+        "Status;approved",
+    ],
+)
+@pytest.mark.parametrize("separator", ";,\t")
+def test_a_title_changes_nothing(read, title, separator):
+    table = "German;English\nFährschiff;ferry\nPforte;door\n"
+    entries, notes = read(f"{title}\n{table}".replace(";", separator))
+    assert entries == read(table)[0]
+    assert "title" in notes[0]
+
+
+def test_terms_that_look_like_headings_cost_no_rows(read):
+    entries, _ = read("key;Schlüssel\nEnglish;Englisch\nstatus;Status\napproved;genehmigt\ndoor;Tür\n")
+    assert len(entries) == 5
