@@ -2,20 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 import regex
 import sentencex
 
 from beamscope.engine import languages
+from beamscope.engine.documents.paragraphs import Line, paragraphs
+from beamscope.engine.text.line_breaks import breaks_word
 
 # In Latin characters; a Chinese or Japanese one counts three. Models are trained on single sentences,
 # and drop or repeat clauses well before their hard limit.
 LONGEST_SENTENCE = 600
 LONGEST_CLAUSE_RUN = 200
 
-_BREAK = r"\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
-_LINE = regex.compile(rf"[^{_BREAK}\t]+")
-_WRAPPED_LINES = regex.compile(rf"(?:[^{_BREAK}\t]+|(?:\r\n|\n|\r)(?= *[^\s•*\-\d]|\d+[^\d.)\s]|\d+ ))+")
+_CELL = regex.compile(r"[^\t]+")
 _WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _CUTS = [regex.compile(p) for p in (r"[;:]\s|[；：]", r"[,،]\s|[，、]|\s[–—]\s", r"\s", r"\X")]
 _ADDRESS = regex.compile(
@@ -36,17 +37,14 @@ class Segment:
 def split_sentences(text: str, language: str, *, join_lines: bool = False) -> list[Segment]:
     """Sentences, or runs of clauses where a sentence is very long. A blank text gives one empty segment.
 
-    With `join_lines` a single line break is taken for wrapping, unless a list item follows it.
+    A sentence goes on in the next line where that plainly continues it. With `join_lines` every single line
+    break is taken for wrapping, unless a list item follows it. The marks of quoted mail are separators.
     """
-    code = languages.base(language)
-    spans: list[tuple[int, int]] = []
-    for line in (_WRAPPED_LINES if join_lines else _LINE).finditer(text):
-        flat = line[0].replace("\r", " ").replace("\n", " ")
-        ends = [found["end_index"] for found in sentencex.get_sentence_boundaries(code, flat)[:-1]]
-        for start, end in zip([0, *ends], [*ends, len(flat)], strict=True):
-            spans.extend(_clause_runs(text, line.start() + start, line.start() + end))
-    trimmed = [_trim(text, *span) for span in spans]
-    return _segments(text, [(start, end) for start, end in trimmed if start < end] or [(0, 0)])
+    spans = []
+    for lines in paragraphs(text, language, join_lines=join_lines):
+        flat, offset = _flattened(lines), lines[0].start
+        spans += [(offset + start, offset + end) for start, end in _sentences(flat, language) if start < end]
+    return _segments(text, spans or [(0, 0)])
 
 
 def split_lines(text: str) -> list[Segment]:
@@ -69,6 +67,23 @@ def separator(segment: Segment, index: int, target: str) -> str:
 def is_verbatim(text: str) -> bool:
     """Whether there is nothing to translate: no letter outside web and mail addresses."""
     return not _LETTER.search(_ADDRESS.sub("", text))
+
+
+def _flattened(lines: list[Line]) -> str:
+    """A paragraph on one line, with every character in its place. No gap opens within a broken word."""
+    parts = [lines[0].text]
+    for above, below in pairwise(lines):
+        filler = "x" if breaks_word(above.text, below.text) else " "
+        parts += [filler * (below.start - above.end), below.text]
+    return "".join(parts)
+
+
+def _sentences(line: str, language: str) -> Iterator[tuple[int, int]]:
+    for cell in _CELL.finditer(line):
+        boundaries = sentencex.get_sentence_boundaries(languages.base(language), cell[0])
+        cuts = [cell.start() + found["end_index"] for found in boundaries[:-1]]
+        for start, end in pairwise([cell.start(), *cuts, cell.end()]):
+            yield from (_trim(line, *run) for run in _clause_runs(line, start, end))
 
 
 def _segments(text: str, spans: list[tuple[int, int]]) -> list[Segment]:

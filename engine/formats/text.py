@@ -1,42 +1,88 @@
-"""Plain text: a unit for each line, or for each of its tab-separated pieces."""
+"""Plain text: a unit for each paragraph or line, or for each of a line's tab-separated pieces."""
 
-from collections.abc import Mapping
+import codecs
+from collections.abc import Iterator, Mapping
 
 import regex
 
+from beamscope.engine.documents.paragraphs import Line, paragraphs
 from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Span
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.text.line_breaks import display_width, unwrapped, wrapped
 from beamscope.engine.text.tagged import require_plain
 
-_SEPARATOR = regex.compile(r"([\t\n\v\f\r\x85\u2028\u2029]+)")
+_SEPARATORS = r"\t\n\v\f\r\x85\u2028\u2029"
+_SEPARATOR = regex.compile(rf"[{_SEPARATORS}]+")
+_PIECE = regex.compile(rf"[^{_SEPARATORS}]+")
+_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _LINE_END = regex.compile(r"\r\n|[\r\n]")
 
 
-class TextDocument(Document):
+class LinesDocument(Document):
+    """Each line by itself."""
+
     def __init__(self, file: Source) -> None:
         super().__init__(file)
-        text = require_plain(decode_text(file.data, file.name, file.encoding))
-        self._parts = _SEPARATOR.split(text)  # Pieces and separators, in turn.
-        self._indices: dict[str, int] = {}
-        line = 1
-        for index in range(0, len(self._parts), 2):
-            if index:
-                line += len(_LINE_END.findall(self._parts[index - 1]))
-            if source := self._parts[index].strip():
-                key = str(len(self.units) + 1)
-                self._indices[key] = index
-                self.units.append(Unit(key, source, place=f"Line {line:,}"))
+        self._text = require_plain(decode_text(file.data, file.name, file.encoding))
+        self._spans: dict[str, Span] = {}
+        line, position = 1, 0
+        for (start, end), source in self._passages():
+            line += len(_LINE_END.findall(self._text, position, start))
+            key, position = str(len(self.units) + 1), start
+            self._spans[key] = start, end
+            self.units.append(Unit(key, source, place=f"Line {line:,}"))
 
     def write(self, translations: Mapping[str, Translation]) -> bytes:
-        parts = self._parts.copy()
+        parts, position = [], 0
         for unit in self.units:
             if translation := translations.get(unit.key):
                 require_writable(translation.text, unit.place.lower())
+                start, end = self._spans[unit.key]
                 text = _SEPARATOR.sub(" ", translation.text.strip())
-                index = self._indices[unit.key]
-                parts[index] = parts[index].replace(unit.source, text, 1)
-        return "".join(parts).encode()
+                parts += [self._text[position:start], self._laid_out(text, start)]
+                position = end
+        return "".join([*parts, self._text[position:]]).encode()
+
+    def _passages(self) -> Iterator[tuple[Span, str]]:
+        """Each unit's place in the text, and its source."""
+        return self._pieces(0, len(self._text))
+
+    def _laid_out(self, translation: str, start: int) -> str:
+        """A translation as it is written in place of the unit at `start`."""
+        return translation
+
+    def _pieces(self, start: int, end: int) -> Iterator[tuple[Span, str]]:
+        for piece in _PIECE.finditer(self._text, start, end):
+            if source := piece[0].strip():
+                first = piece.start() + piece[0].index(source)
+                yield (first, first + len(source)), source
+
+
+class TextDocument(LinesDocument):
+    """The lines of a wrapped paragraph are one unit, whose translation is wrapped to the same width."""
+
+    def __init__(self, file: Source) -> None:
+        self._wrapped: dict[int, list[Line]] = {}  # By the start of the first line.
+        super().__init__(file)
+
+    def _passages(self) -> Iterator[tuple[Span, str]]:
+        for lines in paragraphs(self._text, self.file.source):
+            start, end = lines[0].start, lines[-1].end
+            if len(lines) == 1:
+                yield from self._pieces(start, end)
+            else:
+                self._wrapped[start] = lines
+                yield (start, end), unwrapped(self._text[start:end], self.file.source)
+
+    def _laid_out(self, translation: str, start: int) -> str:
+        if start not in self._wrapped:
+            return translation
+        first, second, *_ = lines = self._wrapped[start]
+        width = max(line.width for line in lines)
+        rooms = [width - display_width(line.margin.expandtabs()) for line in (first, second)]
+        return self._text[first.end : second.start].join(wrapped(translation, rooms[0], rooms[1]))
 
 
 def require_writable(text: str, what: str, also: str = "") -> None:
@@ -45,6 +91,11 @@ def require_writable(text: str, what: str, also: str = "") -> None:
         raise BeamscopeError(
             f"The translation of {what} has the character U+{ord(found[0]):04X}, which the file cannot hold."
         )
+
+
+def encode_like(text: str, file: Source) -> bytes:
+    """UTF-8, with a byte-order mark if the client's file has one of any kind."""
+    return text.encode("utf-8-sig" if file.data.startswith(_MARKS) else "utf-8")
 
 
 def split_lines(text: str) -> tuple[list[str], list[str]]:

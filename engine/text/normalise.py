@@ -1,12 +1,13 @@
 """Adapting typed text to a model's vocabulary, while remembering where each character came from."""
 
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import regex
 
 from beamscope.engine.events import Span
+from beamscope.engine.text.line_breaks import joints
 
 _PLAIN = {
     **dict.fromkeys("“”„‟«»″", '"'),
@@ -36,8 +37,11 @@ class Normalised:
         return self.origins[start][0], self.origins[end - 1][1]
 
 
-def normalise(source: str, knows: Callable[[str], bool]) -> Normalised:
-    """Single spaces, composed accents, no invisible marks, and plain punctuation for unknown kinds."""
+def normalise(source: str, knows: Callable[[str], bool], language: str = "en") -> Normalised:
+    """One line: single spaces, composed accents, no invisible marks, plain punctuation for unknown kinds.
+
+    The words of `language` tell a word that was broken at a line's end from a compound.
+    """
     characters: list[str] = []
     origins: list[Span] = []
 
@@ -47,20 +51,38 @@ def normalise(source: str, knows: Callable[[str], bool]) -> Normalised:
 
     position = len(source) - len(source.lstrip())
     limit = max(position, len(source.rstrip()))
-    for found in _SPECIAL.finditer(source, position, limit):
-        copy(position, found.start())
-        position = found.end()
-        if found.lastgroup == "gap":
-            replacement = " "
-        elif found.lastgroup == "accented":
-            replacement = unicodedata.normalize("NFC", found[0])
-        elif found.lastgroup == "mark":
-            replacement = found[0] if knows(found[0]) else _PLAIN[found[0]]
-        else:
-            replacement = ""
-            if origins:
-                origins[-1] = (origins[-1][0], position)
+    for (start, end), replacement in _replacements(source, (position, limit), knows, language):
+        copy(position, start)
+        position = end
+        if origins and not replacement:
+            origins[-1] = (origins[-1][0], end)
         characters.append(replacement)
-        origins.extend([found.span()] * len(replacement))
+        origins.extend([(start, end)] * len(replacement))
     copy(position, limit)
     return Normalised("".join(characters), origins)
+
+
+def _replacements(
+    source: str, span: Span, knows: Callable[[str], bool], language: str
+) -> Iterator[tuple[Span, str]]:
+    """What the model reads in place of which typed characters, in order."""
+    position, limit = span
+    for (start, end), joint in joints(source, language):
+        yield from _within_line(source, position, start, knows)
+        yield (start, end), joint
+        position = end
+    yield from _within_line(source, position, limit, knows)
+
+
+def _within_line(
+    source: str, start: int, end: int, knows: Callable[[str], bool]
+) -> Iterator[tuple[Span, str]]:
+    for found in _SPECIAL.finditer(source, start, end):
+        if found.lastgroup == "gap":
+            yield found.span(), " "
+        elif found.lastgroup == "accented":
+            yield found.span(), unicodedata.normalize("NFC", found[0])
+        elif found.lastgroup == "mark":
+            yield found.span(), found[0] if knows(found[0]) else _PLAIN[found[0]]
+        else:
+            yield found.span(), ""

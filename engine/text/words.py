@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import regex
 
 from beamscope.engine.events import Span
+from beamscope.engine.text.line_breaks import HYPHEN, LINE_BREAK
 
 _UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
 SPACED_LETTER = rf"[^\W{_UNSPACED}]"
@@ -15,12 +16,14 @@ _INSIDE_A_WORD = regex.compile(
     rf"|(?<={SPACED_LETTER})(?=['’-]{SPACED_LETTER})|(?<={SPACED_LETTER}['’-])(?={SPACED_LETTER})"
     r"|(?<=\d)(?=[.,:]\d)|(?<=\d[.,:])(?=\d)"
     r"|(?<=\p{Katakana}|ー)(?=\p{Katakana})"
+    rf"|(?<={SPACED_LETTER}{HYPHEN}[\s>]*[\r\n][\s>]*)(?={SPACED_LETTER})"
 )
+_LINE_BREAK = regex.compile(LINE_BREAK)
 
 
 @dataclass(frozen=True)
 class Word:
-    text: str
+    text: str  # Without the line break, if it is broken over two lines.
     span: Span
     tokens: tuple[int, ...]
 
@@ -47,7 +50,10 @@ def group_words(text: str, spans: Sequence[Span | None]) -> list[Word]:
         else:
             groups.append((start, end, [*waiting, index]))
         waiting = []
-    return [Word(text[start:end], (start, end), tuple(tokens)) for start, end, tokens in groups]
+    return [
+        Word(_LINE_BREAK.sub("", text[start:end]), (start, end), tuple(tokens))
+        for start, end, tokens in groups
+    ]
 
 
 def word_at(text: str, position: int) -> Span | None:

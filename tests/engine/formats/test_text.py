@@ -5,6 +5,7 @@ import pytest
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source, Translation
 from beamscope.engine.formats.registry import open_document
+from beamscope.engine.formats.text import LinesDocument
 
 TEXT = "  One. Two. \tThree\r\n\r\n\tFür\rFive\n \n"
 
@@ -33,11 +34,47 @@ def test_layout_is_kept_and_written_in_utf_8(saved, named):
     assert document.write({}) == TEXT.encode()
 
 
+WRAPPED = """Rules\r
+\r
+> The committee has approved the new environ-\r
+> mental rules for all manufac-\r
+> turers in the region.\r
+"""
+
+
+def test_a_wrapped_paragraph_is_one_unit_and_is_wrapped_again():
+    document = opened(WRAPPED.encode())
+    assert [(unit.source, unit.place) for unit in document.units] == [
+        ("Rules", "Line 1"),
+        (
+            "The committee has approved the new environmental rules for all manufacturers in the region.",
+            "Line 3",
+        ),
+    ]
+    german = "Der Ausschuss hat die neuen Umweltregeln für alle Hersteller der Region gebilligt."
+    assert document.write({"2": Translation(german, "machine")}).decode() == (
+        "Rules\r\n\r\n> Der Ausschuss hat die neuen Umweltregeln\r\n"
+        "> für alle Hersteller der Region gebilligt.\r\n"
+    )
+    assert document.write({"2": Translation("桥" * 30, "machine")}).decode().splitlines()[2:] == [
+        "> " + "桥" * 21,
+        "> " + "桥" * 9,
+    ]
+    assert document.write({}) == WRAPPED.encode()
+
+
+def test_each_line_can_be_read_by_itself():
+    units = LinesDocument(Source("a.txt", WRAPPED.encode(), "en", "de")).units
+    assert [(unit.key, unit.source) for unit in units] == list(
+        zip("1234", filter(None, WRAPPED.splitlines()), strict=True)
+    )
+
+
 def test_random_texts_keep_their_white_space():
     chance = random.Random(1)
     for _ in range(200):
         text = "".join(chance.choices("abé  \t\r\n\f\u2028", k=chance.randrange(30)))
-        document = opened(text.encode())
+        document = LinesDocument(Source("a.txt", text.encode(), "en", "de"))
         upper = {unit.key: Translation(unit.source.upper(), "machine") for unit in document.units}
         assert document.write(upper).decode() == text.upper()
 
