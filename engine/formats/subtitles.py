@@ -4,7 +4,6 @@ pysubs2 reads the times. It does not write the file, because it would renumber a
 their identifiers and settings and all other blocks.
 """
 
-import codecs
 from collections.abc import Iterator, Mapping
 
 import regex
@@ -13,15 +12,16 @@ from pysubs2.formats.webvtt import WebVTTFormat
 
 from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.cue_passage import Passage
+from beamscope.engine.formats.cue_runs import Turn, runs
 from beamscope.engine.formats.cue_text import CueText, turns
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
-from beamscope.engine.formats.text import require_writable, split_lines
-from beamscope.engine.text.tagged import plain, require_plain
+from beamscope.engine.formats.text import encode_like, require_writable, split_lines
+from beamscope.engine.text.tagged import require_plain
 
 _TIMES = regex.compile(r"[\s\ufeff]*(-?\d+:\d[\d:.,]*)\s*([-–—]+ ?>)\s*(\S*)")
 _NUMBER = regex.compile(r"[\s\ufeff]*\d+\s*")
 _OTHER_BLOCK = regex.compile(r"(?:NOTE|STYLE|REGION|WEBVTT)(?:\s|$)")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 class SubtitleDocument(Document):
@@ -32,30 +32,40 @@ class SubtitleDocument(Document):
         if file.name.lower().endswith(".vtt") and not self._is_vtt:
             raise BeamscopeError(f"{file.name} is not WebVTT: it does not begin with WEBVTT.")
         self._lines, self._ends = split_lines(text)
-        self._turns: dict[str, tuple[CueText, int, int]] = {}  # With its first and last line.
-        for number, (times, indices) in enumerate(self._cues(), 1):
-            lines = [self._lines[index] for index in indices]
-            runs = turns(lines) if lines else []
-            for part, run in enumerate(runs, 1):
-                cue = CueText(lines[run.start : run.stop], is_vtt=self._is_vtt, is_alone=len(runs) == 1)
-                if plain(cue.marked.source).strip():
-                    key = f"{number}.{part}"
-                    self._turns[key] = cue, indices[run[0]], indices[run[-1]]
-                    place = f"Cue {number:,}, {times}"
-                    self.units.append(Unit(key, cue.marked.source, cue.marked.codes, place, is_segment=True))
+        self._passages = {run[0].key: Passage(run) for run in runs(list(self._turns()), file.source)}
+        for key, passage in self._passages.items():
+            # One cue is translated whole. Several may hold the end of a sentence and the start of the next.
+            place, is_one = _place(passage.turns[0], passage.turns[-1]), len(passage.turns) == 1
+            self.units.append(Unit(key, passage.source, passage.codes, place, is_segment=is_one))
 
     def write(self, translations: Mapping[str, Translation]) -> bytes:
         lines = list(map(str.__add__, self._lines, self._ends))
-        for key, (cue, first, last) in self._turns.items():
+        for key, passage in self._passages.items():
             if translation := translations.get(key):
-                require_writable(translation.text, f"cue {key.partition('.')[0]}")
-                text = self._ends[first - 1].join(cue.lines(translation.text))
-                lines[first : last + 1] = [text and text + self._ends[last]] + [""] * (last - first)
-        # Some players know UTF-8 only by its mark.
-        return "".join(lines).encode("utf-8-sig" if self.file.data.startswith(_MARKS) else "utf-8")
+                require_writable(translation.text, f"cue {passage.turns[0].cue}")
+                for turn, own in zip(passage.turns, passage.spread(translation.text), strict=True):
+                    first, last = turn.lines[0], turn.lines[-1]
+                    text = self._ends[first - 1].join(own)
+                    lines[first : last + 1] = [text and text + self._ends[last]] + [""] * (last - first)
+        return encode_like("".join(lines), self.file)  # Some players know UTF-8 only by its mark.
 
-    def _cues(self) -> Iterator[tuple[str, list[int]]]:
-        """Each cue's times, and the indices of its lines of text."""
+    def markup(self, unit: Unit) -> dict[str, str]:
+        """A cue break is given as the times of the cue that it starts."""
+        return self._passages[unit.key].written
+
+    def _turns(self) -> Iterator[Turn]:
+        for number, (times_line, indices) in enumerate(self._cues(), 1):
+            times, start, end = self._times(times_line)
+            lines = [self._lines[index] for index in indices]
+            parts = turns(lines) if lines else []
+            for part, own in enumerate(parts, 1):
+                text = CueText(lines[own.start : own.stop], is_vtt=self._is_vtt, is_alone=len(parts) == 1)
+                if text.words:
+                    place = range(indices[own[0]], indices[own[-1]] + 1)
+                    yield Turn(number, part, text, place, times, start, end, is_alone=len(parts) == 1)
+
+    def _cues(self) -> Iterator[tuple[int, list[int]]]:
+        """The index of each cue's line of times, and those of its lines of text."""
         lines = self._lines
         starts = [index for index, line in enumerate(lines) if ">" in line and _TIMES.match(line)]
         if not starts:
@@ -78,7 +88,7 @@ class SubtitleDocument(Document):
                     for index in range(end + 1, rest)
                     if not lines[index - 1] and lines[index].strip() and not _OTHER_BLOCK.match(lines[index])
                 ]
-            yield self._times(start), [index for index in range(start + 1, end) if lines[index].strip()]
+            yield start, [index for index in range(start + 1, end) if lines[index].strip()]
         if stray:
             self.notes.append(
                 f"Text outside the cues is kept, and not translated. The first is in line {stray[0] + 1:,}."
@@ -92,16 +102,22 @@ class SubtitleDocument(Document):
                 return index
         return end
 
-    def _times(self, index: int) -> str:
+    def _times(self, index: int) -> tuple[tuple[str, str], int, int]:
+        """A cue's times as they are written, and its start and end in milliseconds."""
         found = _TIMES.match(self._lines[index])
         if found and found[2] == "-->":
             start, end = _milliseconds(found[1]), _milliseconds(found[3])
             if start is not None and end is not None:
-                return f"{found[1]} to {found[3]} ({(end - start) / 1000:.1f} s)"
+                return (found[1], found[3]), start, end
         example = "00:00:01.000 --> 00:00:02.000" if self._is_vtt else "00:00:01,000 --> 00:00:02,000"
         raise BeamscopeError(
             f"The times in line {index + 1:,} of {self.file.name} cannot be read. Write them as {example}."
         )
+
+
+def _place(first: Turn, last: Turn) -> str:
+    cues = f"Cue {first.cue:,}" if first is last else f"Cues {first.cue:,} to {last.cue:,}"
+    return f"{cues}, {first.times[0]} to {last.times[1]} ({(last.end - first.start) / 1000:.1f} s)"
 
 
 def _milliseconds(time: str) -> int | None:

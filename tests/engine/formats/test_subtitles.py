@@ -1,4 +1,5 @@
 import random
+import re
 
 import pysubs2
 import pytest
@@ -6,6 +7,7 @@ import pytest
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source, Translation
 from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs.rows import rows_of
 from beamscope.engine.text.tagged import plain
 from tests.engine.formats.written import scrambled, shown, typed
 
@@ -44,6 +46,22 @@ def opened(text, name="a.srt"):
 def translated(document, *texts):
     pairs = zip(document.units, texts, strict=True)
     return document.write({unit.key: Translation(typed(text), "machine") for unit, text in pairs}).decode()
+
+
+def film(*cues, pause=50):
+    events = [pysubs2.SSAEvent(n * (1000 + pause), n * (1000 + pause) + 1000) for n in range(len(cues))]
+    stamp = pysubs2.formats.subrip.SubripFormat.ms_to_timestamp
+    blocks = zip(events, cues, strict=True)
+    return "".join(
+        f"{n}\n{stamp(e.start)} --> {stamp(e.end)}\n{cue}\n\n" for n, (e, cue) in enumerate(blocks, 1)
+    )
+
+
+def cue_texts(data):
+    return [
+        cue.plaintext
+        for cue in pysubs2.SSAFile.from_string(data.decode("utf-8-sig").replace("\r", ""), "srt")
+    ]
 
 
 def times(data):
@@ -91,6 +109,126 @@ def test_a_cue_is_joined_and_wrapped_again(cue, sources, targets, expected, end)
     document = opened(frame.format(cue).replace("\n", end))
     assert sources is None or [shown(unit.source) for unit in document.units] == sources
     assert translated(document, *targets) == frame.format(expected).replace("\n", end)
+
+
+@pytest.mark.parametrize(
+    ("cues", "source", "target", "expected"),
+    [
+        (
+            ["We have not", "seen her since the", "end of the war."],
+            "We have not[1] seen her since the[2] end of the war.",
+            "Wir haben sie[1] seit dem Ende des Krieges[2] nicht gesehen.",
+            ["Wir haben sie", "seit dem Ende des Krieges", "nicht gesehen."],
+        ),
+        (
+            ["<i>I would not...</i>", "<i>...give <b>the</b> money.</i>"],
+            "I would not[1] give [2:the:2] money.",
+            "Ich gäbe [2:das[1] Geld:2] nicht.",
+            ["<i>Ich gäbe <b>das</b>...</i>", "<i>...<b>Geld</b> nicht.</i>"],
+        ),
+        (
+            ["We went to see", "Maria."],
+            "We went to see[1] Maria.",
+            "[1]Wir besuchten Maria.",
+            ["Wir besuchten", "Maria."],
+        ),
+        (["Ask Dr.", "Aydin."], "Ask Dr.[1] Aydin.", "Frag Dr. Aydin[1].", ["Frag Dr.", "Aydin."]),
+        (["Thank you", "very much."], "Thank you[1] very much.", "Danke.[1]", ["Danke.", "Danke."]),
+        (
+            ["I KNOW THAT", "HE LEFT."],
+            "I KNOW THAT[1] HE LEFT.",
+            "ICH WEISS[1], ER GING.",
+            ["ICH WEISS,", "ER GING."],
+        ),
+        (
+            ["战争结束以后", "我们没见过她。"],
+            "战争结束以后[1]我们没见过她。",
+            "Seither[1] nie.",
+            ["Seither", "nie."],
+        ),
+        (
+            ["ANNA: I would", "not go."],
+            "ANNA: I would[1] not go.",
+            "ANNA: 我[1]不去。",
+            ["ANNA: 我", "不去。"],
+        ),
+    ],
+)
+def test_a_sentence_over_cues_is_one_unit(cues, source, target, expected):
+    document = opened(film(*cues))
+    assert [(unit.key, shown(unit.source)) for unit in document.units] == [("1.1", source)]
+    assert translated(document, target) == film(*expected)
+
+
+@pytest.mark.parametrize(
+    "cues",
+    [
+        ["It is late.", "we must go."],
+        ["I thought...", "Never mind."],
+        ["I would not", "- but you did."],
+        ["I would not", "TOM: but you did."],
+        ["I would not", "[door slams]", "go there."],
+        ["(sighs)", "never mind."],
+        ["♪ I would not ♪", "♪ go there ♪"],
+        ["LONDON, 1945", "Nobody was left."],
+        ["The Long Road Home", "Nobody was left."],
+        ["<v Anna>I would not", "<v Tom>but you did."],
+        ['<font color="red">I would not</font>', '<font color="blue">but you did.</font>'],
+        ["so we went", "so we went\nto the ferry"],
+        ["one <00:00:00.500>two", "three."],
+        ["你好", "我们走吧", "你去哪里？"],
+    ],
+)
+def test_other_cues_stay_apart(cues):
+    assert [unit.key for unit in opened(film(*cues)).units] == [f"{n + 1}.1" for n in range(len(cues))]
+
+
+def test_a_long_pause_ends_a_unit():
+    assert len(opened(film("I would not", "go there.", pause=5000)).units) == 2
+
+
+def test_a_cue_may_end_one_sentence_and_start_the_next():
+    document = opened(film("- Who?\n- We have not", "seen her. She left", "in May.", "Go."))
+    assert [(row.unit, shown(row.source)) for row in rows_of(document)] == [
+        (0, "Who?"),
+        (1, "We have not[1] seen her."),
+        (1, "She left[2] in May."),
+        (2, "Go."),
+    ]
+    unit = document.units[1]
+    assert (unit.key, unit.place) == ("1.2", "Cues 1 to 3, 00:00:00,000 to 00:00:03,100 (3.1 s)")
+    assert unit.codes[1].label == "cue break"
+
+
+def test_captions_without_punctuation_are_joined_in_short_runs():
+    cues = [f"and then we went to place {n}" for n in range(40)]
+    sources = [plain(unit.source) for unit in opened(film(*cues)).units]
+    assert " ".join(sources) == " ".join(cues)
+    assert len(sources) < 20
+    assert max(map(len, sources)) <= 140
+
+
+def test_no_cue_is_left_empty_wherever_the_breaks_are_put():
+    chance, document = (
+        random.Random(4),
+        opened(film("We have <b>not</b>", "seen her", "since <i>the</i>", "war.")),
+    )
+    (unit,) = document.units
+    for _ in range(300):
+        text = scrambled(unit, ["Wort", "ja", "nein", ""], chance) + " a b c d"
+        cues = cue_texts(document.write({unit.key: Translation(text, "edited")}))
+        assert len(cues) == 4
+        assert all(cues)
+        assert " ".join(cues).split() == plain(text).split()
+
+
+def test_markup_is_given_as_it_is_written():
+    document = opened(film("We have <b>not</b>", "seen her."))
+    assert {shown(tag): code for tag, code in document.markup(document.units[0]).items()} == {
+        "[1:": "<b>",
+        ":1]": "</b>",
+        "[2]": "00:00:01,050 --> 00:00:02,050",
+    }
 
 
 def test_webvtt_keeps_all_but_the_words():
@@ -163,5 +301,11 @@ def test_real_files_keep_their_cues(data):
         document = opened(path.read_bytes())
         texts = {u.key: Translation(scrambled(u, ["Wort", "ja"], chance), "machine") for u in document.units}
         written = document.write(texts)
-        assert [plain(u.source) for u in opened(written).units] == [plain(t.text) for t in texts.values()]
+        words = [
+            re.findall("Wort|ja", text) for text in (written.decode(), *(t.text for t in texts.values()))
+        ]
+        assert len(words[0]) >= sum(map(len, words[1:]))
+        assert [bool(text) for text in cue_texts(written)] == [
+            bool(text) for text in cue_texts(document.write({}))
+        ]
         assert times(written.decode()) == times(document.write({}).decode()) != []
