@@ -1,16 +1,29 @@
-"""Progress bars on stderr."""
+"""Progress bars on stderr. They are drawn only on a terminal."""
 
+import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from typing import Any
 
 from tqdm import tqdm
 
+from beamscope.engine.library.catalogue import size_text
 from beamscope.engine.models.info import Progress
 
 
 def download_bar(model: str) -> AbstractContextManager[Progress]:
-    return _bar_on_demand(desc=f"Downloading {model}", unit="B", unit_scale=True)
+    """In a file or a pipe, one line that names the model takes the bar's place."""
+    if sys.stderr.isatty():
+        return _bar_on_demand(desc=f"Downloading {model}", unit="B", unit_scale=True)
+    is_announced = False
+
+    def announce(done: int, total: int) -> None:
+        nonlocal is_announced
+        if not is_announced:
+            print(f"Downloading {model} ({size_text(total / 1e6)}).", file=sys.stderr)
+        is_announced = True
+
+    return nullcontext(announce)
 
 
 def calibration_bar(model: str) -> AbstractContextManager[Progress]:

@@ -5,16 +5,19 @@ import json
 import os
 import shutil
 from collections.abc import Collection
+from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any
 
 import huggingface_hub as hub
+import msgspec
 from huggingface_hub import errors as hub_errors
 from huggingface_hub.hf_api import RepoFile
 from tqdm import tqdm
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, first_line
+from beamscope.engine.library.cache import cache_folder, discard_partial_files
 from beamscope.engine.library.catalogue import is_auxiliary, listed
 from beamscope.engine.models.info import Progress
 
@@ -33,12 +36,19 @@ _SUPPORT = (
     "chat_template.jinja",
 )
 _VOCABULARIES = ("tokenizer.json", "vocab.json", "*.model", "*.spm")
+# In transformers' order of preference: a file of weights, or an index that names its shards as it likes.
 _WEIGHTS = (
-    ("model.safetensors",),
-    ("model-*-of-*.safetensors", "model.safetensors.index.json"),
-    ("pytorch_model.bin",),
-    ("pytorch_model-*-of-*.bin", "pytorch_model.bin.index.json"),
+    "model.safetensors",
+    "model.safetensors.index.json",
+    "pytorch_model.bin",
+    "pytorch_model.bin.index.json",
 )
+_INDEX = ".index.json"
+
+
+@dataclass
+class _Index:
+    weight_map: dict[str, str]  # Each tensor's shard.
 
 
 def locate(model: str, progress: Progress | None = None, *, auxiliary: bool = False) -> Path:
@@ -69,25 +79,34 @@ def missing_part(folder: Path) -> str | None:
     names = [path.name for path in folder.iterdir() if path.is_file()]
     if "config.json" not in names:
         return "config.json"
-    weights = weight_files(names)
-    if not weights:
+    if (weights := _preferred_weights(names)) is None:
         return "weights (model.safetensors or pytorch_model.bin)"
-    for index in _matching(weights, ["*.index.json"]):
-        try:
-            shards = set(json.loads((folder / index).read_bytes())["weight_map"].values())
-        except (ValueError, KeyError, TypeError, AttributeError):
-            return f"readable {index}"
-        if absent := sorted(shards - set(names)):
-            return str(absent[0])
+    try:
+        absent = [name for name in weight_files(folder) if not (folder / name).is_file()]
+    except ValueError:
+        return f"readable {weights}"
+    if absent:
+        return absent[0]
     return None if _matching(names, _VOCABULARIES) else "tokenizer files"
 
 
-def weight_files(names: Collection[str]) -> list[str]:
-    """One complete copy of the weights, safetensors for preference."""
-    for patterns in _WEIGHTS:
-        if all(_matching(names, [pattern]) for pattern in patterns):
-            return [name for pattern in patterns for name in _matching(names, [pattern])]
-    return []
+def weight_files(folder: Path) -> list[str]:
+    """The names of the files that hold one copy of the weights. A damaged index raises ValueError."""
+    weights = _preferred_weights([path.name for path in folder.iterdir() if path.is_file()])
+    if weights is None:
+        return []
+    return _shards(folder / weights) if weights.endswith(_INDEX) else [weights]
+
+
+def _preferred_weights(names: Collection[str]) -> str | None:
+    """The weights' file or index. An index without any file of its format gives way to a whole copy."""
+    present = [name for name in _WEIGHTS if name in names]
+    usable = [name for name in present if _matching(names, ["*" + Path(name.removesuffix(_INDEX)).suffix])]
+    return next(iter(usable or present), None)
+
+
+def _shards(index: Path) -> list[str]:
+    return sorted(set(msgspec.json.decode(index.read_bytes(), type=_Index).weight_map.values()))
 
 
 def download(model: str, progress: Progress | None = None) -> Path:
@@ -95,30 +114,46 @@ def download(model: str, progress: Progress | None = None) -> Path:
     if Path(model).is_absolute() or model.startswith((".", "~")) or Path(model).exists():
         raise BeamscopeError(f"{model} is not a folder. Give a model's folder or its Hugging Face id.")
     try:
-        sizes = {f.path: f.size for f in hub.HfApi().list_repo_tree(model) if isinstance(f, RepoFile)}
-        weights = weight_files(sizes)
-        if "config.json" not in sizes or not weights:
-            raise BeamscopeError(
-                f"{model} has no PyTorch weights with a config.json, so it cannot be loaded."
-            )
-        # The weights come last, so that a cache which holds them holds everything.
-        card = ["README.md"] if {"README.md", "source.spm"} <= sizes.keys() else []  # Marian's languages.
-        needed = [*_matching(sizes, _SUPPORT), *card, *weights]
-        _require_space(model, sum(sizes[n] for n in needed if not hub.try_to_load_from_cache(model, n)))
-        total, done = sum(sizes[name] for name in needed), 0
+        discard_partial_files()
+        sizes = _needed_files(model)
+        _require_space(model, sum(sizes[n] for n in sizes if not hub.try_to_load_from_cache(model, n)))
+        total, done = sum(sizes.values()), 0
         report = progress or (lambda done, total: None)
-        for name in needed:
+        for name, size in sizes.items():
             report(done, total)
-            path = hub.hf_hub_download(model, name, tqdm_class=_meter(report, done, sizes[name], total))
-            done += sizes[name]
+            path = _fetch(model, name, _meter(report, done, size, total))
+            done += size
             if name == "config.json" and not listed(model):
-                _require_supported(model, Path(str(path)))
+                _require_supported(model, path)
         report(total, total)
-        return Path(str(path)).parent
+        return path.parent
     except BeamscopeError:
         raise
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
         raise DownloadError(f"Could not download {model}: {_cause(error)}") from error
+
+
+def _needed_files(model: str) -> dict[str, int]:
+    """The bytes of each file to fetch. Weights come last, so that a cache which holds them holds all."""
+    sizes = {f.path: f.size for f in hub.HfApi().list_repo_tree(model) if isinstance(f, RepoFile)}
+    weights = _preferred_weights(sizes)
+    if "config.json" not in sizes or weights is None:
+        raise BeamscopeError(f"{model} has no PyTorch weights with a config.json, so it cannot be loaded.")
+    card = ["README.md"] if {"README.md", "source.spm"} <= sizes.keys() else []  # Marian's languages.
+    needed = [*_matching(sizes, _SUPPORT), *card, weights]
+    if weights.endswith(_INDEX):
+        index = _fetch(model, weights, _meter(lambda done, total: None, 0, 0, 0))
+        try:
+            needed += _shards(index)
+        except ValueError as error:
+            raise BeamscopeError(f"{model} has a damaged {weights}, so it cannot be loaded.") from error
+    if absent := [name for name in needed if name not in sizes]:
+        raise BeamscopeError(f"{model} lacks {absent[0]}, a part of its weights, so it cannot be loaded.")
+    return {name: sizes[name] for name in needed}
+
+
+def _fetch(model: str, name: str, meter: Any) -> Path:
+    return Path(str(hub.hf_hub_download(model, name, tqdm_class=meter)))
 
 
 def _require_supported(model: str, config: Path) -> None:
@@ -132,7 +167,7 @@ def _matching(names: Collection[str], patterns: Collection[str]) -> list[str]:
 
 
 def _require_space(model: str, size: int) -> None:
-    cache = Path(hub.constants.HF_HUB_CACHE)
+    cache = cache_folder()
     free = shutil.disk_usage(next(folder for folder in (cache, *cache.parents) if folder.exists())).free
     if size > free:
         raise DownloadError(
@@ -142,7 +177,12 @@ def _require_space(model: str, size: int) -> None:
 
 
 def _meter(report: Progress, before: int, size: int, total: int) -> Any:
-    """The class of progress bar through which the hub client tells how far one file has come."""
+    """The class of progress bar through which the hub client tells how far one file has come.
+
+    Xet makes two bars, for the bytes received and the bytes written, and a retry may count from 0 again.
+    Only the furthest count is reported, so that progress never goes back.
+    """
+    furthest = 0
 
     class Meter(tqdm):  # type: ignore[type-arg]
         def __init__(self, *arguments: Any, **options: Any) -> None:
@@ -150,8 +190,10 @@ def _meter(report: Progress, before: int, size: int, total: int) -> Any:
             self.received = options.get("initial", 0)
 
         def update(self, n: float | None = 1) -> None:
+            nonlocal furthest
             self.received += n or 0
-            report(before + min(int(self.received), size), total)
+            furthest = max(furthest, min(int(self.received), size))
+            report(before + furthest, total)
 
     return Meter
 

@@ -1,14 +1,11 @@
 """Listing, adding and removing models."""
 
 import json
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
-import huggingface_hub
-
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
+from beamscope.engine.library import cache, hub
 from beamscope.engine.library.catalogue import listed
 from beamscope.engine.library.register import Added, read_register, write_register
 from beamscope.engine.library.shelf import Installed, Shelf
@@ -16,16 +13,19 @@ from beamscope.engine.models.info import Progress
 
 
 def survey() -> Shelf:
+    """The models on disk. The partial files of killed downloads are deleted first, and not counted."""
+    cache.discard_partial_files()
     added = read_register()
     found = []
-    for name, folder in {**dict(_cached()), **{n: Path(n) for n in added if Path(n).is_absolute()}}.items():
+    for name, folder in (cache.cached_models() | _added_folders(added)).items():
         known = listed(name) or added.get(name)
         located = hub.installed(name)
         if known or (located and _writes_text(located)):
             is_folder = Path(name).is_absolute()
             complete = located is not None and hub.missing_part(located) is None
             family, coverage = (known.family, known.coverage) if known else ("", None)
-            found.append(Installed(name, _disk_use(folder, is_folder), complete, is_folder, family, coverage))
+            size = sum(cache.file_sizes(folder.glob("*" if is_folder else "**/*")).values())
+            found.append(Installed(name, size, complete, is_folder, family, coverage))
     return Shelf(tuple(sorted(found, key=lambda each: each.name.casefold())))
 
 
@@ -43,17 +43,13 @@ def add(model: str, progress: Progress | None = None) -> str:
 
 def remove(model: str) -> int:
     """Delete a model from the hub cache, and return the bytes freed. A folder is only taken off the list."""
-    added, cached = read_register(), dict(_cached()).get(model)
+    added, models = read_register(), cache.cached_models()
+    cached = models.pop(model, None)
     name = model if cached or model in added else str(Path(model).expanduser().resolve())
     if cached is None and name not in added:
         raise BeamscopeError(f"{model} is not installed. See 'beamscope models list'.")
-    freed = 0
     try:
-        if cached and cached.is_symlink():  # Its files lie elsewhere, and may have other uses.
-            cached.unlink()
-        elif cached:
-            freed = _disk_use(cached, False)
-            shutil.rmtree(cached)
+        freed = cache.delete_model(model, models | _added_folders(added)) if cached else 0
     except OSError as error:
         raise BeamscopeError(f"Cannot remove {model}: {error.strerror}.") from error
     if added.pop(name, None):
@@ -61,15 +57,8 @@ def remove(model: str) -> int:
     return freed
 
 
-def _cached() -> Iterator[tuple[str, Path]]:
-    """Unlike the hub client's own scan, this includes a download that broke off."""
-    for folder in Path(huggingface_hub.constants.HF_HUB_CACHE).glob("models--*"):
-        yield folder.name.removeprefix("models--").replace("--", "/"), folder
-
-
-def _disk_use(folder: Path, is_own: bool) -> int:
-    files = folder.glob("*") if is_own else folder.rglob("*")
-    return sum(each.stat().st_size for each in files if each.is_file() and (is_own or not each.is_symlink()))
+def _added_folders(added: Iterable[str]) -> dict[str, Path]:
+    return {name: Path(name) for name in added if Path(name).is_absolute()}
 
 
 def _writes_text(folder: Path) -> bool:

@@ -36,7 +36,7 @@ def shortage(name: str, folder: Path, device: str) -> str | None:
 def _parameters(folder: Path) -> int:
     count = 0
     try:
-        for name in hub.weight_files([path.name for path in folder.iterdir()]):
+        for name in hub.weight_files(folder):
             if name.endswith(".safetensors"):
                 with safetensors.safe_open(folder / name, "pt") as file:
                     count += sum(math.prod(file.get_slice(key).get_shape()) for key in file.keys())  # noqa: SIM118

@@ -24,12 +24,7 @@ def hub(checkpoints, tmp_path, monkeypatch):
     unwanted = dict.fromkeys(["tf_model.h5", "pytorch_model.bin", "rust_model.ot"], b"unwanted")
     remote = json.dumps({"model_type": "homemade", "auto_map": {}}).encode()
     server = Hub({OPUS: files | unwanted, "someone/remote": files | {"config.json": remote}})
-    address, constants = server.environment(tmp_path)["HF_ENDPOINT"], huggingface_hub.constants
-    monkeypatch.setattr(constants, "ENDPOINT", address)
-    monkeypatch.setattr(
-        constants, "HUGGINGFACE_CO_URL_TEMPLATE", address + "/{repo_id}/resolve/{revision}/{filename}"
-    )
-    monkeypatch.setattr(constants, "HF_HUB_CACHE", str(tmp_path / "hub"))
+    server.serve_this_process(monkeypatch, tmp_path)
     monkeypatch.setattr(huggingface_hub.file_download.time, "sleep", lambda seconds: None)
     yield server
     server.close()
