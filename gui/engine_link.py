@@ -5,10 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QObject, Qt, Signal
 
+from beamscope.engine.library.catalogue import listed
 from beamscope.engine.worker.client import Worker
 from beamscope.engine.worker.messages import Cancel, Died, Failed, ModelRequest, Reply, Request
-
-_log = logging.getLogger(__name__)
+from beamscope.gui.log import write_log
 
 
 class EngineLink(QObject):
@@ -23,6 +23,7 @@ class EngineLink(QObject):
         self._ending: Worker | None = None
         self._first = self._number = 0
         self._is_shut = False
+        self._doing = ""  # The newest request, as the log names it.
         self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -37,6 +38,7 @@ class EngineLink(QObject):
         if self._is_shut:
             return
         self._number += 1
+        self._doing = _describe(request)
         if self._worker is None:
             self._first = self._number
             receive = partial(self._arrived.emit, self._first)
@@ -65,10 +67,19 @@ class EngineLink(QObject):
         if isinstance(reply, Died):
             if self._worker is None or first != self._first:
                 return
-            _log.error(reply.cause)
+            write_log(logging.ERROR, f"After {self._doing}: {reply.cause}")
             self._worker = None
         elif number != self._number:
             return
         elif isinstance(reply, Failed) and reply.traceback:
-            _log.error("In the engine process: %s", reply.traceback)
+            level = logging.ERROR if reply.kind == "bug" else logging.INFO
+            write_log(level, f"In the engine process, for {self._doing}: {reply.traceback}")
         self.replied.emit(reply)
+
+
+def _describe(request: Request) -> str:
+    """Its kind, and its model if that is in the catalogue. Any other model's name may be a client's."""
+    kind = type(request).__name__
+    if not isinstance(request, ModelRequest):
+        return kind
+    return f"{kind} with {request.model.name if listed(request.model.name) else 'an unlisted model'}"

@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-import traceback
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -17,6 +16,7 @@ from beamscope.engine.errors import BeamscopeError, DownloadError, MemoryExhaust
 from beamscope.engine.text.identify import other_language
 from beamscope.engine.worker import ibm1_service, messages
 from beamscope.engine.worker.messages import Reply, Request
+from beamscope.engine.worker.tracebacks import describe_exception
 
 Inbox = SimpleQueue[tuple[int, Request]]
 
@@ -62,15 +62,20 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
             from beamscope.engine.worker import service
 
             service.serve(request, send, superseded)
-    except MemoryExhaustedError as error:
-        send(messages.Failed(str(error), "memory"))
-    except DownloadError as error:
-        send(messages.Failed(str(error), "download"))
-    except BeamscopeError as error:
-        send(messages.Failed(str(error)))
     except Exception as error:
-        message = f"The engine failed unexpectedly: {type(error).__name__}: {first_line(error)}."
-        send(messages.Failed(message, "bug", traceback.format_exc()))
+        send(_failure(error))
+
+
+def _failure(error: Exception) -> messages.Failed:
+    where = describe_exception(error)
+    if isinstance(error, MemoryExhaustedError):
+        return messages.Failed(str(error), "memory", where)
+    if isinstance(error, DownloadError):
+        return messages.Failed(str(error), "download", where)
+    if isinstance(error, BeamscopeError):
+        return messages.Failed(str(error), "input", where)
+    message = f"The engine failed unexpectedly: {type(error).__name__}: {first_line(error)}."
+    return messages.Failed(message, "bug", where)
 
 
 def _send(replies: Connection, number: int, reply: Reply) -> None:
@@ -88,7 +93,10 @@ def _listen(requests: Connection, inbox: Inbox) -> None:
 
 
 def _exit() -> None:
-    """Leave at once, even in the middle of a load, taking along a download that cannot be resumed."""
+    """Leave at once, even in the middle of a load, taking along a download that cannot be resumed.
+
+    Windows cannot delete an open file. There the next survey of the models does it.
+    """
     with suppress(OSError, psutil.Error):
         for file in psutil.Process().open_files():
             if file.path.endswith(".incomplete"):

@@ -14,7 +14,7 @@ from beamscope.gui.log import Log, log_path
 @pytest.fixture
 def log(app, config, monkeypatch):
     monkeypatch.setattr(sys, "excepthook", sys.excepthook)
-    monkeypatch.setattr(faulthandler, "enable", lambda file: None)
+    monkeypatch.setattr(faulthandler, "enable", lambda file: file.close())
     log, logger = Log(), logging.getLogger("beamscope")
     log.complained.connect(app.window.alert.say)
     yield log
@@ -45,7 +45,7 @@ def test_failures_of_every_kind_reach_the_log_that_help_shows(app, log):
     link.shut_down()
     shown = read(app, "Show the log", QPlainTextEdit)
     assert log_path().read_text().startswith(shown)
-    for expected in ("Started: beamscope", "Qt: <b>a warning</b>", "lambda: 1 / 0", "KeyError: ModelChoice"):
+    for expected in ("Started: beamscope", "Qt: QtWarningMsg", "lambda: 1 / 0", "for Calibrate: KeyError"):
         assert expected in shown
 
 
