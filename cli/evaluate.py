@@ -58,6 +58,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--embedder", default=EMBEDDER, metavar="ID|FOLDER", help="the text encoder for wmd and wmd-source")
     add("--fluency", default="", metavar="ID|FOLDER", help="add this language model's term to wmd-source")
     add("--device", choices=DEVICES, default="auto")
+    options.add_memory_argument(parser)
     options.add_encoding_argument(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--format", choices=FORMS, default="text", help="of the table; default: text")
@@ -80,10 +81,13 @@ def run(arguments: argparse.Namespace) -> int:
     _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
     if set(metrics) & set(DISTANCES):
         from beamscope.engine.library import hub
+        from beamscope.engine.models.memory import require_memory
 
         for model in filter(None, (settings.embedder, settings.fluency)):
             with download_bar(model) as progress:
-                hub.locate(model, progress, auxiliary=True)
+                folder = hub.locate(model, progress, auxiliary=True)
+            if not arguments.ignore_memory:
+                require_memory(model, folder, settings.device)
     columns = [_column(metric, scorer, rows) for metric, scorer in scorers.items()]
     paths = arguments.hypothesis
     distinct = len({path.name for path in paths}) == len(paths)

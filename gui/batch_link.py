@@ -10,6 +10,7 @@ from beamscope.engine.worker import messages
 from beamscope.engine.worker.messages import Ask, Reply, Task
 from beamscope.engine.worker.questions import Question
 from beamscope.gui.engine_link import EngineLink
+from beamscope.gui.widgets.banner import Remedies
 
 
 class BatchLink(QObject):
@@ -21,6 +22,9 @@ class BatchLink(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.link = EngineLink(self)
+        self.too_large = ""  # The model of the last question, if it was refused for lack of memory.
+        self._model = ""
+        self._insisted: set[str] = set()  # Models to load although they do not seem to fit.
         self._handlers: tuple[Callable[[Any], object], Callable[[], None]] | None = None
         self.link.replied.connect(self._receive)
 
@@ -33,7 +37,18 @@ class BatchLink(QObject):
     ) -> None:
         """A BeamscopeError from `answered`, such as a failure to save, ends the work."""
         self._handlers = answered, done
-        self.link.send(Ask(task, "result", question=question))
+        self._model, self.too_large = task.model.name, ""
+        self.link.send(Ask(task, "result", insist=self._model in self._insisted, question=question))
+
+    def remedies(self, resume: Callable[[], object]) -> Remedies:
+        """After a failure, the offer to load a model that was too large, and then to `resume` the work."""
+        model = self.too_large
+
+        def insist() -> None:
+            self._insisted.add(model)
+            resume()
+
+        return {"Load it anyway": insist} if model else {}
 
     def cancel(self) -> None:
         self._handlers = None
@@ -61,6 +76,7 @@ class BatchLink(QObject):
         elif isinstance(reply, messages.NotInstalled):
             self._fail(f"{reply.name} is not installed. Get it under Translate > Models.")
         elif isinstance(reply, messages.Failed):
+            self.too_large = self._model if reply.kind == "too-large" else ""
             self._fail(reply.message)
         elif isinstance(reply, messages.Died):
             self._fail(f"{reply.cause} What it had finished is kept.")

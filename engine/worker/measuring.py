@@ -4,23 +4,30 @@ import time
 from collections.abc import Callable
 from functools import lru_cache
 
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.measures import DISTANCES
 from beamscope.engine.evaluation.scorers import BATCH, examine, scorer_for
 from beamscope.engine.evaluation.significance import summarise
-from beamscope.engine.worker.messages import Examine, Measured, MetricRequest, Reply, Summarise
+from beamscope.engine.worker.messages import (
+    Examine,
+    Failed,
+    Measure,
+    Measured,
+    MetricRequest,
+    Reply,
+    Summarise,
+)
 
 _SECONDS = 0.8  # For one reply.
 _scorer = lru_cache(8)(scorer_for)
+_admitted: dict[str, str] = {}  # The model in each role. Once it is loaded, it need not fit a second time.
 
 
 def serve(request: MetricRequest, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
-    _require_installed(request)
     if isinstance(request, Examine):
-        for found in examine(request.segment, request.metrics, request.settings):
-            send(found)
-            if superseded():
-                return
+        _examine(request, send, superseded)
+        return
+    if isinstance(request, Measure) and (refusal := _refusal(request.metric, request)):
+        send(refusal)
         return
     scorer = _scorer(request.metric, request.settings)
     if isinstance(request, Summarise):
@@ -35,12 +42,32 @@ def serve(request: MetricRequest, send: Callable[[Reply], None], superseded: Cal
     send(Measured(statistics, [scorer.segment_score(each) for each in statistics]))
 
 
-def _require_installed(request: MetricRequest) -> None:
-    metrics = request.metrics if isinstance(request, Examine) else (request.metric,)
-    if isinstance(request, Summarise) or not set(metrics) & set(DISTANCES):
-        return
-    from beamscope.engine.library import hub
+def _examine(request: Examine, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
+    """The metrics before one whose model is refused are still answered."""
+    examinations = examine(request.segment, request.metrics, request.settings)
+    for metric in request.metrics:
+        refusal = _refusal(metric, request)
+        send(refusal or next(examinations))
+        if refusal or superseded():
+            return
 
-    for model in (request.settings.embedder, request.settings.fluency * ("wmd-source" in metrics)):
-        if model and hub.installed(model) is None:
-            raise BeamscopeError(f"{model} is not installed. Get it under Translate > Models.")
+
+def _refusal(metric: str, request: Measure | Examine) -> Failed | None:
+    """Why a model that the metric needs cannot be loaded; None if all can."""
+    if metric not in DISTANCES:
+        return None
+    from beamscope.engine.library import hub
+    from beamscope.engine.models.memory import shortage  # Imports torch.
+
+    settings = request.settings
+    models = {"embedder": settings.embedder}
+    if metric == "wmd-source" and settings.fluency:
+        models["fluency"] = settings.fluency
+    for role, model in models.items():
+        if (folder := hub.installed(model)) is None:
+            return Failed(f"{model} is not installed. Get it under Translate > Models.")
+        must_fit = not request.insist and _admitted.get(role) != model
+        if must_fit and (message := shortage(model, folder, settings.device)):
+            return Failed(message, "too-large")
+    _admitted.update(models)
+    return None

@@ -135,6 +135,7 @@ class Measure:
     settings: Settings
     metric: str
     segments: tuple[Segment, ...]
+    insist: bool = False  # Load its models even if they do not seem to fit.
 
 
 @dataclass(frozen=True)
@@ -154,11 +155,12 @@ class Examine:
     settings: Settings
     metrics: tuple[str, ...]
     segment: Segment
+    insist: bool = False
 
 
 @dataclass(frozen=True)
 class Cancel:
-    """Any request ends the one before it. This one does nothing else."""
+    """Stop the running request without starting another."""
 
 
 @dataclass(frozen=True)
@@ -248,7 +250,7 @@ class Measured:
 class Failed:
     message: str
     kind: Literal["input", "memory", "too-large", "download", "bug"] = "input"
-    traceback: str = ""
+    traceback: str = ""  # For the log. Unlike the message, it holds none of the user's text.
 
 
 @dataclass(frozen=True)

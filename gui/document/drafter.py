@@ -33,6 +33,7 @@ class Drafter(QObject):
         self.batch = BatchLink(self)
         self._urgent: tuple[Question, Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
+        self._interrupted: tuple[bool, dict[Key, None]] = False, {}  # `is_running` and `_unchecked`.
         self._arrived = Gathering[tuple[Row, Draft]](self, self._save, self._fail)
         self.batch.failed.connect(self._fail)
         self.batch.loading.connect(self._load)
@@ -52,6 +53,11 @@ class Drafter(QObject):
         assert self.bench is not None
         self.bench.fill_from_memory()
         self.is_running = True
+        self._next()
+
+    def resume(self) -> None:
+        """Take up the pre-translation and the checks that the last failure ended."""
+        self.is_running, self._unchecked = self._interrupted
         self._next()
 
     def stop(self) -> None:
@@ -122,8 +128,11 @@ class Drafter(QObject):
 
     def _fail(self, message: str) -> None:
         """Checks run unasked after every edit, so they report one cause only once."""
-        is_news = self.is_running or self._urgent or not self._unchecked or message != self._failure
-        self._failure = message
+        cause = self.batch.too_large or message  # That message gives the free memory, which varies.
+        is_news = self.is_running or self._urgent or not self._unchecked or cause != self._failure
+        self._failure = cause
+        if is_news:
+            self._interrupted = self.is_running, self._unchecked
         self.stop()
         if is_news:
             self.failed.emit(message)

@@ -30,9 +30,7 @@ class Pretranslation(QObject):
         window.library.changed.connect(self.show_models)
         self._drafter.changed.connect(self._relabel)
         self._drafter.completed.connect(self._completed)
-        self._drafter.failed.connect(
-            lambda message: self.complained.emit(message, {"Models…": self._manage_models})
-        )
+        self._drafter.failed.connect(self._failed)
 
     def show_models(self) -> None:
         """The project's own model, or else the best installed for its languages."""
@@ -61,6 +59,10 @@ class Pretranslation(QObject):
         self._drafter.stop()
         if self._editing.run(Workbench.discard_raw):
             self._start()
+
+    def _failed(self, message: str) -> None:
+        remedies = self._drafter.batch.remedies(lambda: self._editing.run(lambda _: self._drafter.resume()))
+        self.complained.emit(message, {**remedies, "Models…": self._manage_models})
 
     def _relabel(self) -> None:
         self.toggle.setText("Sto&p pre-translating" if self._drafter.is_running else "&Pre-translate")

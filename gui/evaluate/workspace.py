@@ -65,7 +65,6 @@ class Evaluate(QWidget):
         for signal in (self.runner.saved, self.metrics.scored):
             signal.connect(lambda: self._refreshing.isActive() or self._refreshing.start())
         for complaint in (
-            self.runner.failed,
             self.files.complained,
             self.systems.complained,
             self.segments.detail.complained,
@@ -76,6 +75,7 @@ class Evaluate(QWidget):
         self.files.changed.connect(self._show_sheet)
         self.files.announced.connect(self.bar.status.setText)
         self.systems.changed.connect(self._show_sheet)
+        self.runner.failed.connect(self._say_run_failed)
         self.runner.started.connect(lambda: self.alert.say(""))
         self.metrics.tallier.failed.connect(self._say_unscored)
         self.probe.prober.finished.connect(self._keep)
@@ -199,13 +199,16 @@ class Evaluate(QWidget):
         self.segments.refresh()
         self.metrics.refresh()
 
+    def _say_run_failed(self, cause: str) -> None:
+        self.alert.say(cause, self.runner.batch.remedies(self.runner.start))
+
     def _say_unscored(self, cause: str) -> None:
         if self._pages.currentWidget() is not self.metrics:
-            self.alert.say(cause, {"Try again": self._score_again})
+            self.alert.say(cause, {self.metrics.tallier.retry_label: self._score_again})
 
     def _score_again(self) -> None:
         self.alert.say("")
-        self.metrics.tallier.retry()
+        self.metrics.tallier.try_again()
 
     def _keep(self, probe: Probe) -> None:
         try:

@@ -167,7 +167,8 @@ class MetricsPage(QWidget):
         self._show_choices(sheet)
         self.scores.display(self.table, [each.metric for each in columns], stale)
         self.supplies.offer(wanted, self._settings)
-        self.problem.say(" ".join(dict.fromkeys(tallier.problems.values())), {"Try again": tallier.retry})
+        problems = " ".join(dict.fromkeys(tallier.problems.values()))
+        self.problem.say(problems, {tallier.retry_label: tallier.try_again})
         self.caveat.say(self.table.caveat if self.table else "")
         for button in (self.copy_button, self.save_button):
             button.setEnabled(self.table is not None and not stale)

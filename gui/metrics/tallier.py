@@ -31,6 +31,8 @@ class Tallier(QObject):
     failed = Signal(str)
     choices: Choices
     problems: dict[str, str]  # By metric.
+    _too_large: set[tuple[str, str]]  # Metrics whose models were refused, each with `Choices.option`.
+    _insisted: set[tuple[str, str]]  # Those whose models are to be loaded anyway.
 
     def __init__(self, parent: QObject, is_ready: Callable[[str], bool]) -> None:
         """`is_ready` says whether a metric's models are installed."""
@@ -46,6 +48,11 @@ class Tallier(QObject):
     @property
     def busy(self) -> bool:
         return self._take is not None or self._calm.isActive()
+
+    @property
+    def retry_label(self) -> str:
+        """For the button that calls `try_again`."""
+        return "Load it anyway" if self._too_large else "Try again"
 
     def set_sheet(self, sheet: Sheet | None) -> None:
         self.link.end()
@@ -75,8 +82,13 @@ class Tallier(QObject):
         self.choices = choices
         self.retry()
 
+    def try_again(self) -> None:
+        """A model that did not seem to fit is now loaded anyway."""
+        self._insisted |= self._too_large
+        self.retry()
+
     def retry(self) -> None:
-        self.problems = {}
+        self.problems, self._too_large = {}, set()
         self.work()
 
     def work(self) -> None:
@@ -96,6 +108,7 @@ class Tallier(QObject):
     def _open(self, sheet: Sheet | None) -> None:
         self.sheet, self.choices, self.results = sheet, Choices(), Results()
         self.problems = {}
+        self._too_large, self._insisted = set(), set()
         self.progress = "", 0, 0  # A metric, its outputs done, and in all. Both are 0 for the bootstrap.
         self._take: Callable[[Any], None] | None = None
         if sheet:
@@ -134,7 +147,8 @@ class Tallier(QObject):
         )
         if segments:
             self.progress = metric, total - int(lacking.sum()), total
-            request = Measure(self.choices.settings(sheet.target_language), metric, segments)
+            insist = (metric, self.choices.option(metric)) in self._insisted
+            request = Measure(self.choices.settings(sheet.target_language), metric, segments, insist)
             self._ask(request, partial(self._take_scores, sheet, metric, places))
         return bool(segments)
 
@@ -183,6 +197,8 @@ class Tallier(QObject):
         self._take, self.progress = None, ("", 0, 0)
         if take and isinstance(reply, Failed):
             self.problems[metric] = reply.message
+            if reply.kind == "too-large":
+                self._too_large.add((metric, self.choices.option(metric)))
         elif take and isinstance(reply, Died):
             self.problems[metric] = "Scoring stopped unexpectedly, perhaps for lack of memory."
         elif take:

@@ -53,6 +53,8 @@ class SentenceWindow(SideWindow):
         self._followed: object = None
         self._typed: dict[str, str] = {}  # The references of earlier sources.
         self._asked: Examine | None = None
+        self._too_large = False  # Whether a model of that request was refused for lack of memory.
+        self._insisted: set[str] = set()  # Choices of fluency with which to load the models anyway.
         self.found = Examination()
         self.link, self._typing = EngineLink(self), QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.source, self.output = ElidedLabel(), QLineEdit()
@@ -174,11 +176,10 @@ class SentenceWindow(SideWindow):
         references = tuple(filter(None, map(str.strip, self.references.toPlainText().split("\n"))))
         segment = Segment(self._source, self.output.text().strip(), references)
         self.supplies.offer([self._metric], settings)
-        request = Examine(
-            settings, tuple(m for m in TITLES if not self._why_not(m, segment, settings)), segment
-        )
+        metrics = tuple(m for m in TITLES if not self._why_not(m, segment, settings))
+        request = Examine(settings, metrics, segment, insist=fluency in self._insisted)
         if request != self._asked:
-            self._asked, self.found = request, Examination()
+            self._asked, self.found, self._too_large = request, Examination(), False
             self.link.send(request) if request.metrics else self.link.cancel()
             self._show()
 
@@ -200,6 +201,7 @@ class SentenceWindow(SideWindow):
             why = (
                 reply.message if isinstance(reply, Failed) else "Scoring stopped, perhaps for lack of memory."
             )
+            self._too_large = isinstance(reply, Failed) and reply.kind == "too-large"
             self.found.problems.update({m: why for m in self._asked.metrics if m not in self.found.scores})
         self._show()
 
@@ -221,13 +223,16 @@ class SentenceWindow(SideWindow):
         for (metric, view), other in zip(self.plans.items(), (target, source), strict=True):
             view.display(found.transports.get(metric), why[metric] or "Scoring…", (target, other))
         self.signature.setText(found.signatures.get(self._metric, ""))
-        self.problem.say(" ".join(dict.fromkeys(found.problems.values())), {"Try again": self._retry})
+        label = "Load it anyway" if self._too_large else "Try again"
+        self.problem.say(" ".join(dict.fromkeys(found.problems.values())), {label: self._retry})
 
     def _turned(self) -> None:
         self._ask()
         self._show()
 
     def _retry(self) -> None:
+        if self._asked and self._too_large:
+            self._insisted.add(self._asked.settings.fluency)
         self._asked = None
         self._ask()
 

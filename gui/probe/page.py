@@ -77,8 +77,8 @@ class ProbePage(QWidget):
         self.table.selectionModel().selectionChanged.connect(self._select)
         for signal in (self.kind.currentIndexChanged, self.search.textChanged):
             signal.connect(self._narrow)
-        for signal in (self.prober.failed, self.controls.failed):
-            signal.connect(self.problem.say)
+        self.prober.failed.connect(self._say_failed)
+        self.controls.failed.connect(self.problem.say)
         for signal in (self.prober.changed, self.controls.changed, appearance().changed):
             signal.connect(self._refresh)
         self._refresh()
@@ -161,6 +161,15 @@ class ProbePage(QWidget):
             )
             self.table.clear()
         self.prober.start(run)
+
+    def _say_failed(self, cause: str) -> None:
+        self.problem.say(cause, self.prober.batch.remedies(self._resume))
+
+    def _resume(self) -> None:
+        self.problem.say("")
+        if self.prober.run:
+            self.prober.start(self.prober.run)
+            self._select()
 
     def _refresh(self) -> None:
         run, running = self.prober.run, self.prober.running
