@@ -5,12 +5,25 @@ from typing import Any
 
 from lxml import etree
 
+from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError, first_line
 
 
-def parse(data: bytes, name: str, *, keep_cdata: bool = False) -> etree._ElementTree:
+def parse(
+    data: bytes, name: str, *, encoding: str | None = None, keep_cdata: bool = False
+) -> etree._ElementTree:
+    """XML declares its own encoding. `encoding` is for a file that cannot be read by its declaration."""
+    try:
+        return _parse(data, name, keep_cdata)
+    except BeamscopeError:
+        if encoding is None:
+            raise
+    return _parse(decode_text(data, name, encoding).encode(), name, keep_cdata, "utf-8")
+
+
+def _parse(data: bytes, name: str, keep_cdata: bool, encoding: str | None = None) -> etree._ElementTree:
     parser = etree.XMLParser(
-        resolve_entities=False, load_dtd=False, no_network=True, strip_cdata=not keep_cdata
+        encoding=encoding, resolve_entities=False, load_dtd=False, no_network=True, strip_cdata=not keep_cdata
     )
     try:
         tree = etree.fromstring(data, parser).getroottree()

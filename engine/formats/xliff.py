@@ -1,19 +1,19 @@
 """XLIFF 1.1, 1.2 and 2.x. Targets are written into the file's own tree."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 
 from lxml import etree
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats import safe_xml
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
 from beamscope.engine.formats.xliff_1 import TransUnit
 from beamscope.engine.formats.xliff_2 import SegmentedUnit
 from beamscope.engine.formats.xliff_content import Scope
+from beamscope.engine.formats.xliff_copies import names_among
 from beamscope.engine.formats.xliff_marks import LANG, Element, local
 from beamscope.engine.formats.xliff_units import XmlUnit, base, remarks_of, walk, within
 
@@ -29,6 +29,8 @@ class XliffDocument(Document):
         files = _files(root)
         self._chosen = self._choose(files)
         troubles: dict[str, list[str]] = defaultdict(list)
+        self._markup: dict[str, dict[str, str]] = {}
+        copies: set[str] = set()
         for number, parent, found in self._walk(root):
             unit = self._unit(found)
             name = f"Unit {unit.name or number}"
@@ -39,9 +41,14 @@ class XliffDocument(Document):
                     continue
                 place = " · ".join(filter(None, [*where, name, part.name, *unit.remarks]))
                 is_final = part.is_final or content.target is None
+                key = f"{number}.{index + 1}"
+                if content.codes:
+                    self._markup[key] = content.markup()
+                if part.is_copy:
+                    copies.add(key)
                 self.units.append(
                     Unit(
-                        f"{number}.{index + 1}",
+                        key,
                         content.source,
                         content.codes,
                         place,
@@ -55,6 +62,7 @@ class XliffDocument(Document):
                     unit.notes.append("The translation has tags that the source lacks. Editing it drops them")
             for note in dict.fromkeys(unit.notes):
                 troubles[note].append(unit.name or str(number))
+        self._settle_copies(copies)
         self.notes += [f"{note}: {_some(names)}." for note, names in troubles.items()]
         self.notes += dict.fromkeys(note for index in sorted(self._chosen) for note in _notes(files[index]))
 
@@ -67,6 +75,9 @@ class XliffDocument(Document):
         sources, targets = ({_declared(file)[side] for file in files} - {""} for side in (0, 1))
         source, target = (min(own) if len(set(map(_short, own))) == 1 else "" for own in (sources, targets))
         return source, target
+
+    def markup(self, unit: Unit) -> dict[str, str]:
+        return self._markup.get(unit.key, {})
 
     def write(self, translations: Mapping[str, Translation]) -> bytes:
         wanted: dict[int, dict[int, Translation]] = defaultdict(dict)
@@ -93,11 +104,23 @@ class XliffDocument(Document):
         body = etree.tostring(tree, encoding="unicode")
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
 
+    def _settle_copies(self, copies: set[str]) -> None:
+        """The units with these keys are untranslated, unless they seem to be names, which need review."""
+        unlocked = [unit for unit in self.units if unit.key in copies and not unit.is_locked]
+        names = names_among(unlocked, (u for u in self.units if u.key not in copies)) if unlocked else set()
+        untranslated = copies - names
+        self.units = [
+            replace(unit, target=None, is_final=True) if unit.key in untranslated else unit
+            for unit in self.units
+        ]
+        if count := len(unlocked) - len(names):
+            self.notes.append(
+                f"Targets that only copy their source count as untranslated ({count:,} in all)."
+            )
+
     def _tree(self) -> etree._ElementTree:
-        name, data = self.file.name, self.file.data
-        if self.file.encoding:  # The user's word counts for more than the declaration.
-            data = re.sub(r"\A<\?xml\s[^>]*>", "", decode_text(data, name, self.file.encoding)).encode()
-        tree = safe_xml.parse(data, name, keep_cdata=True)
+        name = self.file.name
+        tree = safe_xml.parse(self.file.data, name, encoding=self.file.encoding, keep_cdata=True)
         root = tree.getroot()
         if local(root) != "xliff":
             raise BeamscopeError(f"{name} is not XLIFF: its root element is <{local(root)}>.")

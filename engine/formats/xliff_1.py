@@ -6,6 +6,7 @@ from copy import deepcopy
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import STATES, State, Translation
 from beamscope.engine.formats.xliff_content import Content, Scope
+from beamscope.engine.formats.xliff_copies import is_confirmed_by_tool, is_copy
 from beamscope.engine.formats.xliff_marks import Element, Token, fill, text_of, tokens_of
 from beamscope.engine.formats.xliff_units import Part, XmlUnit, put, within
 
@@ -24,6 +25,7 @@ class TransUnit(XmlUnit):
         self._is_final = state in _DONE or not (
             state.startswith("needs-") or self.element.get("approved") == "no"
         )
+        self._is_confirmed = state in _DONE or self.element.get("approved") == "yes"
         self._segments = self._usable_segments()
         scope = within(scope, self._source)
         self._sources = list(self._segments.values()) or [self._source]
@@ -94,7 +96,11 @@ class TransUnit(XmlUnit):
     def _add(self, source: Element, target: Element | None, scope: Scope, name: str) -> None:
         existing: list[Token] = [] if target is None else tokens_of(target)
         content = Content(tokens_of(source), scope, existing)
-        self.parts.append(Part(content, self._is_final, bool(self._segments), name))
+        is_unconfirmed_copy = is_copy(content) and not (
+            self._is_confirmed or is_confirmed_by_tool(self.element, source.get("mid", ""))
+        )
+        is_final = self._is_final and not is_unconfirmed_copy
+        self.parts.append(Part(content, is_final, bool(self._segments), name, is_unconfirmed_copy))
 
     def _scope_at(self, element: Element, scope: Scope) -> Scope:
         """With what the markers around it say."""

@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Translation
 from beamscope.engine.formats.xliff_content import Content, Scope
+from beamscope.engine.formats.xliff_copies import is_copy
 from beamscope.engine.formats.xliff_marks import Element, local, text_of, tokens_of
 from beamscope.engine.formats.xliff_units import Part, XmlUnit, put, within
 
@@ -35,7 +36,11 @@ class SegmentedUnit(XmlUnit):
             content.is_empty |= not is_segment
             number += is_segment
             name = f"segment {number}" if len(segments) > 1 else ""
-            self.parts.append(Part(content, not is_draft, is_whole, name))
+            is_unconfirmed_copy = (
+                holder.get("state", "initial") == "initial" and not is_ours and is_copy(content)
+            )
+            is_final = not (is_draft or is_unconfirmed_copy)
+            self.parts.append(Part(content, is_final, is_whole, name, is_unconfirmed_copy))
 
     def write(self, translations: Mapping[int, Translation], language: str) -> None:
         known = self._repeated("source") | self._repeated("target")

@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
+from xml.sax.saxutils import quoteattr
 
-from beamscope.engine.formats.xliff_marks import Mark, Token, text_of
+from lxml import etree
+
+from beamscope.engine.formats.xliff_marks import LANG, Element, Mark, Token, text_of
 from beamscope.engine.text.tagged import Code, Side
 
 _NO_WORDS = {"lb", "pb", "fmt", "xlf:lb", "xlf:pb"}
@@ -35,6 +38,35 @@ def code_of(mark: Mark, original: Mapping[str, str], *, is_fixed: bool) -> Code:
     )
     label = native.strip() or kind.removeprefix("x-") or f"{mark.name} {get('id', '')}"
     return Code(short(label), is_word, is_fixed)
+
+
+def markup_of(token: Token, original: Mapping[str, str]) -> str:
+    """A code's native text where the file holds it, and otherwise the inline element's own tag."""
+    if isinstance(token, str):
+        return token
+    if token.written:
+        return token.written.text
+    element = token.element
+    references = {Side.OPEN: "dataRefStart", Side.CLOSE: "dataRefEnd", Side.ALONE: "dataRef"}
+    if native := original.get(element.get(references[token.side], "")):
+        return native
+    if token.side is Side.ALONE and (native := text_of(element)):
+        return native
+    name = _prefixed(element.tag, element)
+    if token.side is Side.CLOSE:
+        return f"</{name}>"
+    attributes = "".join(
+        f" {_prefixed(str(key), element)}={quoteattr(str(value))}" for key, value in element.items()
+    )
+    return f"<{name}{attributes}>" if token.side is Side.OPEN else f"<{name}{attributes}/>"
+
+
+def _prefixed(name: str, element: Element) -> str:
+    """An element's or attribute's name as the file writes it."""
+    qualified = etree.QName(name)
+    prefixes = {uri: prefix for prefix, uri in element.nsmap.items()} | {etree.QName(LANG).namespace: "xml"}
+    prefix = prefixes.get(qualified.namespace or "")
+    return f"{prefix}:{qualified.localname}" if prefix else qualified.localname
 
 
 def short(label: str) -> str:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.xliff_codes import code_of, fixed_marks, sequences, short
+from beamscope.engine.formats.xliff_codes import code_of, fixed_marks, markup_of, sequences, short
 from beamscope.engine.formats.xliff_marks import Mark, Token
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag
 
@@ -51,7 +51,7 @@ class Content:
         """`target` is the translation that the file has, if any."""
         self.tokens = tokens
         self.codes: dict[int, Code] = {}
-        self._preserve = scope.preserve
+        self._preserve, self._original = scope.preserve, scope.original
         self._meanings: dict[str, list[Token]] = {}
         self._tags: dict[tuple[object, ...], str] = {}  # By identity. Empty for the marks around it all.
         self._whole: set[tuple[object, ...]] = set()
@@ -65,6 +65,13 @@ class Content:
         self.source = self._tagged(pieces, scope)
         self.loses_codes = False
         self.target = self._existing(target) if target else None
+
+    def markup(self) -> dict[str, str]:
+        """The original markup of each tag, by its character."""
+        return {
+            tag: "".join(markup_of(token, self._original) for token in tokens)
+            for tag, tokens in self._meanings.items()
+        }
 
     def tokens_for(self, text: str) -> list[Token]:
         tokens = self._before.copy()

@@ -32,6 +32,7 @@ class Part:
     is_final: bool = True
     is_segment: bool = False
     name: str = ""
+    is_copy: bool = False  # Its target repeats its source, and the file does not say that this is right.
 
 
 class XmlUnit(ABC):

@@ -1,7 +1,5 @@
 """What glossaries and memories share: their XML, and finding a pair among their languages."""
 
-import codecs
-import re
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -9,26 +7,15 @@ from pathlib import Path
 from lxml import etree
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats import safe_xml
 from beamscope.engine.formats.registry import read_file
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 
 
 def read_xml(path: Path, encoding: str | None) -> etree._Element:
-    """A byte-order mark outranks the declaration. `encoding` is for a file that cannot be read by its own."""
-    data = read_file(path)
-    if not data.startswith(_MARKS):
-        try:
-            return safe_xml.parse(data, path.name).getroot()
-        except BeamscopeError:
-            if encoding is None:
-                raise
-    text = re.sub(r"\A\s*<\?xml\s[^>]*>", "", decode_text(data, path.name, encoding))
-    return safe_xml.parse(text.encode(), path.name).getroot()
+    return safe_xml.parse(read_file(path), path.name, encoding=encoding).getroot()
 
 
 def local_name(element: etree._Element) -> str:
@@ -87,8 +74,8 @@ class Sides:
 
 
 def left_out(name: str, count: int, one: str, many: str, reason: str) -> list[str]:
-    """A note, if there is anything to note."""
-    return [f"Left out of {name}: {count:,} {one if count == 1 else many} {reason}."] * bool(count)
+    """A warning that `count` entries of the file `name` were skipped. Empty when none were."""
+    return [f"Left out of {name}: {count:,} {one if count == 1 else many} {reason}."] if count else []
 
 
 def _nearest(codes: Iterable[str], wanted: str, other: str) -> str | None:

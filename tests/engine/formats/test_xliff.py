@@ -337,7 +337,17 @@ def test_another_script_is_another_language():
 
 @pytest.mark.parametrize(
     ("declared", "saved", "named"),
-    [("UTF-16", "utf-16", None), ("windows-1252", "cp1252", None), ("UTF-8", "cp1252", "cp1252")],
+    [
+        ("UTF-16", "utf-16", None),
+        ("windows-1252", "cp1252", None),
+        ("UTF-8", "cp1252", "cp1252"),
+        ("UTF-8", "utf-8", "cp1252"),
+        ("windows-1252", "cp1252", "cp1251"),
+        ("UTF-16", "utf-8-sig", None),
+        ("windows-1252", "utf-8-sig", None),
+        ("UTF-8", "utf-16", None),
+        ("UTF-32", "utf-32", None),
+    ],
 )
 def test_encodings(declared, saved, named):
     xml = f'<?xml version="1.0" encoding="{declared}"?>' + one("<source><![CDATA[café]]></source>")
@@ -462,3 +472,81 @@ def test_real_files(data):
 def test_a_segment_that_may_not_be_split_is_translated_in_one_piece():
     xml = two(segment("a") + segment("b", attributes='canResegment="yes"'), 'canResegment="no"')
     assert [unit.is_segment for unit in read(xml).units] == [True, False]
+
+
+SENTENCE = "The ferry is late."
+COPY = f"<source>{SENTENCE}</source><target{{}}>{SENTENCE}</target>"
+
+
+@pytest.mark.parametrize(
+    ("xml", "is_translated"),
+    [
+        (one(COPY.format(' xml:lang="de"')), False),
+        (one(COPY.format(' state="needs-review-translation"')), False),
+        (one(COPY.format(' state="x-pending"')), False),
+        (one(COPY.format(""), 'approved="no"'), False),
+        (one(COPY.format(""), 'translate="no"'), False),
+        (one("<source>Save</source><target>\n  Save\n</target>"), False),
+        (one('<source>Go <g id="1">on</g></source><target>Go <g id="1">on</g></target>'), False),
+        (one('<source>Go <x id="1"/> on</source><target>Go on</target>'), False),
+        (two(f"<segment>{COPY.format('')}</segment>"), False),
+        (one(COPY.format(' state="translated"')), True),
+        (one(COPY.format(' state="final"')), True),
+        (one(COPY.format(""), 'approved="yes"'), True),
+        (one(COPY.format(""), 'xmlns:mq="MQXliff" mq:status="ManuallyConfirmed"'), True),
+        (one("<source>2024</source><target>2024</target>"), True),
+        (two(f'<segment state="reviewed">{COPY.format("")}</segment>'), True),
+    ],
+)
+def test_a_copy_of_the_source_is_a_translation_only_if_the_file_says_so(xml, is_translated):
+    (unit,) = read(xml).units
+    assert (unit.target, unit.is_final) == (unit.source if is_translated else None, True)
+
+
+def test_a_copied_segment_stays_in_the_file_until_it_is_translated():
+    marks = '<mrk mtype="seg" mid="1">{}</mrk> <mrk mtype="seg" mid="2">{}</mrk>'
+    both = marks.format("Go on.", "Stop it.")
+    xml = one(f"<source>Go on. Stop it.</source><seg-source>{both}</seg-source><target>{both}</target>")
+    assert [(unit.key, unit.target) for unit in read(xml).units] == [("1.1", None), ("1.2", None)]
+    half = written(xml, "Weiter.", None, state="confirmed")
+    assert targets(half) == [marks.format("Weiter.", "Stop it.")]
+    assert [unit.target for unit in read(half).units] == ["Weiter.", None]
+
+
+def test_a_name_that_other_translations_keep_is_kept_for_review():
+    def units(*pairs):
+        unit = "<trans-unit><source>{}</source><target>{}</target></trans-unit>"
+        xml = ONE.format(file_1("".join(unit.format(*pair) for pair in pairs)))
+        return [(unit.target, unit.is_final) for unit in read(xml).units]
+
+    found = units(("Open Acme Cloud", "Acme Cloud öffnen"), ("Acme Cloud", "Acme Cloud"), ("Open", "Open"))
+    assert found == [("Acme Cloud öffnen", True), ("Acme Cloud", False), (None, True)]
+
+
+@pytest.mark.parametrize(
+    ("xml", "markup"),
+    [
+        (
+            one('<source>a <bpt id="1">&lt;b></bpt>b<ept id="1">&lt;/b></ept> <ph id="2">{0}</ph></source>'),
+            ["<b>", "</b>", "{0}"],
+        ),
+        (
+            one('<source>a <g id="1" xml:lang="fr">b</g> <x id="2" ctype="a&amp;b"/> %s</source>'),
+            ['<g id="1" xml:lang="fr">', "</g>", '<x id="2" ctype="a&amp;b"/>', "%s"],
+        ),
+        (one('<source>a <mrk mtype="protected">b</mrk></source>'), ['<mrk mtype="protected">b</mrk>']),
+        (
+            two(
+                '<originalData><data id="s">[i]</data><data id="e">[/i]</data></originalData>'
+                + segment(
+                    'a <pc id="1" dataRefStart="s" dataRefEnd="e">b</pc><ph id="2" dataRef="s"/>'
+                ).replace("</source>", '<ph id="3"/></source>')
+            ),
+            ["[i]", "[/i]", "[i]", '<ph id="3"/>'],
+        ),
+    ],
+)
+def test_each_tag_has_its_original_markup(xml, markup):
+    document = read(xml)
+    (unit,) = document.units
+    assert document.markup(unit) == dict(zip(TAG.findall(unit.source), markup, strict=True))
