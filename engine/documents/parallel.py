@@ -20,7 +20,15 @@ def read_parallel(paths: Sequence[Path], encoding: str | None = None) -> list[tu
     return list(zip(*files, strict=False))
 
 
+def with_line_feeds(text: str) -> str:
+    """With LF at each line's end. As in sacrebleu, a lone CR is text, unless CR ends every line."""
+    body = text.removesuffix("\n")
+    ends_with_cr = "\n" not in body and (body == text or body.rstrip("\r").count("\r") > 1)
+    text = text.replace("\r\n", "\n")
+    return text.replace("\r", "\n") if ends_with_cr else text
+
+
 def _lines(text: str) -> list[str]:
     """`splitlines` would also break at characters that editors and other tools leave within a line."""
-    lines = text.replace("\r\n", "\n").replace("\r", "\n").split("\n")
+    lines = with_line_feeds(text).split("\n")
     return [line.strip() for line in (lines if lines[-1] else lines[:-1])]

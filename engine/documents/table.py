@@ -19,6 +19,7 @@ MOST_COLUMNS = 1_000
 _TOP = 30  # The rows among which the headings are looked for.
 _LONGEST_TITLE = 10  # Rows that are as full as the table's.
 _FORMULA = re.compile(r"'*(?:[\t\r]|\s*[=+\-@＝＋－＠])")
+_SEEMS_QUOTED = re.compile(r"""'*"(?:["\s]*[=+\-@＝＋－＠]|.*"")""")
 _Rows = list[tuple[int, list[str]]]  # Each with the line that it starts on.
 
 
@@ -48,7 +49,9 @@ def read_table(
 
     Above a row that `is_heading_row` is sure of, even full rows are skipped as a title."""
     csv.field_size_limit(LARGEST_FILE)
-    name, text = path.name, read_text(path, encoding).replace("\r\n", "\n").replace("\r", "\n")
+    name, text = path.name, read_text(path, encoding).replace("\r\n", "\n")
+    if "\r" in text.partition("\n")[0]:  # Rows end with CR. In any other file, a lone CR is a cell's own.
+        text = text.replace("\r", "\n")
     if fenced := re.fullmatch(r"```\w*(\n.*\n)```\s*", text, re.DOTALL):  # Pasted from Markdown.
         text = fenced[1]
     if declared := re.match(r'"?sep=([\t;,|])"?[\t;,]*$', text.partition("\n")[0], re.IGNORECASE):
@@ -62,13 +65,16 @@ def read_table(
     return _shape(name, rows, is_heading, is_heading_row, headed)
 
 
-def guard(cell: str) -> str:
-    """With an apostrophe before what a spreadsheet would run as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) else cell
+def guard(cell: str, *, is_bare: bool = False) -> str:
+    """With an apostrophe before what a spreadsheet would run as a formula.
+
+    `is_bare` is for a file that does not quote its cells, where a spreadsheet takes off a text's own quotes.
+    """
+    return f"'{cell}" if _FORMULA.match(cell) or (is_bare and _SEEMS_QUOTED.match(cell)) else cell
 
 
-def unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def unguard(cell: str, *, is_bare: bool = False) -> str:
+    return cell[1:] if guard(cell[1:], is_bare=is_bare) == cell else cell
 
 
 def delimited(rows: Iterable[Sequence[str | float | None]], delimiter: str = ",") -> str:
@@ -87,7 +93,7 @@ def write_table(path: Path, rows: Iterable[Sequence[str | float | None]]) -> Non
 def _delimiter(name: str, text: str, is_heading: Callable[[str], bool]) -> str:
     known, regular = {}, {}
     for delimiter in "\t;,|":
-        reader = csv.reader(io.StringIO(text), delimiter=delimiter)
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)
         top = list(islice((row for row in reader if "".join(row).strip()), _TOP))
         known[delimiter] = max((_known(row, is_heading) for row in top if len(row) > 1), default=0)
         width, count = max(Counter(map(len, top)).items(), key=lambda pair: pair[::-1], default=(0, 0))
@@ -131,7 +137,7 @@ def _bare(text: str) -> _Rows:
 
 def _quoted(name: str, text: str, delimiter: str) -> _Rows:
     reader = csv.reader(
-        io.StringIO(text), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+        io.StringIO(text, newline=""), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
     )
     rows, line = [], 1
     try:

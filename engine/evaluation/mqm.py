@@ -8,7 +8,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.documents.table import Table
+from beamscope.engine.documents.table import Table, guard, unguard
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, squeezed
 from beamscope.engine.evaluation.records import Error, Label
@@ -64,7 +64,7 @@ def parse(name: str, table: Table) -> tuple[list[Row], list[str]]:
             )
     rows, odd = [], defaultdict(list)
     for line, cells in zip(table.lines, table.rows, strict=True):
-        raw = dict(zip(headings, cells, strict=True))
+        raw = {key: unguard(text, is_bare=True) for key, text in zip(headings, cells, strict=True)}
         cell = {heading: raw.get(heading, "").strip() for heading in HEADINGS}
         clean = NO_ERROR.casefold() in (
             cell[k].casefold().replace(" ", "-") for k in ("category", "severity")
@@ -166,7 +166,9 @@ def write_mqm(path: Path, sheet: Sheet) -> str:
             about = error.category, error.severity, error.comment
             rows.append((outputs.system.name, *origin, label.rater, *marked, *about))
     with replacing(path) as file:
-        file.writelines(("\t".join(_BREAK.sub(" ", cell) for cell in row) + "\n").encode() for row in rows)
+        for row in rows:
+            cells = (guard(_BREAK.sub(" ", cell), is_bare=True) for cell in row)
+            file.write(("\t".join(cells) + "\n").encode())
     losses = {
         "Adequacy and fluency ratings left out": sum(bool(x.adequacy) + bool(x.fluency) for x in labels),
         "Notes left out": sum(bool(label.note and label.errors) for label in labels),

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.documents.parallel import read_parallel, with_line_feeds
 from beamscope.engine.documents.plaintext import read_text
 from beamscope.engine.documents.table import MOST_COLUMNS, Table, UnclearQuotesError, read_table, unguard
 from beamscope.engine.errors import BeamscopeError, first_line
@@ -60,10 +61,16 @@ def table_of(path: Path, options: Options) -> Table:
     def knows(cell: str) -> bool:
         return is_heading(cell, options.languages) or cell.casefold() in ("rater", "category", "severity")
 
+    def names_source_and_translation(row: Sequence[str]) -> bool:
+        cells = [cell.strip() for cell in row]
+        roles = {guess_role(cell, options.languages) for cell in cells if knows(cell)}
+        return "source" in roles and not roles.isdisjoint({"reference", "system"})
+
+    read = partial(read_table, path, knows, options.encoding, is_heading_row=names_source_and_translation)
     try:
-        return read_table(path, knows, options.encoding, separator=options.separator, headed=options.headed)
+        return read(separator=options.separator, headed=options.headed)
     except UnclearQuotesError:
-        table = read_table(path, knows, options.encoding, separator="bare-tab")
+        table = read(separator="bare-tab")
         if mqm.is_mqm(table):  # That layout does not quote.
             return table
         raise
@@ -75,7 +82,7 @@ def _is_plain(path: Path, options: Options, has_table: bool) -> bool:
         return suffix in _TABLES and options.separator == "lines"
     if options.separator:
         return has_table or options.separator == "lines"
-    first = read_text(path, options.encoding).partition("\n")[0]  # Excel saves tabs as .txt.
+    first = with_line_feeds(read_text(path, options.encoding)).partition("\n")[0]  # Excel saves tabs as .txt.
     return sum(is_heading(cell.strip(), options.languages) for cell in first.split("\t")) < 2
 
 

@@ -71,10 +71,10 @@ def test_refusals_name_the_cause(tmp_path, text, cause):
 
 
 @settings(max_examples=100, derandomize=True, deadline=None)
-@given(st.text("=+-@' \ta"))
+@given(st.text("=+-@' \ta\""))
 def test_the_guard_disarms_and_can_be_undone(cell):
     assert not guard(cell).lstrip().startswith(tuple("=+-@"))
-    assert unguard(guard(cell)) == cell
+    assert unguard(guard(cell)) == unguard(guard(cell, is_bare=True), is_bare=True) == cell
 
 
 def test_a_written_table_suits_excel(tmp_path):

@@ -9,6 +9,7 @@ from html.parser import HTMLParser
 from pathlib import Path
 
 import pytest
+from sacrebleu.utils import smart_open
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation import report, summary
@@ -237,3 +238,48 @@ def test_a_published_mqm_file_agrees_with_a_naive_count(sheet_of, tmp_path):
     assert lines(tmp_path / "out.tsv") == sorted(closed)
     assert match_labels(sheet, path)[1] == []
     assert set(match_labels(sheet, path)[0]) == set(sheet.project.labels())
+
+
+@pytest.mark.parametrize(
+    "texts",
+    [["=1+1", "+49 30", "-5 °C", "@home", "'=2", "'tis", '"=1+1"', '"Quoted" start', "＝1"], ['"a ""b"" c"']],
+)
+def test_an_mqm_file_runs_no_formula_and_comes_back_unchanged(sheet_of, tmp_path, texts):
+    corpus = Corpus(texts, [], {"=system": texts[::-1]})
+    sheet = sheet_of(corpus)
+    errors = [Error("-Other", "Minor", (1, 2), comment=text) for text in texts]
+    sheet.save_labels([Label(1, index, "@me", (error,)) for index, error in enumerate(errors)])
+    write_mqm(path := tmp_path / "out.tsv", sheet)
+    with path.open(encoding="utf-8", newline="") as file:
+        cells = [cell for row in csv.reader(file, "excel-tab") for cell in row]
+    assert not [cell for cell in cells if cell.startswith(tuple("=+-@＝"))]
+    again = sheet_of(path)
+    assert (again.sources, again.systems[1].texts) == (texts, texts[::-1])
+    assert again.project.labels() == sheet.project.labels() == match_labels(sheet, path)[0]
+
+
+@pytest.mark.parametrize("text", ["a\rb\nc\n", "a\rb\r\nc\r\n", "a\r\r\nb\r\r\n", "a\nb\rc", "a\rb\n"])
+def test_a_stray_carriage_return_is_read_as_sacrebleu_reads_it(tmp_path, text):
+    (path := tmp_path / "ref.txt").write_bytes(text.encode())
+    with smart_open(str(path)) as file:
+        assert columns(path)[0].texts == [line.rstrip() for line in file]
+
+
+@pytest.mark.parametrize("text", ["a\rb\rc", "a\rb\rc\r", "a\rb\rc\n", "a\rb\rc\r\n"])
+def test_lines_may_all_end_with_a_carriage_return(tmp_path, text):
+    (path := tmp_path / "ref.txt").write_bytes(text.encode())
+    assert columns(path)[0].texts == ["a", "b", "c"]
+
+
+@pytest.mark.parametrize(
+    ("text", "reference"),
+    [
+        ("src\tref\na\tb\rc\n", "b\rc"),
+        ('src,ref\r\na,"b\rc"\r\n', "b\rc"),
+        ('src,ref\ra,"b\nc"\r', "b\nc"),
+        ("News,Version 3\nref,src\nb,a\n", "b"),
+    ],
+)
+def test_line_ends_and_titles_do_not_shift_a_table(tmp_path, text, reference):
+    (path := tmp_path / "t.csv").write_bytes(text.encode())
+    assert assemble(columns(path)) == Corpus(["a"], [[reference]], {})
