@@ -11,6 +11,7 @@ import regex
 
 from beamscope.engine.formats import icu_syntax, po_syntax
 from beamscope.engine.formats.icu_variants import Variant
+from beamscope.engine.formats.plural_samples import numbers_written
 from beamscope.engine.formats.written_codes import Found, Marked, element, mark
 from beamscope.engine.text.tagged import TAG, Code, Tag, plain
 
@@ -75,10 +76,14 @@ class Message:
         self.marked = self._without_key(mark(self._pieces(text)))
 
     def with_samples(self, samples: Mapping[str, str]) -> Self:
-        """A copy in which these tags' placeholders are shown to a model as these numbers."""
-        codes = dict(self.marked.codes)
+        """A copy in which these tags' placeholders are shown to a model as these numbers.
+
+        A number that the text has too is not used, as the two could not be told apart in a translation.
+        """
+        codes, taken = dict(self.marked.codes), set(map(str, numbers_written(plain(self.marked.source))))
         for tag, sample in samples.items():
-            codes[Tag.of(tag).number] = replace(codes[Tag.of(tag).number], sample=sample)
+            if sample not in taken:
+                codes[Tag.of(tag).number] = replace(codes[Tag.of(tag).number], sample=sample)
         message = copy.copy(self)
         message.marked = replace(self.marked, codes=codes)
         return message

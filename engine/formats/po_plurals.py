@@ -23,8 +23,6 @@ def form_of(numbers: list[int], singular: Message, plural: Message, flags: tuple
         return message
     taken = numbers_written(plain(message.marked.source))
     sample = 1 if is_singular else best_sample(numbers, taken)
-    if sample in taken:
-        return message
     # Placeholders without names are written alike, so the count is known by its rank among them.
     alike = [tag for tag, text in plural.marked.written.items() if text == plural.marked.written[count]]
     own = [tag for tag, text in message.marked.written.items() if text == plural.marked.written[count]]

@@ -45,6 +45,7 @@ def test_each_branch_is_translated_in_its_sentence():
     ("text", "language", "expected"),
     [
         (FILES, "pl", {"one": "1 file", "few": "23 files", "many": "13 files", "other": "2.5 files"}),
+        ("Disk 1: " + FILES, "de", {"one": "Disk 1: X1 file", "other": "Disk 1: 13 files"}),
         (FILES, "ja", {"other": "13 files"}),
         (FILES, "fr", {"one": "1 file", "many": "13 files", "other": "13 files"}),
         ("{n, plural, one {day} other {days}}", "de", {"one": "day", "other": "days"}),
