@@ -8,6 +8,7 @@ import regex
 
 from beamscope.engine.events import Span, Word
 from beamscope.engine.jobs.masking import Masked
+from beamscope.engine.text.line_breaks import BREAK_OPPORTUNITY
 from beamscope.engine.text.terms import is_letter
 from beamscope.engine.text.words import SPACED_LETTER
 
@@ -15,6 +16,7 @@ _WORD = regex.compile(rf"{SPACED_LETTER}+(?:['’-]{SPACED_LETTER}+)*|(?!\s)\X")
 _HOST = regex.compile(rf"(?r){SPACED_LETTER}+|[.!?%)\]]")
 _ORDINAL = regex.compile(r"\b(?:\d+\.?|[IVXL]+(?=e|è))(\p{Ll}{1,4}|[ºª])\b")
 _STOP = regex.compile(r" ?[.,;:!?]+")
+_LINKS_PER_SHARE = 15  # Moving a fifteenth of a sentence into another cue costs as much as one crossed link.
 _BODY = regex.compile(r"(?s)\w(?:.*\w)?")
 
 
@@ -153,6 +155,21 @@ class Anchors:
         is_guess = not self._links or not spaces
         return _at(self._cut(position, spaces or self._ends()), is_guess)
 
+    def cue_gap(self, position: int) -> Anchor:
+        """For a cue break: a gap that few links cross, and that leaves each cue its share of reading time."""
+        gaps = [found.start() for found in BREAK_OPPORTUNITY.finditer(self._text)] or self._ends()
+
+        def cost(gap: int) -> float:
+            imbalance = abs(gap / max(len(self._text), 1) - position / len(self._source))
+            is_after_comma = self._text[gap - 1 : gap] in ",;:，、"
+            return self._crossings(position, gap) + _LINKS_PER_SHARE * imbalance - is_after_comma
+
+        return _at(min(gaps, key=cost))
+
+    def _crossings(self, position: int, cut: int) -> int:
+        """How many links join a word before a cut to one after it."""
+        return sum((source[0] < position) != (target[0] < cut) for source, target in self._links)
+
     def _copies(self, links: list[tuple[Span, Span]]) -> list[tuple[Span, Span]]:
         """Unlinked words that stand once on each side, such as names. They need no attention."""
         once = []
@@ -201,8 +218,7 @@ class Anchors:
         expected = position * len(self._text) / max(len(self._source), 1)
 
         def cost(cut: int) -> tuple[int, float]:
-            crossing = sum((source[0] < position) != (target[0] < cut) for source, target in self._links)
-            return crossing, abs(cut - expected)
+            return self._crossings(position, cut), abs(cut - expected)
 
         return min(among, key=cost)
 

@@ -6,6 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from beamscope.engine.events import Span
+from beamscope.engine.formats.cue_passage import CUE_BREAK
 from beamscope.engine.jobs.anchors import Anchor, Anchors, trimmed
 from beamscope.engine.jobs.masking import Mark, Masked
 from beamscope.engine.text.tagged import Side, Tag
@@ -67,6 +68,8 @@ class Layout:
             return Anchor(trimmed(self._text, *room))
         if node.first.is_carried:
             return self._anchors.raised_mark(start)
+        if node.first.tag and self._source.label(node.first.text) == CUE_BREAK:
+            return self._anchors.cue_gap(start)
         if node.first.separates:
             return self._anchors.gap(start)
         return self._anchors.point(start) if start == end else self._anchors.stretch(start, end)

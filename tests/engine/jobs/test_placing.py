@@ -163,3 +163,9 @@ def test_any_links_give_tags_that_can_be_written():
         assert again.target.startswith(prefix), seed
         fault = tag_fault(source, again.target, codes)
         assert not fault or Flag("tag", fault) in again.flags, seed
+
+
+def test_a_cue_break_leaves_each_cue_its_share_though_the_links_cross():
+    source, text = tagged("one two three <1/>four five six"), "eins zwei drei vier fünf sechs"
+    draft = drafted(source, text, pairs("0-0 3-1"), codes={1: Code("cue break")})
+    assert markup(draft.target) == "eins zwei drei <1/>vier fünf sechs"
