@@ -52,6 +52,10 @@ class Sides:
             self._chosen[key] = _nearest(key, source, target), _nearest(key, target, source)
         return self._chosen[key]
 
+    def has_both(self) -> bool:
+        """Whether any of the file's units names both languages."""
+        return any(all(chosen) for chosen in self._chosen.values())
+
     def notes(self) -> list[str]:
         """Wherever a regional variant was not the one asked for, or was one of several."""
         notes = []

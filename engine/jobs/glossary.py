@@ -56,6 +56,8 @@ def read_glossary(
             f"{quoted(unclear)}. Use “approved” or “forbidden”."
         )
     if not (entries or unclear):
+        if sides.has_both():
+            raise BeamscopeError(" ".join([f"No term in {name} has a translation.", *more]))
         raise sides.refusal("terms")
     if len(entries) > MOST_ENTRIES:
         raise BeamscopeError(f"{name} has more than the {MOST_ENTRIES:,} terms that a glossary may have.")
@@ -185,9 +187,8 @@ class Glossary:
                 if term in forbidden and (where := tuple(each.span for each in found if each.term == term))
             }
             for term, where in wrong.items():
-                message = f"The glossary forbids “{term}” for “{entry.source}”." + f" Use {wanted}." * bool(
-                    wanted
-                )
+                advice = f" Use {wanted}." if wanted else ""
+                message = f"The glossary forbids “{term}” for “{entry.source}”.{advice}"
                 flags.append(Flag("term", message, tuple(spans), where))
             if wanted and not wrong and not any(is_used(t, target, self._target) for t in _accepted(entry)):
                 message = f"The glossary has {wanted} for “{entry.source}”, which the translation lacks."

@@ -102,6 +102,7 @@ def test_a_table_gives_synonyms_forbidden_terms_and_notes(read):
         (TBX_3.replace('"de"', '"it"'), "a.tbx", "It has English and Italian."),
         ("key\ndoor\n", "a.csv", "one column"),
         ("", "a.csv", "empty"),
+        ("en;de\ncat;#N/A\n", "a.csv", "No term in a.csv has a translation.*“#N/A”"),
         (TBX_2[:-9], "a.tbx", "not well-formed"),
         ("<tmx/>", "a.tbx", "not a TBX"),
         ('<!DOCTYPE tbx [<!ENTITY a "b">]><tbx>&a;</tbx>', "a.tbx", "never expanded"),
