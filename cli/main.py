@@ -5,6 +5,7 @@ import io
 import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module, metadata
 from pathlib import Path
 from typing import NoReturn
@@ -18,7 +19,7 @@ COMMANDS = {
     "align": "link the words of given translations to their sources",
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
-    "export": "save a view of a trace as SVG, PDF or PNG",
+    "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
     "desktop": "put Beamscope in the applications menu of a Linux desktop",
 }
@@ -44,8 +45,21 @@ def main(arguments: Sequence[str] | None = None) -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:  # The reader, such as `head`, has all it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        _abandon_output()
         return 141
+    except OSError as error:  # Such as a full disk behind standard output.
+        print(
+            f"beamscope: {error.filename or 'Cannot write the output'}: {error.strerror or error}.",
+            file=sys.stderr,
+        )
+        _abandon_output()
+        return 1
+
+
+def _abandon_output() -> None:
+    """Or Python would try again to write what is left, as it exits."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
 
 
 def _run_command(name: str, arguments: list[str]) -> int:
@@ -53,7 +67,9 @@ def _run_command(name: str, arguments: list[str]) -> int:
     # An abbreviation that works today would break when a later flag shares its start.
     parser = _Parser(prog=f"beamscope {name}", description=command.__doc__, allow_abbrev=False)
     command.add_arguments(parser)
-    return int(command.run(parser.parse_args(arguments)))
+    code = int(command.run(parser.parse_args(arguments)))
+    sys.stdout.flush()
+    return code
 
 
 def _open_window(arguments: list[str]) -> int:

@@ -1,49 +1,58 @@
 """Plain text files."""
 
 import codecs
+import shlex
 from pathlib import Path
-
-import webencodings
 
 from beamscope.engine.errors import BeamscopeError
 
 LARGEST_FILE = 200 * 2**20
+STANDARD_INPUT = "Standard input"
+_MARKS = {  # UTF-32's comes first, as it begins with UTF-16's.
+    codecs.BOM_UTF32_LE: "utf-32",
+    codecs.BOM_UTF32_BE: "utf-32",
+    codecs.BOM_UTF16_LE: "utf-16",
+    codecs.BOM_UTF16_BE: "utf-16",
+    codecs.BOM_UTF8: "utf-8-sig",
+}
+BYTE_ORDER_MARKS = tuple(_MARKS)
 
 
 class EncodingError(BeamscopeError):
     """Bytes that are not text in the encoding that was tried. `cause` is the message without its remedy."""
 
-    def __init__(self, cause: str) -> None:
-        super().__init__(f"{cause} Save it as UTF-8, or name its encoding, as in --encoding cp1252.")
+    def __init__(self, cause: str, name: str) -> None:
+        option = "cp1252" if name == STANDARD_INPUT else shlex.quote(f"{name}=cp1252")
+        super().__init__(f"{cause} Save it as UTF-8, or name its encoding, as in --encoding {option}.")
         self.cause = cause
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:
+    return decode_text(read_file(path), str(path), encoding)
+
+
+def read_file(path: Path) -> bytes:
     try:
         if path.stat().st_size > LARGEST_FILE:
-            raise BeamscopeError(f"{path} is larger than the 200 MB that a text file may be. Split it.")
-        return decode_text(path.read_bytes(), str(path), encoding)
+            raise BeamscopeError(f"{path} is larger than the 200 MB that a file may be. Split it.")
+        return path.read_bytes()
     except OSError as error:
         raise BeamscopeError(f"Cannot read {path}: {error.strerror}.") from error
 
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """Text in the encoding that its byte-order mark or the user names, else UTF-8. Nothing is guessed."""
+    marked = next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
+    used = marked.removesuffix("-sig").upper() if marked else encoding or "UTF-8"
     try:
-        text, used = webencodings.decode(data, _lookup(encoding or "utf-8"), errors="strict")
+        text = data.decode(marked or used)
+    except LookupError as error:
+        raise BeamscopeError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
     except UnicodeError as error:
         where = ""
         if isinstance(error, UnicodeDecodeError):
             where = " (line {})".format(error.object.count(b"\n", 0, error.start) + 1)
-        raise EncodingError(f"{name} is not {encoding or 'UTF-8'} text{where}.") from error
+        raise EncodingError(f"{name} is not {used} text{where}.", name) from error
     if "\0" in text:
-        raise EncodingError(f"{name} is not {used.name} text: it holds zero bytes.")
-    return str(text)
-
-
-def _lookup(encoding: str) -> webencodings.Encoding:
-    try:
-        "".encode(encoding)  # Unlike a look-up, this also refuses codecs such as "zip".
-        return webencodings.Encoding(encoding, codecs.lookup(encoding))
-    except LookupError as error:
-        raise BeamscopeError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
+        raise EncodingError(f"{name} is not {used} text: it holds zero bytes.", name)
+    return text
