@@ -47,7 +47,7 @@ def main() -> None:
 
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "memory.tmx")
-        write_memory(path, [Pair(text(), text()) for _ in range(_UNITS)], "en", "de")
+        write_memory(path, [(Pair(text(), text()), {}) for _ in range(_UNITS)], "en", "de")
         pairs, _ = timed(f"Read {_UNITS:,} units", partial(read_memory, path, "en", "de"))
     memory = timed("Build the memory", partial(Memory, pairs))
     queries = [f"{draw.choice(pairs).source} {text(1, 1)}" if n % 2 else text() for n in range(_QUERIES)]

@@ -2,58 +2,51 @@
 
 import argparse
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import BinaryIO
+from collections.abc import Mapping, Sequence
 
 from beamscope.cli import options
+from beamscope.cli.output import destination
 from beamscope.cli.pretranslation import Pretranslation
 from beamscope.cli.report import json_line, row_report, search_warnings
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.documents.segments import Segment, separator
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
-from beamscope.engine.formats.registry import declared_languages, open_document, read_file
+from beamscope.engine.formats.registry import (
+    FORMATS,
+    by_suffix,
+    declared_languages,
+    open_document,
+    require_suffix,
+)
 from beamscope.engine.jobs.rows import Row, rows_of, translations
+from beamscope.engine.text.line_breaks import unwrapped
 from beamscope.engine.text.tagged import require_plain
 
-FORMATS = {
-    ".docx": "DOCX",
-    ".xlf": "XLIFF",
-    ".xliff": "XLIFF",
-    ".po": "PO",
-    ".pot": "PO",
-    ".srt": "SRT",
-    ".vtt": "WebVTT",
-}
-UNREAD = (".doc", ".odt", ".pdf", ".rtf", ".tmx")
 
-
-def translate_file(arguments: argparse.Namespace) -> int:
-    path, output = arguments.input, arguments.output
-    kind, suffix = FORMATS[path.suffix.lower()], output.suffix.lower() if output else ""
+def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format: str) -> int:
+    output, kind = arguments.output, FORMATS[format].title
     _refuse_options(arguments, f"{kind} files")
-    if arguments.join_lines:
-        raise BeamscopeError(f"--join-lines is for plain text, not for {kind} files.")
-    if FORMATS.get(suffix, kind) != kind or suffix in UNREAD:
-        raise BeamscopeError(f"{path} is written back as {kind}. Give --output the extension {path.suffix}.")
-    if kind == "DOCX" and not (output or arguments.json) and sys.stdout.isatty():
+    for flag, is_given in (("--join-lines", arguments.join_lines), ("--keep-lines", arguments.keep_lines)):
+        if is_given and (format, flag) != ("markdown", "--join-lines"):  # Its paragraphs are joined anyway.
+            raise BeamscopeError(f"{flag} is for plain text, not for {kind} files.")
+    keeps_both = bool(output) and by_suffix(output.suffix) == format
+    if output and (by_suffix(output.suffix) or not arguments.json):
+        require_suffix(Source(name, data, "", "", format=format), output)
+    if format == "docx" and not (output or arguments.json) and sys.stdout.isatty():
         raise BeamscopeError("A DOCX file cannot be shown in a terminal. Name a file with --output.")
-    data = read_file(path)
-    source, target = declared_languages(path.name, data)
+    source, target = declared_languages(name, data, format)
     arguments.source = (source or "en") if arguments.source is None else arguments.source
     arguments.target = (target or None) if arguments.target is None else arguments.target
     stops, decoding = options.read_languages(arguments), options.read_decoding(arguments)
-    document = open_document(Source(path.name, data, stops[0], stops[-1], arguments.encoding))
+    document = open_document(Source(name, data, stops[0], stops[-1], arguments.encoding, format))
     if source and languages.base(source) != languages.base(stops[0]):
-        options.warn(f"{path.name} says that it is in {languages.name(source)}. --from overrides that.")
+        options.warn(f"{name} says that it is in {languages.name(source)}. --from overrides that.")
     rows = list(rows_of(document))
     if not any(row.state == "new" for row in rows):
-        options.warn(f"{path.name} has nothing left to translate.")
-    return _run(Pretranslation(arguments, stops, decoding), document, rows, keeps_both=suffix in FORMATS)
+        options.warn(f"{name} has nothing left to translate.")
+    return _run(Pretranslation(arguments, stops, decoding), document, rows, keeps_both=keeps_both)
 
 
 def translate_text(
@@ -84,7 +77,7 @@ def _run(work: Pretranslation, document: Document, rows: list[Row], *, keeps_bot
     arguments, notes = work.arguments, list(document.notes)
     if work.decoding.require and len(rows) > 1 and not arguments.lines:
         options.warn(f"--require applies to each of the text's {len(rows):,} segments.")
-    with _destination(arguments.output) as file:
+    with destination(arguments.output) as file:
         for note in notes:
             options.warn(note)
         filled = work.fill(document, rows)
@@ -110,23 +103,16 @@ def _run(work: Pretranslation, document: Document, rows: list[Row], *, keeps_bot
     return 0
 
 
-@contextmanager
-def _destination(path: Path | None) -> Iterator[BinaryIO]:
-    if path is None:
-        yield sys.stdout.buffer
-        sys.stdout.buffer.flush()
-        return
-    with replacing(path) as file:
-        yield file
-
-
 class _Segments(Document):
     """A text that is cut into segments already, as it would be without a glossary."""
 
     def __init__(self, file: Source, segments: Sequence[Segment], *, ends_line: bool) -> None:
         super().__init__(file)
         self._segments, self._ends_line = segments, ends_line
-        self.units = [Unit(str(index), require_plain(each.text)) for index, each in enumerate(segments)]
+        self.units = [
+            Unit(str(index), require_plain(unwrapped(each.text, file.source)))
+            for index, each in enumerate(segments)
+        ]
 
     def write(self, translations: Mapping[str, Translation]) -> bytes:
         parts = []

@@ -1,14 +1,16 @@
-"""Save a view of a trace as SVG, PDF or PNG, with its legend and signature. Needs no display and no model."""
+"""Save a document project's translation, or a view of a trace as SVG, PDF or PNG. Needs no model."""
 
 import argparse
 import os
 import sys
+from collections.abc import Iterable
 from dataclasses import fields
 from pathlib import Path
 
 from beamscope.cli.display import require_display
 from beamscope.cli.options import warn
 from beamscope.engine import tracefile
+from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
@@ -25,11 +27,15 @@ _VIEWS = {  # With the options that each one uses.
     "utility": ("segment", "role", "hypothesis"),
     "runs": (),
 }
+_OPTIONS = tuple(dict.fromkeys(name for names in _VIEWS.values() for name in names))
 _SMALLEST_SCALE, _LARGEST_SCALE = 0.25, 8
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("trace", type=Path, metavar="TRACE", help="a .beamtrace file")
+    parser.add_argument("trace", type=Path, metavar="PROJECT|TRACE", help="a .beamproject or .beamtrace file")
+    parser.add_argument(
+        "--outdated", action="store_true", help="export a project though its source file has changed since"
+    )
     parser.add_argument(
         "--view",
         choices=_VIEWS,
@@ -37,7 +43,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         help="probabilities is confidence above next-token; runs sets the file's searches side by side",
     )
     parser.add_argument(
-        "--output", type=Path, required=True, metavar="FILE", help="ends in .svg, .pdf or .png"
+        "--output",
+        type=Path,
+        required=True,
+        metavar="FILE",
+        help="for a project, a file in its format, a .tmx or a folder; for a trace, .svg, .pdf or .png",
     )
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     parser.add_argument(
@@ -70,6 +80,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if arguments.trace.suffix.lower() == SUFFIX:
+        return _export_project(arguments)
     _check(arguments)
     entries = tracefile.read(arguments.trace)
     if sys.platform != "win32":  # There, Qt finds no fonts off screen, and there is always a display.
@@ -98,12 +110,31 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _check(arguments: argparse.Namespace) -> None:
-    for name in dict.fromkeys(name for names in _VIEWS.values() for name in names):
-        value = getattr(arguments, name)
-        if value is not None and value is not False and name not in _VIEWS[arguments.view]:
-            warn(f"--{name.replace('_', '-')} has no effect with --view {arguments.view}.")
+def _export_project(arguments: argparse.Namespace) -> int:
+    from beamscope.engine.jobs.delivery import OutdatedError, export_project
+
+    _drop_options(arguments, ("scale", *_OPTIONS), "a project")
+    try:
+        warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated)
+    except OutdatedError as error:
+        raise BeamscopeError(
+            f"{error} Open the project in the window to take the new one, or add --outdated."
+        ) from error
+    for message in warnings:
+        warn(message)
+    return 0
+
+
+def _drop_options(arguments: argparse.Namespace, names: Iterable[str], reason: str) -> None:
+    for name in names:
+        if (value := getattr(arguments, name)) is not None and value is not False:
+            warn(f"--{name.replace('_', '-')} has no effect with {reason}.")
             setattr(arguments, name, False if value is True else None)
+
+
+def _check(arguments: argparse.Namespace) -> None:
+    unused = [name for name in ("outdated", *_OPTIONS) if name not in _VIEWS[arguments.view]]
+    _drop_options(arguments, unused, f"--view {arguments.view}")
     is_one_head = (arguments.layer, arguments.head) != (None, None)
     if arguments.attention == "links" and (is_one_head or arguments.drawing == "heads"):
         raise BeamscopeError("Word links have no layers or heads. Use --attention cross.")

@@ -50,7 +50,8 @@ class Pretranslation:
             if (found := memory.exact(source, codes)) and found.startswith(prefix):
                 remembered[key] = Draft(found, flags=tuple(term_flags(plain(found), self.decoding))), ()
             else:
-                orders[key] = Order(source, codes, glossary.required(plain(source)), prefix)
+                text = plain(source)
+                orders[key] = Order(source, codes, glossary.required(text), prefix, glossary.banned(text))
         made = dict(zip(orders, self._translate(list(orders.values())), strict=True)) | remembered
         filled = []
         for row in rows:

@@ -2,7 +2,6 @@
 
 import argparse
 import itertools
-import os
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -11,15 +10,18 @@ from functools import partial
 from pathlib import Path
 
 from beamscope.cli import document, options
+from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line, report, search_warnings
 from beamscope.cli.route import Leg, plan_legs
-from beamscope.engine import tracefile
+from beamscope.engine import languages, tracefile
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.documents.plaintext import decode_text, read_text
+from beamscope.engine.documents.atomic import is_same_file, require_writable
+from beamscope.engine.documents.plaintext import STANDARD_INPUT, decode_text, read_file
 from beamscope.engine.documents.segments import Segment, keep_whole, separator, split_lines, split_sentences
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.document import Source
+from beamscope.engine.formats.registry import FORMATS, by_suffix, format_of, require_suffix
 from beamscope.engine.text.identify import mismatch_hint, other_language
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Entry, Role
@@ -33,13 +35,21 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "text", nargs="?", type=options.typed_text, metavar="TEXT", help="default: standard input"
     )
     source.add_argument(
-        "--input", type=Path, metavar="FILE", help="plain text, DOCX, XLIFF, PO, SRT or WebVTT"
+        "--input", type=Path, metavar="FILE", help="plain text, Markdown, DOCX, XLIFF, PO, SRT or WebVTT"
+    )
+    parser.add_argument(
+        "--format",
+        choices=[name for name, format in FORMATS.items() if format.suffixes],
+        help="default: by the file's extension",
     )
     options.add_encoding_argument(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     splitting = parser.add_mutually_exclusive_group()
     splitting.add_argument("--lines", action="store_true", help="each line is one segment and gives one line")
-    splitting.add_argument("--join-lines", action="store_true", help="read single line breaks as wrapping")
+    splitting.add_argument(
+        "--join-lines", action="store_true", help="read every single line break as wrapping"
+    )
+    splitting.add_argument("--keep-lines", action="store_true", help="join no lines, even if they run on")
     parser.add_argument(
         "--json", action="store_true", help="one object per segment, with hypotheses and flags"
     )
@@ -55,12 +65,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _require_distinct_files(arguments)
-    if arguments.input and arguments.input.suffix.lower() in document.FORMATS and not arguments.lines:
-        return document.translate_file(arguments)
+    name, data = _read(arguments)
+    if (format := _format_of(arguments, name, data)) != "text":
+        return document.translate_file(arguments, name, data, format)
+    if arguments.output and not (arguments.json or arguments.lines or arguments.format):
+        require_suffix(Source(name, data, "", "", format=format), arguments.output)
     arguments.source = "en" if arguments.source is None else arguments.source
     stops = options.read_languages(arguments)
     decoding = options.read_decoding(arguments)
-    text = _read(arguments)
+    text = arguments.text
+    if text is None:
+        text = decode_text(data, str(arguments.input or name), arguments.encoding)
     segments = _split(arguments, text, stops[0])
     if arguments.glossary or arguments.memory:
         return document.translate_text(arguments, stops, decoding, segments)
@@ -143,31 +158,33 @@ def _translate(
     return zip(*streams, strict=True)
 
 
-def _read(arguments: argparse.Namespace) -> str:
+def _read(arguments: argparse.Namespace) -> tuple[str, bytes]:
+    """The source's name and content."""
     if arguments.text is not None:
-        return str(arguments.text)
+        return "The text", arguments.text.encode()
     if arguments.input is None:
-        return decode_text(sys.stdin.buffer.read(), "Standard input", arguments.encoding)
-    if arguments.input.suffix.lower() in document.UNREAD and not arguments.lines:
-        raise BeamscopeError(
-            f"{arguments.input} is not plain text, and its structure would be lost. Save it as DOCX or text."
-        )
-    return read_text(arguments.input, arguments.encoding)
+        if arguments.target is None and arguments.task != "prompt" and not arguments.format:
+            raise BeamscopeError("Name the target language, as in --to German.")  # Before any typing.
+        return STANDARD_INPUT, sys.stdin.buffer.read()
+    return arguments.input.name, read_file(arguments.input)
+
+
+def _format_of(arguments: argparse.Namespace, name: str, data: bytes) -> str:
+    if arguments.format:
+        if arguments.lines and arguments.format != "text":
+            raise BeamscopeError(f"--lines is for plain text, not for {FORMATS[arguments.format].title}.")
+        return str(arguments.format)
+    is_prompt = arguments.task == "prompt" and by_suffix(Path(name).suffix) in ("", "text", "markdown")
+    if arguments.lines or is_prompt or arguments.text is not None:
+        return "text"
+    return format_of(name, data, languages.resolve(arguments.source or "en"))
 
 
 def _require_distinct_files(arguments: argparse.Namespace) -> None:
     files = {name: getattr(arguments, name) for name in ("input", "glossary", "memory", "output", "trace")}
     for (first, one), (second, other) in itertools.combinations(files.items(), 2):
-        if one and other and second in ("output", "trace") and _is_same(one, other):
+        if one and other and second in ("output", "trace") and is_same_file(one, other):
             raise BeamscopeError(f"--{first} and --{second} must name different files.")
-
-
-def _is_same(one: Path, other: Path) -> bool:
-    """Some file systems ignore letter case, so names alone do not tell."""
-    try:
-        return one.samefile(other)
-    except OSError:
-        return os.path.realpath(one) == os.path.realpath(other)
 
 
 def _check_trace(arguments: argparse.Namespace, segments: int) -> None:
@@ -175,8 +192,8 @@ def _check_trace(arguments: argparse.Namespace, segments: int) -> None:
         raise BeamscopeError(
             f"--trace records 1 to {MOST_TRACED:,} segments, and this text has {segments:,}."
         )
-    if arguments.trace and not arguments.trace.parent.is_dir():
-        raise BeamscopeError(f"Cannot write {arguments.trace}: its folder does not exist.")
+    if arguments.trace:
+        require_writable(arguments.trace)
 
 
 def _format(arguments: argparse.Namespace, segment: Segment, index: int, legs: Sequence[Trace]) -> str:
@@ -194,5 +211,5 @@ def _output(path: Path | None) -> Iterator[Callable[[str], object]]:
     if path is None:
         yield lambda text: print(text, end="", flush=True)
         return
-    with replacing(path) as file:
+    with destination(path) as file:
         yield lambda text: file.write(text.encode())

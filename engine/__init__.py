@@ -9,9 +9,20 @@ from beamscope.engine.events import Finished, Started, Step
 from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
+    from beamscope.engine.jobs.delivery import export_project
     from beamscope.engine.translator import Translator
 
-__all__ = ["BeamscopeError", "Decoding", "Finished", "Score", "Started", "Step", "Trace", "Translator"]
+__all__ = [
+    "BeamscopeError",
+    "Decoding",
+    "Finished",
+    "Score",
+    "Started",
+    "Step",
+    "Trace",
+    "Translator",
+    "export_project",
+]
 
 
 def __dir__() -> list[str]:
@@ -24,4 +35,8 @@ def __getattr__(name: str) -> object:
         from beamscope.engine.translator import Translator
 
         return Translator
+    if name == "export_project":
+        from beamscope.engine.jobs.delivery import export_project
+
+        return export_project
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

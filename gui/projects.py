@@ -1,5 +1,6 @@
 """The two workspaces that keep project files, and which of them a file belongs to."""
 
+import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import TYPE_CHECKING, cast
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beamscope.engine.documents import store
+from beamscope.engine.documents.atomic import is_same_file
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
 
@@ -16,6 +18,7 @@ if TYPE_CHECKING:
     from beamscope.gui.evaluate.workspace import Evaluate
     from beamscope.gui.window import Window
 
+_TABLES = (".csv", ".tsv", ".jsonl")
 _OFFERED = 5  # Recent projects, on a workspace's first page.
 
 
@@ -39,16 +42,22 @@ class Projects:
         return cast("Evaluate", self._window.workspaces.page("Evaluate"))
 
     def open(self, path: Path) -> bool:
-        """False for a file that is neither a project nor a document."""
+        """False for a trace or a lesson. Document says why it cannot read any other file."""
         suffix, workspaces = path.suffix.lower(), self._window.workspaces
-        if suffix not in (store.SUFFIX, *SUFFIXES):
+        if suffix not in (store.SUFFIX, *SUFFIXES) and _is_recording(path):
             return False
+        if workspaces.name == "Evaluate" and suffix in _TABLES:
+            self.evaluate.take([path])
+            return True
         try:
             is_test_set = suffix == store.SUFFIX and store.kind_of(path) == "test set"
         except BeamscopeError:  # Opening it says why, in the workspace where the user is.
             is_test_set = workspaces.name == "Evaluate"
         workspaces.go_to("Evaluate" if is_test_set else "Document")
-        (self.evaluate if is_test_set else self.document).open(path)
+        if not is_test_set:
+            self.document.open(path)
+        elif not ((sheet := self.evaluate.sheet) and is_same_file(path, sheet.project.path)):
+            self.evaluate.open(path)
         return True
 
     def take(self, paths: Sequence[Path]) -> bool:
@@ -85,3 +94,14 @@ class Projects:
     def _opened(self, name: str, path: Path) -> None:
         self._window.recent.add(name, path)
         self._window.remember()
+
+
+def _is_recording(path: Path) -> bool:
+    """By its extension, or by its manifest if it was saved under another name."""
+    if path.suffix.lower() in (".beamtrace", ".beamlesson"):
+        return True
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return "manifest.json" in archive.namelist()
+    except (OSError, ValueError, zipfile.BadZipFile):
+        return False

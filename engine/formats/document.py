@@ -13,13 +13,14 @@ STATES: tuple[State, ...] = ("new", "machine", "edited", "confirmed")
 
 @dataclass(frozen=True)
 class Source:
-    """A client's file. Its extension names its format."""
+    """A client's file."""
 
     name: str
     data: bytes
     source: str  # The languages, as BCP 47 codes.
     target: str
     encoding: str | None = None
+    format: str = ""  # One of the registry's names. If empty, the file's extension says which.
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,7 @@ class Document(ABC):
     def recut(self, key: str, source: str, target: str) -> dict[str, str]:
         """Translations of today's units, by key, from one that an earlier release read as `source`.
 
-        A reader needs this only where its units are not the earlier ones' text with other boundaries and tags.
+        A reader needs this only where more has changed than the units' boundaries and tags.
         """
         return {}
 

@@ -1,54 +1,167 @@
 """Which format reads which file."""
 
+import json
+import re
+from dataclasses import replace
 from importlib import import_module
-from pathlib import Path, PurePath
+from pathlib import PurePath
+from typing import NamedTuple
 
 from beamscope.engine import languages
+from beamscope.engine.documents.plaintext import decode_text, read_file
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
 
-LARGEST_FILE = 200 * 2**20
+__all__ = ["read_file"]
 
-_FORMATS = {  # A module here, and its class. Their libraries are imported on demand.
-    (".docx",): ("word", "WordDocument"),
-    (".xlf", ".xliff"): ("xliff", "XliffDocument"),
-    (".po", ".pot"): ("po", "PoDocument"),
-    (".srt", ".vtt"): ("subtitles", "SubtitleDocument"),
-    (".txt", ".text", ".md", ""): ("text", "TextDocument"),
+
+class Format(NamedTuple):
+    title: str
+    reader: str  # A module here and its class. Their libraries are imported on demand.
+    suffixes: tuple[str, ...] = ()
+    declares_encoding: bool = False
+
+
+FORMATS = {  # Projects store these names.
+    "docx": Format("DOCX", "word.WordDocument", (".docx",), declares_encoding=True),
+    "xliff": Format("XLIFF", "xliff.XliffDocument", (".xlf", ".xliff"), declares_encoding=True),
+    "po": Format("PO", "po.PoDocument", (".po", ".pot")),
+    "srt": Format("SRT", "subtitles.SubtitleDocument", (".srt",)),
+    "vtt": Format("WebVTT", "subtitles.SubtitleDocument", (".vtt",)),
+    "markdown": Format("Markdown", "markdown.MarkdownDocument", (".md", ".markdown")),
+    "text": Format("plain text", "text.TextDocument", (".txt", ".text")),
+    "lines": Format("plain text, line by line", "text.LinesDocument"),
 }
-SUFFIXES = tuple(suffix for suffixes in _FORMATS for suffix in suffixes if suffix)
+SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
+PLAIN = ("text", "lines")
+
+_UNREAD = {
+    "HTML": ".html .htm .xhtml",
+    "XML": ".xml .dita .resx .svg",
+    "JSON": ".json .jsonl .arb .ipynb",
+    "YAML": ".yaml .yml",
+    "LaTeX": ".tex .ltx",
+    "reStructuredText": ".rst",
+    "AsciiDoc": ".adoc",
+    "PDF": ".pdf",
+    "RTF": ".rtf",
+    "Word's old format": ".doc",
+    "OpenDocument": ".odt .ods .odp",
+    "PowerPoint": ".pptx .ppt",
+    "Excel": ".xlsx .xls",
+    "a table": ".csv .tsv",
+    "a translation memory": ".tmx",
+    "a termbase": ".tbx",
+    "an XLIFF dialect": ".sdlxliff .mqxliff .mxliff",
+    "a Beamscope file": ".beamproject .beamtrace .beamlesson",
+}
+_OPENINGS = {  # How a text of each format begins, whatever its name says.
+    "HTML": r"(?i:<!doctype html|<html[\s>])",
+    "XLIFF": r"(?:<\?xml[^>]*>\s*)?<xliff\s",
+    "XML": r"<\?xml\s",
+    "RTF": r"\{\\rtf",
+    "LaTeX": r"(?:%.*+\s*+)*+\\documentclass\b",
+    "WebVTT": r"WEBVTT\s",
+    "SRT": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ",
+    "PO": r'(?:#.*+\s*+)*+msg(?:id|ctxt) "',
+}
+_NEVER_WRITTEN = (".doc", ".odt", ".pdf", ".rtf", ".tmx", ".beamproject", ".beamtrace", ".beamlesson")
+_SIGNATURES = {b"%PDF-": "PDF", b"PK\x03\x04": "a zip archive", b"\xd0\xcf\x11\xe0": "an old Office format"}
 
 
-def read_file(path: Path) -> bytes:
-    try:
-        if path.stat().st_size > LARGEST_FILE:
-            raise BeamscopeError(f"{path} is larger than the 200 MB that a document may be. Split it.")
-        return path.read_bytes()
-    except OSError as error:
-        raise BeamscopeError(f"Cannot read {path}: {error.strerror}.") from error
+class UnknownFormatError(BeamscopeError):
+    """A file with no reader, or not of the format that its name says. `cause` lacks the remedy."""
+
+    def __init__(self, name: str, found: str = "") -> None:
+        self.format = next((key for key, each in FORMATS.items() if each.title == found), "text")
+        if self.format != "text":
+            self.cause, remedy = f"{name} holds {found}, not plain text.", f"To read it as {found}"
+        else:
+            what = f"is {found}, which is not a format" if found else "is not a format"
+            self.cause = f"{name} {what} that Beamscope reads ({', '.join(SUFFIXES)})."
+            remedy = "To translate it as plain text, markup and all"
+        super().__init__(f"{self.cause} {remedy}, add --format {self.format}.")
 
 
-def declared_languages(name: str, data: bytes) -> tuple[str, str]:
+def format_of(name: str, data: bytes, source: str = "") -> str:
+    """By the file's extension. That of a corpus in the `source` language, as in news.en, is plain text."""
+    suffix = PurePath(name).suffix.lower()
+    if found := by_suffix(suffix):
+        if found != "text":
+            return found
+    elif found := unread(suffix):
+        raise UnknownFormatError(name, found)
+    elif suffix[1:] not in ("", source.lower(), source.partition("-")[0]) and not suffix[1:].isdecimal():
+        raise UnknownFormatError(name)
+    if found := _markup_in(data):
+        raise UnknownFormatError(name, found)
+    return "text"
+
+
+def by_suffix(suffix: str) -> str:
+    """The name of the format that has this extension. Empty if none has."""
+    return next((key for key, each in FORMATS.items() if suffix.lower() in each.suffixes), "")
+
+
+def unread(suffix: str) -> str:
+    """What a well-known extension without a reader stands for. Empty for any other."""
+    return next((title for title, suffixes in _UNREAD.items() if suffix.lower() in suffixes.split()), "")
+
+
+def require_suffix(file: Source, output: PurePath) -> None:
+    """Refuse a name for a file's translation that promises another format."""
+    suffix, own = output.suffix.lower(), PurePath(file.name).suffix
+    promised = by_suffix(suffix)
+    if promised in ("text", "markdown"):  # An editor shows any format but one as text.
+        is_wrong = file.format == "docx"
+    else:
+        is_wrong = promised not in ("", file.format) or suffix in _NEVER_WRITTEN
+    if is_wrong and suffix != own.lower():
+        title, suffixes = FORMATS[file.format].title, FORMATS[file.format].suffixes or (".txt",)
+        raise BeamscopeError(
+            f"{file.name} is written back as {title}, so {output.name} must end in {own or suffixes[0]}."
+        )
+
+
+def declared_languages(name: str, data: bytes, format: str = "") -> tuple[str, str]:
     """As our codes. Either is empty if the file names none that we know."""
-    source, target = map(_known, _format(name).languages(data))
+    source, target = map(_known, _reader(format or format_of(name, data)).languages(data))
     return source, target
 
 
 def open_document(file: Source) -> Document:
-    declared = declared_languages(file.name, file.data)[1]
+    file = replace(file, format=file.format or format_of(file.name, file.data, file.source))
+    declared = declared_languages(file.name, file.data, file.format)[1]
     if declared and languages.base(declared) != languages.base(file.target):
         own, asked = map(languages.name, (declared, file.target))
         raise BeamscopeError(f"{file.name} is to be translated into {own}, not {asked}.")
-    return _format(file.name)(file)
+    return _reader(file.format)(file)
 
 
-def _format(name: str) -> type[Document]:
-    suffix = PurePath(name).suffix.lower()
-    for suffixes, (module, kind) in _FORMATS.items():
-        if suffix in suffixes:
-            found: type[Document] = getattr(import_module(f"beamscope.engine.formats.{module}"), kind)
-            return found
-    raise BeamscopeError(f"{name} is in no format that Beamscope reads: {', '.join(SUFFIXES)}.")
+def _reader(format: str) -> type[Document]:
+    if format not in FORMATS:
+        raise BeamscopeError(f"This Beamscope has no reader for the format “{format}”. Update Beamscope.")
+    module, _, name = FORMATS[format].reader.partition(".")
+    reader: type[Document] = getattr(import_module(f"beamscope.engine.formats.{module}"), name)
+    return reader
+
+
+def _markup_in(data: bytes) -> str:
+    """The format of what is supposed to be plain text, if it plainly has one."""
+    for signature, title in _SIGNATURES.items():
+        if data.startswith(signature):
+            return title
+    try:
+        text = decode_text(data, "", "latin-1").lstrip()  # Markup is ASCII in every code page.
+    except BeamscopeError:  # Its reader says what is wrong with it.
+        return ""
+    for title, opening in _OPENINGS.items():
+        if re.match(opening, text[:4000]):
+            return title
+    try:
+        return "JSON" if text.startswith(("{", "[")) and '"' in text and json.loads(text) else ""
+    except (ValueError, RecursionError):
+        return ""
 
 
 def _known(code: str) -> str:

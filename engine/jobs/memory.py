@@ -65,8 +65,10 @@ def read_memory(
     return [pair for _, pair in sorted(dated, key=lambda each: each[0])], notes
 
 
-def write_memory(path: Path, pairs: Iterable[Pair], source: str, target: str) -> None:
-    """As TMX 1.4."""
+def write_memory(
+    path: Path, pairs: Iterable[tuple[Pair, Mapping[str, str]]], source: str, target: str
+) -> None:
+    """As TMX 1.4. Each pair comes with the original markup of its tags."""
     root = etree.Element("tmx", version="1.4")
     header = {
         "creationtool": "Beamscope", "creationtoolversion": version("beamscope"), "segtype": "sentence",
@@ -75,14 +77,13 @@ def write_memory(path: Path, pairs: Iterable[Pair], source: str, target: str) ->
     etree.SubElement(root, "header", header).tail = "\n"
     body = etree.SubElement(root, "body")
     root.text = body.text = body.tail = "\n"
-    for pair in pairs:
+    for pair, markup in pairs:
         unit = etree.SubElement(body, "tu")
         unit.tail = "\n"
         for language, text in zip((source, target), pair, strict=True):
             try:
-                write_segment(
-                    etree.SubElement(etree.SubElement(unit, "tuv", {XML_LANG: language}), "seg"), text
-                )
+                variant = etree.SubElement(unit, "tuv", {XML_LANG: language})
+                write_segment(etree.SubElement(variant, "seg"), text, markup)
             except ValueError as error:
                 raise BeamscopeError(
                     f"TMX cannot hold the control character in {plain(text)[:60]!r}. Remove it."

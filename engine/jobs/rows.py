@@ -10,6 +10,7 @@ from beamscope.engine.documents.segments import split_sentences
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Word
 from beamscope.engine.formats.document import STATES, Document, State, Translation, Unit
+from beamscope.engine.jobs.raised import without_citations
 from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault, to_tagged
 
 Key: TypeAlias = tuple[int, int]
@@ -53,13 +54,20 @@ class Row:
 
 def rows_of(document: Document) -> Iterator[Row]:
     for number, unit in enumerate(document.units):
-        if unit.target is not None or unit.is_locked:
-            state: State = "confirmed" if unit.is_final or unit.is_locked else "machine"
-            yield Row(number, 0, unit.source, unit.target, state, "file")
+        if given := file_row(number, unit):
+            yield given
         elif plain(unit.source).strip():
-            cuts = [] if unit.is_segment else _sentence_starts(unit.source, document.file.source)
+            cuts = [] if unit.is_segment else _sentence_starts(unit, document.file.source)
             for start, end in pairwise([0, *cuts, len(unit.source)]):
-                yield _trimmed(number, unit.source, start, end)
+                yield trimmed(number, unit.source, start, end)
+
+
+def file_row(number: int, unit: Unit) -> Row | None:
+    """The one row of a unit that its file has translated or locked."""
+    if unit.target is None and not unit.is_locked:
+        return None
+    state: State = "confirmed" if unit.is_final or unit.is_locked else "machine"
+    return Row(number, 0, unit.source, unit.target, state, "file")
 
 
 def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
@@ -79,8 +87,7 @@ def split(row: Row, position: int, unit: Unit) -> list[Row]:
             "Put the caret in the source, between the words where the segment is to be split."
         )
     first, second = (
-        _trimmed(row.unit, unit.source, *span)
-        for span in pairwise((row.start, row.start + position, row.end))
+        trimmed(row.unit, unit.source, *span) for span in pairwise((row.start, row.start + position, row.end))
     )
     is_own = row.target is not None and row.origin != "model"  # The model's is simply made again.
     return [replace(first, target=row.target, state="edited", origin="user") if is_own else first, second]
@@ -121,10 +128,10 @@ def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
     return text
 
 
-def _sentence_starts(tagged: str, language: str) -> list[int]:
+def _sentence_starts(unit: Unit, language: str) -> list[int]:
     """An opening tag or a placeholder just before a sentence goes with it."""
-    starts, position = [], 0
-    for segment in split_sentences(plain(tagged), language):
+    tagged, starts, position = unit.source, [], 0
+    for segment in split_sentences(without_citations(tagged, unit.codes), language):
         position += len(segment.before)
         start = to_tagged(tagged, (position, position))[0]
         while start and TAG.match(tagged[start - 1]) and Tag.of(tagged[start - 1]).side is not Side.CLOSE:
@@ -134,6 +141,7 @@ def _sentence_starts(tagged: str, language: str) -> list[int]:
     return starts[1:]
 
 
-def _trimmed(unit: int, text: str, start: int, end: int) -> Row:
+def trimmed(unit: int, text: str, start: int, end: int) -> Row:
+    """A new row for a stretch of a unit's text, without the white space at its ends."""
     part = text[start:end]
     return Row(unit, start + len(part) - len(part.lstrip()), part.strip())

@@ -1,7 +1,7 @@
 """A TMX segment's inline codes as tags, and back."""
 
 from collections import defaultdict, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -54,7 +54,8 @@ def read_segments(source: etree._Element, target: etree._Element) -> tuple[str, 
     return first, second
 
 
-def write_segment(segment: etree._Element, tagged: str) -> None:
+def write_segment(segment: etree._Element, tagged: str, markup: Mapping[str, str]) -> None:
+    """Each code holds the `markup` of its tag."""
     tags, (segment.text, *tails) = tags_in(tagged), TAG.split(tagged)
     places = {tag: place for place, tag in enumerate(tags)}
     for (number, side), tail in zip(tags, tails, strict=True):
@@ -67,7 +68,7 @@ def write_segment(segment: etree._Element, tagged: str) -> None:
             code = etree.SubElement(segment, "bpt", i=link, x=link)
         else:
             code = etree.SubElement(segment, "ept", i=link)
-        code.tail = tail
+        code.text, code.tail = markup.get(str(Tag(number, side))), tail
 
 
 def _pieces(parent: etree._Element, opened: dict[str | None, list[_Code]]) -> Iterator[_Piece]:

@@ -10,7 +10,6 @@ from typing import Literal, Self
 
 import regex
 
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Document, State, Unit
@@ -18,7 +17,8 @@ from beamscope.engine.formats.registry import open_document
 from beamscope.engine.jobs import rows as rowing
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Entry, Glossary
-from beamscope.engine.jobs.memory import Memory, Pair, write_memory
+from beamscope.engine.jobs.memory import Memory, Pair
+from beamscope.engine.jobs.migration import fitted_rows
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.rows import Key, Row, TagError
 from beamscope.engine.text.tagged import TAG, canonical, numbers_in, plain, renumbered, tag_fault
@@ -32,16 +32,8 @@ class Workbench:
         """`document` saves reading the file again, for a project that was just made from it."""
         self.project = project
         self.document = document or open_document(project.original())
-        self.rows = project.rows()
-        units = self.document.units
-        fits = project.keys() == [unit.key for unit in units] and all(
-            0 <= row.unit < len(units) and units[row.unit].source[row.start : row.end] == row.source
-            for row in self.rows
-        )
-        if not (fits and self.rows):
-            raise BeamscopeError(
-                f"The project {project.path} is damaged: its segments do not fit its document."
-            )
+        self.rows, notes = fitted_rows(project, self.document)
+        self.notes = notes + self.document.notes  # For the translator, on opening.
         self.earlier: list[_Change] = []
         self.later: list[_Change] = []
         self._repeats: dict[object, set[Key]] = defaultdict(set)
@@ -50,11 +42,11 @@ class Workbench:
         self._load_resources()
 
     @classmethod
-    def open(cls, path: Path, document: Document | None = None) -> Self:
-        project = DocumentProject(path)
+    def open(cls, path: Path, document: Document | None = None, *, snapshot: bool = False) -> Self:
+        project = DocumentProject(path, snapshot=snapshot)
         try:
             return cls(project, document)
-        except BeamscopeError:
+        except BaseException:
             project.close()
             raise
 
@@ -63,8 +55,12 @@ class Workbench:
         self.project.set_resource(kind, name, entries)
         self._load_resources()
         if kind == "glossary":
-            changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
-            self._apply([old for old, _ in changed], [new for _, new in changed])
+            self.check_all()
+
+    def check_all(self) -> None:
+        """Bring the flags that need no model up to date."""
+        changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
+        self._apply([old for old, _ in changed], [new for _, new in changed])
 
     def _load_resources(self) -> None:
         glossaries, memories = (
@@ -93,7 +89,8 @@ class Workbench:
     def order(self, row: Row, prefix: str = "") -> Order:
         codes = self.unit(row).codes
         used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
-        return Order(row.source, used, self.glossary.required(plain(row.source)), prefix)
+        text = plain(row.source)
+        return Order(row.source, used, self.glossary.required(text), prefix, self.glossary.banned(text))
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
@@ -215,21 +212,6 @@ class Workbench:
         given.append((before, now) if by < 0 else (now, before))
         return before[0].key
 
-    def export(self, path: Path) -> None:
-        self._require_other(path)
-        data = self.document.write(rowing.translations(self.document, self.rows))
-        with replacing(path) as file:
-            file.write(data)
-
-    def export_memory(self, path: Path) -> None:
-        self._require_other(path)
-        write_memory(path, self.exportable_pairs(), self.document.file.source, self.document.file.target)
-
-    def exportable_pairs(self) -> list[Pair]:
-        if not (pairs := list(dict.fromkeys(self.confirmed()))):
-            raise BeamscopeError("No segment is confirmed yet, so there is nothing to export as TMX.")
-        return pairs
-
     def confirmed(self) -> list[Pair]:
         return [Pair(row.source, row.target) for row in self.rows if row.state == "confirmed" and row.target]
 
@@ -247,10 +229,6 @@ class Workbench:
 
     def _likeness(self, row: Row) -> object:
         return canonical(row.source) if self.document.SHARES_REPEATS else row.key
-
-    def _require_other(self, path: Path) -> None:
-        if path.resolve() == self.project.path.resolve():
-            raise BeamscopeError("That is the project's own file. Choose another name.")
 
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:

@@ -65,13 +65,14 @@ class StatusLine(QWidget):
         for widget in (self.progress, self.label, self.remark, self._hint, self._key):
             row.addWidget(widget, widget is self.label)
 
-    def display(self, states: Counter[str], drafter: Drafter, remark: str) -> None:
+    def display(self, states: Counter[str], drafter: Drafter, remark: str, is_outdated: bool) -> None:
         total, done = states.total(), states["confirmed"]
         self.progress.setRange(0, total)
         self.progress.setValue(total - states["new"] if drafter.is_running else done)
         counts = (f"{states[state]:,} {name}" for state, name in _COUNTED.items() if states[state])
         parts = (drafter.activity, f"{done:,} of {total:,} confirmed", *counts)
-        self.label.setText(" · ".join(filter(None, (*parts, "ready to export" * (done == total)))))
+        outlook = "the source has changed" if is_outdated else "ready to export" if done == total else ""
+        self.label.setText(" · ".join(filter(None, (*parts, outlook))))
         is_reviewing = states["machine"] + states["edited"] > 0
         self.remark.setText(remark)
         self._hint.setVisible(is_reviewing and not (drafter.activity or remark))

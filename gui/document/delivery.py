@@ -1,16 +1,18 @@
 """Exporting the translated file, and its confirmed segments as a memory."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
+from beamscope.engine.jobs import delivery
+from beamscope.engine.jobs.revision import revised_source
 from beamscope.engine.jobs.rows import require_sound_tags
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_save
 
@@ -30,36 +32,34 @@ class Delivery(QObject):
             Action(self, "Export confirme&d segments as TMX…", partial(editing.run, self._ask_for_memory)),
         ]
 
-    def export(self, path: Path) -> None:
+    def export(self, path: Path, *, outdated: bool = False) -> None:
         def write(bench: Workbench) -> None:
-            states = Counter(row.state for row in bench.rows)
-            wait_for(self._host, f"Exporting {path.name}…", partial(bench.export, path))
-            left = {
-                "untranslated": states["new"],
-                "not yet confirmed": states["machine"] + states["edited"],
-                "flagged": sum(bool(row.flags) for row in bench.rows),  # A flag can come after confirming.
-            }
-            cautions = ", ".join(f"{counted(n, 'segment')} {what}" for what, n in left.items() if n)
-            self.announced.emit(f"Exported {path}{f', with {cautions}' * bool(cautions)}.")
+            work = partial(delivery.export_translation, bench, path, outdated=outdated)
+            unfinished = wait_for(self._host, f"Exporting {path.name}…", work)
+            what = f"the earlier version as {path}" if outdated else path
+            self.announced.emit(f"Exported {what}, with {unfinished}." if unfinished else f"Exported {what}.")
 
         self._editing.run(write)
 
     def _ask(self, bench: Workbench) -> None:
         require_sound_tags(bench.document, bench.rows)
-        suffix = Path(bench.document.file.name).suffix
-        suffix = ".po" if suffix.lower() == ".pot" else suffix
-        kinds = f"The client's format (*{suffix})"
-        if path := file_to_save(self._host, "Export the translation", kinds, _suggested(bench, suffix)):
-            self.export(path)
+        source = revised_source(bench)
+        if source and not confirmed(
+            self._host, str(delivery.OutdatedError(source)), "Export the earlier version"
+        ):
+            return
+        suggested = bench.project.path.with_name(delivery.suggested_name(bench))
+        kinds = f"The client's format (*{suggested.suffix})"
+        if path := file_to_save(self._host, "Export the translation", kinds, suggested):
+            self.export(path, outdated=source is not None)
 
     def _ask_for_memory(self, bench: Workbench) -> None:
-        count = len(bench.exportable_pairs())
-        if path := file_to_save(self._host, "Export confirmed segments", MEMORIES, _suggested(bench, ".tmx")):
-            wait_for(self._host, f"Exporting {path.name}…", partial(bench.export_memory, path))
-            repeats = " Repeats are written once." * (count < len(bench.confirmed()))
+        delivery.require_confirmed(bench)
+        file = bench.document.file
+        suggested = bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}.tmx")
+        if path := file_to_save(self._host, "Export confirmed segments", MEMORIES, suggested):
+            count = wait_for(
+                self._host, f"Exporting {path.name}…", partial(delivery.export_memory, bench, path)
+            )
+            repeats = " Repeats are written once." if count < len(bench.confirmed()) else ""
             self.announced.emit(f"Exported {counted(count, 'confirmed segment')} to {path}.{repeats}")
-
-
-def _suggested(bench: Workbench, suffix: str) -> Path:
-    file = bench.document.file
-    return bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}{suffix}")

@@ -23,7 +23,7 @@ VIEWS = {
     "open": "Not yet confirmed",
     "flagged": "Flagged",
 }
-_EMPTY = {"open": "Every segment is confirmed, and ready to export.", "flagged": "No segment is flagged."}
+_EMPTY = {"open": "Every segment is confirmed.", "flagged": "No segment is flagged."}
 _SAVING_MS = 400
 _RESTING_MS = 1500  # On a row, before it is saved as the place to come back to.
 

@@ -24,6 +24,12 @@ from beamscope.gui.widgets.text import plain_label
 _FILTERS = {"glossary": "Glossaries (*.tbx *.csv *.tsv *.txt)", "memory": MEMORIES}
 
 
+def kind_of_resource(path: Path) -> str:
+    """By its extension: "memory", "glossary", or empty for any other file."""
+    suffix = path.suffix.lower()
+    return "memory" if suffix == ".tmx" else "glossary" if suffix in SUFFIXES else ""
+
+
 class Resources(QObject):
     changed = Signal(str, str)  # "glossary" or "memory", and what to tell the translator.
 
@@ -41,8 +47,7 @@ class Resources(QObject):
 
     def take(self, path: Path) -> bool:
         """Whether a dropped file is a glossary or a memory."""
-        suffix = path.suffix.lower()
-        if kind := "memory" if suffix == ".tmx" else "glossary" * (suffix in SUFFIXES):
+        if kind := kind_of_resource(path):
             self.add(kind, path)
         return bool(kind)
 

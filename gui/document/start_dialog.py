@@ -1,26 +1,31 @@
 """From a client's file to a project: its languages, and where the project is kept."""
 
 import os
-from functools import partial
+from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import (
+    QCheckBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
     QHBoxLayout,
+    QLayout,
     QLineEdit,
     QPushButton,
     QWidget,
 )
 
 from beamscope.engine import languages
+from beamscope.engine.documents.plaintext import read_file
 from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
-from beamscope.engine.formats.registry import declared_languages, open_document, read_file
-from beamscope.engine.jobs.project import DocumentProject
+from beamscope.engine.formats.registry import FORMATS, declared_languages, format_of, open_document
+from beamscope.engine.jobs.revision import Earlier, earlier_work, revise_project, start_project
+from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.library.catalogue import catalogue_languages
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.busy import wait_for
@@ -28,57 +33,112 @@ from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import styled
+from beamscope.gui.widgets.text import plain_label
+
+_OFFERS = {  # The main button, and what is said above it.
+    Earlier.NOTHING: ("Start", ""),
+    Earlier.SAME_FILE: (
+        "Go on with it",
+        "This project holds your work on {file}. Starting afresh keeps a copy.",
+    ),
+    Earlier.OTHER_VERSION: (
+        "Use the new version",
+        "{file} has changed since this project was made. Segments that are the same keep their translations, "
+        "and a copy of the project is kept.",
+    ),
+    Earlier.OTHER_WORK: (
+        "Start",
+        "That file holds other work. Choose another name, or start afresh to set it aside.",
+    ),
+}
 
 
 class StartDialog(QDialog):
-    created = Signal(object, object)  # The project's path, and its Document if that has just been read.
+    resumed = Signal(object)  # The path of a project that exists.
+    replacing = Signal(object)  # The path of a project that is about to be set aside, and must be closed.
+    created = Signal(object)  # The new project's Workbench.
 
-    def __init__(self, path: Path, pair: tuple[str, str], parent: QWidget) -> None:
+    def __init__(
+        self,
+        path: Path,
+        pair: tuple[str, str],
+        parent: QWidget,
+        format: str = "",
+        project: Path | None = None,
+    ) -> None:
         """Raises if the file cannot be read. `pair` holds where the file names no language."""
         data = read_file(path)
-        declared = wait_for(parent, f"Reading {path.name}…", lambda: declared_languages(path.name, data))
+        format = format or format_of(path.name, data, pair[0])
+        declared = wait_for(
+            parent, f"Reading {path.name}…", lambda: declared_languages(path.name, data, format)
+        )
         super().__init__(parent)
         self.setWindowTitle(f"Translate {path.name}")
-        self._path, self._data, self._suggested = path.absolute(), data, ""
-        self.pair = [own or other for own, other in zip(declared, pair, strict=True)]
+        self._path, self._data, self._format, self._suggested = path.absolute(), data, format, ""
+        self._earlier = Earlier.NOTHING
+        known = pair if project else (declared[0] or pair[0], declared[1] or pair[1])
+        self.pair = list(known)
         self.pickers = LanguagePicker("Source language"), LanguagePicker("Target language")
         for side, picker in enumerate(self.pickers):
             picker.offer(set(pair), catalogue_languages() | set(self.pair))
             picker.show_language(self.pair[side])
             picker.chosen.connect(lambda code, side=side: self._choose(side, code))
-        self.encoding = EncodingPicker()
-        self.project, browse = QLineEdit(), QPushButton("&Browse…", autoDefault=False)
-        self.project.setMinimumWidth(self.fontMetrics().height() * 22)
+        self.encoding, self.join = EncodingPicker(), QCheckBox("&Join lines that run on")
+        self.join.setChecked(format == "text")
+        self.project = QLineEdit(str(project or ""))
+        self.notice, self.problem = plain_label(wrap=True), Banner(problem=True)
+        self._lay_out()
+        self.project.textChanged.connect(self._look)
+        self.start.setFocus()
+        self._choose(1, self.pair[1])
+
+    def _lay_out(self) -> None:
+        browse = QPushButton("&Browse…", autoDefault=False)
         browse.clicked.connect(self._browse)
+        self.project.setMinimumWidth(self.fontMetrics().height() * 22)
+        self.project.setAccessibleName("Project file")
         place = QHBoxLayout()
         place.addWidget(self.project, 1)
         place.addWidget(browse)
-        self.problem = Banner(problem=True)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = styled(buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
-        buttons.accepted.connect(self._create)
+        self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)
+        self.afresh.setAutoDefault(False)
+        self.afresh.clicked.connect(lambda: self._create(start_project))
+        buttons.accepted.connect(self._go)
         buttons.rejected.connect(self.reject)
-        rows = QFormLayout(self)
-        for label, field in (
-            ("&From", self.pickers[0]),
-            ("&To", self.pickers[1]),
-            ("&Encoding", self.encoding),
-        ):
-            rows.addRow(label, field)
-        rows.setRowVisible(self.encoding, path.suffix.lower() not in (".docx", ".xlf", ".xliff"))
+        self._rows = rows = QFormLayout(self)
+        rows.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows with its messages.
+        rows.addRow("&From", self.pickers[0])
+        rows.addRow("&To", self.pickers[1])
+        rows.addRow("&Encoding", self.encoding)
+        rows.addRow("", self.join)
+        rows.setRowVisible(self.encoding, not FORMATS[self._format].declares_encoding)
+        rows.setRowVisible(self.join, self._format == "text")
         rows.addRow("Save the work as", place)
-        self.project.setAccessibleName("Project file")
-        rows.addRow(self.problem)
-        rows.addRow(buttons)
-        self.start.setFocus()
-        self._choose(1, self.pair[1])
+        for widget in (self.notice, self.problem, buttons):
+            rows.addRow(widget)
 
     def _choose(self, side: int, code: str) -> None:
         self.pair[side] = code
         self.pickers[side].show_language(code)
-        if self.project.text() == self._suggested:
-            self._suggested = str(self._path.with_name(f"{self._path.stem}.{self.pair[1]}{SUFFIX}"))
+        is_suggested = self.project.text() == self._suggested
+        self._suggested = str(self._path.with_name(f"{self._path.stem}.{self.pair[1]}{SUFFIX}"))
+        if is_suggested:
             self.project.setText(self._suggested)
+        self._look()
+
+    def _look(self) -> None:
+        """Say what lies at the project's place before anything is pressed."""
+        self._earlier, own = earlier_work(self._project_path(), self._file())
+        label, notice = _OFFERS[self._earlier]
+        self.start.setText(label)
+        self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
+        self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
+        self.notice.setText(notice.format(file=self._path.name))
+        self._rows.setRowVisible(self.notice, bool(notice))
+        if own and self.encoding.encoding is None:
+            self.encoding.setCurrentIndex(max(self.encoding.findData(own.encoding), 0))
 
     def _browse(self) -> None:
         kinds, suggested = f"Projects (*{SUFFIX})", self._project_path()
@@ -88,37 +148,41 @@ class StartDialog(QDialog):
     def _project_path(self) -> Path:
         """A bare name is beside the document, and none at all is the suggested one."""
         typed = self.project.text().strip().removesuffix(SUFFIX) or self._suggested.removesuffix(SUFFIX)
-        if Path(typed).is_dir() and typed.endswith(("/", os.sep)):
+        if typed.endswith(("/", os.sep)) and os.path.isdir(typed):  # noqa: PTH112
             return Path(typed) / Path(self._suggested).name
         return self._path.parent / os.path.expanduser(typed + SUFFIX)  # noqa: PTH111
 
-    def _create(self, *, overwrite: bool = False) -> None:
-        path, encoding = self._project_path(), self.encoding.encoding
-        if os.path.lexists(path) and not overwrite:
-            remedies = {
-                "Go on with it": partial(self._finish, path),
-                "Start afresh": partial(self._create, overwrite=True),
-            }
-            self.problem.say(f"{path.name} holds earlier work. Starting afresh discards it.", remedies)
-            self.problem.show()
-            return
+    def _file(self) -> Source:
+        format = "lines" if self._format == "text" and not self.join.isChecked() else self._format
+        return Source(self._path.name, self._data, self.pair[0], self.pair[1], self.encoding.encoding, format)
 
-        def create() -> Document:
+    def _go(self) -> None:
+        offered = self._earlier
+        self._look()
+        if self._earlier is not offered:  # Another window has been at work there meanwhile.
+            return
+        if offered is Earlier.SAME_FILE:
+            self.accept()
+            self.resumed.emit(self._project_path())
+        else:
+            self._create(revise_project if offered is Earlier.OTHER_VERSION else start_project)
+
+    def _create(self, make: Callable[[Path, Document, Path], Workbench]) -> None:
+        path, file, message = self._project_path(), self._file(), f"Reading {self._path.name}…"
+        if make is revise_project and (own := earlier_work(path, file)[1]):
+            file = replace(file, format=own.format)  # Its translations fit its own reading best.
+        try:
             source, target = map(languages.resolve, self.pair)
             if source == target:
                 raise BeamscopeError("Choose two different languages.")
-            document = open_document(Source(self._path.name, self._data, source, target, encoding))
-            DocumentProject.create(path, document, self._path).close()
-            return document
-
-        try:
-            document = wait_for(self, f"Reading {self._path.name}…", create)
+            document = wait_for(
+                self, message, lambda: open_document(replace(file, source=source, target=target))
+            )
+            self.replacing.emit(path)
+            bench = wait_for(self, message, lambda: make(path, document, self._path))
         except BeamscopeError as error:
             self.problem.say(beside_picker(error))
             self.problem.show()
             return
-        self._finish(path, document)
-
-    def _finish(self, path: Path, document: Document | None = None) -> None:
         self.accept()
-        self.created.emit(path, document)
+        self.created.emit(bench)

@@ -3,17 +3,21 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
-from PySide6.QtGui import QKeySequence
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
 
+from beamscope.engine.documents.atomic import is_same_file
+from beamscope.engine.documents.locking import ProjectInUseError
 from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Document
-from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.formats.registry import FORMATS, SUFFIXES, UnknownFormatError, unread
+from beamscope.engine.jobs.delivery import OutdatedError
+from beamscope.engine.jobs.revision import revised_source
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import plain
 from beamscope.gui.document.aids import AidsPanel
@@ -26,7 +30,7 @@ from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.find_bar import FindBar
 from beamscope.gui.document.pretranslation import Pretranslation
-from beamscope.gui.document.resources import Resources
+from beamscope.gui.document.resources import Resources, kind_of_resource
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
 from beamscope.gui.widgets.actions import Action, add_items
@@ -41,7 +45,7 @@ if TYPE_CHECKING:
     from beamscope.gui.window import Window
 
 _WELCOME = (
-    "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT or plain text.\n"
+    "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT, Markdown or plain text.\n"
     "Pre-translate it, review the risky segments first, and deliver the same format, all on this computer."
 )
 
@@ -59,6 +63,8 @@ class DocumentWorkspace(QWidget):
         self.pretranslation = Pretranslation(editing, window)
         self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
+        self.outdated = Banner(problem=True)
+        self._waiting: dict[Path, str] = {}  # Glossaries and memories that were opened before any document.
         self._fill_menu(menu)
         self._lay_out()
 
@@ -71,33 +77,31 @@ class DocumentWorkspace(QWidget):
         self.aids.target_wanted.connect(editing.set_target)
         self.aids.insert_wanted.connect(editing.insert)
         self.toolbar.view.activated.connect(lambda: editing.choose_view(self.toolbar.view.currentData()))
+        QGuiApplication.instance().applicationStateChanged.connect(self._activated)  # type: ignore[union-attr]
         self._set_bench(None)
 
     @property
     def bench(self) -> Workbench | None:
         return self.editing.bench
 
-    def open(self, path: Path, document: Document | None = None) -> None:
-        """A project, or a client's file to start one from."""
+    def open(self, path: Path, format: str = "") -> None:
+        """A project, a client's file to start one from, or a glossary or memory to offer to the open one."""
         if not self.may_close():
             return
         self._complain("")
         try:
-            if path.suffix.lower() == SUFFIX:
-                self.drafter.stop()  # It may be writing to this very file.
-                self._set_bench(
-                    wait_for(self, f"Opening {path.name}…", lambda: Workbench.open(path, document))
-                )
-                self.opened.emit(path)
-                return
-            setup = self._window.explore.session.setup
-            self.dialog = StartDialog(path, (setup.source, setup.target), self)
+            if path.suffix.lower() != SUFFIX:
+                setup = self._window.explore.session.setup
+                self._start(StartDialog(path, (setup.source, setup.target), self, format))
+            elif not self._holds(path):
+                self._show(wait_for(self, f"Opening {path.name}…", lambda: Workbench.open(path)))
+        except UnknownFormatError as error:
+            self._refuse(path, error)
+        except ProjectInUseError as error:
+            self._complain(str(error), {"Try again": partial(self.open, path)})
         except BeamscopeError as error:
             self._complain(str(error))
-            return
-        self.dialog.created.connect(self.open)
-        self.dialog.finished.connect(self.dialog.deleteLater)
-        self.dialog.open()
+        self._watch_source()
 
     def take(self, paths: Sequence[Path]) -> None:
         """Files that were dropped on it."""
@@ -115,6 +119,59 @@ class DocumentWorkspace(QWidget):
     def shut_down(self) -> None:
         self._set_bench(None)
         self.drafter.batch.link.shut_down()
+
+    def _start(self, dialog: StartDialog) -> None:
+        self.dialog = dialog
+        dialog.resumed.connect(self.open)
+        dialog.replacing.connect(lambda path: self._set_bench(None) if self._holds(path) else None)
+        dialog.created.connect(self._show)
+        dialog.finished.connect(dialog.deleteLater)
+        dialog.open()
+
+    def _holds(self, project: Path) -> bool:
+        return self.bench is not None and is_same_file(project, self.bench.project.path)
+
+    def _show(self, bench: Workbench) -> None:
+        self._set_bench(bench)
+        self.opened.emit(bench.project.path)
+
+    def _refuse(self, path: Path, error: UnknownFormatError) -> None:
+        if kind := kind_of_resource(path):
+            message = f"{path.name} is {unread(path.suffix)}, not a document."
+            if self.bench:
+                self._announce(message, {f"Add it as a {kind}": partial(self.resources.add, kind, path)})
+            else:
+                self._waiting[path] = kind
+                self._announce(f"{message} It will be offered as a {kind} for the next one that you open.")
+            return
+        remedy = {f"Open it as {FORMATS[error.format].title}": partial(self.open, path, error.format)}
+        self._complain(error.cause, remedy)
+
+    def _watch_source(self) -> None:
+        """Say so for as long as the client's file differs from the project's copy."""
+        source = revised_source(self.bench) if self.bench else None
+        if source:
+            self.outdated.say(
+                str(OutdatedError(source)), {"Use the new version…": partial(self._revise, source)}
+            )
+        else:
+            self.outdated.say("")
+        self._refresh()
+
+    def _activated(self, state: Qt.ApplicationState) -> None:
+        """The file may have been saved from another program meanwhile."""
+        if state == Qt.ApplicationState.ApplicationActive:
+            self._watch_source()
+
+    def _revise(self, source: Path) -> None:
+        if (bench := self.bench) and self.may_close():
+            file = bench.document.file
+            try:
+                self._start(
+                    StartDialog(source, (file.source, file.target), self, file.format, bench.project.path)
+                )
+            except BeamscopeError as error:
+                self._complain(str(error))
 
     def _fill_menu(self, menu: QMenu) -> None:
         self.new = Action(self, "&Open a document…", self._ask_to_open)
@@ -145,7 +202,7 @@ class DocumentWorkspace(QWidget):
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 8, 4)
         column.setSpacing(5)
-        messages = self.alert, self.notice, self.welcome
+        messages = self.outdated, self.alert, self.notice, self.welcome
         for widget in (self.toolbar, self.find_bar, *messages, parts, self.status):
             column.addWidget(widget, widget in (self.welcome, parts))
 
@@ -156,7 +213,14 @@ class DocumentWorkspace(QWidget):
             widget.setVisible(bench is not None)
         for action in (*self._whole, self._find):
             action.setEnabled(bench is not None)
-        self._announce(" ".join(bench.document.notes) if bench else "")
+        self._announce(" ".join(bench.notes) if bench else "")
+        if bench and self._waiting:
+            offers = {
+                f"Add the {kind} {path.name}": partial(self.resources.add, kind, path)
+                for path, kind in self._waiting.items()
+            }
+            self._announce(" ".join(bench.notes) or "The document is open.", offers)
+            self._waiting = {}
         self.editing.set_bench(bench)
         if bench:
             self.toolbar.title.setText(bench.document.file.name)
@@ -164,13 +228,14 @@ class DocumentWorkspace(QWidget):
             self.table.setFocus()
         if earlier:
             earlier.project.close()
+        self._watch_source()
 
     def _refresh(self) -> None:
         bench, view, is_running = self.bench, self.editing.view, self.drafter.is_running
         self.aids.show_row(bench, self.editing.row, with_neighbours=view != "order")
         if bench:
             states = Counter[str](row.state for row in bench.rows)
-            self.status.display(states, self.drafter, self.editing.remark)
+            self.status.display(states, self.drafter, self.editing.remark, bool(self.outdated.label.text()))
             self.pretranslation.toggle.setEnabled(is_running or states["new"] > 0)
             self.toolbar.show_stage(is_running=is_running, is_translated=not states["new"])
             self.toolbar.view.setCurrentIndex(self.toolbar.view.findData(view))

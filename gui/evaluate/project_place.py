@@ -48,5 +48,5 @@ class ProjectPlace(QLineEdit):
             return True
         if self._kept and self.path.resolve() == self._kept.resolve():
             raise BeamscopeError(f"{self.path.name} is the test set that is open. Choose another name.")
-        question = f"{self.path.name} exists. Replace it, and lose its translations and labels?"
+        question = f"{self.path.name} exists. Replace it? It is kept beside the new one, under another name."
         return str(self.path) == self._agreed or confirmed(self, question, "Replace")

@@ -2,15 +2,20 @@
 
 import json
 import re
+import subprocess
 import sys
 import zipfile
+from pathlib import Path
 
 import docx
 import polib
 import pytest
 from lxml import etree
 
-from beamscope.cli import pretranslation
+from beamscope.cli import pretranslation, translate
+from beamscope.engine.formats.document import Source
+from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs.revision import start_project
 
 XLIFF = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
 <file original="a" datatype="html" source-language="en" target-language="{}"><body>{}</body></file></xliff>"""
@@ -31,7 +36,8 @@ def saved(tmp_path):
 
 @pytest.fixture
 def no_model(monkeypatch):
-    monkeypatch.setattr(pretranslation, "plan_legs", lambda *_: pytest.fail("A model was loaded."))
+    for module in (pretranslation, translate):
+        monkeypatch.setattr(module, "plan_legs", lambda *_: pytest.fail("A model was loaded."))
 
 
 def xliff(language, *sources):
@@ -184,3 +190,55 @@ def test_tags_survive_both_legs_of_a_pivot(beamscope, saved, t5):
     found = json.loads(result.out)
     assert (found["source"], found["via"]["translation"]) == ("The house is old.", "Das Haus ist alt.")
     assert re.search(r"<1>.+</1>", found["tagged"]["translation"])
+
+
+def test_markup_is_plain_text_only_when_asked(beamscope, saved):
+    page = saved("a.html", "Good morning.")
+    for source in ({"input": ("--input", page)}, {"stdin": b"<html><p>Good morning.</p></html>"}):
+        result = beamscope("translate", "--to", "de", *source.pop("input", ()), **source)
+        assert (result.code, result.out) == (1, "")
+        assert re.fullmatch(r"beamscope: .* is HTML, .* add --format text\.\n", result.err)
+    assert beamscope("translate", "--to", "de", "--input", page, "--format", "text").out == "Guten Morgen.\n"
+    piped = beamscope(
+        "translate", "--to", "de", "--format", "srt", stdin=CUE.format("Good morning.").encode()
+    )
+    assert piped.out == CUE.format("Guten Morgen.")
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.srt"])
+def test_a_read_only_output_is_refused_at_once(beamscope, saved, no_model, name):
+    (output := saved(f"old-{name}", "old")).chmod(0o444)
+    source = saved(name, CUE.format("Hello.") if name == "a.srt" else "Hello.")
+    result = beamscope("translate", "--input", source, "--output", output, "--to", "de")
+    assert (result.code, "is read-only" in result.err, output.read_text()) == (1, True, "old")
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_one_line(saved):
+    command = [sys.executable, "-m", "beamscope.cli", "translate", "Good morning.", "--to", "de"]
+    with Path("/dev/full").open("w") as full:
+        ended = subprocess.run(
+            [*command, "--memory", saved("m.tmx", TMX)], stdout=full, stderr=subprocess.PIPE, text=True
+        )
+    assert (ended.returncode, ended.stderr) == (
+        1,
+        "beamscope: Cannot write the output: No space left on device.\n",
+    )
+
+
+def test_a_project_is_exported_while_a_window_holds_it(beamscope, saved, tmp_path):
+    source = saved("a.srt", CUE.format('Press <font color="red">it</font> now.') + "\n" + CUE.format("Go."))
+    document = open_document(Source(source.name, source.read_bytes(), "en", "de"))
+    bench = start_project(project := tmp_path / "a.beamproject", document, source)
+    bench.edit(bench.rows[0], bench.rows[0].source.replace("Press", "Drück"), "confirmed")
+    (folder := tmp_path / "out").mkdir()
+    result = beamscope("export", project, "--output", folder)
+    assert (result.code, "1 segment untranslated" in result.err) == (0, True)
+    assert (folder / "a.de.srt").read_text() == source.read_text().replace("Press", "Drück")
+    assert beamscope("export", project, "--output", tmp_path / "a.tmx").code == 0
+    codes = etree.parse(tmp_path / "a.tmx").iter("bpt", "ept")
+    assert [code.text for code in codes] == ['<font color="red">', "</font>"] * 2
+    assert "written back as SRT" in beamscope("export", project, "--output", tmp_path / "a.pdf").err
+    source.write_text(CUE.format("Stop."))
+    assert re.search("has changed.*--outdated", beamscope("export", project, "--output", folder).err)
+    assert beamscope("export", project, "--output", folder, "--outdated").code == 0

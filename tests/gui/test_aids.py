@@ -80,7 +80,9 @@ def test_terms_and_flags_show_as_text_and_a_term_is_inserted_by_keyboard(
 def test_matches_come_after_a_pause_from_the_memory_and_the_document(
     panel, bench, resources, qtbot, tmp_path
 ):
-    write_memory(tmp_path / "old.tmx", [Pair("Open the blue doors.", "Öffne die blauen Türen.")], "en", "de")
+    write_memory(
+        tmp_path / "old.tmx", [(Pair("Open the blue doors.", "Öffne die blauen Türen."), {})], "en", "de"
+    )
     resources.take(tmp_path / "old.tmx")
     bench.edit(bench.rows[0], "Öffne die rote Tür.", "confirmed")
     panel.show_row(bench, bench.rows[1])

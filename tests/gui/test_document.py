@@ -162,6 +162,6 @@ def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
     app.process(desk.drafter.batch.link).kill()
     app.wait(desk.alert.isVisible)
     app.window.open_file(letter)
+    assert desk.dialog.start.text() == "Go on with it"
     app.click(desk.dialog.start)
-    app.press(desk.dialog.problem, "Go on with it")
     assert targets(desk)[0] == "Meins"

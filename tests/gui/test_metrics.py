@@ -63,7 +63,7 @@ def test_the_hidden_page_follows_outputs_references_and_choices(qtbot, page, tmp
     assert "needs the model" in page.supplies.label.text()
     assert not page.caveat.label.text()
 
-    again = Sheet(Project(sheet.project.path))
+    again = Sheet(Project(sheet.project.path, snapshot=True))
     rows, signatures = (table := stored_table(again)).rows, table.signatures
     assert rows[2][0] == "two (baseline)"
     metrics = {"bleu": BLEU(tokenize="char", effective_order=True), "chrf": CHRF(), "ter": TER()}

@@ -3,6 +3,7 @@ import shutil
 import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 from hypothesis import given, settings
@@ -73,7 +74,8 @@ def test_a_kill_loses_nothing_that_was_saved(tmp_path):
         with subprocess.Popen([sys.executable, "-c", writer, path], stdout=subprocess.PIPE) as process:
             told = [int(process.stdout.readline()) for _ in range(rounds)]
             process.kill()
-        (outputs,) = Sheet(Project(path)).systems.values()
+        with closing(Project(path)) as project:  # The killed writer's lock is no obstacle.
+            (outputs,) = Sheet(project).systems.values()
         assert outputs.present[: told[-1] + 10].all()
         assert outputs.present.sum() % 10 == 0
         assert set(told) <= set(outputs.labels)
@@ -81,10 +83,11 @@ def test_a_kill_loses_nothing_that_was_saved(tmp_path):
 
 def test_what_is_no_project_of_ours_is_refused_by_name(tmp_path):
     fill(path := tmp_path / "p.beamproject")
-    with pytest.raises(BeamscopeError, match="has 1 segments, but the source has 2"):
-        Project(path).add([], {"short": ["x"]})
-    with pytest.raises(BeamscopeError, match="empty or taken"):
-        Project(path).add_run("ours", RUN)
+    with closing(Project(path)) as project:
+        with pytest.raises(BeamscopeError, match="has 1 segments, but the source has 2"):
+            project.add([], {"short": ["x"]})
+        with pytest.raises(BeamscopeError, match="empty or taken"):
+            project.add_run("ours", RUN)
     for change, cause in (
         ("user_version = 9", "version 9"),
         ("application_id = 1", "not a Beamscope project"),

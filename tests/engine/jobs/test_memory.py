@@ -116,7 +116,7 @@ def test_what_is_written_is_tmx_and_reads_back_the_same(tmp_path):
             for number, sides in zip(draw.sample(range(1, 30), 4), shapes, strict=False)
         ]
         pairs.append(Pair(text(codes), text(codes)))
-    write_memory(path, pairs, "en", "pt-BR")
+    write_memory(path, [(pair, {}) for pair in pairs], "en", "pt-BR")
     assert read_memory(path, "en", "pt-BR") == (pairs, [])
     tree = etree.parse(path)
     required = {"creationtool", "creationtoolversion", "segtype", "o-tmf", "adminlang", "srclang", "datatype"}
@@ -126,7 +126,7 @@ def test_what_is_written_is_tmx_and_reads_back_the_same(tmp_path):
 
 def test_a_control_character_is_refused_and_nothing_is_written(tmp_path):
     with pytest.raises(BeamscopeError, match=r"control character in 'a\\x0b'"):
-        write_memory(tmp_path / "new.tmx", [Pair("a", "a\v")], "en", "de")
+        write_memory(tmp_path / "new.tmx", [(Pair("a", "a\v"), {})], "en", "de")
     assert not list(tmp_path.iterdir())
 
 

@@ -15,6 +15,7 @@ from beamscope.engine.events import Flag, Word
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.formats.safe_xml import parse
+from beamscope.engine.jobs.delivery import export_memory, export_translation
 from beamscope.engine.jobs.drafts import Draft
 from beamscope.engine.jobs.glossary import Entry, read_glossary
 from beamscope.engine.jobs.memory import Pair
@@ -99,7 +100,11 @@ def test_a_plain_span_is_found_in_the_tagged_text(text, data):
 @pytest.mark.parametrize("stored", [False, True])
 def test_a_project_opens_whole(tmp_path, fixtures, stored):
     path = tmp_path / "a.beamproject"
-    shutil.copy(fixtures / "v1-document.beamproject", path) if stored else work_on(start(path))
+    if stored:
+        shutil.copy(fixtures / "v1-document.beamproject", path)
+    else:
+        work_on(first := start(path))
+        first.project.close()
     bench = Workbench(DocumentProject(path))
     assert [(row.source, row.target, row.state) for row in bench.rows] == [
         ("Stop.", "Halt.", "machine"),
@@ -112,7 +117,7 @@ def test_a_project_opens_whole(tmp_path, fixtures, stored):
     ]
     assert (bench.rows[4].risk, bench.rows[4].flags, bench.rows[4].words) == (0.25, DRAFT.flags, DRAFT.words)
     assert (bench.order(bench.rows[3]).require, bench.memory.exact("Go.")) == (("Los*",), "Los.")
-    bench.export(out := tmp_path / "out.xlf")
+    export_translation(bench, out := tmp_path / "out.xlf")
     first = open_document(Source("out.xlf", out.read_bytes(), "en", "de")).units[0]
     assert (first.target, first.is_final) == (tagged("Halt. (1Drücken 🔴. Wait.1) Los."), False)
 
@@ -167,7 +172,7 @@ def test_a_memory_holds_each_confirmed_pair_once(bench, tmp_path):
     for index in (0, 4):
         bench.edit(bench.rows[index], "Halt.", "confirmed")
     bench.edit(bench.rows[3], "Los.")
-    bench.export_memory(path := tmp_path / "new.tmx")
+    export_memory(bench, path := tmp_path / "new.tmx")
     assert [each.text for each in etree.parse(path).iter("seg")] == ["Stop.", "Halt.", "Yes", "Ja"]
 
 
@@ -175,9 +180,9 @@ def test_what_would_spoil_the_file_is_refused(bench, tmp_path):
     bench.edit(bench.rows[1], "Drücken.")
     for refused, cause in (
         (lambda: bench.edit(bench.rows[1], "Drücken.", "confirmed"), "Tag 1 .* is missing"),
-        (lambda: bench.export(tmp_path / "out.xlf"), "Segment 2 cannot be written"),
-        (lambda: bench.export(bench.project.path), "project's own file"),
-        (lambda: bench.export_memory(bench.project.path), "project's own file"),
+        (lambda: export_translation(bench, tmp_path / "out.xlf"), "Segment 2 cannot be written"),
+        (lambda: export_translation(bench, bench.project.path), "project's own file"),
+        (lambda: export_memory(bench, bench.project.path), "project's own file"),
         (lambda: bench.edit(bench.rows[6], "Firma"), "not to be translated"),
         (lambda: bench.merge(bench.rows[3]), "one paragraph"),
         (lambda: bench.split(bench.rows[0], 0), "between the words"),

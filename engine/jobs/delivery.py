@@ -1,0 +1,94 @@
+"""Exporting a project's translation, and its confirmed segments as a memory."""
+
+import os
+from collections import Counter
+from contextlib import closing
+from pathlib import Path
+
+from beamscope.engine.documents.atomic import is_same_file, replacing
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import require_suffix
+from beamscope.engine.jobs.memory import Pair, write_memory
+from beamscope.engine.jobs.revision import digest, revised_source
+from beamscope.engine.jobs.rows import translations
+from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.text.counting import counted
+
+
+class OutdatedError(BeamscopeError):
+    """The client's file has changed since its project was made."""
+
+    def __init__(self, source: Path) -> None:
+        super().__init__(f"{source} has changed, and this project translates its earlier version.")
+
+
+def export_project(
+    project: str | os.PathLike[str], output: str | os.PathLike[str], *, outdated: bool = False
+) -> list[str]:
+    """Write a document project's translation, and return warnings. The project is only read.
+
+    `output` is a file or a folder. A .tmx file gets the confirmed segments as a memory. If the client's file
+    has changed since the project was made, its translation is refused unless `outdated` is set.
+    """
+    bench, path = Workbench.open(Path(project), snapshot=True), Path(output)
+    with closing(bench.project):
+        if path.is_dir():
+            path /= suggested_name(bench)
+        if is_same_file(path, Path(bench.project.fact("origin"))):
+            raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
+        if path.suffix.lower() == ".tmx":
+            export_memory(bench, path)
+            return bench.notes
+        unfinished = export_translation(bench, path, outdated=outdated)
+        return [*bench.notes, f"{path} has {unfinished}."] if unfinished else bench.notes
+
+
+def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) -> str:
+    """Returns what is unfinished in it, as in "2 segments untranslated". Empty if nothing is."""
+    _require_other(bench, path)
+    require_suffix(bench.document.file, path)
+    if not outdated and (source := revised_source(bench)):
+        raise OutdatedError(source)
+    data = bench.document.write(translations(bench.document, bench.rows))
+    if is_same_file(path, Path(bench.project.fact("origin"))):
+        bench.project.set_fact("exported", digest(data))
+    with replacing(path) as file:
+        file.write(data)
+    states = Counter(row.state for row in bench.rows)
+    unfinished = {
+        "untranslated": states["new"],
+        "not yet confirmed": states["machine"] + states["edited"],
+        "flagged": sum(bool(row.flags) for row in bench.rows),  # A flag can come after confirming.
+    }
+    return ", ".join(f"{counted(count, 'segment')} {what}" for what, count in unfinished.items() if count)
+
+
+def export_memory(bench: Workbench, path: Path) -> int:
+    """Returns the number of pairs. Each is written once, unless its markup differs."""
+    _require_other(bench, path)
+    require_confirmed(bench)
+    file, pairs = bench.document.file, {}
+    for row in bench.rows:
+        if row.state == "confirmed" and row.target:
+            written = bench.document.markup(unit) if (unit := bench.unit(row)).codes else {}
+            markup = {tag: text for tag, text in written.items() if tag in row.source}
+            pair = Pair(row.source, row.target)
+            pairs[pair, *markup.items()] = pair, markup
+    write_memory(path, pairs.values(), file.source, file.target)
+    return len(pairs)
+
+
+def require_confirmed(bench: Workbench) -> None:
+    if not bench.confirmed():
+        raise BeamscopeError("No segment is confirmed yet, so there is nothing to export as TMX.")
+
+
+def suggested_name(bench: Workbench) -> str:
+    """As in manual.de.docx. A translated template is no template any more."""
+    name, target = Path(bench.document.file.name), bench.document.file.target
+    return f"{name.stem}.{target}{'.po' if name.suffix.lower() == '.pot' else name.suffix}"
+
+
+def _require_other(bench: Workbench, path: Path) -> None:
+    if is_same_file(path, bench.project.path):
+        raise BeamscopeError("That is the project's own file. Choose another name.")
