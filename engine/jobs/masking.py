@@ -23,6 +23,8 @@ _BREAKING_LABEL = regex.compile(r"(?i)break|\b(?:tab|br|lb)\b|\\n")
 _COUNT_LABEL = regex.compile(r"(?i)^%.*[diuf]$|count|num|^\W*n\W*$")
 _COUNTED = regex.compile(rf"{TAG.pattern}* {TAG.pattern}*\p{{L}}")
 _FAMILIAR = regex.compile(r"(?:[A-Za-z]+[²³₀-₉]+)+[A-Za-z]*")  # Models know these as CO2 and m2.
+_FRACTION = regex.compile(r"\d+\.\d+")
+_ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b")
 _NUMBERS = ("17", "26", "38", "45", "59", "67", "78", "86")
 
 
@@ -73,12 +75,20 @@ class Masked:
         return self.codes[number].label if number in self.codes else ""
 
     def find(self, text: str) -> list[tuple[Span, str]]:
-        """The stand-ins in a model's text, each with its tag."""
-        tags = {name: tag for tag, name in self.names.items()}
+        """The stand-ins in a model's text, each with its tag. Tags that share one take it in turn."""
+        tags: dict[str, list[str]] = {}
+        for tag, name in self.names.items():
+            tags.setdefault(name, []).append(tag)
+            if _FRACTION.fullmatch(name):
+                tags[name.replace(".", ",")] = tags[name]
         if not tags:
             return []
         pattern = r"(?:(?=\D)|(?<!\d))\L<names>(?!\d)"
-        return [(found.span(), tags[found[0]]) for found in regex.finditer(pattern, text, names=list(tags))]
+        stand_ins = []
+        for found in regex.finditer(pattern, text, names=list(tags)):
+            waiting = tags[found[0]]
+            stand_ins.append((found.span(), waiting.pop(0) if len(waiting) > 1 else waiting[0]))
+        return stand_ins
 
     def readable(self, text: str) -> str:
         """A model's text, with the placeholders' labels for their stand-ins."""
@@ -116,7 +126,8 @@ def mask(tagged: str, codes: Mapping[int, Code], names: dict[str, str] | None = 
             if separates or (borders_phrase and is_letter(text[-1]) and is_letter(following)):
                 text += " "
         else:
-            text += " " * (is_after_name and is_letter(text[-1]) and is_letter(part[0]))
+            if is_after_name and is_letter(text[-1]) and is_letter(part[0]):
+                text += "" if text[-1].isdecimal() and _ORDINAL_ENDING.match(tagged, index) else " "
             text += written(part, codes) if len(part) > 1 else part  # A formula that the source lacks.
             is_after_name = False
     return Masked(tagged, codes, names, text, marks, raised.endings)
@@ -152,15 +163,15 @@ def _separates(part: str, codes: Mapping[int, Code], before: str, after: str) ->
 def _names(raised: Raised, codes: Mapping[int, Code]) -> dict[str, str]:
     """Models copy "X1" most reliably. A count is a number, or "X1 files" would become "X1-Dateien"."""
     tagged = raised.tagged
-    numbers = (number for number in _NUMBERS if number not in tagged)
+    samples = {code.sample for code in codes.values()}
+    numbers = (number for number in _NUMBERS if number not in tagged and number not in samples)
     letters = (name for n in count(1) if (name := f"X{n}") not in tagged)
     names: dict[str, str] = {}
     for found in TAG.finditer(tagged):
         code = codes.get((tag := Tag.of(found[0])).number)
         if code and code.is_word and tag.side is Side.ALONE:
             counts = _COUNT_LABEL.search(code.label) and _COUNTED.match(tagged, found.end())
-            is_free = code.sample and code.sample not in names.values()
-            names[found[0]] = code.sample if is_free else next(chain(numbers, letters) if counts else letters)
+            names[found[0]] = code.sample or next(chain(numbers, letters) if counts else letters)
     rest = "".join(part for _, part in _tokens(tagged, raised.formulas) if len(part) == 1 or part.isspace())
     for start, end in raised.formulas:
         formula, name = tagged[start:end], plain(tagged[start:end])

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 import regex
 from rapidfuzz.distance import Levenshtein
 
+from beamscope.engine.analysis.numbers import number_flags
 from beamscope.engine.events import Flag, Span, Word
 from beamscope.engine.jobs.anchors import Anchors, around
 from beamscope.engine.jobs.layout import Layout, Slot
@@ -14,7 +15,9 @@ from beamscope.engine.text.tagged import TAG, Side, Tag, tag_fault, tags_in
 _NO_SPACE_BEFORE = regex.compile(r"[\s.,;:!?\p{Pe}\p{Pf}]")
 
 
-def place(source: Masked, text: str, words: Sequence[Word], prefix: str = "") -> tuple[str, list[Flag]]:
+def place(
+    source: Masked, text: str, words: Sequence[Word], prefix: str = "", language: str = ""
+) -> tuple[str, list[Flag]]:
     """The tagged translation, and flags whose spans are in the model's own texts.
 
     It passes `tag_fault`, unless the tags of `prefix`, which `text` begins with, rule that out.
@@ -28,6 +31,10 @@ def place(source: Masked, text: str, words: Sequence[Word], prefix: str = "") ->
             marks = [each for each in marks if each is not mark]
             slots.append(Slot(mark, span))
     lost = [mark for mark in marks if mark.text in source.names]
+    for mark in lost if language else ():
+        if (word := _spelt_out(source, mark, words, language)) and word.span[0] >= start:
+            marks.remove(mark)
+            slots.append(Slot(mark, word.span, is_guess=True))
     laid = Layout(source, text, Anchors(source, text, words)).slots(marks, start)
     slots = sorted(laid + slots, key=lambda slot: slot.span)
     for tried in _orders(slots, source, prefix):
@@ -37,6 +44,21 @@ def place(source: Masked, text: str, words: Sequence[Word], prefix: str = "") ->
             break
     flags = [Flag("tag", fault)] * bool(fault) + list(_flags(source, text, slots, lost))
     return _written(source, text, start, slots, prefix), flags
+
+
+def _spelt_out(source: Masked, mark: Mark, words: Sequence[Word], language: str) -> Word | None:
+    """The word for a lost stand-in of 1, as in "vor einem Tag". It is linked to that or to its noun."""
+    if source.names[mark.text] != "1":
+        return None
+    counted = (mark.span[0], around(source.text, (mark.span[1] + 1, mark.span[1] + 2))[1])
+    linked = {
+        index
+        for index, word in enumerate(words)
+        if any(start < counted[1] and counted[0] < end for start, end in word.sources)
+    }
+    near = [word for index, word in enumerate(words) if {index, index + 1} & linked]
+    is_one = (w for w in near if w.text.isalpha() and not any(number_flags("1", w.text, "en", language)))
+    return next(is_one, None)
 
 
 def _completed(source: Masked, prefix: str) -> str:

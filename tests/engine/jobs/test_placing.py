@@ -169,3 +169,18 @@ def test_a_cue_break_leaves_each_cue_its_share_though_the_links_cross():
     source, text = tagged("one two three <1/>four five six"), "eins zwei drei vier fünf sechs"
     draft = drafted(source, text, pairs("0-0 3-1"), codes={1: Code("cue break")})
     assert markup(draft.target) == "eins zwei drei <1/>vier fünf sechs"
+
+
+@pytest.mark.parametrize(
+    ("source", "sample", "shown", "text", "expected"),
+    [
+        ("<1/> of <2/> days", "5", "5 of 5 days", "5 von 5 Tagen", "<1/> von <2/> Tagen"),
+        ("<1/> days", "1.5", "1.5 days", "1,5 Tage", "<1/> Tage"),
+        ("the <1/>nd day", "2", "the 2nd day", "der 2. Tag", "der <1/>. Tag"),
+    ],
+)
+def test_a_plural_forms_number_is_its_stand_in(source, sample, shown, text, expected):
+    codes = dict.fromkeys((1, 2), Code("%d", is_word=True, sample=sample))
+    assert mask(tagged(source), codes).text == shown
+    draft = drafted(tagged(source), text, [], codes=codes)
+    assert (markup(draft.target), draft.flags) == (expected, ())
