@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QKeyCombination, QObject, Qt
 from PySide6.QtGui import QKeyEvent, QKeySequence, QShortcut
 from PySide6.QtWidgets import QDialog, QGridLayout, QWidget
 
+from beamscope.gui.widgets.actions import key_hint
 from beamscope.gui.widgets.text import plain_label
 
 HINT = "←→ word · Shift extend · M major · N minor · 0 no errors · 1–5 rate · ↑↓ output · ? all keys"
@@ -20,7 +21,7 @@ _HELP = {
     "1 to 5": "Rate adequacy, and then fluency",
     "A, F": "Choose adequacy or fluency; − clears it",
     "T": "Type a note",
-    "U, Ctrl+Z": "Undo",
+    "U, {undo}": "Undo",
     "↑ ↓": "Previous or next output",
     "Page Up, Page Down": "Scroll the texts",
     "O, B": "Open in Explore, or show the metrics",
@@ -64,5 +65,5 @@ class KeyList(QDialog):
         grid = QGridLayout(self)
         grid.setHorizontalSpacing(18)
         for row, (keys, meaning) in enumerate(_HELP.items()):
-            grid.addWidget(plain_label(keys, "title"), row, 0)
+            grid.addWidget(plain_label(keys.format(undo=key_hint("Ctrl+Z")), "title"), row, 0)
             grid.addWidget(plain_label(meaning), row, 1)

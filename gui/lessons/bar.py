@@ -11,7 +11,7 @@ from beamscope.gui.lessons.presentation import Presentation
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.models.library import short_name
 from beamscope.gui.theme import appearance
-from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.actions import Action, ActionButton, key_hint
 from beamscope.gui.widgets.paragraph import Paragraph
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -36,7 +36,9 @@ class LessonBar(QFrame):
         self.title, self.count, self.origin = ElidedLabel("title"), plain_label(), ElidedLabel("muted")
         self.caption = Paragraph("Caption", scale=1.1)
         self.controls = PresenterControls(window, explore, stage)
-        self._present = ActionButton(Action(self, "Present (F11)", presentation.enter, picture="enlarge"))
+        self._present = ActionButton(
+            Action(self, f"Present ({key_hint('F11')})", presentation.enter, picture="enlarge")
+        )
         self._end, self._leave = ActionButton(presentation.end), ActionButton(self.leave)
         self._back, self._on = ActionButton(self.previous), ActionButton(self.next)
         self._again = ActionButton(self.again)

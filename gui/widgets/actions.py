@@ -1,5 +1,6 @@
 """Actions and buttons whose icons follow the theme."""
 
+import sys
 from collections.abc import Callable
 from functools import partial
 
@@ -8,6 +9,25 @@ from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
 from beamscope.gui.theme import appearance, icon
+
+IS_MACOS = sys.platform == "darwin"
+# There Qt's Ctrl is the Command key, and the system keeps these keys for itself.
+_ON_MACOS = {
+    "Ctrl+Space": "Ctrl+D",  # Spotlight.
+    "Ctrl+H": "Ctrl+Shift+H",  # Hide the application.
+    "Ctrl+M": "Ctrl+Shift+O",  # Minimise the window.
+    "F11": "Ctrl+Shift+F",  # Show the desktop.
+}
+
+
+def platform_keys(keys: str) -> QKeySequence:
+    """The keys that stand for `keys`, such as "Ctrl+Space", on this platform."""
+    return QKeySequence(_ON_MACOS.get(keys, keys) if IS_MACOS else keys)
+
+
+def key_hint(keys: str) -> str:
+    """How a text on screen names those keys: "Ctrl+T" is "⌘T" on macOS."""
+    return platform_keys(keys).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 class Action(QAction):
@@ -25,7 +45,7 @@ class Action(QAction):
         self._picture = picture
         if keys is not None:
             self.setShortcuts(
-                [QKeySequence(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
+                [platform_keys(keys)] if isinstance(keys, str) else QKeySequence.keyBindings(keys)
             )
         if checked is not None:
             self.setCheckable(True)

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 from PySide6.QtCore import QPoint, QRect, Qt
-from PySide6.QtGui import QAccessible
+from PySide6.QtGui import QAccessible, QAction, QKeySequence
 from PySide6.QtWidgets import (
     QAbstractButton,
     QAbstractItemView,
@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
+from beamscope.gui.widgets import actions as action_module
 
 
 def tab_stops(window):
@@ -165,3 +166,48 @@ def test_evaluate(app, window, tmp_path):
     for item in ("Run a model", "New test set"):
         found += faults_of_what_opens(app, "Evaluate", item)
     assert found == []
+
+
+# From Apple's "Mac keyboard shortcuts", in Qt's names: Ctrl is Command, and Meta is Control.
+TAKEN_BY_MACOS = """
+    Ctrl+Space Ctrl+Alt+Space Ctrl+Meta+Space Meta+Space Meta+Alt+Space Ctrl+H Ctrl+Alt+H Ctrl+M Ctrl+Alt+M
+    Ctrl+Tab Ctrl+Shift+Tab Ctrl+` Ctrl+Q Ctrl+Shift+Q Ctrl+Meta+Q Ctrl+Alt+Esc Ctrl+Alt+D Ctrl+Meta+D
+    Ctrl+Meta+F Ctrl+Shift+3 Ctrl+Shift+4 Ctrl+Shift+5 Ctrl+? Ctrl+Shift+/ Ctrl+F5 Ctrl+Alt+8 F11
+    Meta+Up Meta+Down Meta+Left Meta+Right
+"""
+
+
+def commands_in_every_workspace(window):
+    """The keys of each command, by its name, after checking that no key has two meanings."""
+    for name in window.workspaces.switches:
+        window.workspaces.go_to(name)
+        list(menu_faults(window.menuBar(), keys := []))
+        assert twice(keys) == []
+    found = {}
+    for action in window.findChildren(QAction):
+        if keys := {key.toString() for key in action.shortcuts()}:
+            found.setdefault(action.text().replace("&", ""), []).append(keys)
+    return found
+
+
+def test_no_command_depends_on_a_key_that_macos_takes(window, launch, monkeypatch):
+    taken = {QKeySequence(key).toString() for key in TAKEN_BY_MACOS.split()}
+
+    def unreachable(commands):
+        return {name: keys for name, each in commands.items() for keys in each if keys <= taken}
+
+    if not action_module.IS_MACOS:
+        assert unreachable(commands_in_every_workspace(window)) == {
+            "Alternatives for this word": {"Ctrl+Space"},
+            "Use the best match": {"Ctrl+H"},
+            "Models…": {"Ctrl+M"},
+            "Present on the full screen": {"F11"},
+            "Quit": {"Ctrl+Q"},
+        }
+    monkeypatch.setattr(action_module, "IS_MACOS", True)
+    mac = launch().window
+    assert unreachable(commands_in_every_workspace(mac)) == {
+        "Quit": {"Ctrl+Q"}
+    }  # Which is its meaning there.
+    hints = " ".join(action.toolTip() for action in mac.findChildren(QAction))
+    assert "F11" not in hints
