@@ -100,7 +100,7 @@ STRATEGIES = {
     ),
 }
 
-STEERING = ("prefix", "prefix_tokens", "require", "ban")
+STEERING = ("prefix", "prefix_tokens", "end_after_prefix", "require", "ban")
 MOST_TERMS = {"require": 32, "ban": 1000}
 
 
@@ -126,6 +126,7 @@ class Decoding:
     budget: int | None = None
     prefix: str = ""  # The translation begins so. Its last word may go on, unless a space follows it.
     prefix_tokens: tuple[int, ...] = ()  # The same, as the ids of generated tokens.
+    end_after_prefix: bool = False  # If a beginning is given, only the end of the sentence may follow it.
     require: tuple[str, ...] = ()
     ban: tuple[str, ...] = ()
 

@@ -46,11 +46,13 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
     if decoding.prefix_tokens:
         if max(decoding.prefix_tokens) >= model.outputs:
             raise BeamscopeError(f"{model.info.name} has no token {max(decoding.prefix_tokens)}.")
-        return Beginning(decoding.prefix_tokens)
+        return Beginning(decoding.prefix_tokens, ends=decoding.end_after_prefix)
     prefix = decoding.prefix
     if not prefix.strip():
         return Beginning()
     pieces = [token.piece for token in _tokenise(model, prompt, prefix)]
+    if decoding.end_after_prefix:
+        return Beginning(tuple(piece.id for piece in pieces), ends=True)
     is_whole, firm = prefix[-1].isspace(), len(pieces)
     while not is_whole and firm > max(len(pieces) - _LOOSE, 0) and pieces[firm - 1].kind == "text":
         firm -= 1

@@ -48,6 +48,8 @@ def worded(value: object) -> str:
     """Empty for a setting that is off."""
     if isinstance(value, str):
         return f"“{value}”" if value else ""
+    if isinstance(value, bool):
+        return "on" if value else ""
     if isinstance(value, tuple | list):
         return ", ".join(map(worded, value))
     return "" if value is None else f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -14,6 +14,7 @@ from beamscope.engine.search.lexicon import Lexicon, Route
 from beamscope.engine.text.terms import Term, is_letter
 
 PREFIX = "given beginning"
+END = "given end"
 
 
 @dataclass(frozen=True)
@@ -22,6 +23,7 @@ class Beginning:
 
     tokens: tuple[int, ...] = ()
     rest: Route | None = None
+    ends: bool = False  # Whether the end is forced after the tokens.
 
 
 @dataclass(frozen=True)
@@ -54,6 +56,8 @@ class Steering:
 
     def forcing(self, step: int) -> Filter | None:
         """It stands in for all other filters. Unlike a forced language token, this one keeps its cost."""
+        if step > len(self.beginning.tokens) and self.beginning.ends:
+            return Filter(END, lambda scores, _: _allow_only(self._ends, scores))
         if step > len(self.beginning.tokens):
             return None
         token = self.beginning.tokens[step - 1]

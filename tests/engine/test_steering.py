@@ -9,7 +9,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding, Translator
-from beamscope.engine.decoding import resolve
+from beamscope.engine.decoding import STRATEGIES, resolve
 from beamscope.engine.events import Piece, SourceToken
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search import loop
@@ -103,6 +103,21 @@ def test_a_steered_translation_keeps_the_models_numbers(t5, t5_oracle, steering,
     ids = [token.id for token in trace.best.tokens]
     log_probs = t5_oracle.force(input_ids(trace), ids)[0]
     assert trace.best.log_prob == pytest.approx(log_probs[np.arange(len(ids)), ids].sum(), abs=2e-3)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [*({"strategy": name} for name in STRATEGIES), {"min_length": 20}, {"require": ["Haus"]}],
+    ids=str,
+)
+def test_a_given_end_holds_and_keeps_the_models_numbers(t5, t5_oracle, options):
+    decoding = Decoding(prefix="Mit freundlichen Grüßen", end_after_prefix=True, **options)
+    trace = t5.translate("Kind regards,", target="de", decoding=decoding)
+    assert {each.text for each in trace.hypotheses} == {"Mit freundlichen Grüßen"}
+    ids = [token.id for token in trace.best.tokens]
+    log_probs = t5_oracle.force(input_ids(trace), ids)[0][np.arange(len(ids)), ids]
+    assert [token.log_prob for token in trace.best.tokens] == pytest.approx(log_probs, abs=2e-3)
+    assert trace.best.tokens[-1].text == "</s>"
 
 
 def test_the_search_goes_on_from_a_pruned_node(t5):
