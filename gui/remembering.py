@@ -4,6 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from beamscope.gui.explore.choices import Choices
+from beamscope.gui.explore.steers import Steers
+from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.preferences import Preferences
 from beamscope.gui.theme import appearance
 
@@ -19,9 +22,15 @@ def pick_up(window: "Window", preferences: Preferences, file: Path | None) -> No
     else:
         explore.source.editor.setPlainText(preferences.text)
         explore.session.text = preferences.text  # For a lesson to go back to.
+        explore.session.unsplit = preferences.text if preferences.unsplit else None
+        explore.session.steers = Steers(preferences.steers)
+        explore.session.choices = Choices(preferences.pivot_edits)
     if not explore.panels.restore(preferences.layout):
         explore.panels.balance()
     explore.panels.set_shown(preferences.inspect)
+    explore.layout_watch.start()
+    # Qt saves other bytes than it restored, which must not count as a change that the user made.
+    preferences.geometry, preferences.layout = bytes(window.saveGeometry().data()), explore.panels.save()
     if file:
         window.open_file(file)
     elif preferences.workspace in window.workspaces.switches:
@@ -33,25 +42,50 @@ def pick_up(window: "Window", preferences: Preferences, file: Path | None) -> No
     explore.refresher.flush()
 
 
-def as_left(window: "Window", earlier_text: str | None) -> Preferences:
+def own_work(explore: Explore) -> Preferences | None:
+    """The text in Explore with its setup and corrections, and defaults for the rest. None for a recording."""
+    explore.steering.completion.commit()
+    session, text = explore.session, explore.source.editor.text
+    if session.recording is not None and explore.source.is_current:
+        return None
+    return Preferences(
+        setup=session.setup,
+        text=text,
+        unsplit=text == session.unsplit,
+        steers=session.steers.within(text),
+        pivot_edits=session.choices.edits_within(text),
+    )
+
+
+def with_work(preferences: Preferences, work: Preferences) -> Preferences:
+    """`preferences`, with the text, setup and corrections of `work`."""
+    return replace(
+        preferences,
+        setup=work.setup,
+        text=work.text,
+        unsplit=work.unsplit,
+        steers=work.steers,
+        pivot_edits=work.pivot_edits,
+    )
+
+
+def as_left(window: "Window", earlier: Preferences) -> Preferences:
     """Without whatever a recording, a lesson or a presentation has put on show."""
     explore = window.explore
-    is_own_text = explore.session.recording is None or not explore.source.is_current
-    now = Preferences(
-        setup=explore.session.setup,
-        text=explore.source.editor.text if is_own_text else earlier_text,
+    now = replace(
+        own_work(explore) or earlier,
         as_you_type=explore.as_you_type.isChecked(),
         inspect=explore.inspect.isChecked(),
         subwords=explore.subwords.isChecked(),
         scheme=appearance().scheme,
         zoom=appearance().zoom,
         geometry=bytes(window.saveGeometry().data()),
-        layout=explore.panels.save(),
+        layout=explore.layout_watch.layout(),
         workspace=window.workspaces.name,
         recent=window.recent.entries,
     )
     if desk := window.lessons.player.desk:
-        now = desk.remembered(now, earlier_text)
+        now = desk.remembered(now, earlier)
     if own := window.stage.own:
         now = replace(now, layout=own.layout, inspect=own.inspect)
     return window.presentation.remembered(now)

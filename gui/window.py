@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QByteArray, QSize, QTimer
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
@@ -45,7 +45,7 @@ class Window(QMainWindow):
         self.setWindowTitle("Beamscope")
         self._settings, self._file = settings, file
         self._preferences, complaint = load_preferences(settings)
-        preferences = self._preferences
+        preferences = self._saved = self._preferences
         appearance().apply(preferences.scheme, preferences.zoom)
         self.setWindowIcon(application_icon())
         self.library = Library(self)
@@ -83,6 +83,8 @@ class Window(QMainWindow):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
         self.explore.session.changed.connect(self._session_changed)
         self.explore.source.paused.connect(self.remember)
+        # Queued, so that whatever asked for the translation has finished changing the window.
+        self.explore.session.requested.connect(self.remember, Qt.ConnectionType.QueuedConnection)
         self.explore.source.setFocus()
         trimming = QTimer(self, interval=_TRIMMING_MS)
         trimming.timeout.connect(trim_heap)
@@ -137,9 +139,10 @@ class Window(QMainWindow):
         QTimer.singleShot(_HELPERS_DELAY_MS, self, self._start_helpers)
 
     def remember(self) -> None:
-        self._preferences = as_left(self, self._preferences.text)
+        self._preferences = as_left(self, self._preferences)
         try:
-            save_preferences(self._settings, self._preferences)
+            save_preferences(self._settings, self._preferences, since=self._saved)
+            self._saved = self._preferences
         except BeamscopeError as error:
             self.alert.say(f"The settings will not be remembered. {error}")
 

@@ -8,9 +8,9 @@ from beamscope.gui.explore.plan import Sentence
 
 
 class Choices:
-    def __init__(self) -> None:
+    def __init__(self, remembered: Iterable[tuple[str, str | None, str]] = ()) -> None:
         self._picks: dict[int, tuple[Trace, int]] = {}  # By the trace's id, which holding it keeps unique.
-        self._edits: dict[tuple[str, str | None], str] = {}  # By the source sentence and the pivot language.
+        self._edits = {(sentence, via): text for sentence, via, text in remembered}
 
     def pick(self, trace: Trace, node: int) -> None:
         self._picks[id(trace)] = trace, node
@@ -38,6 +38,10 @@ class Choices:
 
     def edited(self, sentence: Sentence, via: str | None) -> str | None:
         return self._edits.get((sentence.segment.text, via))
+
+    def edits_within(self, text: str) -> list[tuple[str, str | None, str]]:
+        """The sentences of a text whose pivot text was edited, each with the pivot language and that text."""
+        return [(*key, edited) for key, edited in self._edits.items() if key[0] in text]
 
     def input_of(self, sentence: Sentence, role: Role, via: str | None) -> str | None:
         """The text that a leg translates, or None while the leg before it is unfinished."""

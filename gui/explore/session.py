@@ -27,6 +27,7 @@ from beamscope.gui.models.library import Library
 class Session(QObject):
     changed = Signal()  # The sentences, their traces or the state of the work.
     advanced = Signal()  # A trace grew by a step.
+    requested = Signal()  # A translation was asked for, with a text, setup or steering that may be new.
 
     def __init__(self, setup: Setup, library: Library, parent: QObject) -> None:
         super().__init__(parent)
@@ -47,6 +48,7 @@ class Session(QObject):
         self.calibrating: tuple[str, messages.Calibrating] | None = None
         self.infos: dict[ModelChoice, ModelInfo] = {}  # Of every model that was ever loaded.
         self.link = EngineLink(self)
+        self._recorded_steers: dict[tuple[str, str], Steer] = {}  # Of the recording on show.
         self._awaited: str | None = None  # A model that is being downloaded.
         self._preloads = True  # Whether the model loads behind a recording.
         self._is_paused = False
@@ -105,7 +107,8 @@ class Session(QObject):
 
     def translate(self, text: str, caret: int | None = None) -> None:
         """Translate a text, and inspect the sentence at `caret`."""
-        self.text, self.recording = text, None
+        self._leave_recording(text)
+        self.text = text
         earlier = self.sentences
         self.sentences = (
             lay_out(self.setup.split(text, whole=text == self.unsplit)) if len(text) <= LONGEST_TEXT else []
@@ -119,6 +122,7 @@ class Session(QObject):
             max(0, min(self.index, len(self.sentences) - 1)) if caret is None else self.sentence_at(caret)
         )
         self.resume()
+        self.requested.emit()
 
     def resume(self) -> None:
         self.problem, self.stopped = None, False
@@ -158,15 +162,25 @@ class Session(QObject):
     def steer(self, index: int | None = None) -> Steer:
         """A sentence's, by default the inspected one's."""
         index = self.index if index is None else index
-        return self.steers.get(self._key(self.sentences[index])) if index < len(self.sentences) else Steer()
+        if index >= len(self.sentences):
+            return Steer()
+        key = self._key(self.sentences[index])
+        return self.steers.get(key) if self.recording is None else self._recorded_steers.get(key, Steer())
 
     def set_steer(self, steer: Steer) -> None:
         if self.sentences:
+            self._leave_recording(self.text)
             self.steers.set(self._key(self.sentences[self.index]), steer)
             self.translate(self.text)
 
+    def amend_steer(self, steer: Steer) -> None:
+        """As `set_steer`, but Undo takes it back together with the change before it."""
+        self.steers.amend(self._key(self.sentences[self.index]), steer)
+        self.translate(self.text)
+
     def move_in_history(self, by: int) -> None:
         """Undo or redo steering."""
+        self._leave_recording(self.text)
         self.steers.undo() if by < 0 else self.steers.redo()
         self.translate(self.text)
 
@@ -193,12 +207,12 @@ class Session(QObject):
             role: Leg(trace.signature.model, trace.started.source_language, trace.started.target_language)
             for role, trace in self.sentences[0].traces.items()
         }
+        self._recorded_steers = {}
         for sentence in self.sentences:
             first, second = (sentence.traces.get(role) for role in (Role.FIRST_LEG, Role.TRANSLATION))
             if second:
-                self.steers.set(
-                    self._key(sentence), Steer.of(second.signature.decoding, second.signature.model)
-                )
+                signature = second.signature
+                self._recorded_steers[self._key(sentence)] = Steer.of(signature.decoding, signature.model)
             if first and second and second.source != self.choices.output(first):
                 self.choices.edit(sentence, self.via, second.source)
         self.recording, self.index, self.role = name, 0, Role.TRANSLATION
@@ -212,6 +226,14 @@ class Session(QObject):
             for role in Role
             if role in sentence.traces
         ]
+
+    def _leave_recording(self, text: str) -> None:
+        """Take on the recording's steering. It replaces the user's own only if `text` runs it again."""
+        if self.recording is not None:
+            for key, steer in self._recorded_steers.items():
+                if steer and (text == self.text or not self.steers.get(key)):
+                    self.steers.set(key, steer)
+        self.recording = None
 
     def _key(self, sentence: Sentence) -> tuple[str, str]:
         return sentence.segment.text, self.setup.target

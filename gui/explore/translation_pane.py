@@ -139,7 +139,10 @@ class TranslationPane(LegPane):
             return "" if self._session.busy else f"Unfinished: as it stood at step {inspection.cursor}"
         ranks = [hypothesis.node for hypothesis in trace.hypotheses]
         if not trace.steps or inspection.branch.tip == ranks[0]:
-            return "Continues your beginning" if self.passage.prefix(self._session.index) else ""
+            if not self.passage.prefix(self._session.index):
+                return ""
+            is_ended = self._session.steer().ends
+            return "Ended by you: type a space to go on" if is_ended else "Continues your beginning"
         if inspection.branch.nodes and inspection.branch.nodes[-1] in trace.given:
             return "Yours, not the output"
         if inspection.branch.tip in ranks:

@@ -12,6 +12,7 @@ from beamscope.engine import tracefile
 from beamscope.engine.tracefile import Entry, Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.inspection import Inspection
+from beamscope.gui.explore.layout_watch import LayoutWatch
 from beamscope.gui.explore.panels import Panels
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.plan import Setup
@@ -62,6 +63,7 @@ class Explore(QMainWindow):
         self.toolbar.add_switches(self.steering.toggle, self.inspect)
         self.setCentralWidget(self._make_editors())
         self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
+        self.layout_watch = LayoutWatch(self, self.panels)
 
         self.toolbar.changed.connect(self.configure)
         self.source.paused.connect(self._typed)
@@ -143,7 +145,10 @@ class Explore(QMainWindow):
         self.source.editor.replace_text(task.text)
         session.unsplit = self.source.editor.text
         session.translate(session.unsplit, 0)
-        session.set_steer(Steer.of(task.decoding, model.name))
+        steer, own = Steer.of(task.decoding, model.name), session.steer()
+        if own.corrections:  # From an earlier visit to this sentence.
+            steer = replace(own, require=steer.require, ban=steer.ban)
+        session.set_steer(steer)
         if reference:
             self.steering.ask_about(reference)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
 from beamscope.gui.preferences import Preferences
+from beamscope.gui.remembering import own_work, with_work
 
 
 class Desk:
@@ -15,18 +16,17 @@ class Desk:
         self._choices, self._steers = session.choices, session.steers
         self._translated, self._trace = session.text, session.trace  # The text may be ahead of these.
         self._recording = (session.recording, session.entries()) if session.recording else None
-        self._is_own_text = session.recording is None or not explore.source.is_current
+        self._work = own_work(explore)
         self._view = current_view(explore)
 
-    def remembered(self, now: Preferences, earlier_text: str | None) -> Preferences:
+    def remembered(self, now: Preferences, earlier: Preferences) -> Preferences:
         """The preferences as they would be without the lesson."""
-        text = self._text if self._is_own_text else earlier_text
-        return replace(now, setup=self._setup, text=text, subwords=self._view.subwords)
+        return replace(with_work(now, self._work or earlier), subwords=self._view.subwords)
 
     def bring_back(self) -> None:
         explore, session, view = self._explore, self._explore.session, self._view
         session.setup, session.choices, session.steers = self._setup, self._choices, self._steers
-        session.sentences = []  # Or the page's terms would be carried over, as after an edit.
+        session.sentences, session.recording = [], None  # Or the page's steering would be carried over.
         if self._recording:
             session.show_recording(*self._recording)
             session.setup = self._setup

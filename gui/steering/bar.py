@@ -14,6 +14,7 @@ from beamscope.gui.explore.session import Session
 from beamscope.gui.explore.steers import Steer
 from beamscope.gui.explore.translation_pane import TranslationPane
 from beamscope.gui.steering.completion import Completion
+from beamscope.gui.steering.onward import Onward
 from beamscope.gui.steering.suggestions import Suggestions
 from beamscope.gui.steering.why_not import WhyNot
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -39,6 +40,7 @@ class SteerBar(QFrame):
         self._asked = ""
         self.completion = Completion(pane, session)
         self.suggestions = Suggestions(host, pane, session, inspection)
+        self._onward = Onward(session)
         self.why_not = WhyNot(session, inspection)
         self.toggle = Action(host, "St&eer", self._toggled, keys="Ctrl+K", picture="terms", checked=False)
         self.ask = Action(host, "&Why not this?", self._go_to_question, keys="Ctrl+Shift+K")
@@ -127,11 +129,9 @@ class SteerBar(QFrame):
         self.suggestions.open_at(editor.caret)
 
     def _continue(self) -> None:
-        trace, focus, session = self._inspection.trace, self._inspection.focus, self._session
+        trace, focus = self._inspection.trace, self._inspection.focus
         if trace and focus and self.onward.isEnabled():
-            branch = Branch(trace, focus.id)
-            tokens = tuple(node.piece.id for node in branch.nodes)
-            session.set_steer(session.steer().beginning(branch.text, tokens, trace.signature.model))
+            self._onward.go_on_from(Branch(trace, focus.id))
 
     def _reset(self) -> None:
         self._session.set_steer(Steer())

@@ -1,8 +1,10 @@
-"""Typing into the translation: what stands before the caret is kept, and the model writes the rest."""
+"""Typing into the translation: what stands before the caret is kept, and the model writes the rest.
 
-import os
+Deleting what the model wrote there ends the sentence.
+"""
 
-import regex
+from dataclasses import replace
+
 from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QKeyEvent, QKeySequence
 
@@ -10,6 +12,7 @@ from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.pane import TYPING_PAUSE_MS
 from beamscope.gui.explore.session import Session
 from beamscope.gui.explore.translation_pane import TranslationPane
+from beamscope.gui.steering.corrections import Edit, after_edit, single_spaced
 
 
 class Completion(QObject):
@@ -17,8 +20,11 @@ class Completion(QObject):
         super().__init__(pane)
         self._pane, self._session = pane, session
         self._caret = 0  # After the last edit.
+        self._has_inserted = False  # Whether the last edit added characters.
+        self._is_cut = False  # Whether the edits since the last pause deleted text that was on show.
         self._pause = QTimer(self, singleShot=True, interval=TYPING_PAUSE_MS)
         self._pause.timeout.connect(self.commit)
+        pane.editor.document().contentsChange.connect(self._note_change)
         pane.editor.textChanged.connect(self._edited)
         pane.editor.installEventFilter(self)
 
@@ -28,21 +34,24 @@ class Completion(QObject):
         old, new = pane.rendered, pane.editor.text
         if old == new:
             return
-        first = min(len(os.path.commonprefix([old, new])), self._caret)  # noqa: RUF071
-        index, offset = pane.passage.locate(first)
-        start, steer = first - offset, session.steer(index)
-        # An edit within the user's own words keeps those that follow it.
-        own_end = start + len(steer.prefix) + len(new) - len(old)
-        end = max(self._caret, own_end if offset < len(steer.prefix) else 0)
-        prefix, before_caret = (
-            regex.sub(r"\s+", " ", new[start:stop]).lstrip() for stop in (end, self._caret)
-        )
-        pane.accept_edit(start + len(before_caret))
-        if index < len(session.sentences):
-            session.inspect(index, Role.TRANSLATION)
-            session.set_steer(steer.beginning(prefix))
+        edit = Edit.between(old, new, self._caret)
+        index, offset = pane.passage.locate(edit.start)
+        start = edit.start - offset
+        pane.accept_edit(start + len(single_spaced(new[start : self._caret])))
+        if index >= min(len(session.sentences), len(pane.passage.shown)):
+            return
+        steer, shown, trace = session.steer(index), pane.passage.shown[index].text, pane.passage.traces[index]
+        edit = replace(edit, start=min(offset, len(shown)), end=min(edit.end - start, len(shown)))
+        # While the search catches up only the user's words are on show, and deleting the last is no end.
+        is_cut = self._is_cut and (edit.end > len(steer.prefix) or bool(trace and trace.finished))
+        if edit.inserted or edit.start < edit.end:  # Otherwise only the gap between two sentences went.
+            steer = after_edit(steer, shown, edit, is_cut=is_cut)
+        session.inspect(index, Role.TRANSLATION)
+        session.set_steer(steer)
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FocusOut:
+            self.commit()
         if not (isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress):
             return False
         moves = {QKeySequence.StandardKey.Undo: -1, QKeySequence.StandardKey.Redo: 1}
@@ -54,7 +63,13 @@ class Completion(QObject):
             self._session.move_in_history(move)
         return True
 
+    def _note_change(self, position: int, removed: int, added: int) -> None:
+        self._has_inserted = added > 0
+
     def _edited(self) -> None:
         if self._pane.is_edited:
-            self._caret = self._pane.editor.caret
+            caret = self._pane.editor.caret
+            takes_back_typing = self._pause.isActive() and not self._is_cut and caret < self._caret
+            self._is_cut = not (self._has_inserted or takes_back_typing)
+            self._caret = caret
             self._pause.start()

@@ -1,5 +1,7 @@
 """Asking for a word's alternatives, and steering by the one chosen."""
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
@@ -9,7 +11,9 @@ from beamscope.engine.worker.questions import Suggest
 from beamscope.gui.explore.inquiries import Inquiry
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.session import Session
+from beamscope.gui.explore.steers import Steer
 from beamscope.gui.explore.translation_pane import TranslationPane
+from beamscope.gui.steering.corrections import with_alternative
 from beamscope.gui.steering.popup import AlternativesPopup
 
 FIRST, MORE = 6, 16  # The first count is five besides the word itself.
@@ -24,6 +28,8 @@ class Suggestions(QObject):
         self._inquiry: Inquiry | None = None
         self._before: tuple[int, ...] = ()
         self._about: object = None
+        self._sentence, self._word = "", (0, 0)
+        self._offered: dict[Alternative, Steer] = {}  # What choosing each would make of the steering.
         self.popup = AlternativesPopup(host)
         self.popup.chosen.connect(self._choose)
         self.popup.more_wanted.connect(lambda: self._ask(MORE))
@@ -44,17 +50,26 @@ class Suggestions(QObject):
             word, span = hit
             self._before = tuple(node.piece.id for node in branch.nodes[: word.tokens[0]])
             self._about = branch.trace, branch.tip
+            self._sentence, self._word = branch.text, span
             self.popup.open_at(pane.editor, pane.editor.below(position - offset + span[0]), word.label)
             self._ask(FIRST)
 
     def _ask(self, count: int) -> None:
         def show(found: list[Alternative]) -> None:
-            self.popup.offer(found, more=len(found) == count < MORE)
+            self._offered = dict(map(self._outcome, found))
+            self.popup.offer(list(self._offered), more=len(found) == count < MORE)
 
         self._withdraw()
         if task := self._session.task:
             self._inquiry = Inquiry(task, Suggest(self._before, count), show, self.popup.say)
             self._session.ask(self._inquiry, urgent=True)
+
+    def _outcome(self, alternative: Alternative) -> tuple[Alternative, Steer]:
+        """The alternative, previewed with the corrections that it keeps, and the steering that it gives."""
+        steer = with_alternative(self._session.steer(), self._sentence, self._word, alternative)
+        if steer.prefix != alternative.prefix or steer.ends:
+            alternative = replace(alternative, preview=steer.prefix, is_complete=steer.ends)
+        return alternative, steer
 
     def _withdraw(self) -> None:
         inquiry, self._inquiry = self._inquiry, None
@@ -62,7 +77,7 @@ class Suggestions(QObject):
             self._session.withdraw(inquiry)
 
     def _choose(self, alternative: Alternative) -> None:
-        self._session.set_steer(self._session.steer().beginning(alternative.prefix))
+        self._session.set_steer(self._offered[alternative])
 
     def _close_if_stale(self) -> None:
         branch = self._inspection.branch

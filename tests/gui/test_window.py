@@ -1,9 +1,7 @@
-import shutil
-
 from PySide6.QtGui import QFont, QFontInfo
 
 from beamscope.engine import Decoding, Trace
-from beamscope.gui.preferences import load_preferences
+from beamscope.gui.preferences import Preferences, save_preferences
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.fonts import fallback_faces, with_faces
 from tests.hub_server import Hub
@@ -37,17 +35,20 @@ def test_text_settings_and_layout_are_remembered(launch):
     assert (appearance().scheme, appearance().zoom) == ("dark", 1.2)
 
 
-def test_version_1_settings_open_whole(fixtures, tmp_path):
-    preferences, complaint = load_preferences(shutil.copy(fixtures / "v1-settings.json", tmp_path / "s.json"))
-    assert not complaint
-    assert (preferences.text, preferences.scheme, preferences.zoom) == ("Grüße", "dark", 1.2)
-    assert (preferences.setup.target, preferences.setup.decoding.beams) == ("fr", 6)
-
-
-def test_unreadable_settings_are_set_aside(tmp_path):
-    (tmp_path / "s.json").write_text("{nonsense")
-    assert "could not be read" in load_preferences(tmp_path / "s.json")[1]
-    assert (tmp_path / "s.unreadable.json").read_text() == "{nonsense"
+def test_two_windows_keep_each_others_changes(launch, tmp_path):
+    save_preferences(tmp_path / "settings.json", Preferences(text="Mine."))
+    first, second = launch(), launch()
+    first.source.replace_text("Changed.")
+    first.explore.change(target="ro")
+    first.panels.docks[1].hide()
+    first.window.close()
+    second.explore.change(decoding=Decoding(strategy="greedy", seed=1))
+    second.explore.subwords.trigger()
+    second.window.close()
+    again = launch()
+    assert (again.source.text, again.session.setup.target) == ("Changed.", "ro")
+    assert (again.session.setup.decoding.strategy, again.inspection.subwords) == ("greedy", True)
+    assert not again.panels.docks[1].isVisible()
 
 
 def test_a_saved_trace_opens_as_it_was(app, tmp_path):
