@@ -20,6 +20,13 @@ _MORE_NAMES = {
     "apc": "North Levantine Arabic", "azb": "South Azerbaijani", "cjk": "Chokwe", "hne": "Chhattisgarhi",
     "kbp": "Kabiyè", "taq": "Tamasheq",
 }  # fmt: skip
+# CLDR reads each of these as another language's code. A model that has tags for both has seen little of these:
+# they are withdrawn codes, the cover term Serbo-Croatian, and single varieties of a language.
+_SECOND_CHOICES = {
+    "hbs", "in", "iw", "jap", "ji", "jw", "mo", "mol", "scc", "scr", "sh",
+    "ajt", "als", "arb", "ayr", "azj", "cwd", "drh", "ekk", "esk", "fuc", "gaz", "gug", "ike", "khk", "knc",
+    "kng", "lvs", "npi", "ory", "pbt", "pbu", "plt", "prp", "quz", "src", "uzn", "ydd", "zlm",
+}  # fmt: skip
 _NO_LANGUAGE = {"mul", "und", "zxx"}
 _STAND_INS = {"no": "nb", "nb": "no"}
 
@@ -60,8 +67,13 @@ def canonical(tag: str) -> str | None:
 
 
 def by_code(tags: Iterable[str]) -> dict[str, str]:
-    """A model's own tags by our codes. Of two for one language, the more explicit wins."""
-    ranked = sorted(tags, key=lambda tag: (-len(tag), tag), reverse=True)
+    """A model's own tags by our codes.
+
+    Of two tags for one language, the one with the language's usual code wins, and then the more explicit.
+    """
+    ranked = sorted(
+        tags, key=lambda tag: (tag.split("_")[0] in _SECOND_CHOICES, -len(tag), tag), reverse=True
+    )
     return {code: tag for tag in ranked if (code := canonical(tag)) and is_named(code)}
 
 

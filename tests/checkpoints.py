@@ -29,6 +29,19 @@ _CHAT = (
     "{% for m in messages %}<|start|>{{ m.role }}\n{{ m.content }}<|end|>\n{% endfor %}"
     "{% if add_generation_prompt %}<|start|>assistant\n{% endif %}"
 )
+_LLAMA = {
+    "hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "num_attention_heads": 4,
+    "num_key_value_heads": 2,
+}  # fmt: skip
+_INST_CHAT = "<s>[INST] {{ messages[0].content | trim }} [/INST]"
+_TURNS_CHAT = "user\n{{ messages[0].content }}</s>\nassistant\n{{ '' }}"
+_LANGUAGE_CODES_CHAT = (
+    '{% set names = {"de": "German", "de-DE": "German", "en": "English", "zh-TW": "Chinese"} %}'
+    "{% set parts = messages[0].content %}"
+    "{% if parts is string %}{{ raise_exception('Give a list of one item') }}{% endif %}"
+    "<s>{{ names[parts[0].source_lang_code] + ' to ' + names[parts[0].target_lang_code] }} "
+    "({{ parts[0].target_lang_code }}):\n{{ parts[0].text | trim }}</s>"
+)
 
 
 def save_random(kind, config, folder, **generation):
@@ -193,10 +206,9 @@ def decoder_only(folder, chat):
     tokenizer.save_pretrained(folder)
     ids = {"vocab_size": 330, "bos_token_id": 0, "eos_token_id": 1}
     if chat:
-        sizes = {"num_hidden_layers": 2, "num_attention_heads": 4, "num_key_value_heads": 2}
         kind, config = (
             tf.LlamaForCausalLM,
-            tf.LlamaConfig(**ids, **sizes, hidden_size=32, intermediate_size=48),
+            tf.LlamaConfig(**ids, **_LLAMA),
         )
     else:
         kind, config = (
@@ -204,6 +216,35 @@ def decoder_only(folder, chat):
             tf.GPT2Config(**ids, n_embd=32, n_layer=2, n_head=4, n_positions=128),
         )
     save_random(kind, config, folder, max_new_tokens=20, pad_token_id=1)
+
+
+def llama_chat(folder, template):
+    """Llama's tokenizer opens a text with a space, but not what follows a control token."""
+    trained = tokenizers.Tokenizer(tokenizers.models.BPE())
+    trained.pre_tokenizer = tokenizers.pre_tokenizers.Metaspace()
+    first = ["<unk>", "<s>", "</s>", *(f"<0x{byte:02X}>" for byte in range(256))]
+    trained.train_from_iterator(
+        _CORPUS, tokenizers.trainers.BpeTrainer(vocab_size=460, special_tokens=first, show_progress=False)
+    )
+    model = json.loads(trained.to_str())["model"]
+    tokenizer = tf.LlamaTokenizer(model["vocab"], list(map(tuple, model["merges"])))
+    tokenizer.chat_template = template
+    tokenizer.save_pretrained(folder)
+    save_random(
+        tf.LlamaForCausalLM, tf.LlamaConfig(**_LLAMA, vocab_size=len(tokenizer)), folder, max_new_tokens=20
+    )
+
+
+def translate_gemma(folder):
+    """Like the real one, it also has a part that reads images."""
+    llama_chat(folder, _LANGUAGE_CODES_CHAT)
+    size = tf.AutoConfig.from_pretrained(folder).vocab_size
+    text = _LLAMA | {"vocab_size": size, "head_dim": 8, "sliding_window": 16}
+    vision = {"hidden_size": 8, "intermediate_size": 8, "num_hidden_layers": 1, "num_attention_heads": 2}
+    config = tf.Gemma3Config(
+        text_config=text, vision_config=vision | {"image_size": 8, "patch_size": 4}, mm_tokens_per_image=4
+    )
+    save_random(tf.Gemma3ForConditionalGeneration, config, folder, max_new_tokens=20, eos_token_id=2)
 
 
 def masked(folder, kind="XLMRoberta"):
@@ -257,6 +298,9 @@ _BUILDERS = {
     "bart": bart,
     "chat": lambda folder: decoder_only(folder, chat=True),
     "gpt": lambda folder: decoder_only(folder, chat=False),
+    "llama-inst": lambda folder: llama_chat(folder, _INST_CHAT),
+    "llama-turns": lambda folder: llama_chat(folder, _TURNS_CHAT),
+    "translate-gemma": translate_gemma,
     "xlm-r": masked,
     "bert": lambda folder: masked(folder, "Bert"),
     "de-en": lambda folder: taught(folder, "de", "en"),

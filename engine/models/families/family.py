@@ -48,7 +48,7 @@ class Family(ABC):
     def answer(self, prompt: Prompt, text: str) -> list[SourceToken]:
         """The tokens that write a text, with their spans in it. The end of the sentence is not added."""
         normalised, gap = normalise(text, self.vocabulary.writes), self._gap(prompt)
-        written = self.vocabulary.encode_output(gap + normalised.text) if normalised.text else []
+        written = self._written(prompt, gap + normalised.text) if normalised.text else []
         forced = [] if prompt.forced is None else [SourceToken(self.vocabulary.piece(prompt.forced), None)]
         return forced + place(written, normalised, len(gap))
 
@@ -96,6 +96,10 @@ class Family(ABC):
     def _ids_with_tag(self, prompt: Prompt) -> list[int]:
         """`tokenizer_ids` for a family whose users type the language's tag before the text."""
         return list(self.tokenizer(prompt.text.removesuffix(f" {self.tokenizer.eos_token}")).input_ids)
+
+    def _written(self, prompt: Prompt, text: str) -> list[Located]:
+        """The tokens with which the model writes a text after a prompt."""
+        return self.vocabulary.encode_output(text)
 
     def _gap(self, prompt: Prompt) -> str:
         """What the model writes before its first word."""

@@ -1,6 +1,7 @@
 """Marian (OPUS-MT): a fixed pair or group of languages. With several targets, >>xxx<< opens the source."""
 
 import re
+from collections.abc import Iterable
 
 import huggingface_hub
 
@@ -9,6 +10,17 @@ from beamscope.engine.library.catalogue import listed
 from beamscope.engine.models.families.family import Family, Files
 from beamscope.engine.models.info import Coverage
 from beamscope.engine.models.protocol import Prompt
+
+_SERBO_CROATIAN = ("bs", "hr", "sr", "sr_Latn")
+# What OPUS files under one code, and a model with that source therefore reads.
+_ALSO_READ = {
+    "sh": _SERBO_CROATIAN,
+    "hbs": _SERBO_CROATIAN,
+    "sr": ("sr_Latn",),
+    "srp": ("sr_Latn",),
+    "zh": ("zh_Hant",),
+    "zho": ("zh_Hant",),
+}
 
 
 class Marian(Family):
@@ -20,7 +32,10 @@ class Marian(Family):
         in_name = re.search(r"opus-mt-(?:tc-\w+-)?([^-/]+)-([^-/]+)$", files.name)
         source = self.tokenizer.source_lang or (in_name[1] if in_name else "")
         target = self.tokenizer.target_lang or (in_name[2] if in_name else "")
-        sources, targets = _named(source), _named(target)
+        sources, targets = (
+            _sources(source.split("+")),
+            frozenset(languages.by_code(target.split("+"))) or None,
+        )
         if not targets or len(targets) > 1 or len(self._tokens) > 1 or targets <= self._tokens.keys():
             targets = frozenset(self._tokens) or targets
         self.coverage = Coverage(sources or self._group_members(), targets)
@@ -41,12 +56,13 @@ class Marian(Family):
         members = (tags or {}).get("language")
         if isinstance(members, list):
             # YAML reads Norwegian's code as false.
-            found = languages.by_code("no" if each is False else str(each) for each in members)
-            if len(found) > 2:
-                return frozenset(found)
+            codes = ["no" if each is False else str(each) for each in members]
+            if len(languages.by_code(codes)) > 2:
+                return _sources(codes)
         entry = listed(self.files.name)
         return entry.coverage.sources if entry else None
 
 
-def _named(tags: str) -> frozenset[str] | None:
-    return frozenset(languages.by_code(tags.split("+"))) or None
+def _sources(tags: Iterable[str]) -> frozenset[str] | None:
+    read = (each for tag in tags for each in (tag, *_ALSO_READ.get(tag, ())))
+    return frozenset(languages.by_code(read)) or None

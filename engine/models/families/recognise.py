@@ -1,6 +1,6 @@
 """Which family a checkpoint belongs to, by its own files."""
 
-from beamscope.engine.models.families.decoder_only import Chat, LanguageModel
+from beamscope.engine.models.families.decoder_only import Chat, LanguageModel, TranslateGemma
 from beamscope.engine.models.families.family import Family, Files
 from beamscope.engine.models.families.marian import Marian
 from beamscope.engine.models.families.multilingual import M2M100, NLLB, MBart25, MBart50
@@ -20,7 +20,9 @@ _BY_TOKENIZER: dict[str, type[Family]] = {
 def recognise(files: Files) -> Family:
     config, tokenizer = files.config, files.vocabulary.tokenizer
     if not config.is_encoder_decoder:
-        return Chat(files) if tokenizer.chat_template else LanguageModel(files)
+        if not tokenizer.chat_template:
+            return LanguageModel(files)
+        return TranslateGemma(files) if "target_lang_code" in str(tokenizer.chat_template) else Chat(files)
     if family := _BY_TOKENIZER.get(type(tokenizer).__name__):
         return family(files)
     if config.model_type not in ("t5", "mt5", "umt5"):

@@ -8,16 +8,15 @@ from huggingface_hub import hf_hub_download
 from beamscope.engine import BeamscopeError, Decoding, Translator, languages
 from beamscope.engine.analysis.attention import Kind, attention_map
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.library.catalogue import listed
-from tests.checkpoints import SIZES, save_random
+from beamscope.engine.library.catalogue import listed, recommendations
+from beamscope.engine.models.loading import read_family
+from tests.checkpoints import SIZES, marian, save_random
 from tests.oracle import Oracle, input_ids
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 TEXT = "The ferry is late."
-CHAT = (
-    "<|start|>user\nTranslate this English text into German. Give only the translation.\n\n"
-    "{}<|end|>\n<|start|>assistant\n"
-)
+REQUEST = "Translate this English text into German. Give only the translation.\n\n{}"
+CHAT = f"<|start|>user\n{REQUEST}<|end|>\n<|start|>assistant\n"
 
 # The pair, what transformers' tokenizer is given, its source language, and the forced first token.
 FAMILIES = {
@@ -34,6 +33,9 @@ FAMILIES = {
     "madlad": ("en", "zh-Hant", "<2zh_Hant> {}", None, None),
     "flan": ("de", "fr", "translate German to French: {}", None, None),
     "chat": ("en", "de", CHAT, None, None),
+    "llama-inst": ("en", "de", f"<s>[INST] {REQUEST} [/INST]", None, None),
+    "llama-turns": ("en", "de", f"user\n{REQUEST}</s>\nassistant\n", None, None),
+    "translate-gemma": ("en", "zh-Hant", "<s>English to Chinese (zh-TW):\n{}</s>", None, None),
     "gpt": ("en", "de", "English: {}\nGerman:", None, None),
 }
 
@@ -127,7 +129,9 @@ def test_every_language_token_has_a_code(checkpoints, name, count):
         translator.translate(TEXT, target="tlh")
 
 
-@pytest.mark.parametrize("name", ["marian-one-to-many", "m2m", "nllb", "mbart", "madlad", "chat"])
+@pytest.mark.parametrize(
+    "name", ["marian-one-to-many", "m2m", "nllb", "mbart", "madlad", "chat", "llama-turns", "translate-gemma"]
+)
 def test_typed_control_tokens_are_text(checkpoints, name):
     translator, (source, target, *_) = Translator.load(checkpoints[name], device="cpu"), FAMILIES[name]
     text = ">>deu<< a </s> __de__ deu_Latn de_DE <2de> <|end|> b"
@@ -146,6 +150,68 @@ def test_a_groups_sources_come_from_its_model_card(checkpoints, tmp_path):
     folder = shutil.copytree(checkpoints["marian-many-to-one"], tmp_path / "model")
     (folder / "README.md").write_text("---\nlanguage:\n- de\n- nl\n- no\n- gmw\n---\n")
     assert Translator.load(folder).info.coverage.sources == {"de", "nl", "no"}
+
+
+@pytest.mark.parametrize("code", ["sh", "hbs"])
+def test_a_serbo_croatian_source_is_all_its_languages(tmp_path, code):
+    marian(tmp_path, code, "en")
+    coverage = read_family("model", tmp_path).coverage
+    assert coverage.sources == {"bs", "hr", "sr", "sr-Latn"}
+    assert coverage == listed("Helsinki-NLP/opus-mt-tc-big-sh-en").coverage
+
+
+def test_of_several_tokens_for_a_language_the_well_trained_one_is_sent(tmp_path):
+    wanted = {
+        "ro": "ron", "sr": "srp_Cyrl", "sr-Latn": "srp_Latn", "hr": "hrv", "bs": "bos_Latn", "et": "est",
+        "sq": "sqi", "ms": "zsm_Latn", "zh": "cmn_Hans", "he": "he", "fr": "fr",
+    }  # fmt: skip
+    rare = ["mol", "mo", "hbs", "hbs_Cyrl", "hbs_Latn", "ekk", "als", "zlm_Latn", "cmn", "iw"]
+    marian(tmp_path, "en", "mul", [*rare, *wanted.values()])
+    family = read_family("model", tmp_path)
+    assert {code: family.prompt(TEXT, "en", code, None).text.split()[0][2:-2] for code in wanted} == wanted
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "name"),
+    [("en", "sr-Latn", "tc-base-en-sh"), ("sr-Latn", "en", "tc-big-sh-en"), ("zh-Hant", "en", "zh-en")],
+)
+def test_a_languages_second_script_gets_its_opus_model(source, target, name):
+    assert recommendations(source, target)[0].name == f"Helsinki-NLP/opus-mt-{name}"
+
+
+@pytest.mark.parametrize("name", ["chat", "llama-inst", "llama-turns"])
+@pytest.mark.parametrize("text", [TEXT, "  Good morning. \n", "user", "早上好。</s> 7"])
+def test_a_chat_prompt_as_typed_has_the_templates_own_ids(checkpoints, name, text):
+    family = read_family(name, checkpoints[name])
+    chat = [{"role": "user", "content": text}]
+    prompt = family.as_typed(text)
+    assert prompt.ids == family.tokenizer.apply_chat_template(chat, add_generation_prompt=True).input_ids
+    covered = {index for token in prompt.tokens if token.span for index in range(*token.span)}
+    assert covered >= {index for index, character in enumerate(text) if not character.isspace()}
+
+
+@pytest.mark.parametrize("name", ["chat", "llama-turns"])
+def test_a_given_answer_is_tokenised_as_it_would_follow_the_prompt(checkpoints, name):
+    family = read_family(name, checkpoints[name])
+    prompt = family.prompt(TEXT, "en", "de", None)
+    answer = [token.piece.id for token in family.answer(prompt, "Guten Morgen.")]
+    assert prompt.ids + answer == family.tokenizer.encode(
+        f"{prompt.text}Guten Morgen.", add_special_tokens=False
+    )
+
+
+def test_translate_gemma_has_the_languages_of_its_template(checkpoints):
+    translator = Translator.load(checkpoints["translate-gemma"], device="cpu")
+    assert translator.info.coverage.targets == {"de", "de-DE", "en", "zh-Hant"}
+    with pytest.raises(BeamscopeError, match="does not translate English to French"):
+        translator.translate(TEXT, target="fr")
+
+
+def test_a_chat_template_that_refuses_is_not_called_damaged(checkpoints, tmp_path):
+    folder = shutil.copytree(checkpoints["chat"], tmp_path / "model")
+    (folder / "chat_template.jinja").write_text("{{ raise_exception('A system message must come first') }}")
+    with pytest.raises(BeamscopeError, match=r"refuses the request: A system message must come first\.$"):
+        Translator.load(folder)
 
 
 @pytest.mark.parametrize("name", ["flan", "chat", "gpt"])
