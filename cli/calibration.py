@@ -2,13 +2,18 @@
 
 import argparse
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from beamscope.cli import options
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.alignment.gold import read_gold
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.library import hub
 from beamscope.engine.models.info import DEVICES
+
+if TYPE_CHECKING:
+    from beamscope.engine.models.loading import Model
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,6 +22,22 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--gold", type=Path, metavar="FILE", help="their true links, as i-j")
     parser.add_argument("--template", type=options.typed_text, metavar="TEXT", help="as for translate")
     parser.add_argument("--device", choices=DEVICES, default="auto")
+    options.add_memory_argument(parser)
+
+
+def load_exact(arguments: argparse.Namespace) -> "Model":
+    """The model that the arguments name, in exact precision. Its notes are printed as warnings."""
+    from beamscope.engine.models.loading import load_model
+    from beamscope.engine.models.memory import require_memory
+
+    with download_bar(arguments.model) as progress:
+        folder = hub.locate(arguments.model, progress)
+    if not arguments.ignore_memory:
+        require_memory(arguments.model, folder, arguments.device)
+    model = load_model(arguments.model, arguments.device, "exact")
+    for note in model.info.notes:
+        options.warn(note)
+    return model
 
 
 def run(arguments: argparse.Namespace) -> None:
@@ -30,10 +51,8 @@ def run(arguments: argparse.Namespace) -> None:
 
     from beamscope.engine.calibrating import Calibrator
     from beamscope.engine.job import Job
-    from beamscope.engine.models.loading import load_model
 
-    with download_bar(arguments.model) as progress:
-        model = load_model(arguments.model, arguments.device, "exact", progress)
+    model = load_exact(arguments)
     with calibration_bar(arguments.model) as progress:
         if golds:
             job = Job(model, arguments.source, arguments.target, None, "result", template=arguments.template)

@@ -39,12 +39,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     action("remove", "delete a download, or take a folder off the list").add_argument(
         "model", metavar="ID|FOLDER"
     )
-    check = action("check", "compare Beamscope with transformers' generate() on a model", pair=True)
+    check = action("check", "test a model's weights, and compare with transformers' generate()", pair=True)
     check.add_argument("model", metavar="ID|FOLDER")
     check.add_argument(
         "--text", type=options.typed_text, default=_SAMPLE, help="the source; without --to, a prompt as typed"
     )
     check.add_argument("--device", choices=DEVICES, default="auto")
+    options.add_memory_argument(check)
     calibration.add_arguments(
         action("calibrate", "choose the heads that link words, alone or on gold links", pair=True)
     )
@@ -109,14 +110,10 @@ def _print_table(rows: Sequence[Sequence[str]]) -> None:
 
 def _check(arguments: argparse.Namespace) -> int:
     from beamscope.engine.models.check import check
-    from beamscope.engine.models.loading import load_model
 
-    with download_bar(arguments.model) as progress:
-        model = load_model(arguments.model, arguments.device, "exact", progress)
+    model = calibration.load_exact(arguments)
     task: TaskName = "translate" if arguments.target else "prompt"
     findings = list(check(model, arguments.text, arguments.source, arguments.target, task))
     print(f"{model.info.name}: {model.info.family}")
-    _print_table(
-        [("same" if f.agrees else "DIFFERENT", f.subject, " ".join(f.detail.split())) for f in findings]
-    )
-    return 0 if all(each.agrees for each in findings) else 1
+    _print_table([(each.verdict, each.subject, " ".join(each.detail.split())) for each in findings])
+    return 0 if all(each.passed for each in findings) else 1

@@ -6,7 +6,7 @@ from beamscope.engine.models.info import ModelInfo
 from beamscope.gui.explore.session import Session
 from beamscope.gui.models.downloads import Downloads
 from beamscope.gui.widgets.naming import described
-from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
 
 
 class StatusBar(QStatusBar):
@@ -38,10 +38,12 @@ class StatusBar(QStatusBar):
             self.model.clear()
         else:
             name = source.name if isinstance(source, ModelInfo) else source.model
-            recorded = "Recorded with " * bool(session.recording)
+            recorded = "Recorded with " if session.recording else ""
             self.model.setText(
                 f"{recorded}{name[-60:]} · {source.device.upper()} · {source.precision} precision"
             )
+        fallbacks = session.info.fallbacks if session.info and not session.recording else ()
+        self.model.setToolTip(tooltip(*fallbacks) if fallbacks else "")
 
     def _activity(self) -> str:
         session, trace = self._session, self._session.trace

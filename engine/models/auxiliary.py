@@ -12,6 +12,7 @@ from beamscope.engine.models.checkpoint import LOCAL, load_weights
 from beamscope.engine.models.devices import choose_device, reporting_memory
 from beamscope.engine.models.info import Progress
 from beamscope.engine.models.loading import LONGEST_SOURCE, explaining_failure, quietly
+from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary
 
 
@@ -46,7 +47,9 @@ def load_auxiliary(
         kind = kind_for(transformers.AutoConfig.from_pretrained(folder, **LOCAL))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **LOCAL)
         vocabulary = FastVocabulary(tokenizer, ())
-        module = load_weights(name, folder, kind).to(device)
+        module = load_weights(name, folder, kind)
+        retie(module, folder, vocabulary)
+        module.to(device)
     return Auxiliary(name, device, module, vocabulary, min(_positions(module), LONGEST_SOURCE))
 
 

@@ -1,6 +1,7 @@
 """Reading a checkpoint's folder with transformers. No code from the folder is ever run."""
 
 import json
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.library import hub
 from beamscope.engine.models.families.family import Files
 from beamscope.engine.models.generation import token_ids
+from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary, SentencePieceVocabulary, Vocabulary
 
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
@@ -51,11 +53,15 @@ def require_supported(name: str, settings: dict[str, Any]) -> None:
         raise BeamscopeError(f"{name} is a {kind} model, which does not write text from text.")
 
 
-def load_module(files: Files) -> Any:
+def load_module(files: Files, warn: Callable[[str], object] = lambda note: None) -> Any:
+    """`warn` is told if the weights had to be mended."""
     seq2seq = files.config.is_encoder_decoder
     kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
     # Only eager attention returns its weights.
-    return load_weights(files.name, files.folder, kind, attn_implementation="eager")
+    module = load_weights(files.name, files.folder, kind, attn_implementation="eager")
+    if retie(module, files.folder, files.vocabulary):
+        warn(f"{files.name} stores a stale copy of its embedding, so Beamscope uses the trained one.")
+    return module
 
 
 def load_weights(name: str, folder: Path, kind: Any, **options: Any) -> Any:

@@ -78,6 +78,9 @@ class ModelInfo:
     defaults: dict[str, float] = field(default_factory=dict)  # By the names of Decoding's options.
     notes: tuple[str, ...] = ()  # What the user should be warned of.
     template: str | None = None  # Its own wording of the request; None if it takes none.
+    fallbacks: tuple[
+        str, ...
+    ] = ()  # The notes that say why a quicker device, precision or decoder is not used.
 
     def coverage_with(self, template: str | None) -> Coverage:
         """With their own template, users decide what the model is asked."""

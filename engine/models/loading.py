@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
+import torch
 import transformers
 
 from beamscope.engine.decoding import OPTIONS
@@ -15,7 +16,7 @@ from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.library import hub
 from beamscope.engine.library.catalogue import listed
 from beamscope.engine.models import checkpoint, generation
-from beamscope.engine.models.devices import choose_device, reporting_memory
+from beamscope.engine.models.devices import choose_device, passed_over, reporting_memory
 from beamscope.engine.models.families.family import Family
 from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.info import PRECISIONS, ModelInfo, Progress
@@ -48,13 +49,15 @@ class Model:
 def load_model(name: str, device: str, precision: str, progress: Progress | None = None) -> Model:
     if precision not in PRECISIONS:
         raise BeamscopeError(f"Unknown precision {precision!r}. Choose from {', '.join(PRECISIONS)}.")
+    fallbacks = passed_over(device)
     device = choose_device(device)
     family = read_family(name, hub.locate(name, progress))
-    files = family.files
+    files, mended = family.files, set[str]()
     with explaining_failure(name), reporting_memory(device), quietly():
-        built = build_network(name, lambda: checkpoint.load_module(files).to(device), precision)
+        built = build_network(name, lambda: checkpoint.load_module(files, mended.add).to(device), precision)
     config, decoder_only = files.config.get_text_config(), not files.config.is_encoder_decoder
-    notes = family.notes + built.notes
+    fallbacks += built.notes
+    notes = (*family.notes, *mended, *fallbacks)
     if (listing := listed(name)) and listing.non_commercial:
         notes += (f"{name} is licensed for non-commercial use only ({listing.licence}).",)
     if ignored := generation.unapplied_settings(files.generation):
@@ -80,6 +83,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
             defaults,
             notes,
             family.template,
+            fallbacks,
         ),
         family,
         built.network,
@@ -105,6 +109,8 @@ def explaining_failure(name: str) -> Iterator[None]:
         yield
     except BeamscopeError:
         raise
+    except torch.AcceleratorError as error:
+        raise BeamscopeError(f"The GPU could not run {name}: {first_line(error)}. Choose the CPU.") from error
     except Exception as error:  # Each file format's reader has errors of its own.
         raise BeamscopeError(
             f"Could not load {name}: {first_line(error)}. Its files may be damaged."

@@ -169,9 +169,16 @@ def test_a_text_in_another_language_is_hinted_at(beamscope):
 
 
 @pytest.mark.parametrize("name", ["marian-one-to-many", "m2m", "nllb", "mbart-25", "madlad", "chat", "gpt"])
-def test_check_passes_a_sound_checkpoint(beamscope, checkpoints, name):
+def test_check_finds_random_weights_the_same_in_transformers_and_broken(beamscope, checkpoints, name):
     result = beamscope("models", "check", checkpoints[name], "--to", "de", "--text", "The ferry is late.")
-    assert (result.code, result.out.count("\nsame ")) == (0, 4)
+    assert (result.code, result.out.count("\nsame "), result.out.count("\nBROKEN ")) == (1, 4, 1)
+
+
+def test_check_passes_a_sound_checkpoint(beamscope, checkpoints, t5):
+    taught = [checkpoints["de-en"], "--from", "de", "--to", "en", "--text", "Die Fähre hat Verspätung."]
+    for arguments in ([t5.info.name, "--to", "de"], taught):
+        result = beamscope("models", "check", *arguments)
+        assert (result.code, result.out.count("\nsame "), result.out.count("\nsound ")) == (0, 4, 1)
 
 
 def test_check_notices_a_difference(beamscope, checkpoints, tmp_path):
