@@ -20,7 +20,7 @@ _MORE_NAMES = {
     "apc": "North Levantine Arabic", "azb": "South Azerbaijani", "cjk": "Chokwe", "hne": "Chhattisgarhi",
     "kbp": "Kabiyè", "taq": "Tamasheq",
 }  # fmt: skip
-# CLDR reads each of these as another language's code. A model that has tags for both has seen little of these:
+# CLDR reads each of these as another language's code. A model with tags for both has seen little of these:
 # they are withdrawn codes, the cover term Serbo-Croatian, and single varieties of a language.
 _SECOND_CHOICES = {
     "hbs", "in", "iw", "jap", "ji", "jw", "mo", "mol", "scc", "scr", "sh",
