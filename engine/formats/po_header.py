@@ -10,11 +10,10 @@ from babel.messages.plurals import PLURALS, get_plural
 from babel.plural import to_gettext
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import decode_text
+from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _HEADER = re.compile(r'(?<![^\r\n])[ \t]*msgid\s*""\s*msgstr((?:\s*"[^\r\n]*)+)')
 _CHARSET = re.compile(r"charset=\s*([^\s;]*)", re.IGNORECASE)
 _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
@@ -27,7 +26,7 @@ class Plurals(NamedTuple):
 
 def skim(data: bytes) -> str:
     """Good enough to read ASCII from, before the charset is known."""
-    if data.startswith(_MARKS):
+    if data.startswith(BYTE_ORDER_MARKS):
         with suppress(BeamscopeError):  # Opening the file reports it.
             return decode_text(data, "")
     return data.decode("utf-8-sig", errors="replace")
@@ -61,7 +60,7 @@ def declared_charset(header: str) -> str:
 def decode(file: Source) -> tuple[str, str]:
     """The text, and its true charset. Text in another charset is next to never valid UTF-8 as well."""
     declared = declared_charset(header_in(skim(file.data)))
-    if file.data.startswith(_MARKS):
+    if file.data.startswith(BYTE_ORDER_MARKS):
         return decode_text(file.data, file.name), "utf-8"
     if file.encoding:
         text = decode_text(file.data, file.name, file.encoding)

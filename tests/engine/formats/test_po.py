@@ -317,6 +317,7 @@ def test_existing_translations_get_the_tags_of_their_source():
         ("UTF-8", "cp1251", "cp1251", "Нет", "UTF-8"),
         ("UTF-8", "utf-8-sig", None, "Нет", "UTF-8"),
         ("UTF-8", "utf-16", None, "Нет", "UTF-8"),
+        ("UTF-8", "utf-32", None, "Нет", "UTF-8"),
         ("SHIFT_JIS", "shift_jis", None, "表", "SHIFT_JIS"),
     ],
 )
@@ -336,7 +337,8 @@ def test_the_written_charset_is_the_declared_one(declared, saved, named, transla
 )
 def test_the_declared_language(name, target, expected):
     text = HEADER.replace(": de", f": {name}") + entry("", "a", target)
-    assert declared_languages("a.po", text.encode()) == ("", expected)
+    for data in (text.encode(), text.encode("utf-32"), f"\ufeff{text}".encode("utf-32-be")):
+        assert declared_languages("a.po", data) == ("", expected)
 
 
 @pytest.mark.parametrize(
