@@ -28,7 +28,8 @@ class Passage:
         self._breaks: list[str] = []
         self._ellipses: list[tuple[str, str]] = []  # Each turn's marks of continuation, which no model sees.
         for turn in turns:
-            text = self._without_ellipses(turn)
+            opening, text, closing = self.split_ellipses(turn, turn.text.marked.source)
+            self._ellipses.append((opening, closing))
             if turn is not turns[0]:
                 self._add_break(turn, text)
             marked = turn.text.marked
@@ -47,14 +48,13 @@ class Passage:
             for turn, part, ellipses in zip(self.turns, parts, self._ellipses, strict=True)
         ]
 
-    def _without_ellipses(self, turn: Turn) -> str:
-        text = turn.text.marked.source
+    def split_ellipses(self, turn: Turn, text: str) -> tuple[str, str, str]:
+        """A turn's text, between the marks that join it to the turn before and to the turn after."""
         opening = None if turn is self.turns[0] else RESUMES.match(text)
         start = opening.end() if opening else 0
         closing = None if turn is self.turns[-1] else GOES_ON.search(text, start)
         end = closing.start() if closing else len(text)
-        self._ellipses.append((text[:start], text[end:]))
-        return text[start:end]
+        return text[:start], text[start:end], text[end:]
 
     def _add_break(self, turn: Turn, following: str) -> None:
         number = len(self.codes) + 1

@@ -33,6 +33,7 @@ class SubtitleDocument(Document):
             raise BeamscopeError(f"{file.name} is not WebVTT: it does not begin with WEBVTT.")
         self._lines, self._ends = split_lines(text)
         self._passages = {run[0].key: Passage(run) for run in runs(list(self._turns()), file.source)}
+        self._by_turn = {turn.key: (each, turn) for each in self._passages.values() for turn in each.turns}
         for key, passage in self._passages.items():
             # One cue is translated whole. Several may hold the end of a sentence and the start of the next.
             place, is_one = _place(passage.turns[0], passage.turns[-1]), len(passage.turns) == 1
@@ -52,6 +53,13 @@ class SubtitleDocument(Document):
     def markup(self, unit: Unit) -> dict[str, str]:
         """A cue break is given as the times of the cue that it starts."""
         return self._passages[unit.key].written
+
+    def reread(self, key: str, source: str) -> str:
+        """A cue that was once a unit by itself loses the ellipses that join it to its neighbours."""
+        if key not in self._by_turn:
+            return source
+        passage, turn = self._by_turn[key]
+        return passage.split_ellipses(turn, source)[1]
 
     def _turns(self) -> Iterator[Turn]:
         for number, (times_line, indices) in enumerate(self._cues(), 1):

@@ -183,6 +183,13 @@ def test_other_cues_stay_apart(cues):
     assert [unit.key for unit in opened(film(*cues)).units] == [f"{n + 1}.1" for n in range(len(cues))]
 
 
+def test_an_earlier_cue_is_reread_without_its_marks_of_continuation():
+    cues = ["...I would not...", "...give it..."]
+    document = opened(film(*cues))
+    parts = [document.reread(f"{number}.1", cue) for number, cue in enumerate(cues, 1)]
+    assert " ".join(parts) == plain(document.units[0].source) == "...I would not give it..."
+
+
 def test_a_long_pause_ends_a_unit():
     assert len(opened(film("I would not", "go there.", pause=5000)).units) == 2
 
