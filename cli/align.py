@@ -8,6 +8,7 @@ from pathlib import Path
 from beamscope.cli import options
 from beamscope.cli.route import plan_legs
 from beamscope.cli.score import scores
+from beamscope.cli.encodings import encodings_of
 from beamscope.engine.alignment import ibm1
 from beamscope.engine.alignment.gold import Links, accuracy, format_links, read_gold, spaced_links
 from beamscope.engine.alignment.ibm1_words import cut, link_units
@@ -35,7 +36,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     files = [arguments.source_file, arguments.target_file, *filter(None, [arguments.gold])]
-    rows = read_parallel(files, arguments.encoding)
+    arguments.encodings = encodings_of(arguments, [*files, *(arguments.corpus or ())])
+    rows = read_parallel(files, arguments.encodings)
     golds = read_gold(rows, str(arguments.gold)) if arguments.gold else None
     found = []
     for links in (_by_ibm1 if arguments.method == "ibm1" else _by_attention)(arguments, rows):
@@ -74,7 +76,7 @@ def _by_ibm1(arguments: argparse.Namespace, rows: Rows) -> Iterator[Links]:
 
     if arguments.model or arguments.template:
         options.warn("--model and --template have no effect with --method ibm1.")
-    corpus = read_parallel(arguments.corpus, arguments.encoding) if arguments.corpus else []
+    corpus = read_parallel(arguments.corpus, arguments.encodings) if arguments.corpus else []
     pairs = [(cut(row[0]), cut(row[1])) for row in (*corpus, *rows)]
     model = ibm1.train(pairs, 5 if arguments.iterations is None else arguments.iterations, report)
     return (link_units(model, row[0].split(), row[1].split()).pairs for row in rows)

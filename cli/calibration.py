@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from beamscope.cli import options
 from beamscope.cli.progress import calibration_bar, download_bar
+from beamscope.cli.encodings import encodings_of
 from beamscope.engine.alignment.gold import read_gold
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> None:
         raise BeamscopeError("Calibration on gold links needs --source, --target, --gold and --to together.")
     if not arguments.gold and (arguments.target or arguments.template):
         options.warn("--to and --template have no effect without --gold.")
-    rows = read_parallel(files, arguments.encoding) if arguments.gold else []
+    rows = read_parallel(files, encodings_of(arguments, files)) if arguments.gold else []
     golds = read_gold(rows, str(arguments.gold)) if arguments.gold else []
 
     from beamscope.engine.calibrating import Calibrator

@@ -13,6 +13,7 @@ import regex
 from beamscope.cli import options
 from beamscope.cli.progress import counting_bar, download_bar
 from beamscope.cli.report import json_line
+from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.engine import languages
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
@@ -59,7 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--fluency", default="", metavar="ID|FOLDER", help="add this language model's term to wmd-source")
     add("--device", choices=DEVICES, default="auto")
     options.add_memory_argument(parser)
-    options.add_encoding_argument(parser)
+    add_encoding_argument(parser)
     form = parser.add_mutually_exclusive_group()
     form.add_argument("--format", choices=FORMS, default="text", help="of the table; default: text")
     form.add_argument("--json", action="store_true")
@@ -120,7 +121,7 @@ def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
     """For each line, a segment for each system."""
     systems, count = len(arguments.hypothesis), len(arguments.reference)
     paths = [*arguments.hypothesis, *arguments.reference, *filter(None, [arguments.source])]
-    lines = read_parallel(paths, arguments.encoding)
+    lines = read_parallel(paths, encodings_of(arguments, paths))
     if not any(map(any, lines)):
         raise BeamscopeError(f"{paths[0]} has no text to score.")
     for path, texts in zip(paths, zip(*lines, strict=True), strict=True):

@@ -7,6 +7,7 @@ from typing import get_args
 
 from tqdm import tqdm
 
+from beamscope.cli.encodings import add_encoding_argument
 from beamscope.engine import languages
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, Decoding, unused_options
 from beamscope.engine.documents.plaintext import decode_text
@@ -54,12 +55,6 @@ def add_pair_arguments(parser: argparse.ArgumentParser, *, required: bool = True
             f"--{side}", dest=f"{side}_file", type=Path, required=required, metavar="FILE", help=what
         )
     add_encoding_argument(parser)
-
-
-def add_encoding_argument(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument(
-        "--encoding", metavar="NAME", help="of input without a byte-order mark; default: UTF-8"
-    )
 
 
 def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:

@@ -74,7 +74,7 @@ class Pretranslation:
     ) -> list[_T]:
         if path is None:
             return []
-        found, notes = reader(path, self.stops[0], self.stops[-1], self.arguments.encoding)
+        found, notes = reader(path, self.stops[0], self.stops[-1], self.arguments.encodings.get(path))
         for note in notes:
             warn(note)
         return found

@@ -11,6 +11,7 @@ from beamscope.cli import options
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
 from beamscope.cli.route import Leg, plan_legs
+from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
@@ -45,14 +46,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--sources", action="store_true", help="only print the sentences to translate")
     parser.add_argument("--json", action="store_true", help="the figures and every item, as one object")
     parser.add_argument("--pairs", action="store_true", help="with --json: add each item's minimal pair")
-    options.add_encoding_argument(parser)
+    add_encoding_argument(parser)
     options.add_model_arguments(parser, routes=False)
     options.add_decoding_arguments(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    path, encoding = arguments.file, arguments.encoding
-    cases = read_winomt(path, encoding) if path else templates(languages.resolve(arguments.source))
+    path, outputs = arguments.file, arguments.translations
+    encodings = encodings_of(arguments, [path, outputs])
+    cases = read_winomt(path, encodings.get(path)) if path else templates(languages.resolve(arguments.source))
     if arguments.sources:
         sys.stdout.writelines(f"{case.source}\n" for case in cases)
         return 0
@@ -60,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
         raise BeamscopeError("--pairs needs --json.")
     stops, decoding = options.read_languages(arguments), options.read_decoding(arguments)
     grammar(stops[1])  # Refuses another language before a model is loaded.
-    given = read_translations(arguments.translations, cases, encoding) if arguments.translations else None
+    given = read_translations(outputs, cases, encodings.get(outputs)) if outputs else None
     if strays := [str(number) for number, text in enumerate(given or (), 1) if text is None]:
         options.warn(
             f"Left out of the figures, because the source before ||| is not the item's: {len(strays):,} of "

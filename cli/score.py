@@ -9,6 +9,7 @@ from beamscope.cli import options
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
 from beamscope.cli.route import Leg, plan_legs
+from beamscope.cli.encodings import encodings_of
 from beamscope.engine.analysis.score import Score
 from beamscope.engine.documents.parallel import read_parallel
 
@@ -20,7 +21,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     stops = options.read_languages(arguments)
-    rows = read_parallel([arguments.source_file, arguments.target_file], arguments.encoding)
+    files = [arguments.source_file, arguments.target_file]
+    rows = read_parallel(files, encodings_of(arguments, files))
     (leg,) = plan_legs(arguments, stops)
 
     from beamscope.engine.scoring import spaced_words

@@ -14,6 +14,7 @@ from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line, report, search_warnings
 from beamscope.cli.route import Leg, plan_legs
+from beamscope.cli.encodings import add_encoding_argument, encodings_of, STDIN
 from beamscope.engine import languages, tracefile
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.documents.atomic import is_same_file, require_writable
@@ -42,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         choices=[name for name, format in FORMATS.items() if format.suffixes],
         help="default: by the file's extension",
     )
-    options.add_encoding_argument(parser)
+    add_encoding_argument(parser)
     parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
     splitting = parser.add_mutually_exclusive_group()
     splitting.add_argument("--lines", action="store_true", help="each line is one segment and gives one line")
@@ -66,6 +67,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     _require_distinct_files(arguments)
     name, data = _read(arguments)
+    arguments.file = arguments.input or (STDIN if arguments.text is None else None)
+    arguments.encodings = encodings_of(arguments, [arguments.file, arguments.glossary, arguments.memory], data)
     if (format := _format_of(arguments, name, data)) != "text":
         return document.translate_file(arguments, name, data, format)
     if arguments.output and not (arguments.json or arguments.lines or arguments.format):
@@ -75,7 +78,7 @@ def run(arguments: argparse.Namespace) -> int:
     decoding = options.read_decoding(arguments)
     text = arguments.text
     if text is None:
-        text = decode_text(data, str(arguments.input or name), arguments.encoding)
+        text = decode_text(data, str(arguments.input or name), arguments.encodings.get(arguments.file))
     segments = _split(arguments, text, stops[0])
     if arguments.glossary or arguments.memory:
         return document.translate_text(arguments, stops, decoding, segments)
@@ -120,7 +123,7 @@ def _split(arguments: argparse.Namespace, text: str, language: str) -> list[Segm
         return split_lines(text)
     if arguments.task == "prompt":
         return keep_whole(text)
-    return split_sentences(text, language, join_lines=arguments.join_lines)
+    return split_sentences(text, language, join_lines=arguments.join_lines, keep_lines=arguments.keep_lines)
 
 
 def _translate(

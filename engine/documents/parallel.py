@@ -1,15 +1,15 @@
 """Text files whose lines belong together."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from beamscope.engine.documents.plaintext import read_text
 from beamscope.engine.errors import BeamscopeError
 
 
-def read_parallel(paths: Sequence[Path], encoding: str | None = None) -> list[tuple[str, ...]]:
+def read_parallel(paths: Sequence[Path], encodings: Mapping[Path, str] | None = None) -> list[tuple[str, ...]]:
     """Line i of each file, trimmed. Blank lines at a file's end do not make it longer than the others."""
-    files = [_lines(read_text(path, encoding)) for path in paths]
+    files = [_lines(read_text(path, (encodings or {}).get(path))) for path in paths]
     shortest = min(map(len, files))
     for path, lines in zip(paths, files, strict=True):
         if any(lines[shortest:]):

@@ -24,7 +24,7 @@ class EncodingError(BeamscopeError):
     def __init__(self, cause: str, name: str) -> None:
         option = "cp1252" if name == STANDARD_INPUT else shlex.quote(f"{name}=cp1252")
         super().__init__(f"{cause} Save it as UTF-8, or name its encoding, as in --encoding {option}.")
-        self.cause = cause
+        self.cause, self.name = cause, name
 
 
 def read_text(path: Path, encoding: str | None = None) -> str:

@@ -1,8 +1,8 @@
 """The files of a test set, as columns: plain text, tables, JSON Lines and MQM."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,7 +23,7 @@ _Cells = dict[str, list[str | None]]  # By heading.
 
 @dataclass(frozen=True)
 class Options:
-    encoding: str | None = None
+    encodings: Mapping[Path, str] = field(default_factory=dict)  # Of the files that are not UTF-8.
     separator: str | None = None  # One of the table's SEPARATORS, or "lines" for a segment on each line.
     headed: bool = False  # Whether a table starts with headings even if none is known.
     languages: tuple[str, str] = ("", "")
@@ -38,7 +38,7 @@ def read_files(paths: Sequence[Path], options: Options) -> tuple[list[Column], l
             )
     has_table = any(path.suffix.lower() in _TABLES for path in paths)
     plain = [path for path in paths if _is_plain(path, options, has_table)]
-    lines = read_parallel(plain, options.encoding) if plain else []
+    lines = read_parallel(plain, options.encodings) if plain else []
     columns, notes = [], list[str]()
     for path in paths:
         if path in plain:
@@ -66,7 +66,7 @@ def table_of(path: Path, options: Options) -> Table:
         roles = {guess_role(cell, options.languages) for cell in cells if knows(cell)}
         return "source" in roles and not roles.isdisjoint({"reference", "system"})
 
-    read = partial(read_table, path, knows, options.encoding, is_heading_row=names_source_and_translation)
+    read = partial(read_table, path, knows, options.encodings.get(path), is_heading_row=names_source_and_translation)
     try:
         return read(separator=options.separator, headed=options.headed)
     except UnclearQuotesError:
@@ -82,7 +82,7 @@ def _is_plain(path: Path, options: Options, has_table: bool) -> bool:
         return suffix in _TABLES and options.separator == "lines"
     if options.separator:
         return has_table or options.separator == "lines"
-    first = with_line_feeds(read_text(path, options.encoding)).partition("\n")[0]  # Excel saves tabs as .txt.
+    first = with_line_feeds(read_text(path, options.encodings.get(path))).partition("\n")[0]  # Excel saves tabs as .txt.
     return sum(is_heading(cell.strip(), options.languages) for cell in first.split("\t")) < 2
 
 
@@ -119,7 +119,7 @@ def _table_columns(path: Path, options: Options, notes: list[str]) -> list[Colum
 
 
 def _json_cells(path: Path, options: Options, notes: list[str]) -> _Cells:
-    text = read_text(path, options.encoding)
+    text = read_text(path, options.encodings.get(path))
     whole = text.lstrip().startswith("[")
     records: list[dict[str, Any]] = []
     for number, line in enumerate([text] if whole else re.split("\r\n?|\n", text), 1):

@@ -69,7 +69,7 @@ def export_memory(bench: Workbench, path: Path) -> int:
     require_confirmed(bench)
     file, pairs = bench.document.file, {}
     for row in bench.rows:
-        if row.state == "confirmed" and row.target:
+        if row.state == "confirmed" and row.target and not bench.unit(row).is_locked:
             written = bench.document.markup(unit) if (unit := bench.unit(row)).codes else {}
             markup = {tag: text for tag, text in written.items() if tag in row.source}
             pair = Pair(row.source, row.target)

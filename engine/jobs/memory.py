@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+import regex
 from lxml import etree
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein
@@ -18,9 +19,11 @@ from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.jobs.bilingual import XML_LANG, Sides, language_of, left_out, local_name, read_xml
 from beamscope.engine.jobs.tmx import read_segments, write_segment
+from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag, canonical, plain, tag_fault, tags_in
 
 LOWEST_SCORE = 60
+_PHRASE = regex.compile(r"\p{L}[,;:]? \p{Ll}{2,}(?:[\s,;:!?]|\.?$)|[\p{Han}\p{Hiragana}\p{Thai}]{6}")
 
 
 class Pair(NamedTuple):
@@ -34,6 +37,11 @@ class Match(NamedTuple):
     score: int  # The percentage of characters that need no edit. Only an exact match has 100.
     source: str  # As the memory has it.
     target: str  # With the numbers of the segment's own tags, and without any that it lacks.
+
+
+def is_copy(pair: Pair) -> bool:
+    """Whether a phrase stands untranslated. Names and single words are often rightly the same."""
+    return pair.source == pair.target and bool(_PHRASE.search(plain(pair.source)))
 
 
 def read_memory(
@@ -62,6 +70,8 @@ def read_memory(
     if not dated:
         raise sides.refusal("segments")
     notes = sides.notes() + left_out(path.name, lacking, "unit", "units", "without both languages")
+    if copies := sum(is_copy(pair) for _, pair in dated):
+        notes.append(f"Not filled in from {path.name}: {counted(copies, 'translation')} that only copy the source.")
     return [pair for _, pair in sorted(dated, key=lambda each: each[0])], notes
 
 
@@ -159,7 +169,7 @@ def _score(first: str, second: str) -> int:
 
 def _is_exact(pair: Pair, tagged: str) -> bool:
     own, other = (unicodedata.normalize("NFC", canonical(text)).strip() for text in (pair.source, tagged))
-    return own == other and not tag_fault(pair.source, pair.target, {})
+    return own == other and not is_copy(pair) and not tag_fault(pair.source, pair.target, {})
 
 
 def _fitted(pair: Pair, tagged: str) -> str:

@@ -213,7 +213,8 @@ class Workbench:
         return before[0].key
 
     def confirmed(self) -> list[Pair]:
-        return [Pair(row.source, row.target) for row in self.rows if row.state == "confirmed" and row.target]
+        rows = (row for row in self.rows if row.state == "confirmed" and not self.unit(row).is_locked)
+        return [Pair(row.source, row.target) for row in rows if row.target]
 
     def _checked(self, row: Row) -> Row:
         """With the flags that need no model."""

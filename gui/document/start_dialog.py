@@ -130,15 +130,13 @@ class StartDialog(QDialog):
 
     def _look(self) -> None:
         """Say what lies at the project's place before anything is pressed."""
-        self._earlier, own = earlier_work(self._project_path(), self._file())
+        self._earlier = earlier_work(self._project_path(), self._file())[0]
         label, notice = _OFFERS[self._earlier]
         self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
         self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))
-        if own and self.encoding.encoding is None:
-            self.encoding.setCurrentIndex(max(self.encoding.findData(own.encoding), 0))
 
     def _browse(self) -> None:
         kinds, suggested = f"Projects (*{SUFFIX})", self._project_path()

@@ -17,6 +17,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from PySide6.QtCore import QSignalBlocker
+from beamscope.engine.documents.plaintext import EncodingError
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, add_columns, assemble, create_project
 from beamscope.engine.evaluation.reading import Options, read_files
@@ -60,6 +62,8 @@ class OpenDialog(QDialog):
         self._notes: list[str] = []
         self._guesses: dict[tuple[Path, str], tuple[str, str]] = {}
         self._failure = ""  # Of reading.
+        self._encodings: dict[Path, str] = {}
+        self._asked: Path | None = None  # The file that the encoding picker is for: the last that was not UTF-8.
         self.list, self.problem = ColumnList(), Banner(problem=True)
         self.notes, self.status = plain_label(style="muted", wrap=True), plain_label(wrap=True)
         self.encoding, self.place = EncodingPicker(), ProjectPlace(kept)
@@ -77,15 +81,13 @@ class OpenDialog(QDialog):
             picker.show_language(pair[side])
             picker.setMinimumContentsLength(14)
             picker.chosen.connect(lambda code, side=side: self._set_language(side, code))
-        for changed in (
-            self.encoding.currentIndexChanged,
-            self.separator.currentIndexChanged,
-            self.headed.toggled,
-        ):
+        self.encoding.currentIndexChanged.connect(self._name_encoding)
+        for changed in (self.separator.currentIndexChanged, self.headed.toggled):
             changed.connect(lambda: self._read())
         self.list.edited.connect(self._check)
         self.rest.clicked.connect(self._rest_are_outputs)
         self.resize(1080, 580)
+        self._show_encoding()
         self._check()
 
     def add_files(self, paths: Sequence[Path]) -> None:
@@ -149,7 +151,7 @@ class OpenDialog(QDialog):
         self.add_files(files_to_open(self, "Add files", folder=beside.parent if beside else None))
 
     def _clear(self) -> None:
-        self.paths = []
+        self.paths, self._encodings = [], {}
         self._read()
 
     def _set_language(self, side: int, code: str) -> None:
@@ -168,19 +170,36 @@ class OpenDialog(QDialog):
             for c in self.columns
             if (c.role, c.name) != self._guesses[c.path, c.heading]
         }
-        choices = self.encoding.encoding, _SEPARATORS[self.separator.currentText()]
+        choices = self._encodings, _SEPARATORS[self.separator.currentText()]
         options = Options(*choices, self.headed.isChecked(), (self._pair[0], self._pair[1]))
         try:
             with waiting():
                 (self.columns, self._notes), self._failure = read_files(self.paths, options), ""
         except BeamscopeError as error:
             self.columns, self._notes, self._failure = [], [], beside_picker(error)
+            if isinstance(error, EncodingError):
+                self._asked = next((path for path in self.paths if str(path) == error.name), None)
+        self._show_encoding()
         self._guesses = {(c.path, c.heading): (c.role, c.name) for c in self.columns}
         for column in self.columns:
             earlier = own.get((column.path, column.heading), column)
             column.role, column.name = earlier.role, earlier.name
         self.list.display(self.columns)
         self._check()
+
+    def _name_encoding(self) -> None:
+        if self._asked:
+            self._encodings[self._asked] = self.encoding.encoding or "utf-8"
+            self._read()
+
+    def _show_encoding(self) -> None:
+        if self._asked not in self.paths:
+            self._asked = None
+        named = self._encodings.get(self._asked) if self._asked else None
+        with QSignalBlocker(self.encoding):
+            self.encoding.setCurrentIndex(max(self.encoding.findData(named), 0))
+        self.encoding.setEnabled(self._asked is not None)
+        self.encoding.setToolTip(tooltip(f"Of {self._asked.name}" if self._asked else "Every file is Unicode"))
 
     def _check(self) -> None:
         self._pages.setCurrentIndex(bool(self.columns))

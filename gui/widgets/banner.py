@@ -36,7 +36,7 @@ class Banner(QFrame):
         if unchanged:
             return
         if message and self.objectName() == "problem":
-            logging.getLogger(__name__).info("Shown: %s", message)
+            logging.getLogger(__name__).info("A problem was shown.")
         self.label.setText(message)
         for button in self.buttons:
             self._row.removeWidget(button)

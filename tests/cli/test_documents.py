@@ -242,3 +242,31 @@ def test_a_project_is_exported_while_a_window_holds_it(beamscope, saved, tmp_pat
     source.write_text(CUE.format("Stop."))
     assert re.search("has changed.*--outdated", beamscope("export", project, "--output", folder).err)
     assert beamscope("export", project, "--output", folder, "--outdated").code == 0
+
+
+def test_an_encoding_belongs_to_one_file(beamscope, saved, tmp_path):
+    text = saved("a.txt", "The café in Zürich has a ferry.")
+    (glossary := tmp_path / "terms.csv").write_text("English;German\nferry;Fährschiff\n", "cp1252")
+    command = "translate", "--input", text, "--glossary", glossary, "--to", "de"
+    advice = re.search(r"as in (--encoding) (\S+)\.$", beamscope(*command).err).groups()
+    assert re.search("Café in Zürich.*Fährschiff", beamscope(*command, *advice).out)
+    assert "a.txt is UTF-8" in beamscope(*command, "--encoding", "cp1252").err
+    assert "not among" in beamscope(*command, "--encoding", "other.csv=cp1252").err
+    text.write_text(text.read_text("utf-8"), "cp1252")
+    assert re.search("Café in Zürich.*Fährschiff", beamscope(*command, "--encoding", "cp1252").out)
+
+
+def test_each_file_of_a_test_set_has_its_own_encoding(beamscope, tmp_path):
+    (output := tmp_path / "a.ru").write_text("Паром опять опаздывает сегодня.\n", "koi8-r")
+    (reference := tmp_path / "b.ru").write_text("Паром опять опаздывает сегодня.\n", "cp1251")
+    files = "--hypothesis", output, "--reference", reference
+    assert "100.0" in beamscope("evaluate", *files, "--encoding", "cp1251", "--encoding", "a.ru=koi8-r").out
+
+
+def test_lines_that_run_on_are_joined_unless_they_are_to_be_kept(beamscope):
+    text = "The committee decided yesterday that the old\nbridge over the river will not be\nclosed this year."
+    joined, kept = (
+        beamscope("translate", text, "--to", "de", "--json", *flag).out.splitlines()
+        for flag in ((), ("--keep-lines",))
+    )
+    assert (len(joined), len(kept)) == (1, 3)

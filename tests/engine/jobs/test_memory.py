@@ -142,3 +142,12 @@ def test_other_tools_files(data):
         assert {plain(text) for pair in pairs for text in pair} <= words
         memory = Memory(pairs)
         assert all(memory.exact(source) for source, target in pairs if not tag_fault(source, target, {}))
+
+
+def test_a_phrase_that_was_left_untranslated_is_not_filled_in(tmp_path):
+    texts = "The ferry is late.", "Close window", "Status", "Acme Holding GmbH", "Edit config.yaml"
+    pairs = [Pair(texts[0], "Die Fähre ist spät."), *(Pair(text, text) for text in texts)]
+    write_memory(path := tmp_path / "old.tmx", [(pair, {}) for pair in pairs], "en", "de")
+    read, notes = read_memory(path, "en", "de")
+    assert [Memory(read).exact(text) for text in texts] == ["Die Fähre ist spät.", None, *texts[2:]]
+    assert "2 translations" in notes[0]
