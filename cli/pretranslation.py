@@ -16,7 +16,7 @@ from beamscope.engine.formats.document import Document
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Glossary, read_glossary
 from beamscope.engine.jobs.memory import Memory, read_memory
-from beamscope.engine.jobs.rows import Key, Row
+from beamscope.engine.jobs.rows import Key, Row, is_literal
 from beamscope.engine.text.identify import SAMPLE, mismatch_hint, other_language
 from beamscope.engine.text.tagged import canonical, numbers_in, plain, renumbered
 from beamscope.engine.trace import Trace
@@ -44,14 +44,17 @@ class Pretranslation:
             known = document.units[row.unit].codes
             codes = {new: known[old] for new, old in enumerate(numbers_in(row.source), 1) if old in known}
             source = canonical(row.source)
-            key = keys[row.key] = source, tuple(codes.items()), prefix
+            is_copied = is_literal(document, row)
+            takes_memory = not (is_copied or document.is_ambiguous(document.units[row.unit]))
+            key = keys[row.key] = source, tuple(codes.items()), prefix, is_copied, takes_memory
             if key in orders or key in remembered:
                 continue
-            if (found := memory.exact(source, codes)) and found.startswith(prefix):
+            if takes_memory and (found := memory.exact(source, codes)) and found.startswith(prefix):
                 remembered[key] = Draft(found, flags=tuple(term_flags(plain(found), self.decoding))), ()
             else:
                 text = plain(source)
-                orders[key] = Order(source, codes, glossary.required(text), prefix, glossary.banned(text))
+                required, banned = glossary.required(text), glossary.banned(text)
+                orders[key] = Order(source, codes, required, prefix, banned, is_copied)
         made = dict(zip(orders, self._translate(list(orders.values())), strict=True)) | remembered
         filled = []
         for row in rows:
@@ -90,7 +93,7 @@ class Pretranslation:
         with counting_bar(len(orders) * len(legs)) as bar:
             if len(legs) == 1:
                 return list(self._leg(legs[0], last, orders, bar.update))
-            bare = [Order(order.source, order.codes) for order in orders]
+            bare = [Order(order.source, order.codes, is_literal=order.is_literal) for order in orders]
             first = list(self._leg(legs[0], replace(last, require=(), ban=()), bare, bar.update))
             onward = [
                 replace(o, source=d.target) for o, (d, _) in zip(orders, first, strict=True) if d.target

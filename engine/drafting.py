@@ -43,7 +43,7 @@ def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace 
 def check(job: Job, order: Order, target: str) -> Draft:
     source = mask(order.source, order.codes)
     text = mask(target, order.codes, source.names).text
-    if not text or (is_verbatim(plain(order.source)) and is_verbatim(plain(target))):
+    if not text or order.is_literal or (is_verbatim(plain(order.source)) and is_verbatim(plain(target))):
         return Draft(target)
     try:
         scored = score(job, source.text, text)
@@ -62,7 +62,7 @@ def suggest_after(job: Job, order: Order, count: int) -> Iterator[list[Alternati
 
 
 def _without_search(job: Job, order: Order, source: Masked) -> Draft | None:
-    if is_verbatim(plain(order.source)):
+    if order.is_literal or is_verbatim(plain(order.source)):
         if order.source.startswith(order.prefix):
             return Draft(order.source)
         return Draft("", flags=(Flag("copy", "This segment has no words for the model to translate."),))
@@ -88,7 +88,8 @@ def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tu
     text = trace.best.text
     if not text:
         return Draft("", flags=(Flag("omission", "The model wrote nothing for this segment."),)), trace
-    target, flags = place(source, text, trace.review.words if trace.review else (), order.prefix)
+    words = trace.review.words if trace.review else ()
+    target, flags = place(source, text, words, order.prefix, job.languages[1])
     # Whoever asked for an order's terms checks them, with the glossary's own words.
     own = job.decoding.require + job.decoding.ban
     flags += [f for f in trace.flags if f.kind != "term" or any(f"“{t}”" in f.message for t in own)]

@@ -5,10 +5,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
+from beamscope.engine.events import Span
 from beamscope.engine.text.tagged import Code
 
 State: TypeAlias = Literal["new", "machine", "edited", "confirmed"]
 STATES: tuple[State, ...] = ("new", "machine", "edited", "confirmed")
+UNKNOWN_SPACE = "\x1f"
+"""Stands for each character between two stored segments, which a project does not keep."""
 
 
 @dataclass(frozen=True)
@@ -60,9 +63,18 @@ class Document(ABC):
         """How the file writes each of a unit's tags, by the tag's character."""
         return {}
 
+    def passages(self, unit: Unit) -> list[Span]:
+        """The spans of a unit's source to translate, each on its own. What lies between them is copied."""
+        return [(0, len(unit.source))]
+
+    def is_ambiguous(self, unit: Unit) -> bool:
+        """Whether its source does not tell which translation it needs, so that no memory may fill it."""
+        return False
+
     def recut(self, key: str, source: str, target: str) -> dict[str, str]:
         """Translations of today's units, by key, from one that an earlier release read as `source`.
 
+        Both texts have UNKNOWN_SPACE between their segments.
         A reader needs this only where more has changed than the units' boundaries and tags.
         """
         return {}

@@ -13,6 +13,7 @@ class Order:
     require: tuple[str, ...] = ()
     prefix: str = ""  # The translation begins so, with these tags where they stand.
     ban: tuple[str, ...] = ()
+    is_literal: bool = False  # It is copied, and not translated.
 
     @property
     def is_steered(self) -> bool:

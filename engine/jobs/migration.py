@@ -6,7 +6,7 @@ from itertools import groupby
 from pathlib import PurePath
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import STATES, Document, Unit
+from beamscope.engine.formats.document import STATES, UNKNOWN_SPACE, Document, Unit
 from beamscope.engine.formats.registry import by_suffix
 from beamscope.engine.jobs.carrying import Carried, carry_over, letters
 from beamscope.engine.jobs.memory import Pair
@@ -105,7 +105,7 @@ def _recut(key: str, rows: Sequence[Row], document: Document, numbers: dict[str,
         return
     source = target = ""
     for row in rows:
-        gap = " " * (row.start - len(source))
+        gap = UNKNOWN_SPACE * (row.start - len(source))
         source, target = source + gap + row.source, target + gap + (row.target or row.source)
     least = min(done, key=lambda row: STATES.index(row.state))
     state = "edited" if least.state == "confirmed" and len(done) < len(rows) else least.state

@@ -57,9 +57,16 @@ def rows_of(document: Document) -> Iterator[Row]:
         if given := file_row(number, unit):
             yield given
         elif plain(unit.source).strip():
-            cuts = [] if unit.is_segment else _sentence_starts(unit, document.file.source)
+            cuts = [] if unit.is_segment else _cuts(document, unit)
             for start, end in pairwise([0, *cuts, len(unit.source)]):
-                yield trimmed(number, unit.source, start, end)
+                if unit.source[start:end].strip():
+                    yield trimmed(number, unit.source, start, end)
+
+
+def is_literal(document: Document, row: Row) -> bool:
+    """Whether a row is copied and not translated, as the name of an option in a help text is."""
+    passages = document.passages(document.units[row.unit])
+    return not any(start < row.end and row.start < end for start, end in passages)
 
 
 def file_row(number: int, unit: Unit) -> Row | None:
@@ -126,6 +133,18 @@ def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
             text += " " * spaced if gap in ("", " ") and row.target is not None else gap
         text, end = text + (row.source if row.target is None else row.target), row.end
     return text
+
+
+def _cuts(document: Document, unit: Unit) -> list[int]:
+    """At the edges of the unit's passages, and between their sentences."""
+    cuts = []
+    for start, end in document.passages(unit):
+        text = unit.source[start:end]
+        if text != unit.source:  # Within a column, a line break only wraps.
+            text = text.replace("\n", " ")
+        starts = _sentence_starts(replace(unit, source=text), document.file.source)
+        cuts += [start, *(start + cut for cut in starts), end]
+    return cuts
 
 
 def _sentence_starts(unit: Unit, language: str) -> list[int]:

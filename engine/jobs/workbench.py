@@ -90,7 +90,8 @@ class Workbench:
         codes = self.unit(row).codes
         used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
         text = plain(row.source)
-        return Order(row.source, used, self.glossary.required(text), prefix, self.glossary.banned(text))
+        required, banned = self.glossary.required(text), self.glossary.banned(text)
+        return Order(row.source, used, required, prefix, banned, rowing.is_literal(self.document, row))
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
@@ -143,7 +144,8 @@ class Workbench:
             (
                 (row, Draft(text))
                 for row in waiting
-                if (text := self.memory.exact(row.source, self.unit(row).codes))
+                if not (self.document.is_ambiguous(self.unit(row)) or rowing.is_literal(self.document, row))
+                and (text := self.memory.exact(row.source, self.unit(row).codes))
             ),
             "memory",
         )

@@ -205,7 +205,7 @@ def test_a_message_that_cannot_be_taken_apart_stays_whole_and_says_why(text, exi
             "[4:[5]:4] vient d'[1]elle[2]eux[3]",
             {"1:female": "[1:[2]:1] vient d'elle", "1:other": "[1:[2]:1] vient d'eux"},
         ),
-        ("Hi.\n{n, plural, other {Go.}}", "ja", "Hi. [1]Go.[2]", "A. [1]B.[2]", {"1:other": "A. B."}),
+        ("Hi.\n{n, plural, other {Go.}}", "ja", "Hi.\x1f[1]Go.[2]", "A.\x1f[1]B.[2]", {"1:other": "A.\nB."}),
         (BASKET, "de", "Another text", "Ein anderer", {}),
     ],
 )
