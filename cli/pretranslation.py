@@ -16,6 +16,7 @@ from beamscope.engine.formats.document import Document
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Glossary, read_glossary
 from beamscope.engine.jobs.memory import Memory, read_memory
+from beamscope.engine.jobs.raised import without_citations
 from beamscope.engine.jobs.rows import Key, Row, is_literal
 from beamscope.engine.text.identify import SAMPLE, mismatch_hint, other_language
 from beamscope.engine.text.tagged import canonical, numbers_in, plain, renumbered
@@ -52,7 +53,7 @@ class Pretranslation:
             if takes_memory and (found := memory.exact(source, codes)) and found.startswith(prefix):
                 remembered[key] = Draft(found, flags=tuple(term_flags(plain(found), self.decoding))), ()
             else:
-                text = plain(source)
+                text = without_citations(source, codes)
                 required, banned = glossary.required(text), glossary.banned(text)
                 orders[key] = Order(source, codes, required, prefix, banned, is_copied)
         made = dict(zip(orders, self._translate(list(orders.values())), strict=True)) | remembered
@@ -68,7 +69,8 @@ class Pretranslation:
                     origin="memory" if keys[row.key] in remembered else "model",
                 )
             if new.target:
-                new = replace(new, flags=(*glossary.flags(plain(row.source), plain(new.target)), *new.flags))
+                texts = (without_citations(text, document.units[row.unit].codes) for text in (row.source, new.target))
+                new = replace(new, flags=(*glossary.flags(*texts), *new.flags))
             filled.append((new, traces))
         return filled
 

@@ -12,6 +12,8 @@ from beamscope.engine.documents import store
 from beamscope.engine.documents.atomic import is_same_file
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.worker.messages import Loaded, Reply
+from beamscope.gui.engine_link import EngineLink
 
 if TYPE_CHECKING:
     from beamscope.gui.document.workspace import DocumentWorkspace
@@ -88,8 +90,15 @@ class Projects:
             workspace = translating.DocumentWorkspace(self._window, self.menus[name])
         workspace.welcome.show_recent(self._window.recent.of(name)[:_OFFERED])
         workspace.opened.connect(partial(self._opened, name))
+        for link in workspace.findChildren(EngineLink):
+            link.replied.connect(self._tell_fallbacks)
         self._built.append(workspace)
         return workspace
+
+    def _tell_fallbacks(self, reply: Reply) -> None:
+        """Say why a model runs on a slower device, precision or decoder than was asked for."""
+        if isinstance(reply, Loaded) and reply.info.fallbacks:
+            self._window.alert.say(" ".join(reply.info.fallbacks))
 
     def _opened(self, name: str, path: Path) -> None:
         self._window.recent.add(name, path)

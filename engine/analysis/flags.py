@@ -6,8 +6,10 @@ import regex
 
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Piece, Span, Started
+from beamscope.engine.text.line_breaks import LINE_BREAK
 from beamscope.engine.text.spelling import UNKNOWN_MARK, Spelling, spell
 
+_LINE_BREAK = regex.compile(LINE_BREAK)
 _VISIBLE = regex.compile(r"[^\s\p{Cf}\p{M}]")
 
 
@@ -40,6 +42,9 @@ def _unreadable(text: str, tokens: Sequence[tuple[Piece, Span | None]]) -> list[
     """What became an unknown token, and what the tokenizer dropped."""
     unknown = [span for piece, span in tokens if span and piece.kind == "unknown"]
     read = {index for _, span in tokens if span for index in range(*span)}
+    read |= {
+        index for found in _LINE_BREAK.finditer(text) for index in range(*found.span())
+    }  # With its margin.
     return sorted(unknown + [found.span() for found in _VISIBLE.finditer(text) if found.start() not in read])
 
 

@@ -8,11 +8,10 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import decode_text, read_file
+from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
 
-__all__ = ["read_file"]
 
 
 class Format(NamedTuple):

@@ -152,7 +152,8 @@ def _sentence_starts(unit: Unit, language: str) -> list[int]:
     tagged, starts, position = unit.source, [], 0
     for segment in split_sentences(without_citations(tagged, unit.codes), language):
         position += len(segment.before)
-        start = to_tagged(tagged, (position, position))[0]
+        first = position - len(segment.before.lstrip())  # The marks of quoted mail go with their sentence.
+        start = to_tagged(tagged, (first, first))[0]
         while start and TAG.match(tagged[start - 1]) and Tag.of(tagged[start - 1]).side is not Side.CLOSE:
             start -= 1
         starts.append(start)

@@ -20,6 +20,7 @@ from beamscope.engine.jobs.glossary import Entry, Glossary
 from beamscope.engine.jobs.memory import Memory, Pair
 from beamscope.engine.jobs.migration import fitted_rows
 from beamscope.engine.jobs.project import DocumentProject
+from beamscope.engine.jobs.raised import without_citations
 from beamscope.engine.jobs.rows import Key, Row, TagError
 from beamscope.engine.text.tagged import TAG, canonical, numbers_in, plain, renumbered, tag_fault
 
@@ -86,10 +87,14 @@ class Workbench:
         """The others with the same source."""
         return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
 
+    def wording(self, row: Row) -> str:
+        """Its plain source as terms are sought in it, with spaces for citation numbers."""
+        return without_citations(row.source, self.unit(row).codes)
+
     def order(self, row: Row, prefix: str = "") -> Order:
         codes = self.unit(row).codes
         used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
-        text = plain(row.source)
+        text = self.wording(row)
         required, banned = self.glossary.required(text), self.glossary.banned(text)
         return Order(row.source, used, required, prefix, banned, rowing.is_literal(self.document, row))
 
@@ -225,7 +230,7 @@ class Workbench:
         fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
         flags = (
             *[Flag("tag", fault)] * bool(fault),
-            *self.glossary.flags(plain(row.source), plain(row.target)),
+            *self.glossary.flags(self.wording(row), without_citations(row.target, self.unit(row).codes)),
             *(flag for flag in row.flags if flag.kind != "term" and flag.message != fault),
         )
         return replace(row, flags=flags)

@@ -124,7 +124,7 @@ class AidsPanel(QFrame):
 
     def _glossary(self, bench: Workbench, row: Row) -> Iterator[str]:
         yield _line("Terms", "heading")
-        entries = dict.fromkeys(hit.entry for hit in bench.glossary.find(plain(row.source)))
+        entries = dict.fromkeys(hit.entry for hit in bench.glossary.find(bench.wording(row)))
         self._terms = []
         for entry in entries:
             links = [

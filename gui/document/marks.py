@@ -22,7 +22,7 @@ def source_marks(bench: Workbench, row: Row, sought: Sought) -> list[Mark]:
     line = Underline.SingleUnderline, colours.finished
     terms = (
         Mark(hit.span, colours.tint(colours.finished, 0.16), underline=line)
-        for hit in bench.glossary.find(plain(row.source))
+        for hit in bench.glossary.find(bench.wording(row))
     )
     flags = flag_marks((span for flag in row.flags for span in flag.source_spans), 0)
     return placed(row.source, *terms, *flags) + list(_found(row.source, sought))

@@ -73,9 +73,12 @@ class Family(ABC):
         after: Sequence[Piece] = (),
         forced: int | None = None,
         verbatim: bool = False,
+        language: str = "en",
     ) -> Prompt:
         """The model reads `before`, then prefix, text and suffix tokenised together, then `after`."""
-        normalised = Normalised.unchanged(text) if verbatim else normalise(text, self.vocabulary.knows)
+        normalised = (
+            Normalised.unchanged(text) if verbatim else normalise(text, self.vocabulary.knows, language)
+        )
         plain = prefix + normalised.text + suffix
         tokens = (
             *(SourceToken(piece, None) for piece in before),

@@ -44,7 +44,7 @@ class Marian(Family):
 
     def prompt(self, text: str, source: str, target: str, template: str | None) -> Prompt:
         tag = [self._tokens[target]] if target in self._tokens else []
-        return self._prompt(text, before=tag, after=[self._end()])
+        return self._prompt(text, before=tag, after=[self._end()], language=source)
 
     def tokenizer_ids(self, prompt: Prompt, source: str) -> list[int]:
         return self._ids_with_tag(prompt)

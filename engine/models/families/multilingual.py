@@ -24,8 +24,8 @@ class _LanguageTokens(Family):
     def prompt(self, text: str, source: str, target: str, template: str | None) -> Prompt:
         tag, forced = self._tokens[source], self._tokens[target].id
         if getattr(self.tokenizer, "legacy_behaviour", False):
-            return self._prompt(text, after=[self._end(), tag], forced=forced)
-        return self._prompt(text, before=[tag], after=[self._end()], forced=forced)
+            return self._prompt(text, after=[self._end(), tag], forced=forced, language=source)
+        return self._prompt(text, before=[tag], after=[self._end()], forced=forced, language=source)
 
     def tokenizer_ids(self, prompt: Prompt, source: str) -> list[int]:
         self.tokenizer.src_lang = self._tokens[source].data.decode().strip("_")
@@ -57,5 +57,5 @@ class MBart25(MBart50):
     label = "mBART-25"
 
     def prompt(self, text: str, source: str, target: str, template: str | None) -> Prompt:
-        prompt = self._prompt(text, after=[self._end(), self._tokens[source]])
+        prompt = self._prompt(text, after=[self._end(), self._tokens[source]], language=source)
         return replace(prompt, start=(self._tokens[target].id,))

@@ -58,7 +58,7 @@ class Madlad(Family):
 
     def prompt(self, text: str, source: str, target: str, template: str | None) -> Prompt:
         tag = [found.piece for found in self.vocabulary.encode(f"<2{self._tags[target]}>", controls=True)]
-        return self._prompt(text, before=tag, after=[self._end()])
+        return self._prompt(text, before=tag, after=[self._end()], language=source)
 
     def tokenizer_ids(self, prompt: Prompt, source: str) -> list[int]:
         return self._ids_with_tag(prompt)

@@ -15,7 +15,13 @@ class Worded(Family):
         prefix, suffix = fill_template(template or self._wording(source, target), source, target)
         before, after = self._frame()
         return self._prompt(
-            text, prefix=prefix, suffix=suffix, before=before, after=after, forced=self._forced_first()
+            text,
+            prefix=prefix,
+            suffix=suffix,
+            before=before,
+            after=after,
+            forced=self._forced_first(),
+            language=source,
         )
 
     def _wording(self, source: str, target: str) -> str:
