@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from beamscope.cli import options
+from beamscope.cli.encodings import encodings_of
 from beamscope.cli.route import plan_legs
 from beamscope.cli.score import scores
-from beamscope.cli.encodings import encodings_of
 from beamscope.engine.alignment import ibm1
 from beamscope.engine.alignment.gold import Links, accuracy, format_links, read_gold, spaced_links
 from beamscope.engine.alignment.ibm1_words import cut, link_units

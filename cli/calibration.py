@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from beamscope.cli import options
-from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.cli.encodings import encodings_of
+from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.alignment.gold import read_gold
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError

@@ -40,7 +40,9 @@ def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format
     arguments.source = (source or "en") if arguments.source is None else arguments.source
     arguments.target = (target or None) if arguments.target is None else arguments.target
     stops, decoding = options.read_languages(arguments), options.read_decoding(arguments)
-    document = open_document(Source(name, data, stops[0], stops[-1], arguments.encodings.get(arguments.file), format))
+    document = open_document(
+        Source(name, data, stops[0], stops[-1], arguments.encodings.get(arguments.file), format)
+    )
     if source and languages.base(source) != languages.base(stops[0]):
         options.warn(f"{name} says that it is in {languages.name(source)}. --from overrides that.")
     rows = list(rows_of(document))

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from beamscope.engine.documents.atomic import is_same_file
-from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, read_file
+from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, STANDARD_INPUT, read_file
 from beamscope.engine.errors import BeamscopeError
 
 STDIN = Path("-")
@@ -16,7 +16,9 @@ _XML = (".tmx", ".tbx", ".xlf", ".xliff", ".xml")  # Their own declaration comes
 class _Collect(argparse.Action):
     """Into a dictionary by file. The key is None for a name without a file."""
 
-    def __call__(self, parser: Any, arguments: argparse.Namespace, value: Any, flag: str | None = None) -> None:
+    def __call__(
+        self, parser: Any, arguments: argparse.Namespace, value: Any, flag: str | None = None
+    ) -> None:
         file, _, name = value.rpartition("=")
         arguments.encoding = (arguments.encoding or {}) | {Path(file) if file else None: name}
 
@@ -49,7 +51,7 @@ def encodings_of(
 
 
 def _require_other_than_utf8(path: Path, content: bytes | None, encoding: str) -> None:
-    """A code page reads any bytes, so a name that was meant for another file would garble this one in silence."""
+    """A code page reads any bytes, so one that was meant for another file would garble this one unseen."""
     if content is None and not path.is_file():  # A pipe can be read only once.
         return
     data = read_file(path) if content is None else content
@@ -59,7 +61,8 @@ def _require_other_than_utf8(path: Path, content: bytes | None, encoding: str) -
     except (UnicodeError, LookupError):  # Its reader names an unknown encoding.
         return
     if is_garbled and not data.startswith(BYTE_ORDER_MARKS):
+        name = STANDARD_INPUT if path == STDIN else path
         raise BeamscopeError(
-            f"{'Standard input' if path == STDIN else path} is UTF-8, and --encoding {encoding} would garble it. "
+            f"{name} is UTF-8, and --encoding {encoding} would garble it. "
             f"Name the file that is meant, as in --encoding FILE={encoding}."
         )

@@ -11,9 +11,9 @@ import numpy as np
 import regex
 
 from beamscope.cli import options
+from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.cli.progress import counting_bar, download_bar
 from beamscope.cli.report import json_line
-from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.engine import languages
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError

@@ -69,7 +69,10 @@ class Pretranslation:
                     origin="memory" if keys[row.key] in remembered else "model",
                 )
             if new.target:
-                texts = (without_citations(text, document.units[row.unit].codes) for text in (row.source, new.target))
+                texts = (
+                    without_citations(text, document.units[row.unit].codes)
+                    for text in (row.source, new.target)
+                )
                 new = replace(new, flags=(*glossary.flags(*texts), *new.flags))
             filled.append((new, traces))
         return filled

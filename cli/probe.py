@@ -8,10 +8,10 @@ from pathlib import Path
 from typing import Any
 
 from beamscope.cli import options
+from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
 from beamscope.cli.route import Leg, plan_legs
-from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError

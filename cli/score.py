@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
 from beamscope.cli import options
+from beamscope.cli.encodings import encodings_of
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
 from beamscope.cli.route import Leg, plan_legs
-from beamscope.cli.encodings import encodings_of
 from beamscope.engine.analysis.score import Score
 from beamscope.engine.documents.parallel import read_parallel
 

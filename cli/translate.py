@@ -10,11 +10,11 @@ from functools import partial
 from pathlib import Path
 
 from beamscope.cli import document, options
+from beamscope.cli.encodings import STDIN, add_encoding_argument, encodings_of
 from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line, report, search_warnings
 from beamscope.cli.route import Leg, plan_legs
-from beamscope.cli.encodings import add_encoding_argument, encodings_of, STDIN
 from beamscope.engine import languages, tracefile
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.documents.atomic import is_same_file, require_writable
@@ -68,7 +68,9 @@ def run(arguments: argparse.Namespace) -> int:
     _require_distinct_files(arguments)
     name, data = _read(arguments)
     arguments.file = arguments.input or (STDIN if arguments.text is None else None)
-    arguments.encodings = encodings_of(arguments, [arguments.file, arguments.glossary, arguments.memory], data)
+    arguments.encodings = encodings_of(
+        arguments, [arguments.file, arguments.glossary, arguments.memory], data
+    )
     if (format := _format_of(arguments, name, data)) != "text":
         return document.translate_file(arguments, name, data, format)
     if arguments.output and not (arguments.json or arguments.lines or arguments.format):

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamscope.gui.log import log_path
+from beamscope.gui.log import log_path, read_log
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import plain_label
 
@@ -67,14 +67,12 @@ def show_shortcuts(bar: QMenuBar, further: dict[str, str]) -> None:
 
 
 def show_log(window: QWidget) -> None:
-    path = log_path()
-    try:
-        text = path.read_text("utf-8", errors="replace")
-    except OSError as error:
-        text = f"Cannot read the log: {error.strerror}."
+    path, text = log_path(), read_log()
     page = described(QPlainTextEdit(text, readOnly=True), "Log")
     page.setFont(QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont))
-    where = plain_label(f"{path}\nA message may quote your text or name your files.", "muted", wrap=True)
+    where = plain_label(
+        f"{path}\nIt holds none of your text, and names none of your files.", "muted", wrap=True
+    )
     where.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
     copy = _Reader(window, "Log", page, where).buttons.addButton(
         "&Copy", QDialogButtonBox.ButtonRole.ActionRole

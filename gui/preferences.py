@@ -1,16 +1,14 @@
 """What the window remembers between launches, in a versioned JSON file that all windows share."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, is_dataclass, replace
 from itertools import count
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from filelock import FileLock, Timeout
 
 from beamscope.engine.documents.atomic import replacing
+from beamscope.engine.documents.locking import updating
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.library.register import config_folder
 from beamscope.gui.explore.plan import Setup
@@ -18,7 +16,6 @@ from beamscope.gui.explore.steers import Steer
 from beamscope.gui.recent import merge_recent
 
 VERSION = 1
-_LOCK_WAIT_S = 2
 # Settings that make sense only together. A window that changes one of a group writes them all.
 _GROUPS = (
     {"text", "unsplit", "steers", "pivot_edits"},
@@ -78,7 +75,7 @@ def save_preferences(path: Path, preferences: Preferences, since: Preferences | 
     Another window may have changed those. A file that cannot be read is an error, and is not replaced.
     """
     since = since or Preferences()
-    with _locked(path):
+    with updating(path):
         stored = _read(path)
         if stored:
             recent = merge_recent(stored.recent, since.recent, preferences.recent)
@@ -118,21 +115,8 @@ def _set_aside(path: Path) -> str:
     """Rename a damaged file, beside any earlier ones, and say what became of it."""
     names = (path.with_suffix(f".unreadable{f'-{n}' if n > 1 else ''}.json") for n in count(1))
     try:
-        with _locked(path):
+        with updating(path):
             kept = path.rename(next(name for name in names if not name.exists()))
     except BeamscopeError:
         return "The defaults are in use."
     return f"They were kept as {kept}."
-
-
-@contextmanager
-def _locked(path: Path) -> Iterator[None]:
-    """The system releases the lock when its process ends, even in a crash."""
-    try:
-        path.parent.mkdir(parents=True, exist_ok=True)
-        with FileLock(path.with_suffix(".lock"), timeout=_LOCK_WAIT_S):
-            yield
-    except Timeout as error:
-        raise BeamscopeError(f"Another Beamscope is still writing {path}.") from error
-    except OSError as error:
-        raise BeamscopeError(f"Cannot write {path}: {error.strerror}.") from error

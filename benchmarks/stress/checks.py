@@ -85,7 +85,7 @@ def shown_results(scene: Scene) -> list[tuple[Task, str]]:
 
 def saved_results(scene: Scene) -> list[tuple[Task, str]]:
     """The outputs of the test set's runs."""
-    with closing(Project(scene.test_set)) as project:
+    with closing(Project(scene.test_set, snapshot=True)) as project:
         return [
             (
                 Task(
@@ -125,7 +125,7 @@ def verify(scene: Scene, results: list[tuple[Task, str]]) -> int:
     for task, shown in distinct:
         if (expected := fresh(task)) != shown:
             raise Fault(f"{shown!r} was shown in place of {expected!r}, for {task}.")
-    with closing(DocumentProject(scene.document)) as project:
+    with closing(DocumentProject(scene.document, snapshot=True)) as project:
         drafts = [row for row in project.rows() if row.is_raw]
     for row in drafts:
         tasks = (Task(ModelChoice(name), row.source, "en", "de", Decoding()) for name in scene.models)

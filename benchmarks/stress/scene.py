@@ -82,7 +82,10 @@ class Scene:
 
     def saved_work(self) -> str:
         """What the translator and the rater typed, as the project files hold it."""
-        with closing(DocumentProject(self.document)) as document, closing(Project(self.test_set)) as test_set:
+        with (
+            closing(DocumentProject(self.document, snapshot=True)) as document,
+            closing(Project(self.test_set, snapshot=True)) as test_set,
+        ):
             targets = [row.target or "" for row in document.rows()]
             return " ".join(targets + [label.note for label in test_set.labels()])
 

@@ -1,10 +1,15 @@
-"""One writer for a project. The system holds the lock, so a crash does not leave it stuck."""
+"""One writer for a file. The system holds each lock, so a crash does not leave it stuck."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import filelock
+
 from beamscope.engine.errors import BeamscopeError
+
+_PATIENCE = 2  # Seconds.
 
 
 class ProjectInUseError(BeamscopeError):
@@ -15,8 +20,6 @@ class WriterLock:
     """Held from when it is made until `release`, on a hidden file beside the project."""
 
     def __init__(self, project: Path) -> None:
-        import filelock  # It would delay the window's first paint.
-
         real = project.resolve()
         self._path = real.with_name(f".{real.name}.lock")
         if not real.parent.is_dir():  # filelock would make the folder.
@@ -36,3 +39,15 @@ class WriterLock:
             with suppress(OSError):
                 self._path.unlink()
         self._lock.release()
+
+
+@contextmanager
+def updating(path: Path) -> Iterator[None]:
+    """Keeps other processes waiting while a small file that they share is read, changed and written."""
+    try:
+        with filelock.FileLock(path.with_suffix(".lock"), timeout=_PATIENCE):
+            yield
+    except filelock.Timeout as error:
+        raise BeamscopeError(f"Another Beamscope is still writing {path}.") from error
+    except OSError as error:
+        raise BeamscopeError(f"Cannot write {path}: {error.strerror}.") from error

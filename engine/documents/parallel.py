@@ -7,7 +7,9 @@ from beamscope.engine.documents.plaintext import read_text
 from beamscope.engine.errors import BeamscopeError
 
 
-def read_parallel(paths: Sequence[Path], encodings: Mapping[Path, str] | None = None) -> list[tuple[str, ...]]:
+def read_parallel(
+    paths: Sequence[Path], encodings: Mapping[Path, str] | None = None
+) -> list[tuple[str, ...]]:
     """Line i of each file, trimmed. Blank lines at a file's end do not make it longer than the others."""
     files = [_lines(read_text(path, (encodings or {}).get(path))) for path in paths]
     shortest = min(map(len, files))

@@ -34,14 +34,18 @@ class Segment:
     after: str = ""
 
 
-def split_sentences(text: str, language: str, *, join_lines: bool = False) -> list[Segment]:
+def split_sentences(
+    text: str, language: str, *, join_lines: bool = False, keep_lines: bool = False
+) -> list[Segment]:
     """Sentences, or runs of clauses where a sentence is very long. A blank text gives one empty segment.
 
     A sentence goes on in the next line where that plainly continues it. With `join_lines` every single line
-    break is taken for wrapping, unless a list item follows it. The marks of quoted mail are separators.
+    break is taken for wrapping, unless a list item follows it, and with `keep_lines` none is. The marks of
+    quoted mail are separators.
     """
     spans = []
-    for lines in paragraphs(text, language, join_lines=join_lines):
+    runs = paragraphs(text, language, join_lines=join_lines)
+    for lines in ([line] for run in runs for line in run) if keep_lines else runs:
         flat, offset = _flattened(lines), lines[0].start
         spans += [(offset + start, offset + end) for start, end in _sentences(flat, language) if start < end]
     return _segments(text, spans or [(0, 0)])

@@ -66,7 +66,9 @@ def table_of(path: Path, options: Options) -> Table:
         roles = {guess_role(cell, options.languages) for cell in cells if knows(cell)}
         return "source" in roles and not roles.isdisjoint({"reference", "system"})
 
-    read = partial(read_table, path, knows, options.encodings.get(path), is_heading_row=names_source_and_translation)
+    read = partial(
+        read_table, path, knows, options.encodings.get(path), is_heading_row=names_source_and_translation
+    )
     try:
         return read(separator=options.separator, headed=options.headed)
     except UnclearQuotesError:
@@ -82,7 +84,9 @@ def _is_plain(path: Path, options: Options, has_table: bool) -> bool:
         return suffix in _TABLES and options.separator == "lines"
     if options.separator:
         return has_table or options.separator == "lines"
-    first = with_line_feeds(read_text(path, options.encodings.get(path))).partition("\n")[0]  # Excel saves tabs as .txt.
+    first = with_line_feeds(read_text(path, options.encodings.get(path))).partition("\n")[
+        0
+    ]  # Excel saves tabs as .txt.
     return sum(is_heading(cell.strip(), options.languages) for cell in first.split("\t")) < 2
 
 

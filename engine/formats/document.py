@@ -71,6 +71,10 @@ class Document(ABC):
         """Whether its source does not tell which translation it needs, so that no memory may fill it."""
         return False
 
+    def reread(self, key: str, source: str) -> str:
+        """A source that was stored for the unit `key`, without any marks that today's reading leaves out."""
+        return source
+
     def recut(self, key: str, source: str, target: str) -> dict[str, str]:
         """Translations of today's units, by key, from one that an earlier release read as `source`.
 

@@ -13,7 +13,6 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
 
 
-
 class Format(NamedTuple):
     title: str
     reader: str  # A module here and its class. Their libraries are imported on demand.

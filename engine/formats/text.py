@@ -1,12 +1,11 @@
 """Plain text: a unit for each paragraph or line, or for each of a line's tab-separated pieces."""
 
-import codecs
 from collections.abc import Iterator, Mapping
 
 import regex
 
 from beamscope.engine.documents.paragraphs import Line, paragraphs
-from beamscope.engine.documents.plaintext import decode_text
+from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
@@ -16,7 +15,6 @@ from beamscope.engine.text.tagged import require_plain
 _SEPARATORS = r"\t\n\v\f\r\x85\u2028\u2029"
 _SEPARATOR = regex.compile(rf"[{_SEPARATORS}]+")
 _PIECE = regex.compile(rf"[^{_SEPARATORS}]+")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)
 _LINE_END = regex.compile(r"\r\n|[\r\n]")
 
 
@@ -95,7 +93,7 @@ def require_writable(text: str, what: str, also: str = "") -> None:
 
 def encode_like(text: str, file: Source) -> bytes:
     """UTF-8, with a byte-order mark if the client's file has one of any kind."""
-    return text.encode("utf-8-sig" if file.data.startswith(_MARKS) else "utf-8")
+    return text.encode("utf-8-sig" if file.data.startswith(BYTE_ORDER_MARKS) else "utf-8")
 
 
 def split_lines(text: str) -> tuple[list[str], list[str]]:

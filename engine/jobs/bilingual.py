@@ -7,9 +7,9 @@ from pathlib import Path
 from lxml import etree
 
 from beamscope.engine import languages
+from beamscope.engine.documents.plaintext import read_file
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats import safe_xml
-from beamscope.engine.documents.plaintext import read_file
 
 XML_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 

@@ -71,7 +71,9 @@ def read_memory(
         raise sides.refusal("segments")
     notes = sides.notes() + left_out(path.name, lacking, "unit", "units", "without both languages")
     if copies := sum(is_copy(pair) for _, pair in dated):
-        notes.append(f"Not filled in from {path.name}: {counted(copies, 'translation')} that only copy the source.")
+        notes.append(
+            f"Not filled in from {path.name}: {counted(copies, 'translation')} that only copy the source."
+        )
     return [pair for _, pair in sorted(dated, key=lambda each: each[0])], notes
 
 

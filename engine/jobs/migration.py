@@ -72,6 +72,7 @@ def migrate(keys: Sequence[str], rows: Sequence[Row], document: Document) -> Car
         elif made := list(_recut(key, own, document, numbers)):
             recut |= {row.unit: row for row in made}
         else:
+            own = [_reread(row, document.reread(key, row.source)) for row in own]
             earlier += _set_apart(own, document.units[numbers[key]]) if key in numbers else own
     carried = carry_over(earlier, document, is_revised=False)
     kept = [row for row in carried.rows if row.unit not in recut]
@@ -96,6 +97,11 @@ def _fit(rows: Sequence[Row], number: int, unit: Unit) -> bool:
             return False
         end = row.end
     return not unit.source[end:].strip()
+
+
+def _reread(row: Row, source: str) -> Row:
+    """A row with another source, to which the spans of its flags and links do not apply."""
+    return row if source == row.source else replace(row, source=source, flags=(), words=())
 
 
 def _recut(key: str, rows: Sequence[Row], document: Document, numbers: dict[str, int]) -> Iterator[Row]:

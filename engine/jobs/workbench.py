@@ -22,7 +22,7 @@ from beamscope.engine.jobs.migration import fitted_rows
 from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.jobs.raised import without_citations
 from beamscope.engine.jobs.rows import Key, Row, TagError
-from beamscope.engine.text.tagged import TAG, canonical, numbers_in, plain, renumbered, tag_fault
+from beamscope.engine.text.tagged import TAG, canonical, numbers_in, renumbered, tag_fault
 
 _UNDOABLE = 1000
 _Change = tuple[list[Row], list[Row]]  # Before and after.

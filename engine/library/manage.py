@@ -7,7 +7,7 @@ from pathlib import Path
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.library import cache, hub
 from beamscope.engine.library.catalogue import listed
-from beamscope.engine.library.register import Added, read_register, write_register
+from beamscope.engine.library.register import Added, read_register, register_model
 from beamscope.engine.library.shelf import Installed, Shelf
 from beamscope.engine.models.info import Progress
 
@@ -37,7 +37,7 @@ def add(model: str, progress: Progress | None = None) -> str:
         from beamscope.engine.models.loading import read_family  # Takes seconds.
 
         family = read_family(name, folder)
-        write_register(read_register() | {name: Added(family.label, family.coverage)})
+        register_model(name, Added(family.label, family.coverage))
     return name
 
 
@@ -52,8 +52,8 @@ def remove(model: str) -> int:
         freed = cache.delete_model(model, models | _added_folders(added)) if cached else 0
     except OSError as error:
         raise BeamscopeError(f"Cannot remove {model}: {error.strerror}.") from error
-    if added.pop(name, None):
-        write_register(added)
+    if name in added:
+        register_model(name, None)
     return freed
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 
 import platformdirs
 
+from beamscope.engine.documents.locking import updating
 from beamscope.engine.library.stored import read_stored, write_stored
 from beamscope.engine.models.info import Coverage
 
@@ -34,5 +35,8 @@ def read_register() -> dict[str, Added]:
     return register.models if register else {}
 
 
-def write_register(models: dict[str, Added]) -> None:
-    write_stored(config_folder() / "models.json", _Register(models=models))
+def register_model(name: str, model: Added | None) -> None:
+    """None takes it off the list. What other processes have added meanwhile stays."""
+    with updating(path := config_folder() / "models.json"):
+        models = {each: added for each, added in (read_register() | {name: model}).items() if added}
+        write_stored(path, _Register(models=models))

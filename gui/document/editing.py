@@ -15,6 +15,7 @@ from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
 from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.actions import key_hint
 from beamscope.gui.widgets.marked_editor import Mark
 
 VIEWS = {
@@ -133,8 +134,8 @@ class Editing(QObject):
         except TagError as error:
             self.show(error.key)
             self.table.setFocus()
-            how = " Select its words or place the caret, and press Ctrl+T." * bool(self._missing_tags())
-            self.complained.emit(f"{error}{how}")
+            how = f"Select its words or place the caret, and press {key_hint('Ctrl+T')}."
+            self.complained.emit(f"{error} {how}" if self._missing_tags() else str(error))
             self._is_refused = True
             return False
         except BeamscopeError as error:

@@ -7,7 +7,7 @@ import regex
 
 from beamscope.engine.jobs.rows import Row
 from beamscope.engine.jobs.workbench import Workbench
-from beamscope.engine.text.tagged import plain, to_tagged
+from beamscope.engine.text.tagged import to_tagged
 from beamscope.gui.explore.doubt import doubt_mark
 from beamscope.gui.explore.pane import flag_marks
 from beamscope.gui.explore.rendition import Scored

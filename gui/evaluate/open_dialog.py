@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import (
     QCheckBox,
@@ -17,7 +17,6 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from PySide6.QtCore import QSignalBlocker
 from beamscope.engine.documents.plaintext import EncodingError
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, add_columns, assemble, create_project
@@ -63,7 +62,9 @@ class OpenDialog(QDialog):
         self._guesses: dict[tuple[Path, str], tuple[str, str]] = {}
         self._failure = ""  # Of reading.
         self._encodings: dict[Path, str] = {}
-        self._asked: Path | None = None  # The file that the encoding picker is for: the last that was not UTF-8.
+        self._asked: Path | None = (
+            None  # The file that the encoding picker is for: the last that was not UTF-8.
+        )
         self.list, self.problem = ColumnList(), Banner(problem=True)
         self.notes, self.status = plain_label(style="muted", wrap=True), plain_label(wrap=True)
         self.encoding, self.place = EncodingPicker(), ProjectPlace(kept)
@@ -199,7 +200,9 @@ class OpenDialog(QDialog):
         with QSignalBlocker(self.encoding):
             self.encoding.setCurrentIndex(max(self.encoding.findData(named), 0))
         self.encoding.setEnabled(self._asked is not None)
-        self.encoding.setToolTip(tooltip(f"Of {self._asked.name}" if self._asked else "Every file is Unicode"))
+        self.encoding.setToolTip(
+            tooltip(f"Of {self._asked.name}" if self._asked else "Every file is Unicode")
+        )
 
     def _check(self) -> None:
         self._pages.setCurrentIndex(bool(self.columns))

@@ -264,7 +264,9 @@ def test_each_file_of_a_test_set_has_its_own_encoding(beamscope, tmp_path):
 
 
 def test_lines_that_run_on_are_joined_unless_they_are_to_be_kept(beamscope):
-    text = "The committee decided yesterday that the old\nbridge over the river will not be\nclosed this year."
+    text = (
+        "The committee decided yesterday that the old\nbridge over the river will not be\nclosed this year."
+    )
     joined, kept = (
         beamscope("translate", text, "--to", "de", "--json", *flag).out.splitlines()
         for flag in ((), ("--keep-lines",))
