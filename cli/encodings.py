@@ -37,7 +37,7 @@ def encodings_of(
 ) -> dict[Path, str]:
     """The named encodings of all the files that a command reads. `stdin` is the content of STDIN."""
     paths, named = [path for path in files if path], dict(arguments.encoding or {})
-    shared, found = named.pop(None, None), {}
+    shared, found = named.pop(None, None), dict[Path, str]()
     for file, name in named.items():
         own = [p for p in paths if is_same_file(p, file)] or [p for p in paths if p.name == str(file)]
         if not own:
