@@ -87,9 +87,11 @@ class IcuMessage:
     """Raises IcuError for a message that cannot be taken apart.
 
     The cases of an `existing` translation are among the variants, so that rewriting it loses none.
+    `codes` are characters in the text that stand for a file's own placeholders, which may show a number.
     """
 
-    def __init__(self, text: str, source: str, target: str, existing: str = "") -> None:
+    def __init__(self, text: str, source: str, target: str, existing: str = "", codes: str = "") -> None:
+        self._codes = codes
         self._before, inner, self._after = text.partition(text.strip())
         self._source, self._existing = parse(inner), parse(existing.strip())
         self._source_locale = _locale(source) or Locale("en")
@@ -174,7 +176,14 @@ class IcuMessage:
             placeholders = (Count(switch), *map(Argument, _spellings(switch)))
             return any(part in placeholders for part in _walk(self._source, cases, self._source_locale))
 
-        return shows_number(1) or not shows_number(count)
+        def codes_shown(value: Number) -> int:
+            cases = outer | {switch: Case("", value + switch.offset)}
+            texts = [
+                part for part in _walk(self._source, cases, self._source_locale) if isinstance(part, str)
+            ]
+            return sum(map("".join(texts).count, self._codes))
+
+        return shows_number(1) or not (shows_number(count) or codes_shown(count) > codes_shown(1))
 
 
 def _locale(language: str) -> Locale | None:

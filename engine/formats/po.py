@@ -5,25 +5,21 @@ from collections import Counter
 from collections.abc import Mapping
 
 import polib
-import regex
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.formats import po_columns, po_header
-from beamscope.engine.formats.document import UNKNOWN_SPACE, Document, Source, Translation, Unit
+from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.formats.icu_stored import stored_translation
 from beamscope.engine.formats.icu_syntax import IcuError, has_choice
 from beamscope.engine.formats.po_entries import Entries, Entry
 from beamscope.engine.formats.po_forms import EntryForms, Form, icu_forms, plural_forms, single_form
 from beamscope.engine.formats.po_message import Message
 from beamscope.engine.formats.po_syntax import directives
 from beamscope.engine.formats.text import require_writable
-from beamscope.engine.text.tagged import TAG, plain, require_plain
+from beamscope.engine.text.tagged import plain, require_plain
 
-_ELISION = regex.compile(
-    rf"(?<=\p{{L}})'(?={TAG.pattern})"
-)  # As in l'{name}, where ICU would begin to quote.
-_GAP = re.compile(f"{UNKNOWN_SPACE}+")
 _TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
 
 
@@ -104,13 +100,8 @@ class PoDocument(Document):
         if cut is None or cut.icu is None:
             return {}
         whole = Message(cut.entry.fields["msgid"], cut.entry.formats)
-        is_same = whole.marked.source.split() == source.split()
-        if not is_same or not set(TAG.findall(target)) <= whole.marked.written.keys():
-            return {}
-        gaps = (whole.marked.source[slice(*gap.span())] for gap in _GAP.finditer(source))
-        target = _GAP.sub(lambda _: next(gaps, " "), target)
         try:
-            texts = cut.icu.split(whole.write(_ELISION.sub("''", target)))
+            texts = cut.icu.split(whole.write(stored_translation(whole.marked.source, source, target)))
         except IcuError:
             return {}
         found = {form.key: form.message.read(text)[0] for form, text in zip(cut.forms, texts, strict=True)}

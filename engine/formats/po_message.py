@@ -11,9 +11,9 @@ import regex
 
 from beamscope.engine.formats import icu_syntax, po_syntax
 from beamscope.engine.formats.icu_variants import Variant
-from beamscope.engine.formats.plural_samples import numbers_written
+from beamscope.engine.formats.plural_samples import with_samples
 from beamscope.engine.formats.written_codes import Found, Marked, element, mark
-from beamscope.engine.text.tagged import TAG, Code, Tag, plain
+from beamscope.engine.text.tagged import TAG, Code, plain
 
 _SPECIAL = regex.compile(r"[%$@!#~'<&{}_\n]")
 _ENTITIES = {"&amp;": "&", "&lt;": "<", "&gt;": ">"}
@@ -76,14 +76,8 @@ class Message:
         self.marked = self._without_key(mark(self._pieces(text)))
 
     def with_samples(self, samples: Mapping[str, str]) -> Self:
-        """A copy in which these tags' placeholders are shown to a model as these numbers.
-
-        A number that the text has too is not used, as the two could not be told apart in a translation.
-        """
-        codes, taken = dict(self.marked.codes), set(map(str, numbers_written(plain(self.marked.source))))
-        for tag, sample in samples.items():
-            if sample not in taken:
-                codes[Tag.of(tag).number] = replace(codes[Tag.of(tag).number], sample=sample)
+        """A copy in which these tags' placeholders are shown to a model as these numbers."""
+        codes = with_samples(self.marked.source, self.marked.codes, samples)
         message = copy.copy(self)
         message.marked = replace(self.marked, codes=codes)
         return message

@@ -1,6 +1,6 @@
 """XLIFF 1.1, 1.2 and 2.x. Targets are written into the file's own tree."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -10,18 +10,23 @@ from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats import safe_xml
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.formats.icu_syntax import IcuError
 from beamscope.engine.formats.xliff_1 import TransUnit
 from beamscope.engine.formats.xliff_2 import SegmentedUnit
 from beamscope.engine.formats.xliff_content import Scope
 from beamscope.engine.formats.xliff_copies import names_among
+from beamscope.engine.formats.xliff_icu import XliffMessage, is_message
 from beamscope.engine.formats.xliff_marks import LANG, Element, local
-from beamscope.engine.formats.xliff_units import XmlUnit, base, remarks_of, walk, within
+from beamscope.engine.formats.xliff_units import Part, Written, XmlUnit, base, remarks_of, walk, within
 
 _Found = tuple[Element, Scope, list[str]]
 
 
 class XliffDocument(Document):
-    """A key is the place of a unit in the file and of a segment in it, as ids may repeat or be absent."""
+    """A key is the place of a unit in the file and of a segment in it, as ids may repeat or be absent.
+
+    The key of a branch of an ICU message goes on with its cases, as in "3.1:female/one".
+    """
 
     def __init__(self, file: Source) -> None:
         super().__init__(file)
@@ -30,18 +35,17 @@ class XliffDocument(Document):
         self._chosen = self._choose(files)
         troubles: dict[str, list[str]] = defaultdict(list)
         self._markup: dict[str, dict[str, str]] = {}
+        self._messages: dict[str, XliffMessage] = {}  # By the key of their segment.
+        self._ambiguous: set[str] = set()
         copies: set[str] = set()
         for number, parent, found in self._walk(root):
             unit = self._unit(found)
             name = f"Unit {unit.name or number}"
             where = [parent.get("original") or parent.get("id") or ""] if len(files) > 1 else []
-            for index, part in enumerate(unit.parts):
+            for key, part in self._parts(number, unit):
                 content = part.content
-                if content.is_empty:
-                    continue
                 place = " · ".join(filter(None, [*where, name, part.name, *unit.remarks]))
                 is_final = part.is_final or content.target is None
-                key = f"{number}.{index + 1}"
                 if content.codes:
                     self._markup[key] = content.markup()
                 if part.is_copy:
@@ -79,12 +83,23 @@ class XliffDocument(Document):
     def markup(self, unit: Unit) -> dict[str, str]:
         return self._markup.get(unit.key, {})
 
+    def is_ambiguous(self, unit: Unit) -> bool:
+        """Whether another branch of its message has the same source, as Polish "few" and "many" have."""
+        return unit.key in self._ambiguous
+
+    def recut(self, key: str, source: str, target: str) -> dict[str, str]:
+        """An ICU message used to be one unit, with its syntax as tags."""
+        found = self._messages[key].recut(source, target) if key in self._messages else {}
+        return {f"{key}:{cases}": text for cases, text in found.items()}
+
     def write(self, translations: Mapping[str, Translation]) -> bytes:
-        wanted: dict[int, dict[int, Translation]] = defaultdict(dict)
+        wanted: dict[int, dict[str, dict[str, Translation]]] = defaultdict(
+            dict
+        )  # By unit, segment and cases.
         for own in self.units:
             if own.key in translations and not own.is_locked:
-                number, index = map(int, own.key.split("."))
-                wanted[number][index - 1] = translations[own.key]
+                key, _, cases = own.key.partition(":")
+                wanted[int(key.partition(".")[0])].setdefault(key, {})[cases] = translations[own.key]
         if not wanted:
             return self.file.data
         tree = self._tree()
@@ -94,7 +109,7 @@ class XliffDocument(Document):
             if number in wanted:
                 unit = self._unit(found)
                 try:
-                    unit.write(wanted[number], targets[file])
+                    unit.write(dict(self._written(unit, wanted[number])), targets[file])
                 except BeamscopeError as error:
                     raise BeamscopeError(
                         f"The translation of unit {unit.name or number} cannot be written. {error}"
@@ -103,6 +118,43 @@ class XliffDocument(Document):
                 holder.set(name, targets[file])
         body = etree.tostring(tree, encoding="unicode")
         return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
+
+    def _parts(self, number: int, unit: XmlUnit) -> Iterator[tuple[str, Part]]:
+        """Those that have words, by key. An ICU message gives one for each of its branches."""
+        for index, part in enumerate(unit.parts, 1):
+            key = f"{number}.{index}"
+            if part.content.is_empty:
+                continue
+            if is_message(part.content):
+                try:
+                    message = self._messages[key] = XliffMessage(part, self.file.source, self.file.target)
+                except IcuError as error:
+                    unit.notes.append(
+                        f"The message, or its translation, {error}. "
+                        "It is one segment, with its syntax as tags, so check each branch"
+                    )
+                else:
+                    parts = {f"{key}:{cases}": own for cases, own in message.parts().items()}
+                    sources = Counter(own.content.source for own in parts.values())
+                    self._ambiguous |= {
+                        name for name, own in parts.items() if sources[own.content.source] > 1
+                    }
+                    yield from parts.items()
+                    continue
+            yield key, part
+
+    def _written(
+        self, unit: XmlUnit, wanted: Mapping[str, Mapping[str, Translation]]
+    ) -> Iterator[tuple[int, Written]]:
+        """The new targets of a unit, by index in its parts."""
+        for key, by_cases in wanted.items():
+            index = int(key.partition(".")[2]) - 1
+            if message := self._messages.get(key):
+                ids = {element.get("id", "") for element in unit.element.iter("{*}*")}
+                yield index, message.written(by_cases, ids if isinstance(unit, SegmentedUnit) else None)
+            else:
+                text, state = by_cases[""]
+                yield index, Written(unit.parts[index].content.tokens_for(text), state)
 
     def _settle_copies(self, copies: set[str]) -> None:
         """The units with these keys are untranslated, unless they seem to be names, which need review."""

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from copy import deepcopy
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import STATES, State, Translation
+from beamscope.engine.formats.document import STATES, State
 from beamscope.engine.formats.xliff_content import Content, Scope
 from beamscope.engine.formats.xliff_copies import is_confirmed_by_tool, is_copy
 from beamscope.engine.formats.xliff_marks import Element, Token, fill, text_of, tokens_of
-from beamscope.engine.formats.xliff_units import Part, XmlUnit, put, within
+from beamscope.engine.formats.xliff_units import Part, Written, XmlUnit, put, within
 
 _UNTRANSLATED = ("new", "needs-translation")
 _DONE = ("translated", "signed-off", "final")
@@ -42,7 +42,7 @@ class TransUnit(XmlUnit):
             if part.content.target == part.content.source:
                 part.content.target = None  # It was only copied, with the code or the text around it.
 
-    def write(self, translations: Mapping[int, Translation], language: str) -> None:
+    def write(self, translations: Mapping[int, Written], language: str) -> None:
         after = self._source if self._segmented is None else self._segmented
         old = [None if own is None else deepcopy(own) for own in self._places(self._target)]
         target = self.target_for(self._source, after, language)
@@ -54,7 +54,7 @@ class TransUnit(XmlUnit):
         for index, (source, place, own) in enumerate(zip(self._sources, places, old, strict=True)):
             content = self.parts[index].content
             if index in translations:
-                put(place, content.tokens_for(translations[index].text), source)
+                put(place, translations[index].tokens, source)
             elif own is not None and content.target is not None:
                 if is_rebuilt:
                     fill(place, tokens_of(own))
@@ -66,20 +66,20 @@ class TransUnit(XmlUnit):
         self._mark(target, translations)
 
     def _write_subs(
-        self, translations: Mapping[int, Translation], places: list[Element], old: list[Element | None]
+        self, translations: Mapping[int, Written], places: list[Element], old: list[Element | None]
     ) -> None:
         subs = [list(source.iter(self.namespace + "sub")) for source in self._sources] if self._subs else []
         for at, (index, number) in enumerate(self._subs, len(places)):
             sub, source = subs[index][number], self._sources[index]
             place, own = (self._twin(sub, source, each) for each in (places[index], old[index]))
             if place is not None and at in translations:
-                put(place, self.parts[at].content.tokens_for(translations[at].text), sub)
+                put(place, translations[at].tokens, sub)
             elif place is not None and own is not None:
                 fill(place, tokens_of(own))
             elif at in translations:
                 raise BeamscopeError("The file's own translation lacks the tag that holds this text. Add it.")
 
-    def _mark(self, target: Element, translations: Mapping[int, Translation]) -> None:
+    def _mark(self, target: Element, translations: Mapping[int, Written]) -> None:
         states: list[State] = [translation.state for translation in translations.values()]
         for index, part in enumerate(self.parts):
             if index not in translations and not (part.content.is_locked or part.content.is_empty):
@@ -96,11 +96,14 @@ class TransUnit(XmlUnit):
     def _add(self, source: Element, target: Element | None, scope: Scope, name: str) -> None:
         existing: list[Token] = [] if target is None else tokens_of(target)
         content = Content(tokens_of(source), scope, existing)
-        is_unconfirmed_copy = is_copy(content) and not (
-            self._is_confirmed or is_confirmed_by_tool(self.element, source.get("mid", ""))
+        is_confirmed = self._is_confirmed or (
+            bool(existing) and is_confirmed_by_tool(self.element, source.get("mid", ""))
         )
+        is_unconfirmed_copy = is_copy(content) and not is_confirmed
         is_final = self._is_final and not is_unconfirmed_copy
-        self.parts.append(Part(content, is_final, bool(self._segments), name, is_unconfirmed_copy))
+        self.parts.append(
+            Part(content, is_final, bool(self._segments), name, is_unconfirmed_copy, is_confirmed)
+        )
 
     def _scope_at(self, element: Element, scope: Scope) -> Scope:
         """With what the markers around it say."""

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Translation
 from beamscope.engine.formats.xliff_content import Content, Scope
 from beamscope.engine.formats.xliff_copies import is_copy
 from beamscope.engine.formats.xliff_marks import Element, local, text_of, tokens_of
-from beamscope.engine.formats.xliff_units import Part, XmlUnit, put, within
+from beamscope.engine.formats.xliff_units import Part, Written, XmlUnit, put, within
 
 _OURS = "beamscope:"
 
@@ -36,18 +35,17 @@ class SegmentedUnit(XmlUnit):
             content.is_empty |= not is_segment
             number += is_segment
             name = f"segment {number}" if len(segments) > 1 else ""
-            is_unconfirmed_copy = (
-                holder.get("state", "initial") == "initial" and not is_ours and is_copy(content)
-            )
+            is_confirmed = holder.get("state", "initial") != "initial"
+            is_unconfirmed_copy = not (is_confirmed or is_ours) and is_copy(content)
             is_final = not (is_draft or is_unconfirmed_copy)
-            self.parts.append(Part(content, is_final, is_whole, name, is_unconfirmed_copy))
+            self.parts.append(Part(content, is_final, is_whole, name, is_unconfirmed_copy, is_confirmed))
 
-    def write(self, translations: Mapping[int, Translation], language: str) -> None:
+    def write(self, translations: Mapping[int, Written], language: str) -> None:
         known = self._repeated("source") | self._repeated("target")
         for index, (holder, part) in enumerate(zip(self._holders, self.parts, strict=True)):
             source, content = self.source_of(holder), part.content
             if translation := translations.get(index):
-                tokens = content.tokens_for(translation.text)
+                tokens = translation.tokens
                 _mark(holder, translation)
             elif (content.is_empty or content.is_locked) and self.child(holder, "target") is None:
                 tokens = content.tokens  # It may hold the other end of a translated segment's code.
@@ -67,7 +65,7 @@ class SegmentedUnit(XmlUnit):
         return {own for own, count in ids.items() if own and count > 1}
 
 
-def _mark(segment: Element, translation: Translation) -> None:
+def _mark(segment: Element, translation: Written) -> None:
     """The format has no state for "needs review". Editors take "translated" for confirmed."""
     if translation.state == "confirmed":
         segment.set("state", "translated")

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from beamscope.engine.errors import BeamscopeError
@@ -10,7 +10,7 @@ from beamscope.engine.formats.xliff_codes import code_of, fixed_marks, markup_of
 from beamscope.engine.formats.xliff_marks import Mark, Token
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag
 
-_BLANK = " \t\r\n"
+BLANK = " \t\r\n"
 _INDENTED = re.compile(r"(?<![ \t\n])[ \t]*\n[ \t\n]*(?<=[ \t])")
 _TAGS = re.compile(f"({TAG.pattern})")
 
@@ -49,10 +49,10 @@ class _Kept(NamedTuple):
 class Content:
     def __init__(self, tokens: list[Token], scope: Scope, target: list[Token]) -> None:
         """`target` is the translation that the file has, if any."""
-        self.tokens = tokens
+        self.tokens, self.existing = tokens, target
+        self.scope = replace(scope, markers=scope.markers.copy())  # As it is where the text begins.
         self.codes: dict[int, Code] = {}
-        self._preserve, self._original = scope.preserve, scope.original
-        self._meanings: dict[str, list[Token]] = {}
+        self.meanings: dict[str, list[Token]] = {}
         self._tags: dict[tuple[object, ...], str] = {}  # By identity. Empty for the marks around it all.
         self._whole: set[tuple[object, ...]] = set()
         self._bare: dict[str, str] = {}  # Kept words with no marker of their own, by tag.
@@ -61,7 +61,7 @@ class Content:
         self.is_locked = any(protected) and not has_words
         self.is_empty = not (has_words or self.is_locked)
         pieces = list(_folded(tokens, protected) if has_words and any(protected) else tokens)
-        self._before, pieces, self._after = self._peeled(pieces, target)
+        self.before, pieces, self.after = self._peeled(pieces, target)
         self.source = self._tagged(pieces, scope)
         self.loses_codes = False
         self.target = self._existing(target) if target else None
@@ -69,15 +69,20 @@ class Content:
     def markup(self) -> dict[str, str]:
         """The original markup of each tag, by its character."""
         return {
-            tag: "".join(markup_of(token, self._original) for token in tokens)
-            for tag, tokens in self._meanings.items()
+            tag: "".join(markup_of(token, self.scope.original) for token in tokens)
+            for tag, tokens in self.meanings.items()
         }
 
+    def tokens_inside(self, tokens: list[Token]) -> list[Token]:
+        """A source or target without the pairs that stand around the whole source."""
+        around = {token.identity for token in self.before + self.after if isinstance(token, Mark)}
+        return [token for token in tokens if isinstance(token, str) or token.identity not in around]
+
     def tokens_for(self, text: str) -> list[Token]:
-        tokens = self._before.copy()
-        for part in _TAGS.split(text.strip(_BLANK)):
-            tokens += self._meanings.get(part, [part])
-        tokens += self._after
+        tokens = self.before.copy()
+        for part in _TAGS.split(text.strip(BLANK)):
+            tokens += self.meanings.get(part, [part])
+        tokens += self.after
         if self.codes and sequences(tokens) != sequences(self.tokens):
             raise BeamscopeError(
                 "The file ties some of its tags together. Move the others out from between or around them."
@@ -96,10 +101,10 @@ class Content:
         depth = 0
         while pieces:
             first, last = pieces[0], pieces[-1]
-            if isinstance(first, str) and (rest := first.lstrip(_BLANK)) != first:
+            if isinstance(first, str) and (rest := first.lstrip(BLANK)) != first:
                 before.append(first[: len(first) - len(rest)])
                 pieces[:1] = [rest] if rest else []
-            elif isinstance(last, str) and (rest := last.rstrip(_BLANK)) != last:
+            elif isinstance(last, str) and (rest := last.rstrip(BLANK)) != last:
                 after.append(last[len(rest) :])
                 pieces[-1:] = [rest] if rest else []
             elif isinstance(first, Mark) and isinstance(last, Mark) and first.partner is last:
@@ -143,7 +148,7 @@ class Content:
                     numbers[piece], tag = tag.number, Tag(tag.number, Side.OPEN)
             parts.append(character := str(tag))
             self._tags[piece.identity] = character
-            self._meanings[character] = piece.tokens if isinstance(piece, _Kept) else [piece]
+            self.meanings[character] = piece.tokens if isinstance(piece, _Kept) else [piece]
         return "".join(parts)
 
     def _existing(self, tokens: list[Token]) -> str | None:
@@ -165,12 +170,12 @@ class Content:
             else:
                 parts.append(character := _as_text(token))
                 self.loses_codes |= not character
-        text = "".join(parts).strip(_BLANK)
+        text = "".join(parts).strip(BLANK)
         return text if TAG.sub("", text).strip() or any(map(_is_text, tokens)) else None
 
     def _unwrapped(self, text: str) -> str:
         """A line break with indentation is the XML's layout. A bare one is left, as many tools mean it."""
-        return text if self._preserve or "\n" not in text else _INDENTED.sub(" ", text)
+        return text if self.scope.preserve or "\n" not in text else _INDENTED.sub(" ", text)
 
 
 def _is_text(token: Token) -> bool:

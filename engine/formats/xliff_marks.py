@@ -4,13 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
+import regex
 from lxml import etree
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats import po_syntax, written_codes
+from beamscope.engine.formats import icu_syntax, po_syntax, written_codes
 from beamscope.engine.text.tagged import Code, Side, require_plain
 
 Element: TypeAlias = etree._Element
@@ -72,9 +73,17 @@ def tokens_of(element: Element) -> list[Token]:
         return [require_plain(text)] if text else []
     tokens = list(_flat(element, Counter()))
     if has_written:
-        tokens = list(_with_written(tokens, is_icu=bool(_ICU.search(text))))
+        tokens = list(_with_written(tokens, po_syntax.scanner((), "", is_icu=bool(_ICU.search(text)))))
     _pair([token for token in tokens if isinstance(token, Mark)])
     return tokens
+
+
+def scanned(tokens: list[Token], scanner: regex.Pattern[str]) -> list[Token]:
+    """Some of an element's texts and marks as a content of their own, with the codes written in the texts."""
+    own = [token if isinstance(token, str) else replace(token, partner=None) for token in tokens]
+    own = list(_with_written(own, scanner))
+    _pair([token for token in own if isinstance(token, Mark)])
+    return own
 
 
 def fill(target: Element, tokens: Iterable[Token], *, has_cp: bool = False) -> None:
@@ -137,16 +146,20 @@ def _flat(parent: Element, seen: Counter[tuple[str, str]]) -> Iterator[Token]:
             yield require_plain(element.tail)
 
 
-def _with_written(tokens: list[Token], *, is_icu: bool) -> Iterator[Token]:
+def _with_written(tokens: list[Token], scanner: regex.Pattern[str]) -> Iterator[Token]:
     """Many tools leave placeholders and HTML in the text. They are found as in a PO message without flags."""
-    scanner, blank = po_syntax.scanner((), "", is_icu=is_icu), etree.Element("written")
+    blank = etree.Element("written")
     seen: Counter[str] = Counter()
     for token in tokens:
         if not isinstance(token, str):
             yield token
             continue
-        end = 0
+        text, end = "", 0
         for hit in scanner.finditer(token):
+            text, end = text + token[end : hit.start()], hit.end()
+            if hit.lastgroup == "quoted":
+                text += icu_syntax.unquote(hit[0])
+                continue
             if hit["name"]:
                 found = written_codes.element(hit[0], hit["name"])
             elif hit["entity"]:
@@ -155,14 +168,14 @@ def _with_written(tokens: list[Token], *, is_icu: bool) -> Iterator[Token]:
                 found = written_codes.Found(hit[0], po_syntax.placeholder(hit[0], is_date=False))
             seen[hit[0]] += 1
             role = Side.ALONE if found.name in ("br", "img") else found.side
-            if hit.start() > end:
-                yield token[end : hit.start()]
+            if text:
+                yield text
             yield Mark(
                 blank, "", ("", hit[0], seen[hit[0]]), role=role, link=("<", found.name), written=found
             )
-            end = hit.end()
-        if token[end:]:
-            yield token[end:]
+            text = ""
+        if text := text + token[end:]:
+            yield text
 
 
 def _code(mark: Mark, own: str) -> Mark:

@@ -3,12 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from lxml import etree
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Translation
+from beamscope.engine.formats.document import State
 from beamscope.engine.formats.xliff_content import Content, Scope
 from beamscope.engine.formats.xliff_marks import (
     ITS_TRANSLATE,
@@ -33,6 +34,14 @@ class Part:
     is_segment: bool = False
     name: str = ""
     is_copy: bool = False  # Its target repeats its source, and the file does not say that this is right.
+    is_confirmed: bool = False  # The file says that its target is right.
+
+
+class Written(NamedTuple):
+    """A part's new target."""
+
+    tokens: list[Token]
+    state: State
 
 
 class XmlUnit(ABC):
@@ -51,7 +60,7 @@ class XmlUnit(ABC):
     def read(self, scope: Scope) -> None: ...
 
     @abstractmethod
-    def write(self, translations: Mapping[int, Translation], language: str) -> None:
+    def write(self, translations: Mapping[int, Written], language: str) -> None:
         """By index in `parts`. It changes the tree, and may be called once."""
 
     def child(self, parent: Element, name: str) -> Element | None:

@@ -114,10 +114,10 @@ def sources(xml):
         (1, "50% off {count} pens", "50% off [1] pens", "[1] Stifte", "{count} Stifte"),
         (
             1,
-            "{n, plural, one {a pen} other {pens}}",
+            "{n, plural, one {a pen} few {pens}}",
             "[1]a pen[2]pens[3]",
             "[1]A[2]B[3]",
-            "{n, plural, one {A} other {B}}",
+            "{n, plural, one {A} few {B}}",
         ),
         (
             2,
