@@ -236,7 +236,8 @@ class Workbench:
         return replace(row, flags=flags)
 
     def _likeness(self, row: Row) -> object:
-        return canonical(row.source) if self.document.SHARES_REPEATS else row.key
+        is_shared = self.document.SHARES_REPEATS and not self.document.is_ambiguous(self.unit(row))
+        return canonical(row.source) if is_shared else row.key
 
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:
