@@ -83,6 +83,22 @@ class Calibration:
         return bool(self.on_time and self.late) and self.mass > 0 and self.agreement >= 0.6
 
 
+@dataclass(frozen=True, slots=True)
+class StandIn:
+    """A part of the source that is carried over unchanged, such as an address."""
+
+    name: str  # What the model reads and writes in its place. Empty for a list marker, which it never sees.
+    span: Span
+
+
+@dataclass(frozen=True, slots=True)
+class Guard:
+    """Terms that were added to a search, because without them it lost a stand-in or changed a unit."""
+
+    require: tuple[str, ...] = ()
+    ban: tuple[str, ...] = ()
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Started(_WithArrays):
     source: str
@@ -96,6 +112,9 @@ class Started(_WithArrays):
     encoder_attention: Array | None = None  # [layers, heads, source, source]
     calibration: Calibration | None = None
     typed: tuple[str, ...] = ()  # What the unknown tokens of a given beginning stand for.
+    stand_ins: tuple[StandIn, ...] = ()
+    capitals: int = 0  # How many of the source's first characters the model read in sentence case.
+    guard: Guard | None = None
 
 
 class Fate(StrEnum):
@@ -191,6 +210,7 @@ class Word:
     log_prob: float
     risk: float  # The chance that it needs correcting.
     sources: tuple[Span, ...] = ()  # The source words that it is linked to.
+    origin: Literal["model", "carried", "term", "typed"] = "model"  # Only the first is the model's choice.
 
 
 @dataclass(frozen=True, slots=True)
@@ -199,6 +219,7 @@ class Review:
 
     risk: float  # The chance that a reader judges it poor.
     words: tuple[Word, ...]
+    is_calibrated: bool = False  # Whether the risks were measured as chances for this model and language.
 
 
 class Stop(StrEnum):

@@ -23,7 +23,7 @@ def finish(search: Search, started: Started, trained_length: int, seconds: float
     nodes = best.nodes()
     spans, log_probs = [token.span for token in hypotheses[0].tokens], [node.log_prob for node in nodes]
     pieces = [node.piece for node in nodes]
-    evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, best.glances())
+    evidence = Evidence(started, hypotheses[0].text, pieces, spans, log_probs, best.glances(), hypotheses[1:])
     judged, flags = review(evidence, writing_flags(started, nodes, trained_length))
     return Finished(hypotheses, flags, search.stop, seconds, judged, utilities)
 

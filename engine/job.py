@@ -3,7 +3,7 @@
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from importlib import metadata
 from typing import Any, get_args
 
@@ -11,7 +11,6 @@ import torch
 
 from beamscope.engine import languages
 from beamscope.engine.decoding import OPTIONS, Decoding, resolve
-from beamscope.engine.documents.segments import is_verbatim
 from beamscope.engine.errors import AbandonedError, BeamscopeError
 from beamscope.engine.events import (
     Array,
@@ -19,6 +18,7 @@ from beamscope.engine.events import (
     Capture,
     Event,
     Finished,
+    Guard,
     Hypothesis,
     Signature,
     Started,
@@ -27,6 +27,7 @@ from beamscope.engine.events import (
     TaskName,
 )
 from beamscope.engine.finishing import finish
+from beamscope.engine.guarding import guard_options, guarded, may_need_guard
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
@@ -34,7 +35,9 @@ from beamscope.engine.search import loop
 from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.strategy import Search
 from beamscope.engine.steering import check_terms, steering_for, unwritable
+from beamscope.engine.text.stand_ins import Presentation
 from beamscope.engine.text.template import check_template
+from beamscope.engine.trace import Trace
 
 SURELY_FITS = 100  # Characters.
 
@@ -121,7 +124,9 @@ class Job:
 
     def prompt(self, text: str) -> Prompt | None:
         """For a search. None for a segment that is copied through."""
-        if not text.strip() or (is_verbatim(text) and self.signature.task != "prompt"):
+        if not text.strip():
+            return None
+        if self.signature.task == "translate" and not Presentation.of(text, self.languages).has_words:
             return None
         prompt, longest = self.build_prompt(text), self.decoding.max_length or 0
         if longest > (room := self.room(prompt)):
@@ -132,10 +137,11 @@ class Job:
         return prompt
 
     def build_prompt(self, text: str) -> Prompt:
-        family, as_typed = self.model.family, self.signature.task == "prompt"
-        prompt = (
-            family.as_typed(text) if as_typed else family.prompt(text, *self.pair, self.signature.template)
-        )
+        family, template = self.model.family, self.signature.template
+        if self.signature.task == "prompt":
+            prompt = family.as_typed(text)
+        else:
+            prompt = family.presented(Presentation.of(text, self.languages), *self.pair, template)
         self._require_fit(text, prompt)
         return prompt
 
@@ -156,6 +162,8 @@ class Job:
             encoder_attention,
             self.calibration,
             unwritable(self.model, prompt, self.decoding.prefix),
+            prompt.presentation.stand_ins,
+            prompt.presentation.capitals,
         )
 
     def _require_fit(self, text: str, prompt: Prompt) -> None:
@@ -170,30 +178,61 @@ class Job:
                 raise BeamscopeError(f"{name} has no embedding for {token.piece.data.decode().strip()}.")
 
     def events(self, texts: Sequence[str], prompts: Sequence[Prompt | None]) -> Iterator[tuple[int, Event]]:
-        """The events of a batch, each with its segment's index."""
-        began = time.perf_counter()
+        """The events of a batch, each with its segment's index.
+
+        A search that may need a guard is first tried unseen, so that only the one that counts is reported.
+        """
         decoded = {index: prompt for index, prompt in enumerate(prompts) if prompt}
         for index, text in enumerate(texts):
             if index not in decoded:
                 yield index, Started(text, *self.languages, self.signature, "", (), self.capture)
                 yield index, Finished((Hypothesis(text, 0.0, 0.0, ()),), (), Stop.COPIED)
-        if not decoded:
+        doubtful = {i for i, prompt in decoded.items() if may_need_guard(texts[i], prompt, self.decoding)}
+        record = self.capture == "full"
+        tried = {index: decoded[index] for index in doubtful} if record else decoded
+        trials: dict[int, list[Event]] = {index: [] for index in doubtful}
+        for index, event in self._searches(texts, tried, record=False):
+            if index in doubtful:
+                trials[index].append(event)
+            else:
+                yield index, event
+        for index, trial in trials.items():
+            alone = {index: decoded[index]}
+            trace = guarded(Trace.from_events(trial), partial(self._trial, texts, alone))
+            if not record:
+                yield from ((index, event) for event in trace.events())
+            elif trace.started.guard:
+                yield from self._searches(
+                    texts, {index: decoded.pop(index)}, trace.started.guard, record=True
+                )
+        if record:
+            yield from self._searches(texts, decoded, record=True)
+
+    def _trial(self, texts: Sequence[str], alone: dict[int, Prompt], guard: Guard) -> Trace:
+        return Trace.from_events(event for _, event in self._searches(texts, alone, guard, record=False))
+
+    def _searches(
+        self, texts: Sequence[str], prompts: dict[int, Prompt], guard: Guard | None = None, *, record: bool
+    ) -> Iterator[tuple[int, Event]]:
+        """Decode the texts with these indices together."""
+        if not prompts:
             return
-        full = self.capture == "full"
-        indices = list(decoded)
+        began, indices = time.perf_counter(), list(prompts)
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
-                decoder = self.model.network.decoder(list(decoded.values()), attention=full)
-            searches = [self.new_search(prompt) for prompt in decoded.values()]
+                decoder = self.model.network.decoder(list(prompts.values()), attention=record)
+            searches = [
+                self.new_search(each, **guard_options(self.decoding, guard)) for each in prompts.values()
+            ]
             starts = [
-                self.started(texts[index], prompt, decoder.encoder_attention(row))
-                for row, (index, prompt) in enumerate(decoded.items())
+                replace(self.started(texts[index], prompt, decoder.encoder_attention(row)), guard=guard)
+                for row, (index, prompt) in enumerate(prompts.items())
             ]
             yield from zip(indices, starts, strict=True)
             if isinstance(search := searches[0], ExactSearch):  # It is never batched.
                 beam = self.complete(self.new_search(search.prompt, strategy="beam"))
                 search.guide = max(beam.finished, key=lambda path: path.log_prob, default=None)
-            for row, step in loop.run(decoder, searches, record=full, heads=self.heads):
+            for row, step in loop.run(decoder, searches, record=record, heads=self.heads):
                 if step:
                     yield indices[row], step
                 elif self.is_abandoned():

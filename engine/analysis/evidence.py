@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamscope.engine.analysis.units import Branch, Unit, source_units, word_units
-from beamscope.engine.events import Array, Expansion, Piece, Span, Started
+from beamscope.engine.events import Array, Expansion, Hypothesis, Piece, Span, Started
 
 
 class Glance(NamedTuple):
@@ -28,6 +28,7 @@ class Evidence:
     spans: Sequence[Span | None]  # Each piece's, in `text`.
     log_probs: Sequence[float]
     glances: Sequence[Glance]  # The prediction that each piece was chosen from, and any after the last.
+    rivals: Sequence[Hypothesis] = ()  # The other translations that its search has finished.
 
     @cached_property
     def source(self) -> list[Unit]:

@@ -8,6 +8,7 @@ from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Piece, Span, Started
 from beamscope.engine.text.line_breaks import LINE_BREAK
 from beamscope.engine.text.spelling import UNKNOWN_MARK, Spelling, spell
+from beamscope.engine.text.stand_ins import list_marker_of
 
 _LINE_BREAK = regex.compile(LINE_BREAK)
 _VISIBLE = regex.compile(r"[^\s\p{Cf}\p{M}]")
@@ -29,13 +30,21 @@ def writing_flags(started: Started, path: Sequence[Node], trained_length: int) -
 def reading_flags(evidence: Evidence, trained_length: int) -> Iterator[Flag]:
     """For a text that the model was given."""
     started = evidence.started
-    source = _unreadable(started.source, [(token.piece, token.span) for token in started.source_tokens])
+    source = _unreadable_source(started)
     target = _unreadable(evidence.text, list(zip(evidence.pieces, evidence.spans, strict=True)))
+    if marker := list_marker_of(started.source, started.stand_ins):
+        target = [span for span in target if evidence.text[: span[1]].strip() not in marker]
     if source or target:
         both = filter(None, [quoted(started.source, source), quoted(evidence.text, target)])
         message = f"The model cannot read {' or '.join(dict.fromkeys(both))}, so its scores there say little."
         yield Flag("unknown-characters", message, tuple(source), tuple(target))
     yield from _long_source(started, trained_length)
+
+
+def _unreadable_source(started: Started) -> list[Span]:
+    found = _unreadable(started.source, [(token.piece, token.span) for token in started.source_tokens])
+    unshown = [each.span for each in started.stand_ins if not each.name]
+    return [span for span in found if not any(start <= span[0] < end for start, end in unshown)]
 
 
 def _unreadable(text: str, tokens: Sequence[tuple[Piece, Span | None]]) -> list[Span]:
@@ -49,7 +58,7 @@ def _unreadable(text: str, tokens: Sequence[tuple[Piece, Span | None]]) -> list[
 
 
 def _unknown_characters(started: Started, path: Sequence[Node], spelling: Spelling) -> Iterator[Flag]:
-    unreadable = _unreadable(started.source, [(token.piece, token.span) for token in started.source_tokens])
+    unreadable = _unreadable_source(started)
     written = {i: span for i, span in enumerate(spelling.spans) if span and path[i].piece.kind == "unknown"}
     carried = list(spelling.carried.values())
     if carried:

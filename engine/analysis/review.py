@@ -5,12 +5,9 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from beamscope.engine.alignment.links import link_words
-from beamscope.engine.analysis.copying import copy_flags
-from beamscope.engine.analysis.coverage import coverage_flags
+from beamscope.engine.analysis.checks import checked
 from beamscope.engine.analysis.evidence import Evidence, evidence_of
 from beamscope.engine.analysis.flags import writing_flags
-from beamscope.engine.analysis.names import name_flags
-from beamscope.engine.analysis.numbers import number_flags
 from beamscope.engine.analysis.repetition import repetition_flags
 from beamscope.engine.analysis.risk import segment_risk, word_risks
 from beamscope.engine.analysis.terms import term_flags
@@ -48,13 +45,7 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
         for j, (unit, risk) in enumerate(zip(evidence.target, risks.tolist(), strict=True))
         if unit.span
     )
-    flags += (
-        *number_flags(started.source, evidence.text, started.source_language, started.target_language),
-        *copy_flags(evidence),
-    )
-    flags += tuple(coverage_flags(evidence, links, flags))
-    flags += tuple(name_flags(evidence, links))
-    return Review(segment_risk(evidence, links, risks), words), flags
+    return Review(segment_risk(evidence, links, risks), words), checked(evidence, links, flags)
 
 
 def review_branch(branch: Branch) -> tuple[Review | None, tuple[Flag, ...]]:

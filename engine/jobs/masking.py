@@ -7,13 +7,13 @@ What is no part of the sentence, a tag or a citation number, is not shown, and i
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import chain, count
 
 import regex
 from rapidfuzz.distance import Indel
 
 from beamscope.engine.events import Span
 from beamscope.engine.jobs.raised import Raised, find_raised, written
+from beamscope.engine.text.stand_ins import FAMILIAR, Names, find_names
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag, plain
 from beamscope.engine.text.terms import is_letter
 
@@ -22,10 +22,8 @@ LINE_BREAK = regex.compile(r"[\t-\r\x85\u2028\u2029]")
 _BREAKING_LABEL = regex.compile(r"(?i)break|\b(?:tab|br|lb)\b|\\n")
 _COUNT_LABEL = regex.compile(r"(?i)^%.*[diuf]$|count|num|^\W*n\W*$")
 _COUNTED = regex.compile(rf"{TAG.pattern}* {TAG.pattern}*\p{{L}}")
-_FAMILIAR = regex.compile(r"(?:[A-Za-z]+[²³₀-₉]+)+[A-Za-z]*")  # Models know these as CO2 and m2.
 _FRACTION = regex.compile(r"\d+\.\d+")
 _ORDINAL_ENDING = regex.compile(r"(?:st|nd|rd|th)\b")
-_NUMBERS = ("17", "26", "38", "45", "59", "67", "78", "86")
 
 
 @dataclass(frozen=True)
@@ -81,11 +79,8 @@ class Masked:
             tags.setdefault(name, []).append(tag)
             if _FRACTION.fullmatch(name):
                 tags[name.replace(".", ",")] = tags[name]
-        if not tags:
-            return []
-        pattern = r"(?:(?=\D)|(?<!\d))\L<names>(?!\d)"
         stand_ins = []
-        for found in regex.finditer(pattern, text, names=list(tags)):
+        for found in find_names(text, tags):
             waiting = tags[found[0]]
             stand_ins.append((found.span(), waiting.pop(0) if len(waiting) > 1 else waiting[0]))
         return stand_ins
@@ -161,23 +156,20 @@ def _separates(part: str, codes: Mapping[int, Code], before: str, after: str) ->
 
 
 def _names(raised: Raised, codes: Mapping[int, Code]) -> dict[str, str]:
-    """Models copy "X1" most reliably. A count is a number, or "X1 files" would become "X1-Dateien"."""
     tagged = raised.tagged
-    samples = {code.sample for code in codes.values()}
-    numbers = (number for number in _NUMBERS if number not in tagged and number not in samples)
-    letters = (name for n in count(1) if (name := f"X{n}") not in tagged)
+    fresh = Names(tagged, (code.sample for code in codes.values()))
     names: dict[str, str] = {}
     for found in TAG.finditer(tagged):
         code = codes.get((tag := Tag.of(found[0])).number)
         if code and code.is_word and tag.side is Side.ALONE:
             counts = _COUNT_LABEL.search(code.label) and _COUNTED.match(tagged, found.end())
-            names[found[0]] = code.sample or next(chain(numbers, letters) if counts else letters)
+            names[found[0]] = code.sample or fresh.new(is_amount=bool(counts))
     rest = "".join(part for _, part in _tokens(tagged, raised.formulas) if len(part) == 1 or part.isspace())
     for start, end in raised.formulas:
         formula, name = tagged[start:end], plain(tagged[start:end])
         shown = written(formula, codes)
-        if not _FAMILIAR.fullmatch(shown) or name in rest or name in names.values() or name[0] == "X":
-            name = next(chain(numbers, letters) if shown[0].isdecimal() else letters)
+        if not FAMILIAR.fullmatch(shown) or name in rest or name in names.values() or name[0] == "X":
+            name = fresh.new(is_amount=shown[0].isdecimal())
         names[formula] = name
     return names
 

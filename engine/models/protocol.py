@@ -1,12 +1,13 @@
 """All that search knows about a model. Tests put a probability table behind it."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from torch import Tensor
 
 from beamscope.engine.events import Array, Piece, SourceToken
+from beamscope.engine.text.stand_ins import Presentation
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ class Prompt:
     start: tuple[int, ...]  # The decoder's first input. For a decoder-only model, all of `ids`.
     forced: int | None = None  # The token that must be generated first, such as the target language's.
     plain: str = ""  # The part of `text` that was tokenised as text.
+    presentation: Presentation = field(default_factory=Presentation)
 
     @property
     def ids(self) -> list[int]:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from beamscope.engine import languages
 from beamscope.engine.events import Node, Piece, Span, Started, Token
+from beamscope.engine.text.stand_ins import put_back
 
 UNKNOWN_MARK = "⁇"
 _STANDARD_LETTERS = {"ro": str.maketrans("şţŞŢ", "șțȘȚ")}
@@ -52,7 +53,7 @@ def spell(pieces: Sequence[Piece], started: Started) -> Spelling:
         (min(start, len(text)), min(end, len(text))) if piece.kind in ("text", "unknown") else None
         for piece, (start, end) in zip(pieces, spans, strict=True)
     ]
-    return Spelling(text, inside, own, carried)
+    return Spelling(*put_back(text, inside, started), own, carried)
 
 
 def as_tokens(nodes: Sequence[Node], spelling: Spelling) -> tuple[Token, ...]:

@@ -63,7 +63,9 @@ def _holds_both(case: Case, line: str) -> bool:
 
 
 def _lines(path: Path, encoding: str | None) -> list[str]:
-    return [unicodedata.normalize("NFC", line) for (line,) in read_parallel([path], {path: encoding or "UTF-8"})]
+    return [
+        unicodedata.normalize("NFC", line) for (line,) in read_parallel([path], {path: encoding or "UTF-8"})
+    ]
 
 
 def _words(text: str) -> list[str]:

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +12,7 @@ from beamscope.engine.models.info import Coverage
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.models.vocabulary import Located, Vocabulary
 from beamscope.engine.text.normalise import Normalised, normalise
+from beamscope.engine.text.stand_ins import Presentation
 
 
 @dataclass(frozen=True)
@@ -40,6 +41,14 @@ class Family(ABC):
     def prompt(self, text: str, source: str, target: str, template: str | None) -> Prompt:
         """The languages are members of `coverage`, unless there is a template."""
 
+    def presented(self, presentation: Presentation, source: str, target: str, template: str | None) -> Prompt:
+        """A prompt with stand-ins and sentence case. Its tokens' spans are in the source as typed."""
+        if not (presentation.stand_ins or presentation.capitals):
+            return self.prompt(presentation.source, source, target, template)
+        shown = presentation.shown(lambda word: len(self.vocabulary.encode(f" {word}")))
+        prompt = self.prompt(shown.text, source, target, template)
+        return replace(prompt, tokens=tuple(_as_typed(prompt.tokens, shown)), presentation=presentation)
+
     def as_typed(self, text: str) -> Prompt:
         """The text unchanged and with its control tokens read, inside what the tokenizer always adds."""
         before, after = self._frame()
@@ -47,10 +56,13 @@ class Family(ABC):
 
     def answer(self, prompt: Prompt, text: str) -> list[SourceToken]:
         """The tokens that write a text, with their spans in it. The end of the sentence is not added."""
-        normalised, gap = normalise(text, self.vocabulary.writes), self._gap(prompt)
+        shown = prompt.presentation.shown_translation(
+            text, lambda word: len(self.vocabulary.encode_output(f" {word}"))
+        )
+        normalised, gap = normalise(shown.text, self.vocabulary.writes), self._gap(prompt)
         written = self._written(prompt, gap + normalised.text) if normalised.text else []
         forced = [] if prompt.forced is None else [SourceToken(self.vocabulary.piece(prompt.forced), None)]
-        return forced + place(written, normalised, len(gap))
+        return forced + _as_typed(place(written, normalised, len(gap)), shown)
 
     def defaults(self) -> dict[str, float]:
         """Decoding options for which the generation config has no value."""
@@ -125,6 +137,10 @@ class Family(ABC):
 
     def _end(self) -> Piece:
         return self.vocabulary.encode(self.tokenizer.eos_token, controls=True)[-1].piece
+
+
+def _as_typed(tokens: Sequence[SourceToken], shown: Normalised) -> list[SourceToken]:
+    return [SourceToken(token.piece, token.span and shown.origin(*token.span)) for token in tokens]
 
 
 def place(located: Sequence[Located], normalised: Normalised, offset: int) -> list[SourceToken]:
