@@ -1,13 +1,14 @@
 """The chance that a word needs correcting, and that a segment is judged poor. See docs/risk.md."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from beamscope.engine.alignment.links import WordLinks, marks
 from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.weights import Features, probability
-from beamscope.engine.events import Array
+from beamscope.engine.analysis.weights import Features, probability, weights
+from beamscope.engine.events import Array, Word
 
 _SURPRISE_CEILING = 50.0  # Nats. A token may have no probability at all.
 
@@ -20,6 +21,13 @@ def segment_risk(evidence: Evidence, links: WordLinks | None, risks: Array) -> f
     if not evidence.target:
         return 1.0
     return float(probability("segment", segment_features(evidence, links, risks)))
+
+
+def risk_without(risk: float, before: Sequence[Word], after: Sequence[Word]) -> float:
+    """A segment's risk once some of its words have lost theirs."""
+    old, new = (sum(word.risk**4 for word in words) ** 0.25 for words in (before, after))
+    factor = float(np.exp(weights()["segment"]["worst words"] * (new - old)))
+    return risk * factor / (1 - risk + risk * factor)
 
 
 def word_features(evidence: Evidence, links: WordLinks | None) -> Features:
