@@ -30,7 +30,8 @@ def report(legs: Sequence[Trace]) -> dict[str, Any]:
     words = [word | {"sources": ()} for word in last["words"]]
     risks = [leg["risk"] for leg in (first, last) if leg["risk"] is not None]
     risk = 1 - math.prod(1 - each for each in risks) if risks else None
-    return last | {"source": first["source"], "risk": risk, "words": words, "flags": flags, "via": via}
+    whole = {"source": first["source"], "stand_ins": first["stand_ins"], "risk": risk, "words": words}
+    return last | whole | {"flags": flags, "via": via}
 
 
 def row_report(row: Row, codes: Mapping[int, Code], traces: Sequence[Trace]) -> dict[str, Any]:
@@ -46,6 +47,7 @@ def row_report(row: Row, codes: Mapping[int, Code], traces: Sequence[Trace]) -> 
         return [[len(written(tagged[:end])) for end in to_tagged(tagged, span)] for span in spans]
 
     searches = report(traces) if traces else {"hypotheses": []}
+    searches.pop("stand_ins", None)  # Their spans are in the text that the model was given.
     return searches | {
         "source": written(row.source),
         "translation": written(target),
@@ -86,6 +88,8 @@ def _leg(trace: Trace) -> dict[str, Any]:
     return {
         "source": trace.source,
         "translation": trace.best.text,
+        "model_input": trace.started.model_input,
+        "stand_ins": [asdict(each) for each in trace.started.stand_ins],
         "hypotheses": [
             {
                 "text": hypothesis.text,

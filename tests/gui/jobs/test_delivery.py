@@ -179,7 +179,8 @@ def test_a_document_is_drafted_reviewed_resumed_and_delivered(
     assert (tmp_path / "letter.docx").read_bytes() == original
 
     assert {tuple(each.get(XML_LANG) for each in unit) for unit in memory.iter("tu")} == {("en", "de")}
-    pairs = [tuple(each.xpath("string(seg)") for each in unit) for unit in memory.iter("tu")]
+    pairs = [tuple("".join(each.xpath("seg/text()")) for each in unit) for unit in memory.iter("tu")]
+    assert "<w:b/>" in memory.find(".//bpt").text
     assert {(HARD, TYPED), (PLAIN, shop), ("The old house stands at the end of the street.", house)} < set(
         pairs
     )
