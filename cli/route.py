@@ -2,17 +2,20 @@
 
 import argparse
 import sys
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from beamscope.cli.options import warn
 from beamscope.cli.progress import calibration_bar, download_bar
-from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError, DownloadError
 from beamscope.engine.library import hub
-from beamscope.engine.library.catalogue import listed, recommendations, size_text
+from beamscope.engine.library.catalogue import recommendations, size_text
+from beamscope.engine.library.default import default_model, fallback_note, no_default_message
 from beamscope.engine.library.manage import survey
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.library.shelf import Shelf
+from beamscope.engine.library.upgrade import claim_offer, offer_text
+from beamscope.engine.models.info import ANY_PAIR, STARTER_MODEL
 
 if TYPE_CHECKING:
     from beamscope.engine.translator import Translator
@@ -32,7 +35,7 @@ def plan_legs(arguments: argparse.Namespace, stops: list[str]) -> list[Leg]:
         return [Leg(_load(arguments.model or STARTER_MODEL, arguments), stops[0], None, arguments.template)]
     if len(stops) == 2:
         source, target = stops
-        name = arguments.model or (STARTER_MODEL if arguments.template else _best_installed(source, target))
+        name = arguments.model or (STARTER_MODEL if arguments.template else _default(source, target))
         return [Leg(_load(name, arguments, (source, target)), source, target, arguments.template)]
     return _pivot(arguments, (stops[0], stops[1]), (stops[1], stops[2]))
 
@@ -48,7 +51,7 @@ def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[Leg]:
     legs = []
     for pair, preferred in zip(pairs, (names, names[::-1]), strict=True):
         able = (n for n in preferred if n and loaded[n].info.coverage_with(arguments.template).covers(*pair))
-        name = next(able, None) or (preferred[0] if all(names) else _best_installed(*pair))
+        name = next(able, None) or (preferred[0] if all(names) else _default(*pair))
         translator = loaded[name] = loaded.get(name) or _load(name, arguments, pair)
         legs.append(Leg(translator, *pair, arguments.template if translator.info.template else None))
     for name, pair in zip(names, pairs, strict=True):
@@ -57,27 +60,46 @@ def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[Leg]:
     return legs
 
 
-def _best_installed(source: str, target: str) -> str:
-    shelf, starter = survey(), listed(STARTER_MODEL)
-    assert starter is not None
-    if source == target or starter.coverage.covers(source, target) or shelf.covering(source, target):
-        name = next(iter(shelf.covering(source, target)), STARTER_MODEL)
-        if name != STARTER_MODEL:
-            print(f"Using {name}.", file=sys.stderr)
-        return name
-    remedies = [
-        f"run 'beamscope models download {best.name}' ({size_text(best.download_mb)}; {best.terms})"
-        for best in recommendations(source, target)[:1]
-        if not best.coverage.is_open
+def _default(source: str, target: str) -> str:
+    """The default model for a pair, which is downloaded first if no installed model has the pair."""
+    ANY_PAIR.match("", source, target)  # Raises if the two are the same.
+    shelf = survey()
+    failures: dict[str, str] = {}
+    while name := default_model(shelf, source, target, failures):
+        if shelf.has(name):
+            if name != STARTER_MODEL:
+                print(f"Using {name}.", file=sys.stderr)
+            elif better := claim_offer(shelf, source, target, "command line"):
+                command = f"beamscope models download {better.name}"
+                print(f"{offer_text(better, source, target)} To use it, run '{command}'.", file=sys.stderr)
+            return name
+        if failures:
+            print(fallback_note(failures, name), file=sys.stderr)
+        try:
+            with download_bar(name) as progress:
+                hub.download(name, progress, is_default=True)
+        except BeamscopeError as error:
+            failures[name] = str(error)
+        else:
+            return name
+    choices = ", or ".join(_choices(shelf, source, target, failures))
+    raise BeamscopeError(f"{no_default_message(failures, source, target)} You can {choices}.")
+
+
+def _choices(shelf: Shelf, source: str, target: str, failed: Collection[str]) -> list[str]:
+    """What the user can do about a pair that has no default model."""
+    made = [each for each in recommendations(source, target) if not each.coverage.is_open]
+    # The model that failed, for another day, and the best of those that are never downloaded unasked.
+    listings = [each for each in made if each.name in failed][:1]
+    listings += [each for each in made if not each.may_be_default][:1]
+    choices = [
+        f"run 'beamscope models download {each.name}' ({size_text(each.download_mb)}; {each.terms})"
+        for each in listings
     ]
     if pivot := shelf.pivot(source, target):
-        remedies.append(f"add --via {pivot[0]}")
-    remedies += [f"add --model {name}" for name in shelf.accepting(source, target)[:1]]
-    raise BeamscopeError(
-        f"No installed model is made for {languages.name(source)} to {languages.name(target)}; "
-        f"the starter model translates {starter.coverage.describe()}. "
-        f"You can {', or '.join(remedies or ['name one with --model'])}."
-    )
+        choices.append(f"add --via {pivot[0]}")
+    accepting = [f"add --model {name}" for name in shelf.accepting(source, target)[:1]]
+    return choices + (accepting or ["name a model or its folder with --model"])
 
 
 def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None = None) -> "Translator":

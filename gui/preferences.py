@@ -19,7 +19,7 @@ VERSION = 1
 # Settings that make sense only together. A window that changes one of a group writes them all.
 _GROUPS = (
     {"text", "unsplit", "steers", "pivot_edits"},
-    {"model", "source", "target", "task", "template", "via", "via_model"},
+    {"model", "awaits_default", "source", "target", "task", "template", "via", "via_model"},
 )
 
 

@@ -47,6 +47,8 @@ class StatusBar(QStatusBar):
 
     def _activity(self) -> str:
         session, trace = self._session, self._session.trace
+        if session.busy and session.setup.awaits_default:
+            return "Looking for a model…"
         if session.busy and (session.loading or session.info is None):
             return f"Loading {session.loading or session.setup.model}…"
         if session.busy:

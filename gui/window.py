@@ -22,6 +22,7 @@ from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.menus import add_menus
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
+from beamscope.gui.models.notice import ModelNotice
 from beamscope.gui.preferences import load_preferences, save_preferences
 from beamscope.gui.projects import Projects
 from beamscope.gui.recent import Recent
@@ -59,8 +60,10 @@ class Window(QMainWindow):
         self.workspaces.add("Explore", lambda: page)
         self.projects = Projects(self)
         self.setCentralWidget(central := QWidget())
-        self.alert.setProperty("outermost", True)
-        _stack(central, self.alert, self.workspaces)
+        self.model_notice = ModelNotice(self.explore)
+        for banner in (self.alert, self.model_notice):
+            banner.setProperty("outermost", True)
+        _stack(central, self.alert, self.model_notice, self.workspaces)
         self.menuBar().setCornerWidget(self.workspaces.bar)
         self.stage = Stage(self.explore)
         self.presentation = Presentation(self, self.explore, self.stage)
@@ -75,6 +78,7 @@ class Window(QMainWindow):
         self.sentence_metrics = SentenceMetrics(self)
         add_menus(self)
         self.workspaces.switched.connect(self._switched)
+        self.library.downloads.changed.connect(self._show_status)
         self.workspaces.go_to("Explore")
         for signal in (self.lessons.player.changed, self.presentation.changed):
             signal.connect(self._follow_lesson)
@@ -170,23 +174,33 @@ class Window(QMainWindow):
             self.open_file(paths[0])
 
     def _start_helpers(self) -> None:
-        self.library.survey()
-        if self.workspaces.name != "Explore":
+        if not self.library.busy:
+            self.library.survey()
+        if not self.explore.session.link.is_running:
             starting.warm_up()
 
     def _switched(self) -> None:
-        is_explore = self.workspaces.name == "Explore"
-        self.status.setVisible(is_explore and not self.presentation.active)
+        self._show_status()
         if self.isVisible():
-            self.explore.session.set_paused(not is_explore)
+            self.explore.session.set_paused(self.workspaces.name != "Explore")
+
+    def _show_status(self) -> None:
+        """The status bar is Explore's. Other workspaces borrow it for the progress of a download."""
+        is_explore = self.workspaces.name == "Explore"
+        self.status.setVisible(
+            (is_explore or bool(self.library.downloads.queue)) and not self.presentation.active
+        )
+        self.status.model.setVisible(is_explore)
 
     def _follow_lesson(self) -> None:
         if self.presentation.active or self.lessons.player.lesson:
             self.workspaces.go_to("Explore")
-            self.status.setVisible(not self.presentation.active)
+            self._show_status()
 
     def _download_failed(self, model: str, message: str) -> None:
-        """For a download that neither the translation nor an open model manager was waiting for."""
+        """For a download that neither a workspace nor an open model manager was waiting for."""
+        if model in self.library.downloads.defaults:
+            return
         problem = self.explore.session.problem
         if not (problem and problem.model == model) and not self.explore.manager.isVisible():
             self.alert.say(message, {"Retry": lambda: self._download_again(model)})
@@ -197,6 +211,8 @@ class Window(QMainWindow):
 
     def _session_changed(self) -> None:
         self.save.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
+        if not (self.presentation.active or self.lessons.player.lesson):
+            self.model_notice.offer_better_model()
 
     def _ask_to_save(self) -> None:
         if path := file_to_save(self, "Save the trace", TRACES, Path("translation.beamtrace")):

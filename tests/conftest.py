@@ -1,4 +1,5 @@
 import os
+import shutil
 from pathlib import Path
 
 import pytest
@@ -22,17 +23,22 @@ def full(request):
 
 @pytest.fixture(scope="session", autouse=True)
 def borrow(tmp_path_factory):
-    """Tests get settings and a model cache of their own. This links a model in from the user's cache."""
+    """Tests get settings and a model cache of their own, and run in offline mode unless they start a hub.
+
+    This links a model in from the user's cache.
+    """
     from huggingface_hub import constants
 
     from beamscope.engine.library import hub
 
     real, home = constants.HF_HUB_CACHE, tmp_path_factory.mktemp("home")
+    is_user_offline = constants.HF_HUB_OFFLINE
     (home / "hub").mkdir()
 
     def link(name):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(constants, "HF_HUB_CACHE", real)
+            patch.setattr(constants, "HF_HUB_OFFLINE", is_user_offline)
             repository = hub.locate(name).parent.parent
         if not (home / "hub" / repository.name).exists():
             (home / "hub" / repository.name).symlink_to(repository, target_is_directory=True)
@@ -41,6 +47,8 @@ def borrow(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
         patch.setenv("HF_HUB_CACHE", str(home / "hub"))
+        patch.setattr(constants, "HF_HUB_OFFLINE", True)
+        patch.setenv("HF_HUB_OFFLINE", "1")
         patch.setenv("BEAMSCOPE_CONFIG", str(home / "config"))
         yield link
 
@@ -65,6 +73,41 @@ def checkpoints(tmp_path_factory):
     from tests.checkpoints import Checkpoints
 
     return Checkpoints(tmp_path_factory.mktemp("checkpoints"))
+
+
+@pytest.fixture(scope="session")
+def tiny_t5(checkpoints, tmp_path_factory):
+    """A Marian model to serve as t5-small. It has the layers and heads that the shipped calibration names."""
+    import transformers
+
+    folder = shutil.copytree(checkpoints["marian-separate"], tmp_path_factory.mktemp("tiny") / "t5")
+    config = transformers.AutoConfig.from_pretrained(folder, decoder_layers=6, decoder_attention_heads=8)
+    model = transformers.MarianMTModel(config)
+    model.generation_config = transformers.GenerationConfig.from_pretrained(folder)
+    model.save_pretrained(folder)
+    return folder
+
+
+@pytest.fixture
+def new_hub(t5, checkpoints, tiny_t5, config, tmp_path, monkeypatch):
+    """A newcomer's empty cache, and a hub for this process and its children.
+
+    Its OPUS-MT and t5-small are tiny Marian models. Only German to English has learnt anything.
+    """
+    from tests.hub_server import Hub, files_of
+
+    hub = Hub(
+        {
+            "Helsinki-NLP/opus-mt-en-de": files_of(checkpoints["marian-separate"]),
+            "Helsinki-NLP/opus-mt-de-en": files_of(checkpoints["de-en"]),
+            "google-t5/t5-small": files_of(tiny_t5),
+        }
+    )
+    hub.serve_this_process(monkeypatch, tmp_path)
+    for name, value in hub.environment(tmp_path).items():
+        monkeypatch.setenv(name, value)
+    yield hub
+    hub.close()
 
 
 @pytest.fixture(scope="session")

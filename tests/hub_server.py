@@ -9,6 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 _CHUNK = 2**16  # Bytes in one of Xet's chunks.
 
 
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
 class Hub(ThreadingHTTPServer):
     def __init__(self, repositories):
         """`repositories` maps each id to its files' names and contents."""
@@ -16,6 +20,9 @@ class Hub(ThreadingHTTPServer):
         self.repositories = repositories
         self.dropping = self.stalling = False  # At 60% of the weights.
         self.fetched = []
+        self.asked = []  # The path of every request.
+        self.refusals = {}  # The status for each path that contains the key. None never answers.
+        self.closed = threading.Event()
         self.by_xet = False
         self.xet_files = {}  # Contents by hash.
         self.address = f"http://127.0.0.1:{self.server_port}"
@@ -24,6 +31,7 @@ class Hub(ThreadingHTTPServer):
     def environment(self, home):
         return {
             "HF_ENDPOINT": self.address,
+            "HF_HUB_OFFLINE": "0",
             "HF_HOME": str(home),
             "HF_HUB_CACHE": str(home / "hub"),
             "HF_HUB_DISABLE_XET": "0" if self.by_xet else "1",
@@ -36,12 +44,14 @@ class Hub(ThreadingHTTPServer):
         from huggingface_hub import constants
 
         files = self.address + "/{repo_id}/resolve/{revision}/{filename}"
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "ENDPOINT", self.address)
         monkeypatch.setattr(constants, "HUGGINGFACE_CO_URL_TEMPLATE", files)
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(home / "hub"))
 
     def close(self):
         self.stalling = False
+        self.closed.set()
         self.shutdown()
         self.server_close()
 
@@ -51,6 +61,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.do_GET()
 
     def do_GET(self):
+        self.server.asked.append(self.path)
+        for part, status in self.server.refusals.items():
+            if part in self.path:
+                return self._answer(status, b"") if status else self.server.closed.wait()
         path = self.path.split("?")[0].removeprefix("/api/models").split("/")[1:]
         if path[0] == "xet":
             return self._serve_xet(path[1:])

@@ -10,6 +10,8 @@ from typing import Any
 from beamscope.engine.models.info import Coverage
 
 _RUNTIME_MB = 500  # Python, torch and a search.
+_LARGEST_DEFAULT_MB = 600
+_PERMISSIVE = {"Apache-2.0", "CC-BY-4.0", "MIT"}
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,16 @@ class Listing:
     @property
     def terms(self) -> str:
         return f"Non-commercial only ({self.licence})" if self.non_commercial else self.licence
+
+    @property
+    def may_be_default(self) -> bool:
+        """Whether it may be downloaded unasked: it is made for its languages, small, and free for any use."""
+        is_permissive = set(self.licence.split(" or ")) <= _PERMISSIVE
+        return is_permissive and self.download_mb <= _LARGEST_DEFAULT_MB and not self.coverage.is_open
+
+    def describe(self) -> str:
+        """Its name, with the size and terms of its download."""
+        return f"{self.name} ({size_text(self.download_mb)}; {self.terms})"
 
 
 def listed(name: str) -> Listing | None:

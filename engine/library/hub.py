@@ -14,12 +14,14 @@ import huggingface_hub as hub
 import msgspec
 from huggingface_hub import errors as hub_errors
 from huggingface_hub.hf_api import RepoFile
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 from tqdm import tqdm
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, first_line
 from beamscope.engine.library.cache import cache_folder, discard_partial_files
 from beamscope.engine.library.catalogue import is_auxiliary, listed
-from beamscope.engine.models.info import Progress
+from beamscope.engine.library.upgrade import postpone_offer
+from beamscope.engine.models.info import STARTER_MODEL, Progress
 
 GENERATORS = ("ForCausalLM", "LMHeadModel", "ForConditionalGeneration")
 """How the class names of models that write text end."""
@@ -44,6 +46,7 @@ _WEIGHTS = (
     "pytorch_model.bin.index.json",
 )
 _INDEX = ".index.json"
+_ANSWER_SECONDS = 5  # For the hub to begin its answer about a default model.
 
 
 @dataclass
@@ -109,13 +112,20 @@ def _shards(index: Path) -> list[str]:
     return sorted(set(msgspec.json.decode(index.read_bytes(), type=_Index).weight_map.values()))
 
 
-def download(model: str, progress: Progress | None = None) -> Path:
-    """Fetch the files that are needed and not yet cached. Finished files survive a failure."""
+def download(model: str, progress: Progress | None = None, *, is_default: bool = False) -> Path:
+    """Fetch the files that are needed and not yet cached. Finished files survive a failure.
+
+    With `is_default`, a refusal is final. Otherwise the hub client waits and retries, perhaps for minutes.
+    """
     if Path(model).is_absolute() or model.startswith((".", "~")) or Path(model).exists():
         raise BeamscopeError(f"{model} is not a folder. Give a model's folder or its Hugging Face id.")
     try:
         discard_partial_files()
+        if is_default:
+            _require_listing(model)
         sizes = _needed_files(model)
+        if is_default:  # A mirror or a firewall may refuse the weights alone. This call does not retry.
+            hub.get_hf_file_metadata(hub.hf_hub_url(model, list(sizes)[-1]))
         _require_space(model, sum(sizes[n] for n in sizes if not hub.try_to_load_from_cache(model, n)))
         total, done = sum(sizes.values()), 0
         report = progress or (lambda done, total: None)
@@ -128,9 +138,19 @@ def download(model: str, progress: Progress | None = None) -> Path:
         report(total, total)
         return path.parent
     except BeamscopeError:
+        postpone_offer(model)
         raise
     except Exception as error:  # The client raises its own errors, its HTTP library's and the system's.
+        postpone_offer(model)
         raise DownloadError(f"Could not download {model}: {_cause(error)}") from error
+
+
+def _require_listing(model: str) -> None:
+    """Ask once for a model's list of files. The hub client's own call retries, and has no time limit."""
+    address = f"{hub.constants.ENDPOINT}/api/models/{model}/tree/main"
+    # Nothing can take the place of t5-small, so a slow hub gets the time that the user's settings allow.
+    seconds = hub.constants.HF_HUB_ETAG_TIMEOUT if model == STARTER_MODEL else _ANSWER_SECONDS
+    hub.hf_raise_for_status(hub.get_session().get(address, headers=build_hf_headers(), timeout=seconds))
 
 
 def _needed_files(model: str) -> dict[str, int]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 
-STARTER_MODEL = "google-t5/t5-small"
+STARTER_MODEL = "google-t5/t5-small"  # For lessons and the Python API, and where a better default is refused.
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("exact", "fast")
 

@@ -2,13 +2,18 @@
 
 from collections.abc import Callable
 
-from beamscope.engine.library import manage
+from beamscope.engine.library import hub, manage
 from beamscope.engine.worker.messages import Download, Downloaded, Downloading, Reply, Survey, Surveyed
 
 
 def run(request: Download | Survey, send: Callable[[Reply], None]) -> None:
+    def report(done: int, total: int) -> None:
+        send(Downloading(done, total))
+
     if isinstance(request, Download):
-        send(Downloaded(manage.add(request.name, lambda done, total: send(Downloading(done, total)))))
+        if request.is_default:
+            hub.download(request.name, report, is_default=True)
+        send(Downloaded(manage.add(request.name, report)))
         return
     if request.remove:
         manage.remove(request.remove)

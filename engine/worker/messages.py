@@ -78,6 +78,7 @@ class Identify:
 @dataclass(frozen=True)
 class Download:
     name: str  # A hub id, or a folder to add.
+    is_default: bool = False  # The user did not name it, so a refusal is not retried.
 
 
 @dataclass(frozen=True)

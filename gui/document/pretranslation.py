@@ -5,8 +5,10 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.library.default import default_model
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
+from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.picker import ModelPicker
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
@@ -27,24 +29,35 @@ class Pretranslation(QObject):
         self.picker = ModelPicker("Model")
         self.picker.chosen.connect(self._use_model)
         self.picker.more_wanted.connect(self._manage_models)
+        self._default = DefaultModel(window.library, self)
+        self._default.fetching.connect(self._show_model)
+        self._default.ready.connect(self._draft)
+        self._default.failed.connect(self._default_failed)
+        self._waiting: Workbench | None = None  # The project that asked for the default model.
         window.library.changed.connect(self.show_models)
         self._drafter.changed.connect(self._relabel)
         self._drafter.completed.connect(self._completed)
         self._drafter.failed.connect(self._failed)
 
     def show_models(self) -> None:
-        """The project's own model, or else the best installed for its languages."""
-        if bench := self._editing.bench:
-            file, shelf = bench.document.file, self._window.library.shelf
-            setup = self._window.explore.session.setup
-            able = (*shelf.covering(file.source, file.target), setup.model)
-            self._drafter.model = setup.choice(bench.project.fact("model") or able[0])
-            self.picker.show_models(self._drafter.model.name, shelf)
+        """The project's own model, or else the default for its languages, or else Explore's."""
+        bench = self._editing.bench
+        if bench is not self._waiting:
+            self._default.withdraw()
+        if bench:
+            file, explored = bench.document.file, self._window.explore.session.setup.model
+            failed = self._default.failures if self._default.pair else ()
+            default = default_model(self._window.library.shelf, file.source, file.target, failed)
+            self._show_model(bench.project.fact("model") or default or explored)
 
     def offer(self) -> Remedies:
         """To start again, if the model has written anything that the translator has not touched."""
         rows = self._editing.bench.rows if self._editing.bench else []
         return {"Pre-translate again": self._again} if any(row.is_raw for row in rows) else {}
+
+    def _show_model(self, name: str) -> None:
+        self._drafter.model = self._window.explore.session.setup.choice(name)
+        self.picker.show_models(name, self._window.library.shelf)
 
     def _toggle(self) -> None:
         self._drafter.stop() if self._drafter.is_running else self._start()
@@ -52,8 +65,26 @@ class Pretranslation(QObject):
     def _start(self) -> None:
         self.announced.emit("", {})
         self.show_models()
-        self._editing.run(lambda _: self._drafter.start())
+        bench = self._waiting = self._editing.bench
+        if bench and self._needs_download(bench):
+            self._default.request(bench.document.file.source, bench.document.file.target)
+        else:
+            self._draft()
         self._editing.table.setFocus()
+
+    def _needs_download(self, bench: Workbench) -> bool:
+        """Whether the project takes the default model, and that is not known to be installed."""
+        file, shelf = bench.document.file, self._window.library.shelf
+        default = default_model(shelf, file.source, file.target)
+        return not bench.project.fact("model") and default is not None and not shelf.has(default)
+
+    def _draft(self) -> None:
+        if self._editing.bench is self._waiting:
+            self.show_models()
+            self._editing.run(lambda _: self._drafter.start())
+
+    def _default_failed(self, message: str) -> None:
+        self.complained.emit(message, {"Retry": self._start, "Models…": self._manage_models})
 
     def _again(self) -> None:
         self._drafter.stop()
@@ -83,6 +114,7 @@ class Pretranslation(QObject):
             self.announced.emit("Pre-translation is done.", {"Review the riskiest first": review})
 
     def _use_model(self, name: str) -> None:
+        self._default.withdraw()
         self._drafter.stop()
         self._editing.run(lambda bench: bench.project.set_fact("model", name))
         self.show_models()

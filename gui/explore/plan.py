@@ -26,6 +26,9 @@ class Setup:
     via: str | None = None
     via_model: str | None = None
     back: bool = False
+    awaits_default: bool = (
+        False  # Nobody chose `model`. The pair's default replaces it once that is installed.
+    )
 
     def choice(self, model: str) -> ModelChoice:
         return ModelChoice(model, self.device, self.precision)
@@ -46,6 +49,7 @@ class Setup:
         return replace(
             self,
             model=first.signature.model,
+            awaits_default=False,
             source=first.source_language or self.source,
             target=last.target_language or self.target,
             decoding=replace(

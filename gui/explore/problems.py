@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.models.info import ANY_PAIR
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.route import main_legs, template_for
@@ -36,7 +37,7 @@ def refusal(text: str, setup: Setup, library: Library) -> Problem | None:
         )
         return Problem(message, "input")
     for role, leg in main_legs(setup).items() if setup.task == "translate" else ():
-        coverage = library.coverage(leg.model)
+        coverage = ANY_PAIR if setup.awaits_default else library.coverage(leg.model)
         try:
             if coverage and not template_for(setup, leg):
                 coverage.match(leg.model, leg.source, leg.target)

@@ -24,7 +24,9 @@ def problem_banner(explore: "Explore") -> tuple[str, Remedies]:
     if problem is None:
         return "", offered
     if problem.kind == "download":
-        offered["Retry"] = partial(session.download, problem.model)
+        offered["Retry"] = (
+            session.resume if setup.awaits_default else partial(session.download, problem.model)
+        )
     elif problem.kind == "not-installed":
         listing = listed(problem.model)
         offered[_get(listing) if listing else "Download"] = partial(session.download, problem.model)

@@ -62,6 +62,7 @@ def template_for(setup: Setup, leg: Leg) -> str | None:
 def with_model(setup: Setup, role: Role, model: str) -> Setup:
     if role is Role.TRANSLATION and Role.FIRST_LEG in main_legs(setup):
         return replace(setup, via_model=model)
+    setup = replace(setup, awaits_default=False)
     if model == setup.model:
         return setup
     return replace(

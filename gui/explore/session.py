@@ -3,6 +3,8 @@
 After any change the session works out which searches the text needs and asks for the first that it lacks.
 """
 
+from dataclasses import replace
+
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.events import Capture, Finished, Started, Step
@@ -16,11 +18,12 @@ from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.explore.choices import Choices
 from beamscope.gui.explore.inquiries import Inquiries, Inquiry
 from beamscope.gui.explore.plan import Sentence, Setup, lay_out, recorded_sentences
-from beamscope.gui.explore.problems import LONGEST_TEXT, Problem, model_problem, refusal
+from beamscope.gui.explore.problems import LONGEST_TEXT, Kind, Problem, model_problem, refusal
 from beamscope.gui.explore.residents import Residents
 from beamscope.gui.explore.route import Leg, all_legs, main_legs, task_for
 from beamscope.gui.explore.steers import Steer, Steers
 from beamscope.gui.explore.store import TraceStore
+from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.library import Library
 
 
@@ -50,6 +53,7 @@ class Session(QObject):
         self.link = EngineLink(self)
         self._recorded_steers: dict[tuple[str, str], Steer] = {}  # Of the recording on show.
         self._awaited: str | None = None  # A model that is being downloaded.
+        self._default = DefaultModel(library, self)
         self._preloads = True  # Whether the model loads behind a recording.
         self._is_paused = False
         self._identified: tuple[Identify, str | None] | None = None
@@ -64,6 +68,10 @@ class Session(QObject):
         library.downloads.finished.connect(self._downloaded)
         library.downloads.failed.connect(self._download_failed)
         library.downloads.cancelled.connect(self._download_cancelled)
+        self._default.fetching.connect(lambda model: self._use_default(model, is_installed=False))
+        self._default.ready.connect(lambda model: self._use_default(model, is_installed=True))
+        self._default.failed.connect(self._default_failed)
+        self._default.cancelled.connect(self._default_cancelled)
 
     @property
     def info(self) -> ModelInfo | None:
@@ -72,7 +80,8 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         """Calibration does not count: it runs while nothing else is wanted."""
-        return isinstance(self._request, Load | Decode | Identify) or self._awaited is not None
+        awaits_model = self._awaited is not None or self._default.pair is not None
+        return isinstance(self._request, Load | Decode | Identify) or awaits_model
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -132,6 +141,7 @@ class Session(QObject):
         """Whatever was decoded so far stays."""
         if self.busy:
             awaited, self._awaited, self.stopped = self._awaited, None, True
+            self._default.cancel()
             if awaited:
                 self.library.downloads.cancel(awaited)
             self._inquiries.fail_all("Stopped.")
@@ -198,8 +208,28 @@ class Session(QObject):
         return max(0, sum(sentence.start <= position for sentence in self.sentences) - 1)
 
     def show_recording(self, name: str, entries: list[Entry], *, preload: bool = True) -> None:
-        """With `preload`, the starter model is loaded meanwhile, if the recording is its."""
-        self._preloads = preload
+        """With `preload`, t5-small is loaded meanwhile, if the recording is its."""
+        self._take_recording(name, entries)
+        self._preloads = preload and self.setup.model == STARTER_MODEL
+        self.resume()
+
+    def show_example(self, entries: list[Entry]) -> None:
+        """Show a recording without taking on its model and options, and get the default model ready."""
+        self._take_recording("This example", entries)
+        self.setup = replace(self.setup, decoding=Setup().decoding, awaits_default=True)
+        self._preloads = True
+        self.resume()
+
+    def entries(self) -> list[Entry]:
+        """Each segment's translation comes first, which is the trace that `Trace.load` returns."""
+        return [
+            Entry(sentence.traces[role], index, role, sentence.segment.before, sentence.segment.after)
+            for index, sentence in enumerate(self.sentences)
+            for role in Role
+            if role in sentence.traces
+        ]
+
+    def _take_recording(self, name: str, entries: list[Entry]) -> None:
         self.sentences = recorded_sentences(entries)
         self.text = "".join(s.segment.before + s.segment.text + s.segment.after for s in self.sentences)
         self.setup = self.setup.as_recorded(self.sentences[0])
@@ -216,16 +246,6 @@ class Session(QObject):
             if first and second and second.source != self.choices.output(first):
                 self.choices.edit(sentence, self.via, second.source)
         self.recording, self.index, self.role = name, 0, Role.TRANSLATION
-        self.resume()
-
-    def entries(self) -> list[Entry]:
-        """Each segment's translation comes first, which is the trace that `Trace.load` returns."""
-        return [
-            Entry(sentence.traces[role], index, role, sentence.segment.before, sentence.segment.after)
-            for index, sentence in enumerate(self.sentences)
-            for role in Role
-            if role in sentence.traces
-        ]
 
     def _leave_recording(self, text: str) -> None:
         """Take on the recording's steering. It replaces the user's own only if `text` runs it again."""
@@ -264,6 +284,7 @@ class Session(QObject):
             self.problem = self.problem or refusal(self.text, self.setup, self.library)
         if self.problem:
             self._inquiries.fail_all(self.problem.message)
+        self._seek_default()
         request = None if self.problem else self._next_request()
         inquiry = self._inquiries.first if isinstance(request, Ask) else None
         if isinstance(request, Load | Decode) and self._awaited == request.model.name:
@@ -280,7 +301,8 @@ class Session(QObject):
         self.changed.emit()
 
     def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
-        keep = frozenset(self.setup.choice(leg.model) for leg in self.legs.values())
+        needed = [self.setup.choice(leg.model) for leg in main_legs(self.setup).values()]
+        keep = frozenset([*needed, *(self.setup.choice(leg.model) for leg in self.legs.values())])
         wanted = None if self.stopped else self._next_search()
         insisted, inquiry = self._residents.insisted, self._inquiries.first
         if inquiry and not (wanted and self._is_inspected(wanted[0])):
@@ -288,9 +310,8 @@ class Session(QObject):
             return Ask(task, "full", keep, task.model.name in insisted, question=inquiry.question)
         if self.stopped or (self._is_paused and not self.link.is_running):
             return None
-        if self.recording is not None and not (self._preloads and self.setup.model == STARTER_MODEL):
+        if self.setup.awaits_default or (self.recording is not None and not self._preloads):
             return None
-        needed = (self.setup.choice(leg.model) for leg in main_legs(self.setup).values())
         if load := self._residents.next_load(needed, keep):
             return load
         if wanted:
@@ -377,8 +398,28 @@ class Session(QObject):
             self.library.learn(reply.info)
         self._replan() if isinstance(reply, Finished) and len(self.legs) > 1 else self._work()
 
+    def _seek_default(self) -> None:
+        setup = self.setup
+        if not setup.awaits_default or self.problem:
+            self._default.withdraw()
+        elif not (self.stopped or self._is_paused):
+            self._default.request(setup.source, setup.via or setup.target)
+
+    def _use_default(self, model: str, *, is_installed: bool) -> None:
+        self.setup = replace(self.setup, model=model, awaits_default=not is_installed)
+        self._replan()
+
+    def _default_failed(self, message: str) -> None:
+        kind: Kind = "download" if self._default.failures else "pair"
+        self.problem = model_problem(message, kind, self.setup.model, self.setup)
+        self._work()
+
+    def _default_cancelled(self) -> None:
+        self.stopped = True
+        self._work()
+
     def _fetch(self, model: str) -> None:
-        """Only the starter model is downloaded unasked."""
+        """Of the models that a recording or the settings name, only t5-small is downloaded unasked."""
         if model == STARTER_MODEL or model in self.library.downloads.queue:
             self.download(model)
         else:

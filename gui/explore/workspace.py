@@ -89,6 +89,8 @@ class Explore(QMainWindow):
         self.session.translate(self.source.editor.text)
 
     def change(self, **changes: Any) -> None:
+        if "model" in changes:
+            changes["awaits_default"] = False
         self.configure(replace(self.session.setup, **changes))
 
     def change_languages(self, **changes: Any) -> None:
@@ -119,10 +121,8 @@ class Explore(QMainWindow):
 
     def show_example(self) -> None:
         with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
-            self.show_recording("This example", tracefile.read(path))
-        # It used its model's defaults, which must not stick as the user's choice for other models.
-        self.session.setup = replace(self.session.setup, decoding=Setup().decoding)
-        self.session.resume()
+            self.session.show_example(tracefile.read(path))
+        self.source.editor.replace_text(self.session.text)
 
     def show_task(self, task: Task, reference: str = "") -> None:
         """Run another workspace's search, on its segment unsplit, and ask why not the reference."""
@@ -131,6 +131,7 @@ class Explore(QMainWindow):
         session.setup = replace(
             session.setup,
             model=model.name,
+            awaits_default=False,
             device=model.device,
             precision=model.precision,
             source=task.source,

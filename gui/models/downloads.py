@@ -19,15 +19,17 @@ class Downloads(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.queue: list[str] = []
+        self.defaults: set[str] = set()  # The models whose last download the user did not ask for by name.
         self.progress = Downloading(0, 0)
         self._link = EngineLink(self)
         self._link.replied.connect(self._receive)
 
-    def start(self, model: str) -> None:
+    def start(self, model: str, *, is_default: bool = False) -> None:
         if model not in self.queue:
+            self.defaults = self.defaults | {model} if is_default else self.defaults - {model}
             self.queue.append(model)
             if len(self.queue) == 1:
-                self._link.send(Download(model))
+                self._send()
             self.changed.emit()
 
     def cancel(self, model: str) -> None:
@@ -46,12 +48,15 @@ class Downloads(QObject):
     def shut_down(self) -> None:
         self._link.shut_down()
 
+    def _send(self) -> None:
+        self._link.send(Download(self.queue[0], self.queue[0] in self.defaults))
+
     def _next(self) -> None:
         self._link.end()
         self.queue.pop(0)
         self.progress = Downloading(0, 0)
         if self.queue:
-            self._link.send(Download(self.queue[0]))
+            self._send()
         self.changed.emit()
 
     def _receive(self, reply: Reply) -> None:

@@ -16,6 +16,7 @@ class Library(QObject):
     changed = Signal()
     failed = Signal(str)
     surveyed = Signal()  # Whether or not anything changed.
+    announced = Signal(str, str)  # News of a default model, and the model if the news ends with its download.
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)

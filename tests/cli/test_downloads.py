@@ -17,7 +17,7 @@ from safetensors.torch import load, save
 from beamscope.cli.progress import download_bar
 from beamscope.engine.library import hub as hub_module
 from beamscope.engine.library import manage
-from tests.hub_server import Hub
+from tests.hub_server import Hub, files_of
 
 OPUS, TWIN = "Helsinki-NLP/opus-mt-de-en", "Helsinki-NLP/opus-mt-de-fr"
 pytestmark = pytest.mark.usefixtures("config")
@@ -25,7 +25,7 @@ pytestmark = pytest.mark.usefixtures("config")
 
 @pytest.fixture
 def files(checkpoints):
-    return {path.name: path.read_bytes() for path in checkpoints["de-en"].iterdir()}
+    return files_of(checkpoints["de-en"])
 
 
 @pytest.fixture

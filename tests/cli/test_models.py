@@ -11,7 +11,7 @@ from beamscope.engine.library import hub as hub_module
 from beamscope.engine.library.catalogue import catalogue, recommendations
 from beamscope.engine.library.register import read_register
 from beamscope.engine.models.loading import read_family
-from tests.hub_server import Hub
+from tests.hub_server import Hub, files_of
 from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 
 OPUS = "Helsinki-NLP/opus-mt-de-en"
@@ -20,7 +20,7 @@ pytestmark = pytest.mark.usefixtures("config")
 
 @pytest.fixture
 def hub(checkpoints, tmp_path, monkeypatch):
-    files = {path.name: path.read_bytes() for path in checkpoints["de-en"].iterdir()}
+    files = files_of(checkpoints["de-en"])
     unwanted = dict.fromkeys(["tf_model.h5", "pytorch_model.bin", "rust_model.ot"], b"unwanted")
     remote = json.dumps({"model_type": "homemade", "auto_map": {}}).encode()
     server = Hub({OPUS: files | unwanted, "someone/remote": files | {"config.json": remote}})

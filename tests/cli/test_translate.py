@@ -66,7 +66,7 @@ def test_the_trace_file_holds_every_sentence(beamscope, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["Hi", "--to", "es"], "French, German and Romanian"),
+        (["Hi", "--to", "es"], "No installed model is made for English to Spanish"),
         (["Hi", "--to", "Elvish"], "Unknown language"),
         (["Hi"], "--to"),
         (["caf\udce9", "--to", "de"], "TEXT: it is not UTF-8 text"),

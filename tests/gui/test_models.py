@@ -10,7 +10,7 @@ from beamscope.engine.library import manage
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.template_dialog import TemplateDialog
 from tests.checkpoints import LINES
-from tests.hub_server import Hub
+from tests.hub_server import Hub, files_of
 
 OPUS = "Helsinki-NLP/opus-mt-de-en"
 
@@ -172,11 +172,11 @@ def test_arabic_runs_right_to_left_and_chinese_has_its_own_face(app, install):
 def test_the_manager_downloads_cancels_retries_and_removes(
     launch, checkpoints, monkeypatch, tmp_path, config
 ):
-    hub = Hub({OPUS: {path.name: path.read_bytes() for path in checkpoints["de-en"].iterdir()}})
+    hub = Hub({OPUS: files_of(checkpoints["de-en"])})
     for name, value in hub.environment(tmp_path).items():
         monkeypatch.setenv(name, value)
     app = launch()
-    app.explore.change(source="de", target="en", decoding=Decoding())
+    app.explore.change(model="google-t5/t5-small", source="de", target="en", decoding=Decoding())
     app.translate("Guten Morgen.")
     app.press(app.explore.problem, "Models…")
     manager = app.explore.manager

@@ -4,7 +4,6 @@ from beamscope.engine import Decoding, Trace
 from beamscope.gui.preferences import Preferences, save_preferences
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.fonts import fallback_faces, with_faces
-from tests.hub_server import Hub
 
 
 def test_the_first_launch_shows_a_recording_before_any_model(launch):
@@ -72,13 +71,11 @@ def test_a_damaged_trace_is_explained_and_the_text_kept(app, fixtures, tmp_path)
     assert (app.source.text, app.target.text) == ("Country", "Land")
 
 
-def test_a_failed_download_is_explained_and_the_text_kept(launch, monkeypatch, tmp_path):
-    hub = Hub({})
-    for name, value in hub.environment(tmp_path).items():
-        monkeypatch.setenv(name, value)
+def test_a_failed_download_is_explained_and_the_text_kept(launch, new_hub):
+    new_hub.repositories.clear()
     app = launch()
     app.translate("Mine.")
-    hub.close()
+    assert "Could not download Helsinki-NLP/opus-mt-en-de: the server refused it" in app.problem
     assert "Could not download google-t5/t5-small: the server refused it" in app.problem
     assert "Retry" in [button.text() for button in app.explore.problem.buttons]
     assert app.source.text == "Mine."
