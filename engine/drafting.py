@@ -1,12 +1,11 @@
 """A model's work on a document's tagged segments: first drafts, checks of edits, and alternatives."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.batching import Batches
-from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.documents.segments import is_verbatim
+from beamscope.engine.enforcing import search, steered, with_terms_marked, with_terms_placed
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
 from beamscope.engine.job import Job
@@ -17,7 +16,6 @@ from beamscope.engine.jobs.unmasking import labelled, unmasked
 from beamscope.engine.scoring import score
 from beamscope.engine.suggesting import alternatives
 from beamscope.engine.text.tagged import TAG, plain
-from beamscope.engine.text.terms import Term
 from beamscope.engine.trace import Trace
 
 
@@ -30,14 +28,14 @@ def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace 
         [
             source.text
             for order, source, draft in zip(orders, sources, ready, strict=True)
-            if not (draft or order.is_steered)
+            if not (draft or order.unprompted.is_steered)
         ]
     )
     for order, source, draft in zip(orders, sources, ready, strict=True):
         if draft:
             yield draft, None
         else:
-            yield _searched(job, order, source, None if order.is_steered else next(together))
+            yield _searched(job, order, source, None if order.unprompted.is_steered else next(together))
 
 
 def check(job: Job, order: Order, target: str) -> Draft:
@@ -49,15 +47,16 @@ def check(job: Job, order: Order, target: str) -> Draft:
         scored = score(job, source.text, text)
     except BeamscopeError as error:
         return Draft(target, flags=_refusal(error, source))
-    return unmasked(source, text, target, scored.review, scored.flags)
+    return with_terms_marked(job, order, unmasked(source, text, target, scored.review, scored.flags))
 
 
 def suggest_after(job: Job, order: Order, count: int) -> Iterator[list[Alternative]]:
     source = mask(order.source, order.codes)
     beginning = mask(order.prefix, order.codes, source.names).text
-    tokens = job.model.family.answer(job.build_prompt(source.text), beginning)
+    narrowed = steered(job, order.require if job.decoding.strategy == "beam" else (), order.ban)
+    tokens = job.model.family.answer(narrowed.build_prompt(source.text), beginning)
     before = [token.piece.id for token in tokens]
-    for found in alternatives(_steered(job, (), order.ban), source.text, before, count):
+    for found in alternatives(narrowed, source.text, before, count):
         yield labelled(source, found)
 
 
@@ -78,10 +77,11 @@ def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tu
     spelt = TAG.sub(lambda tag: source.names.get(tag[0], ""), order.prefix)
     beginning += " " * bool(beginning and spelt[-1].isspace())
     try:
-        trace = trace or _search(_steered(job, order.require, order.ban, beginning), source.text)
+        trace = trace or search(steered(job, order.unprompted.require, order.ban, beginning), source.text)
+        placed, trace = with_terms_placed(job, order, beginning, trace)
         if (lost := _lost(source, trace)) and job.decoding.strategy == "beam":
-            required = (*source.names.values(), *order.require)
-            again = _search(_steered(job, required, order.ban, beginning), source.text)
+            required = (*source.names.values(), *placed.require)
+            again = search(steered(job, required, placed.ban, beginning), source.text)
             trace = again if len(_lost(source, again)) < len(lost) else trace
     except BeamscopeError as error:
         return Draft("", flags=_refusal(error, source)), None
@@ -93,29 +93,14 @@ def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tu
     # Whoever asked for an order's terms checks them, with the glossary's own words.
     own = job.decoding.require + job.decoding.ban
     flags += [f for f in trace.flags if f.kind != "term" or any(f"“{t}”" in f.message for t in own)]
-    for name in lost if trace.signature.decoding.require else ():
+    for name in lost:
         if name not in _lost(source, trace):
             spans = tuple(
                 (max(a - 8, 0), b + 8) for (a, b), t in source.find(text) if source.names[t] == name
             )
             message = f"The model had to be made to write {source.readable(name)}. Check its place."
             flags.append(Flag("tag", message, (), spans))
-    return unmasked(source, text, target, trace.review, flags), trace
-
-
-def _steered(job: Job, require: Sequence[str], ban: Sequence[str], prefix: str = "") -> Job:
-    """The job with an order's terms added to its own. A term that is required outranks the order's ban."""
-    required = tuple(dict.fromkeys((*job.decoding.require, *require)))[: MOST_TERMS["require"]]
-    allowed = [term for term in ban if not any(Term(term).rules_out(Term(each)) for each in required)]
-    banned = tuple(dict.fromkeys((*job.decoding.ban, *allowed)))[: MOST_TERMS["ban"]]
-    decoding = replace(job.decoding, require=required, ban=banned, prefix=prefix)
-    steered = Job(job.model, *job.languages, decoding, job.capture, template=job.signature.template)
-    steered.calibration, steered.is_abandoned = job.calibration, job.is_abandoned
-    return steered
-
-
-def _search(job: Job, text: str) -> Trace:
-    return Trace.from_events(job.stream(text))
+    return with_terms_marked(job, order, unmasked(source, text, target, trace.review, flags)), trace
 
 
 def _lost(source: Masked, trace: Trace) -> list[str]:

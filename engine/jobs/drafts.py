@@ -1,9 +1,10 @@
 """What is asked of a model for one segment of a document, and what comes back. Texts are tagged."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from beamscope.engine.events import Flag, Word
 from beamscope.engine.text.tagged import Code
+from beamscope.engine.text.terms import Term
 
 
 @dataclass(frozen=True)
@@ -19,6 +20,11 @@ class Order:
     def is_steered(self) -> bool:
         """Whether it needs a search with options of its own."""
         return bool(self.require or self.prefix or self.ban)
+
+    @property
+    def unprompted(self) -> "Order":
+        """Without the terms that name their source word. The model may well choose those by itself."""
+        return replace(self, require=tuple(term for term in self.require if not Term(term).source))
 
 
 @dataclass(frozen=True)

@@ -7,16 +7,18 @@ from operator import attrgetter
 from pathlib import Path
 from typing import NamedTuple
 
+from beamscope.engine.analysis.term_places import TermPlaces, overlaps
 from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Flag, Span
+from beamscope.engine.events import Flag, Span, Word
 from beamscope.engine.jobs.bilingual import Sides, left_out
 from beamscope.engine.jobs.capitals import capitalised, capitalises_nouns, lowered, may_be_lower
-from beamscope.engine.jobs.inflection import Finder, bans, is_used, requirements
+from beamscope.engine.jobs.inflection import Finder, bans, compounds, uses
+from beamscope.engine.jobs.occurrences import Occurrence, found_in_prose
 from beamscope.engine.jobs.term_cells import Cleaner, quoted, tidied
 from beamscope.engine.jobs.term_tables import read_columns
 from beamscope.engine.jobs.termbases import Concept, read_tbx
-from beamscope.engine.text.terms import LONGEST_TERM, Term
+from beamscope.engine.text.terms import LONGEST_TERM, TRANSLATES, Term
 
 SUFFIXES = (".tbx", ".csv", ".tsv")
 MOST_ENTRIES = 500_000
@@ -104,16 +106,16 @@ class Glossary:
             earlier = self._entries.get(entry.source)
             self._entries[entry.source] = _joined(earlier, entry) if earlier else entry
         self._source, self._target = next((entry.languages for entry in self._entries.values()), ("", ""))
-        loose = set()
+        self._loose = set[str]()
         for term, entry in list(self._entries.items()):
             if not may_be_lower(term, self._source) or _is_name(entry):
                 continue
             twin = self._entries.get(lowered(term, self._source, every_word=True))
             if twin is None:
-                loose.add(term)
+                self._loose.add(term)
             elif not (twin.targets and entry.targets):  # With a translation each, they are two terms.
                 self._entries[twin.source] = _joined(twin, self._entries.pop(term))
-        self._finder = Finder(self._entries, self._source, loose)
+        self._finder = Finder(self._entries, self._source, self._loose)
         firsts = [e.targets[0] for e in self._entries.values() if e.targets and not _is_name(e)]
         self._capitalises_cells = sum(term[0].isupper() for term in firsts) > 0.8 * len(firsts)
 
@@ -121,20 +123,19 @@ class Glossary:
         return len(self._entries)
 
     def find(self, plain: str) -> list[Hit]:
-        return [
-            Hit(span, self._entries[term], inflected) for span, term, inflected in self._finder.find(plain)
-        ]
+        found = found_in_prose(self._finder, plain)
+        return [Hit(span, self._entries[term], is_inflected) for span, term, is_inflected in found]
 
     def required(self, plain: str) -> tuple[str, ...]:
-        """For Decoding.require. Terms past its limit are not enforced, but `flags` checks them too."""
-        terms: dict[Entry, list[str]] = {}
+        """For Decoding.require, as `source => target`. Those past its limit are left to `flags`."""
+        terms: dict[str, str] = {}
         for hit in self.find(plain):
-            if _accepted(entry := hit.entry):
-                term = self._in_case(_accepted(entry)[0], hit, plain)
-                terms.setdefault(entry, requirements(term, self._target, is_inflected=hit.is_inflected))
-        return tuple(dict.fromkeys(word for words in terms.values() for word in words))[
-            : MOST_TERMS["require"]
-        ]
+            if accepted := _accepted(hit.entry):
+                source = hit.entry.source
+                if source in self._loose:
+                    source = lowered(source, self._source, every_word=True)
+                terms.setdefault(source, self._in_case(accepted[0], hit, plain))
+        return tuple(map(TRANSLATES.join, terms.items()))[: MOST_TERMS["require"]]
 
     def _in_case(self, term: str, hit: Hit, plain: str) -> str:
         """A translation with the capitals that it needs here, which may not be those of its cell."""
@@ -169,30 +170,45 @@ class Glossary:
                 banned += free
         return tuple(dict.fromkeys(banned))[: MOST_TERMS["ban"]]
 
-    def flags(self, source: str, target: str) -> list[Flag]:
+    def flags(self, source: str, target: str, words: Sequence[Word] = ()) -> list[Flag]:
+        """With the target's linked `words`, a term's place is checked too."""
+        hits = self.find(source)
+        flags = self._forbidden(hits, target, words)
+        reported = {span for flag in flags for span in flag.source_spans}
+        found = [
+            Occurrence(hit.span, hit.entry.source, accepted)
+            for hit in hits
+            if hit.span not in reported and (accepted := tuple(_accepted(hit.entry)))
+        ]
+        flags += TermPlaces(found, target, words, self._target).flags("The glossary has")
+        return sorted(flags, key=attrgetter("source_spans"))
+
+    def _forbidden(self, hits: Sequence[Hit], target: str, words: Sequence[Word]) -> list[Flag]:
         places: dict[Entry, list[Span]] = defaultdict(list)
-        for hit in self.find(source):
+        for hit in hits:
             places[hit.entry].append(hit.span)
         accepted = {term for entry in places for term in _accepted(entry)}
         forbidden = {term for entry in places for term in entry.forbidden} - accepted
+        if not forbidden:
+            return []
         # Accepted terms take part, so that a forbidden word within one of them does not count.
         terms = accepted | forbidden
-        found = Finder(sorted(terms), self._target, loose=terms).find(target) if forbidden else []
+        found = Finder(sorted(terms), self._target, loose=terms).find(target)
         flags = []
         for entry, spans in places.items():
             wanted = " or ".join(f"“{term}”" for term in _accepted(entry))
-            wrong = {
-                term: where
-                for term in entry.forbidden
-                if term in forbidden and (where := tuple(each.span for each in found if each.term == term))
-            }
-            for term, where in wrong.items():
-                advice = f" Use {wanted}." if wanted else ""
-                message = f"The glossary forbids “{term}” for “{entry.source}”.{advice}"
-                flags.append(Flag("term", message, tuple(spans), where))
-            if wanted and not wrong and not any(is_used(t, target, self._target) for t in _accepted(entry)):
-                message = f"The glossary has {wanted} for “{entry.source}”, which the translation lacks."
-                flags.append(Flag("term", message, tuple(spans)))
+            advice = f" Use {wanted}." if wanted else ""
+            # A compound that is linked only to other words translates those.
+            excused = [w.span for w in words if w.sources and not any(overlaps(s, spans) for s in w.sources)]
+            excused += [each.span for each in found]
+            for term in (term for term in entry.forbidden if term in forbidden):
+                hosts = (each for each in accepted if term.casefold() in each.casefold())
+                spared = excused + [span for each in hosts for span in uses(each, target, self._target)]
+                where = [each.span for each in found if each.term == term]
+                where += [s for s in compounds(term, target, self._target) if not overlaps(s, spared)]
+                if where:
+                    message = f"The glossary forbids “{term}” for “{entry.source}”.{advice}"
+                    flags.append(Flag("term", message, tuple(spans), tuple(sorted(where))))
         return flags
 
 

@@ -10,7 +10,7 @@ import regex
 from beamscope.engine import languages
 from beamscope.engine.events import Span
 from beamscope.engine.jobs.capitals import capitalised, lowered
-from beamscope.engine.text.terms import LONGEST_TERM, is_letter
+from beamscope.engine.text.terms import LONGEST_TERM, is_letter, may_inflect, pattern_of
 from beamscope.engine.text.words import SPACED_LETTER
 
 _TOKEN = regex.compile(rf"{SPACED_LETTER}+|(?!(?<=\w)[-‐‑]\w)\S\p{{M}}*")  # A hyphen counts as a space.
@@ -28,6 +28,7 @@ _ENDINGS = {  # An ending in the text, and after a colon what it replaces in the
     "it": "i:o i:e e:a i:a i:io che:ca ghe:ga chi:co ghi:go",
     "nl": "s en e n",
 }
+_VERB_ENDINGS = {"de": "t:en et:en e:en t:n", "fr": "e:er é:er"}  # The same, for an infinitive.
 _COMPOUNDING = {"de", "nl", "af", "sv", "da", "nb", "nn", "no", "is", "fi", "et", "hu", "ko", "ar", "he", ""}
 """These join a term to other words or to particles. So may a language that is not known."""
 _VOWEL_CHANGING = {"it", "ro", "ru", "uk", "be", "bg", "pl", "cs", "sk", "sl", "hr", "sr", "el", "lt", "lv"}
@@ -99,17 +100,71 @@ class Finder:
         return {word, *(form for form in forms if len(form) > 2)}
 
 
-def is_used(term: str, text: str, language: str) -> bool:
-    """More lenient than a Finder, since a false alarm costs the translator time."""
-    return _lenient(term, languages.base(language)).search(_folded(text).translate(_UMLAUTS)) is not None
+def uses(term: str, text: str, language: str) -> list[Span]:
+    """Where a translation has a term. More lenient than a Finder, since a false alarm costs time."""
+    folded, origins = "", list[Span]()
+    for character in regex.finditer(r"\X", text):
+        folded += _folded(character[0]).translate(_UMLAUTS)
+        origins += [character.span()] * (len(folded) - len(origins))
+    found = _lenient(term, languages.base(language)).finditer(folded)
+    return [(origins[each.start()][0], origins[each.end() - 1][1]) for each in found]
 
 
-def requirements(term: str, language: str, *, is_inflected: bool) -> list[str]:
-    """For Decoding.require. In the plural, each word of a term may take an ending."""
-    words = term.split() if is_inflected and languages.base(language) != "en" else [term]
-    if is_inflected and languages.base(language) in _VOWEL_CHANGING:
-        words = list(map(_stem, words))
-    return [word + "*" * (len(word) > 2 and word[-1].isalpha() and is_letter(word[-1])) for word in words]
+def compounds(term: str, text: str, language: str) -> list[Span]:
+    """The longer words that are built from a term, as Rechnungsbetrag is, and Berechnung is not."""
+    if languages.base(language) not in _COMPOUNDING or len(term) < 4:
+        return []
+    part, body = rf"{SPACED_LETTER}{{3,}}", pattern_of(term)
+    shapes = rf"(?:{part})?{body}{part}|{part}{body}{SPACED_LETTER}*"
+    return [found.span() for found in regex.finditer(rf"(?fi)(?<!{SPACED_LETTER})(?:{shapes})", text)]
+
+
+@lru_cache(maxsize=4096)
+def forms(term: str, language: str, *, is_inflected: bool, is_whole: bool = False) -> regex.Pattern[str]:
+    """What counts as a term while a model writes: each word with any ending, and the first in a compound.
+
+    With `is_whole`, it is no part of a longer word, and its case is free.
+    """
+    language = languages.base(language)
+    ending = f"{SPACED_LETTER}{{0,3}}"
+    words = [
+        f"(?:{'|'.join(_bases(word, language, is_inflected))}){ending}"
+        if may_inflect(word)
+        else pattern_of(word)
+        for word in term.split()
+    ]
+    body = r"\s+".join(words)
+    start = f"(?<!{SPACED_LETTER})" if is_letter(term[0]) else ""
+    is_open = not is_letter(term[-1]) or (may_inflect(term) and not is_whole)
+    end = "" if is_open else f"(?!{SPACED_LETTER})"
+    if is_whole:
+        return regex.compile(f"(?fi){start}{body}{end}")
+    first = pattern_of(term[0])
+    openings = [f"{start}(?=(?i:{first}))" if term[0].islower() else f"{start}(?={first})"]
+    if language in _COMPOUNDING and len(term) > 3 and term[0].isupper():
+        openings.append(f"(?<={SPACED_LETTER}{{3}})")
+    return regex.compile(f"(?:{'|'.join(openings)}){body}{end}")
+
+
+def _bases(word: str, language: str, is_inflected: bool) -> list[str]:
+    """Regular expressions for what a word's forms begin with. The case of their first letter is free."""
+    spellings = [word, *_conjugated(word, language)]
+    if is_inflected:
+        spellings += [
+            word.removesuffix(own) + end for end, own in _endings(language) if own and word.endswith(own)
+        ]
+    if is_inflected and language == "de":
+        spellings.append(unicodedata.normalize("NFC", _LAST_VOWEL.sub("\\g<0>\u0308", word)))
+    if (is_inflected or language in _VOWEL_CHANGING) and _stem(word) != word:
+        spellings += [_stem(word) + vowel for vowel in _VOWELS]
+    return [f"(?i:{pattern_of(each[0])}){pattern_of(each[1:])}" for each in dict.fromkeys(spellings)]
+
+
+def _conjugated(term: str, language: str) -> list[str]:
+    """What the forms of a term begin with, if it is a verb."""
+    endings = (ending.split(":") for ending in _VERB_ENDINGS.get(language, "").split())
+    may_be_verb = term.islower() and term.isalpha() and len(term) > 4
+    return [term.removesuffix(own) + end for end, own in endings if may_be_verb and term.endswith(own)]
 
 
 def bans(term: str, language: str) -> list[str]:
@@ -136,9 +191,10 @@ def _lenient(term: str, language: str) -> regex.Pattern[str]:
         changed = (
             word.removesuffix(own) + end for end, own in _endings(language) if own and word.endswith(own)
         )
-        forms = "|".join(regex.escape(form.translate(_UMLAUTS)) for form in (_stem(word), *changed))
+        stems = (_stem(word), *changed, *_conjugated(term, language))
+        choices = "|".join(regex.escape(form.translate(_UMLAUTS)) for form in stems)
         longest = 5 if len(word) > 3 else 2 if len(word) > 2 else 0
-        parts.append(f"(?:{forms})" + f"{SPACED_LETTER}{{0,{longest}}}" * is_letter(word[-1]))
+        parts.append(f"(?:{choices})" + f"{SPACED_LETTER}{{0,{longest}}}" * is_letter(word[-1]))
     body = r"[\s‐‑-]*".join(parts)
     start = f"(?<!{SPACED_LETTER})" * is_letter(term[0])
     end = f"(?!{SPACED_LETTER})" * is_letter(term[-1])

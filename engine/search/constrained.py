@@ -1,17 +1,21 @@
 """Beam search with required terms, after grid beam search (Hokamp and Liu, 2017).
 
 Hypotheses compete only within a bank: those with as many terms written, and as much of the next. A term is
-offered at every step, and stays where it costs the model least.
+offered at every step, and stays where it costs the model least. One that names its source word counts once
+for each time that the source has that word.
 """
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Array, Fate, Node
+from beamscope.engine.jobs.inflection import forms
+from beamscope.engine.jobs.occurrences import occurrences
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.beam import BeamSearch, Candidate, best_of
 from beamscope.engine.search.lexicon import Route
@@ -28,18 +32,50 @@ class Bank(NamedTuple):
     begun: int  # Bytes of a further term.
 
 
+class Need(NamedTuple):
+    """A required term, what counts as that term, and how often it must be written."""
+
+    requirement: Requirement
+    find: Callable[[str], Sequence[object]]
+    times: int = 1
+
+    def lacking(self, text: str) -> int:
+        return max(self.times - len(self.find(text)), 0)
+
+
 class ConstrainedSearch(BeamSearch):
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         super().__init__(prompt, decoding, rules)
         self.reading = replace(self.reading, whole_rows=True)
         self._ended: dict[int, int] = {}  # By terms met, the step at which its best hypothesis wanted to end.
 
-    @property
-    def _required(self) -> Sequence[Requirement]:
-        return self.steering.required if self.steering else ()
+    @cached_property
+    def _needs(self) -> list[Need]:
+        assert self.steering is not None
+        source, (source_language, language) = (
+            self.prompt.presentation.source,
+            self.prompt.presentation.languages,
+        )
+        found = occurrences(self.decoding.require, source, source_language)
+        targets = {each.source: each.targets for each in found}
+        # A given beginning may have translated the source word in its own way.
+        has_beginning = bool(self.decoding.prefix.strip() or self.decoding.prefix_tokens)
+        needs = []
+        for each in self.steering.required:
+            if each.term.source:
+                own = [one for one in found if one.targets == targets.get(each.term.source)]
+                pattern = forms(each.term.text, language, is_inflected=any(one.is_inflected for one in own))
+                needs.append(Need(each, pattern.findall, 1 if has_beginning else max(len(own), 1)))
+            else:
+                needs.append(Need(each, each.term.spans))
+        return needs
+
+    @cached_property
+    def _full(self) -> int:
+        return sum(need.times for need in self._needs)
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
-        banks, full = self._sort_into_banks(step, predictions), len(self._required)
+        banks, full = self._sort_into_banks(step, predictions), self._full
         nodes: list[Node] = []
         live: list[Path] = []
         for bank in sorted(banks, key=lambda each: (-each.met, each.begun)):
@@ -64,7 +100,7 @@ class ConstrainedSearch(BeamSearch):
 
     def _hopeful(self, step: int, bank: Bank, banks: dict[Bank, list[Candidate]]) -> list[Candidate]:
         """Below the top bank, those that are neither overdue nor far behind one with as much done."""
-        if bank.met == len(self._required):
+        if bank.met == self._full:
             return banks[bank]
         is_passed = self.finished or max(banks).met > bank.met
         if is_passed and step > self._ended.get(bank.met, step) + _GRACE:
@@ -74,8 +110,9 @@ class ConstrainedSearch(BeamSearch):
 
     def _room(self, bank: Bank) -> int:
         """With many terms, the lower banks narrow."""
-        full = len(self._required)
-        share = self.width if bank.met == full else min(self.width, max(2, 2 * self.width // full))
+        share = (
+            self.width if bank.met == self._full else min(self.width, max(2, 2 * self.width // self._full))
+        )
         return max(share // 2, 1) if bank.begun else share
 
     def _any_goes_on(self, step: int, predictions: Sequence[Prediction]) -> bool:
@@ -98,13 +135,13 @@ class ConstrainedSearch(BeamSearch):
             is_over = prediction.tokens[0] in self.rules.end
             if is_over and reached.index(own) == row and not own.begun:
                 self._ended.setdefault(own.met, step)
-            is_needed = not self.finished and own.met == max(reached).met < len(self._required)
+            is_needed = not self.finished and own.met == max(reached).met < self._full
             for tokens in self._offers(text):
                 prediction.include_best_of(tokens)
             for candidate in self.candidates([row], predictions):
                 token = prediction.tokens[candidate[2]]
                 bank = self._bank(text + steering.lexicon.data(token))
-                ends_well = token in self.rules.end and own.met == len(self._required)
+                ends_well = token in self.rules.end and own.met == self._full
                 is_wanted = not is_over or ends_well or (is_needed and bank > own)
                 (banks if is_wanted else stranded)[bank].append(candidate)
         return banks if banks or self.finished else stranded
@@ -113,19 +150,21 @@ class ConstrainedSearch(BeamSearch):
         """Sets of tokens, of each of which the best is a candidate."""
         assert self.steering is not None
         decoded = text.decode(errors="ignore")
-        for each in self._required:
-            if not each.term.is_in(decoded):
+        for need in self._needs:
+            each = need.requirement
+            if need.lacking(decoded):
                 for route in each.routes:
                     if begun := _begun(text, route, each):
                         yield route.tokens_at(begun)
                     if not text[-1:].isspace():
                         yield route.tokens_at(0)
-            elif not each.term.is_settled_in(decoded):
+            elif need.lacking(decoded + "a"):  # A further letter would undo it.
                 yield self.steering.lexicon.boundaries
 
     def _bank(self, text: bytes) -> Bank:
         decoded = text.decode(errors="ignore")
-        missing = [each for each in self._required if not each.term.is_in(decoded)]
+        lacking = [need.lacking(decoded) for need in self._needs]
+        missing = [need.requirement for need, count in zip(self._needs, lacking, strict=True) if count]
         # Punctuation lets a term begin, but only a space of its own is a step towards one.
         begun = (
             length
@@ -133,7 +172,7 @@ class ConstrainedSearch(BeamSearch):
             for route in each.routes
             if (length := _begun(text, route, each)) > each.term.starts_word or text.endswith(b" ")
         )
-        return Bank(len(self._required) - len(missing), max(begun, default=0))
+        return Bank(self._full - sum(lacking), max(begun, default=0))
 
 
 def _begun(text: bytes, route: Route, requirement: Requirement) -> int:

@@ -111,7 +111,7 @@ def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resourc
     assert (len(bench.glossary), resources.question.picker.encoding) == (0, "cp1252")
     with qtbot.waitSignal(resources.changed) as added:
         resources.question.accept()
-    assert bench.glossary.required("a door") == ("Tür*",)
+    assert bench.glossary.required("a door") == ("door => Tür",)
     assert added.args == ["glossary", "Added the glossary R&D.csv: 1 term."]
     resources.menu.aboutToShow.emit()
     (removal,) = resources.menu.findChild(QMenu).actions()

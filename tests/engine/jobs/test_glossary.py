@@ -9,6 +9,7 @@ import pytest
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.jobs.glossary import Entry, Glossary, cleaned, read_glossary
+from beamscope.engine.jobs.occurrences import occurrences
 from beamscope.engine.text.terms import Term
 
 TBX_2 = """<!DOCTYPE martif SYSTEM "TBXcoreStructV02.dtd"><martif><text><body>
@@ -177,12 +178,11 @@ def test_hits_agree_with_the_decoders_own_matching():
         assert all(set(range(*span)) & set(covered) for term in terms for span in Term(term).spans(text))
 
 
-def test_required_terms_allow_endings_and_fit_the_decoder():
+def test_required_terms_name_their_source_and_fit_the_decoder():
     french = glossary({"hard drive": "disque dur|disque", "C++": "C++"}, ("en", "fr"))
-    assert french.required("A hard drive for C++") == ("disque dur*", "C++")
-    assert french.required("Two hard drives") == ("disque*", "dur*")
-    assert french.required("Hard drive:") == ("Disque dur*",)
-    assert glossary({"printer": "stampante"}, ("en", "it")).required("printers") == ("stampant*",)
+    assert french.required("A hard drive for C++") == ("hard drive => disque dur", "C++ => C++")
+    assert french.required("Two hard drives") == ("hard drive => disque dur",)
+    assert french.required("Hard drive:") == ("hard drive => Disque dur",)
     many = {f"a{n}": f"b{n}" for n in range(40)}
     assert len(Decoding(require=glossary(many).required(" ".join(many))).require) == 32
     assert len(glossary(many).flags(" ".join(many), "nothing")) == 40
@@ -303,7 +303,7 @@ def test_statuses_ban_enforce_or_are_named(read, kind):
 def test_a_preferred_term_is_enforced_wherever_its_row_stands(read, kind):
     rows = [("car", "Wagen", "admitted"), ("Car", "Karre", "avoid"), ("car", "Auto", "preferred")]
     terms = Glossary(read(saved_as(kind, rows), f"a.{kind}")[0])
-    assert terms.required("A car") == ("Auto*",)
+    assert terms.required("A car") == ("car => Auto",)
     assert "Karre" in terms.banned("A car")
     assert [len(terms.flags("A car", text)) for text in ("Ein Wagen", "Eine Karre")] == [0, 1]
 
@@ -415,29 +415,31 @@ def test_stored_entries_are_cleaned_as_a_file_is():
     ["en;de;Status\nAcme;;do not translate", "en;de;DNT\nAcme;;yes", "en;de;Note\nAcme;-;Do not translate."],
 )
 def test_a_term_that_is_not_to_be_translated_is_required_as_it_is(read, text):
-    assert Glossary(read(text)[0]).required("Ask Acme.") == ("Acme*",)
+    assert Glossary(read(text)[0]).required("Ask Acme.") == ("Acme => Acme",)
 
 
 @pytest.mark.parametrize(
     ("pair", "terms", "text", "required"),
     [
-        ("en de", {"Ferry": "Fährschiff", "user manual": "Handbuch"}, "The ferry", "Fährschiff*"),
-        ("en de", {"External drive": "Externe Platte"}, "An external drive", "externe Platte*"),
+        ("en de", {"Ferry": "Fährschiff", "user manual": "Handbuch"}, "The ferry", "Fährschiff"),
+        ("en de", {"External drive": "Externe Platte"}, "An external drive", "externe Platte"),
         ("en de", {"Apple": "Apple"}, "An apple", ""),
-        ("en fr", {"Ferry": "Traversier"}, "The ferry", "traversier*"),
-        ("en fr", {"Ferry": "Traversier"}, "Ferries are late.", "traversier*"),
-        ("en fr", {"Ferry": "Traversier"}, "Ferry", "Traversier*"),
-        ("en fr", {"ferry": "Traversier", "door": "Porte"}, "The ferry", "traversier*"),
-        ("en fr", {"the app": "Zéphyr", "door": "porte"}, "Open the app", "Zéphyr*"),
-        ("en fr", {"User Manual": "Manuel Utilisateur"}, "The user manual", "manuel utilisateur*"),
-        ("en fr", {"Stick": "Clé USB"}, "The stick", "clé USB*"),
-        ("en fr", {"London": "Londres"}, "London is big.", "Londres*"),
-        ("en fr", {"Bill": "Guillaume", "bill": "facture"}, "The bills", "facture*"),
-        ("de en", {"Tür": "Door", "Spanien": "Spain"}, "Die Tür in Spanien", "door* + Spain*"),
+        ("en fr", {"Ferry": "Traversier"}, "The ferry", "traversier"),
+        ("en fr", {"Ferry": "Traversier"}, "Ferries are late.", "traversier"),
+        ("en fr", {"Ferry": "Traversier"}, "Ferry", "Traversier"),
+        ("en fr", {"ferry": "Traversier", "door": "Porte"}, "The ferry", "traversier"),
+        ("en fr", {"the app": "Zéphyr", "door": "porte"}, "Open the app", "Zéphyr"),
+        ("en fr", {"User Manual": "Manuel Utilisateur"}, "The user manual", "manuel utilisateur"),
+        ("en fr", {"Stick": "Clé USB"}, "The stick", "clé USB"),
+        ("en fr", {"London": "Londres"}, "London is big.", "Londres"),
+        ("en fr", {"Bill": "Guillaume", "bill": "facture"}, "The bills", "facture"),
+        ("de en", {"Tür": "Door", "Spanien": "Spain"}, "Die Tür in Spanien", "door + Spain"),
     ],
 )
 def test_a_capital_that_only_begins_a_cell_is_not_forced_into_a_sentence(pair, terms, text, required):
-    assert " + ".join(glossary(terms, tuple(pair.split())).required(text)) == required
+    given = glossary(terms, tuple(pair.split())).required(text)
+    assert " + ".join(Term(term).text for term in given) == required
+    assert len(occurrences(given, text, pair[:2])) == len(given)
 
 
 @pytest.mark.parametrize(

@@ -101,7 +101,7 @@ def test_a_later_reader_loses_nothing(tmp_path):
 
 def test_a_stored_glossary_no_longer_enforces_empty_cells(stored):
     bench = opened(stored("hyphens.txt"))
-    assert bench.glossary.required("The cat is in the house by the ferry.") == ("Fähre*",)
+    assert bench.glossary.required("The cat is in the house by the ferry.") == ("ferry => Fähre",)
     assert "add it again" in bench.notes[0]
 
 

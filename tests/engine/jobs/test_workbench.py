@@ -116,7 +116,7 @@ def test_a_project_opens_whole(tmp_path, fixtures, stored):
         ("ACME", None, "confirmed"),
     ]
     assert (bench.rows[4].risk, bench.rows[4].flags, bench.rows[4].words) == (0.25, DRAFT.flags, DRAFT.words)
-    assert (bench.order(bench.rows[3]).require, bench.memory.exact("Go.")) == (("Los*",), "Los.")
+    assert (bench.order(bench.rows[3]).require, bench.memory.exact("Go.")) == (("go => Los",), "Los.")
     export_translation(bench, out := tmp_path / "out.xlf")
     first = open_document(Source("out.xlf", out.read_bytes(), "en", "de")).units[0]
     assert (first.target, first.is_final) == (tagged("Halt. (1Drücken 🔴. Wait.1) Los."), False)
