@@ -1,26 +1,30 @@
-"""A test set's outputs, with what the model makes of them and of the reference."""
+"""A test set's outputs, with what the model makes of them and of the other known translations."""
 
 import math
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
 
 from beamscope.engine.analysis.settings import signature_line
-from beamscope.engine.analysis.verdict import TIE, Verdict
+from beamscope.engine.analysis.verdict import TIE, obstacle
 from beamscope.engine.batching import Batches
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.evaluation.records import Item, Output
-from beamscope.engine.events import Flag
+from beamscope.engine.evaluation.records import Comparison, Item, Output, Rejudged
+from beamscope.engine.events import Flag, Guard
 from beamscope.engine.explaining import follow
 from beamscope.engine.job import Job
-from beamscope.engine.scoring import force, score
-from beamscope.engine.trace import Trace
+from beamscope.engine.scoring import force, prepare, score
 
 
-def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | str]:
+def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | Rejudged | str]:
     """Before the first translation comes a line with the settings in force.
 
     A segment that the model refuses gets an empty output whose flag says why, and the rest go on."""
     wanted = []
     for item in items:
+        if item.comparison:
+            yield _judge(job, item, item.output or "", item.comparison)
+            continue
         try:
             if item.output is not None:
                 scored = score(job, item.source, item.output)
@@ -38,34 +42,65 @@ def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | str]:
             yield signature_line(trace)
         best, risk = trace.best, trace.review.risk if trace.review else None
         confidence = best.log_prob / len(best.tokens) if best.tokens else None
-        verdict = _verdict(job, trace, item.reference) if item.reference and best.tokens else ""
-        yield Output(item.segment, best.text, confidence, risk, trace.flags, verdict)
+        own = best.log_prob if job.decoding.beams is None else best.score
+        _, verdict, comparison = _judge(job, item, best.text, Comparison(own, trace.started.guard))
+        yield Output(item.segment, best.text, confidence, risk, trace.flags, verdict, comparison)
 
 
-def _verdict(job: Job, trace: Trace, reference: str) -> Verdict | str:
-    """One forced pass rules out most search errors. The rest are followed under the search's own filters."""
-    if reference.split() == trace.best.text.split():
-        return "found"
+def _judge(job: Job, item: Item, output: str, comparison: Comparison) -> Rejudged:
+    """Set an output against each known translation that the model has room for."""
+    verdict, rival = "", ""
+    with _unless_refused():
+        if job.prompt(item.source):
+            verdict, rival = _verdict(job, item, output, comparison)
+    return Rejudged(item.segment, verdict, replace(comparison, rival=rival))
+
+
+def _verdict(job: Job, item: Item, output: str, comparison: Comparison) -> tuple[str, str]:
+    """The verdict, and after a search error the translation that shows it."""
+    source, guard = item.source, comparison.guard
+    prompt, answer = prepare(job, source, output)
+    started, pieces = job.started(source, prompt), [token.piece for token in answer]
+    own = _forced_score(job, source, output) if comparison.score is None else comparison.score
+    is_compared, estimates = False, {}
+    for text in dict.fromkeys((*item.references, *item.others)):
+        with _unless_refused():
+            if [token.piece for token in prepare(job, source, text)[1]] != pieces:
+                estimates[text] = _forced_score(job, source, text)
+            is_compared = True
+    # One forced pass rules out most. The rest are followed under the search's own filters, best first.
+    for text in sorted(estimates, key=lambda each: -estimates[each]):
+        if estimates[text] > own or _filters_may_raise_scores(job, guard):
+            followed = follow(job, source, text, None, guard)
+            if followed.nodes[-1].score > own + TIE and not obstacle(started, followed, pieces):
+                return "search-error", text
+    if any(reference.split() == output.split() for reference in item.references):
+        return "found", ""
+    return "best-known" if is_compared else "", ""
+
+
+def _forced_score(job: Job, source: str, translation: str) -> float:
+    """The score that the job's strategy would give a translation if it had no filters."""
+    log_probs = force(job, source, translation).evidence.log_probs
+    if job.decoding.beams is None:
+        return sum(log_probs)
+    chosen = log_probs if job.build_prompt(source).forced is None else log_probs[1:]
+    return sum(chosen) / math.pow(len(log_probs), job.decoding.length_penalty or 0.0)
+
+
+def _filters_may_raise_scores(job: Job, guard: Guard | None) -> bool:
+    """A beam search may share out what a filter takes from one token among the others."""
+    options = job.decoding
+    is_steered = options.prefix or options.prefix_tokens or options.ban or (guard and guard.ban)
+    is_limited = options.repetition_penalty != 1 or options.no_repeat_ngram or options.min_length
+    return options.beams is not None and bool(is_steered or is_limited)
+
+
+@contextmanager
+def _unless_refused() -> Iterator[None]:
+    """Pass over a text that the model refuses, but not over a failure such as lack of memory."""
     try:
-        log_probs = force(job, trace.source, reference).evidence.log_probs
+        yield
     except BeamscopeError as error:
         if type(error) is not BeamscopeError:
             raise
-        return ""
-    decoding = job.decoding
-    if decoding.beams is None:
-        return "search-error" if sum(log_probs) > trace.best.log_prob + TIE else "model-error"
-    # A forced first token is free, and the other filters only lower a score.
-    highest = sum(log_probs[job.build_prompt(trace.source).forced is not None :])
-    highest /= math.pow(len(log_probs), decoding.length_penalty or 0.0)
-    may_be_higher = (
-        highest > trace.best.score
-        or (decoding.beams == 1 and decoding.repetition_penalty != 1)
-        or (decoding.repetition_penalty or 1) < 1
-    )
-    if (
-        may_be_higher
-        and follow(job, trace.source, reference, None)[-1].nodes[0].score > trace.best.score + TIE
-    ):
-        return "search-error"
-    return "model-error"

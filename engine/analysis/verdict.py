@@ -3,21 +3,46 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 from beamscope.engine.analysis.narration import filter_name, margin_text, percent
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.events import ROOT, Expansion, Fate, Node, Step, Token
-from beamscope.engine.text.spelling import as_tokens
+from beamscope.engine.decoding import Decoding
+from beamscope.engine.events import ROOT, Expansion, Fate, Node, Piece, Started, Step, Token
+from beamscope.engine.text.spelling import as_tokens, spell
+from beamscope.engine.text.stand_ins import lost as lost_stand_ins
 from beamscope.engine.text.terms import Term
 from beamscope.engine.trace import Trace
 
 Verdict: TypeAlias = Literal["found", "search-error", "model-error"]
 
 WIDTHS = (1, 2, 3, 4, 5, 6, 8, 12, 16, 24, 32, 48, 64)
-"""Those tried after a search error. A wider beam may lose what a narrower one finds."""
+"""Those tried when a score prefers the given translation. A wider beam may lose what a narrower one finds."""
 
 TIE = 1e-5
+_CUTS = ("top-k", "top-p")  # The filters that are a sampler's way to prune, and no rule about the text.
+
+
+@dataclass(frozen=True)
+class Followed:
+    """A given translation, as the model wrote it under a search's filters."""
+
+    translation: str
+    steps: list[Step]
+    decoding: Decoding  # The search's options, with the terms of its guard.
+    length_penalty: float  # The search's own if it has one, else the model's default for beam search.
+    forced: int  # How many first tokens are forced on the model, and so cost a beam search nothing.
+
+    @property
+    def nodes(self) -> list[Node]:
+        return [step.nodes[0] for step in self.steps]
+
+
+class Trials(NamedTuple):
+    """Beam searches to try, in order. A width of None is the model's default."""
+
+    widths: tuple[int | None, ...]
+    length_penalty: float
 
 
 @dataclass(frozen=True)
@@ -33,18 +58,49 @@ class Explanation:
     margin: float | None  # How far it then fell short, if it was pruned.
     tokens: tuple[Token, ...]
     node: int  # Where it ends in the trace's tree.
-    reasons: tuple[str, ...]  # Sentences: the verdict, where it was lost, what cost most.
-    width: int | None = None  # After a search error, the narrowest beam tried that finds it.
-    is_widened: bool = False  # Whether other widths have been tried.
+    judgement: str  # The verdict with its numbers, and another score's if that disagrees.
+    details: str  # Where it was lost, what cost most, and how it was read.
+    trials: Trials | None = None  # The searches that may find it and are yet to be tried.
+    width: int | None = None  # The narrowest beam tried that finds it.
+    finding: str = ""  # What came of the trials.
 
     @property
     def message(self) -> str:
-        found = (
-            f"A beam of width {self.width} finds it."
-            if self.width
-            else f"No width tried, up to {WIDTHS[-1]}, finds it."
-        )
-        return " ".join((self.reasons[0], *[found] * self.is_widened, *self.reasons[1:]))
+        return " ".join(filter(None, (self.judgement, self.finding, self.details)))
+
+    def after_trials(self, width: int | None) -> "Explanation":
+        assert self.trials is not None
+        penalty = f"length penalty {self.trials.length_penalty:g}"
+        if width:
+            finding = f"Beam search finds it, with width {width} and {penalty}."
+        elif self.trials.widths == WIDTHS:
+            finding = f"No beam tried finds it, up to width {WIDTHS[-1]} with {penalty}."
+        else:
+            finding = ""
+        return replace(self, trials=None, width=width, finding=finding)
+
+
+class _Scores(NamedTuple):
+    """Of the given translation and the output, by log-probability over length to the power `penalty`."""
+
+    penalty: float
+    given: float
+    output: float
+
+    @property
+    def prefer_given(self) -> bool:
+        return self.given > self.output + TIE
+
+    @property
+    def name(self) -> str:
+        plain = {0.0: "log-probability", 1.0: "log-probability per token"}
+        return plain.get(self.penalty, f"log-probability with length penalty {self.penalty:g}")
+
+    @property
+    def figures(self) -> str:
+        given, output = (f"{score:z.3f}".replace("-", "−") for score in (self.given, self.output))
+        side = "higher" if self.prefer_given else "no higher" if given == output else "lower"
+        return f"yours scores {side} (yours {given}, the output {output})"
 
 
 def tokens_of(trace: Trace, translation: str) -> tuple[int, ...] | None:
@@ -53,39 +109,73 @@ def tokens_of(trace: Trace, translation: str) -> tuple[int, ...] | None:
     return next((tuple(token.id for token in each.tokens) for each in same), None)
 
 
-def judge(trace: Trace, walk: Sequence[Step]) -> Explanation:
-    """`walk` follows the given translation. What the search lacks of it is grafted onto the trace."""
-    given = [step.nodes[0] for step in walk]
+def judge(trace: Trace, followed: Followed) -> Explanation:
+    """What the search lacks of the given translation is grafted onto the trace."""
+    given, best = followed.nodes, trace.best
     shared, rejected = _in_tree(trace, given)
     lost = given[len(shared)] if len(shared) < len(given) else None
-    margin = _margin(trace, given, len(shared), rejected) if lost else None
-    branch = Branch(trace, _graft(trace, walk, shared, margin))
-    is_beam = trace.signature.decoding.beams is not None
-    last, best = branch.nodes[-1], trace.best.score if is_beam else trace.best.log_prob
-    obstacle = _obstacle(trace, given, branch.text) if lost else ""
-    score = -math.inf if obstacle and is_beam else last.score if is_beam else last.total_log_prob
-    verdict: Verdict = "search-error" if score > best + TIE else "model-error"
-    verdict = "found" if branch.text == trace.best.text else verdict
-    if verdict == "found":
-        lost, margin, obstacle = None, None, ""
-    reasons = (
-        _verdict(verdict, score, best, is_beam),
-        obstacle or _departure(trace, branch, lost, margin) * (verdict != "found"),
-        _costs(branch),
-    )
-    step = lost.depth if lost else None
+    margin = _margin(trace, followed, len(shared), rejected) if lost else None
+    branch = Branch(trace, _graft(trace, followed.steps, shared, margin))
+    last, is_beam = branch.nodes[-1], followed.decoding.beams is not None
+    is_output = branch.text == best.text or last.id == best.node
+    output = [node.piece for node in trace.path(best.node)]
+    barrier = obstacle(trace.started, followed, output) if lost and not is_output else ""
+    if is_beam:
+        own = _Scores(followed.length_penalty, last.score, best.score)
+    else:
+        own = _Scores(0.0, last.total_log_prob, best.log_prob)
+
+    verdict: Verdict
+    trials = None
+    if is_output:
+        verdict, judgement, lost, margin = "found", "Found: this is the output.", None, None
+    elif barrier:
+        verdict, judgement = "model-error", f"Ruled out: this search could not choose it. {barrier}"
+    else:
+        verdict = "search-error" if own.prefer_given else "model-error"
+        other = _other_scores(trace, followed)
+        judgement, trials = _judgement(own, other, is_beam), _trials(own, other, is_beam)
+    departure = "" if is_output or barrier else _departure(trace, branch, lost, margin)
+    details = (departure, _costs(branch), _reading(branch, followed.translation))
     return Explanation(
         verdict,
-        trace.best.text,
+        best.text,
         last.total_log_prob,
-        score,
-        best,
-        step,
+        -math.inf if barrier else own.given,
+        own.output,
+        lost.depth if lost else None,
         margin,
         as_tokens(branch.nodes, branch.spelling),
         last.id,
-        tuple(filter(None, reasons)),
+        judgement,
+        " ".join(filter(None, details)),
+        trials,
     )
+
+
+def obstacle(started: Started, followed: Followed, output: Sequence[Piece]) -> str:
+    """Why the filters or terms of the search that wrote `output` rule a translation out; empty if none do."""
+    nodes, decoding, own = followed.nodes, followed.decoding, started.signature.decoding
+    pieces = [node.piece for node in nodes]
+    for node in nodes:
+        if node.filtered_log_prob == -math.inf and node.reason not in _CUTS:
+            guarded = [term for term in decoding.ban if term not in own.ban]
+            if term := next((each for each in guarded if _has(pieces[: node.depth], each, started)), None):
+                return f"It has “{term}”, which was banned so that the source’s unit or currency is kept."
+            return f"At step {node.depth} it is removed by {filter_name(node.reason)}."
+    literals = {each.name: started.source[slice(*each.span)] for each in started.stand_ins}
+    for term in decoding.require:
+        if _has(output, term, started) and not _has(pieces, term, started):
+            if term in own.require:
+                return f"It lacks the required term “{term}”."
+            return f"It lacks “{literals.get(term, term)}”, which the search was made to keep."
+    return ""
+
+
+def _has(pieces: Sequence[Piece], term: str, started: Started) -> bool:
+    """Whether a term is in a text, as the model wrote it or with the source's own put back."""
+    spelling = spell(pieces, started)
+    return Term(term).is_in("".join(spelling.own)) or Term(term).is_in(spelling.text)
 
 
 def _in_tree(trace: Trace, given: Sequence[Node]) -> tuple[list[Node], Node | None]:
@@ -108,8 +198,9 @@ def _in_tree(trace: Trace, given: Sequence[Node]) -> tuple[list[Node], Node | No
     return trace.path(deepest), rejected.get(deepest)
 
 
-def _margin(trace: Trace, given: Sequence[Node], shared: int, rejected: Node | None) -> float | None:
-    decoding, lost = trace.signature.decoding, given[shared]
+def _margin(trace: Trace, followed: Followed, shared: int, rejected: Node | None) -> float | None:
+    decoding, given = followed.decoding, followed.nodes
+    lost = given[shared]
     if rejected:
         return rejected.margin if rejected.fate is Fate.PRUNED and not rejected.reason else None
     is_plain = decoding.strategy in ("beam", "greedy") and not decoding.require
@@ -139,24 +230,36 @@ def _graft(trace: Trace, walk: Sequence[Step], shared: Sequence[Node], margin: f
     return parent
 
 
-def _obstacle(trace: Trace, given: Sequence[Node], text: str) -> str:
-    if removed := next((node for node in given if node.filtered_log_prob == -math.inf), None):
-        return f"At step {removed.depth} it is ruled out by {filter_name(removed.reason)}."
-    missing = [term for term in trace.signature.decoding.require if not Term(term).is_in(text)]
-    return f"It lacks the required term “{missing[0]}”." if missing else ""
+def _other_scores(trace: Trace, followed: Followed) -> _Scores:
+    """By log-probability after a beam search, and by beam search's score after any other."""
+    paths = followed.nodes, trace.path(trace.best.node)
+    if followed.decoding.beams is not None:
+        return _Scores(0.0, *(path[-1].total_log_prob for path in paths))
+    penalty = followed.length_penalty
+    scores = (sum(node.log_prob for node in path[followed.forced :]) / len(path) ** penalty for path in paths)
+    return _Scores(penalty, *scores)
 
 
-def _verdict(verdict: Verdict, score: float, best: float, is_beam: bool) -> str:
-    figures = f"{'score' if is_beam else 'log-probability'} {score:.3f} against {best:.3f}".replace(
-        " -", " −"
-    )
-    if verdict == "found":
-        return "Found: this is the output."
-    if verdict == "search-error":
-        return f"Search error: the model prefers it to the output ({figures}), but the search missed it."
-    if score == -math.inf:
-        return "With these settings no search can find it."
-    return f"Model error: the model prefers its own output ({figures}), so a better search would not help."
+def _judgement(own: _Scores, other: _Scores, is_beam: bool) -> str:
+    score = f"this search’s score, {own.name}" if is_beam else own.name
+    if own.prefer_given:
+        verdict = f"Search error by {score}: {own.figures}, but the search did not choose it."
+    else:
+        verdict = f"Model error by {score}: {own.figures}."
+    if other.prefer_given == own.prefer_given:
+        return verdict
+    user = "Greedy and exact search go" if is_beam else "Beam search goes"
+    return f"{verdict} {user} by {other.name}, which judges differently: {other.figures}."
+
+
+def _trials(own: _Scores, other: _Scores, is_beam: bool) -> Trials | None:
+    """Under a score that prefers the given translation, and beam search's usual one before all."""
+    usual, plain = (own, other) if is_beam else (other, own)
+    for scores in (usual, plain):
+        if scores.prefer_given:
+            return Trials(WIDTHS, scores.penalty)
+    # A beam may lose the output that outscores it, and so find it all the same.
+    return None if is_beam else Trials((None,), usual.penalty)
 
 
 def _departure(trace: Trace, branch: Branch, lost: Node | None, margin: float | None) -> str:
@@ -178,6 +281,19 @@ def _costs(branch: Branch) -> str:
         for unit in costly
         if branch.log_prob(unit) < math.log(0.5)
     ]
-    unknown = any(node.piece.kind == "unknown" for node in branch.nodes)
-    caution = " The model has no token for one of its characters." * unknown
-    return (f"Costliest: {', '.join(names)}." * bool(names) + caution).strip()
+    return f"Costliest: {', '.join(names)}." if names else ""
+
+
+def _reading(branch: Branch, translation: str) -> str:
+    """How what the model scored differs from what was typed."""
+    started, notes = branch.trace.started, []
+    if any(node.piece.kind == "unknown" for node in branch.nodes):
+        notes.append("The model has no token for one of its characters.")
+    elif (started.stand_ins or started.capitals) and branch.text.split() != translation.split():
+        notes.append(f"It is judged as “{branch.text}”.")
+    if started.capitals:
+        notes.append("The model reads and writes the capitals in sentence case.")
+    for each in lost_stand_ins("".join(branch.spelling.own), started.stand_ins)[:1]:
+        literal = started.source[slice(*each.span)]
+        notes.append(f"The model sees “{literal}” only as “{each.name}”, which is put back unchanged.")
+    return " ".join(notes)

@@ -7,15 +7,44 @@ from typing import Any, Self
 
 from beamscope.engine.documents.store import Store, as_json
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.evaluation.records import METRICS, Corpus, Error, Label, Output, Run, System
+from beamscope.engine.evaluation.records import (
+    METRICS,
+    Comparison,
+    Corpus,
+    Error,
+    Label,
+    Output,
+    Rejudged,
+    Run,
+    System,
+)
 from beamscope.engine.events import Flag
 
 MOST_SEGMENTS = 1_000_000
 _COLUMNS = {metric: metric.replace("-", "_") for metric in METRICS}
 
+_OF_RUNS = "system IN (SELECT id FROM systems WHERE run IS NOT NULL)"
+_OUTDATE = (
+    "UPDATE outputs SET outdated = 1, verdict = replace(verdict, 'best-known', '') "
+    f"WHERE {_OF_RUNS} AND verdict != 'search-error'"
+)
+"""For when a further translation becomes known. It cannot undo a search error, but may show one."""
+
+
+def _compare_with_all_known(database: sqlite3.Connection) -> None:
+    """Version 1 set an output against the first reference only, and called it a model error if it won."""
+    database.execute("ALTER TABLE outputs ADD COLUMN comparison TEXT")
+    database.execute("ALTER TABLE outputs ADD COLUMN outdated INTEGER NOT NULL DEFAULT 0")
+    database.execute("UPDATE outputs SET verdict = 'best-known' WHERE verdict = 'model-error'")
+    known = "SELECT segment FROM refs WHERE text != '' UNION ALL SELECT segment FROM outputs"
+    having = f"segment IN (SELECT segment FROM ({known}) GROUP BY segment HAVING count(*) > ?)"
+    database.execute(f"{_OUTDATE} AND {having}", (2,))  # More than itself and one reference.
+    database.execute(f"{_OUTDATE} AND verdict = '' AND {having}", (1,))
+
 
 class Project(Store):
     KIND = "test set"
+    UPGRADES = (_compare_with_all_known,)
     SCHEMA = """
         CREATE TABLE segments (id INTEGER PRIMARY KEY, source TEXT NOT NULL, origin TEXT);
         CREATE TABLE refs (number INTEGER, segment INTEGER REFERENCES segments, text TEXT NOT NULL,
@@ -24,7 +53,8 @@ class Project(Store):
         CREATE TABLE outputs (system INTEGER REFERENCES systems ON DELETE CASCADE,
             segment INTEGER REFERENCES segments, text TEXT NOT NULL, confidence REAL, risk REAL, flags TEXT,
             verdict TEXT NOT NULL DEFAULT '', bleu REAL, chrf REAL, ter REAL, rouge REAL, wmd REAL,
-            wmd_source REAL, PRIMARY KEY (system, segment));
+            wmd_source REAL, comparison TEXT, outdated INTEGER NOT NULL DEFAULT 0,
+            PRIMARY KEY (system, segment));
         CREATE TABLE labels (system INTEGER, segment INTEGER, rater TEXT, errors TEXT NOT NULL,
             adequacy INTEGER, fluency INTEGER, note TEXT NOT NULL, PRIMARY KEY (system, segment, rater),
             FOREIGN KEY (system, segment) REFERENCES outputs ON DELETE CASCADE);
@@ -45,11 +75,13 @@ class Project(Store):
         return cls._create(path, fill, source=source, target=target)
 
     def add(self, references: Sequence[Sequence[str]], outputs: Mapping[str, Sequence[str | None]]) -> None:
-        """A further reference makes the scores so far out of date, so they are dropped."""
+        """A further reference drops the scores so far. Any further text makes verdicts out of date."""
         with self.transaction() as database:
             _add(
                 database, database.execute("SELECT count(*) FROM segments").fetchone()[0], references, outputs
             )
+            added = {n for texts in (*references, *outputs.values()) for n, text in enumerate(texts) if text}
+            database.executemany(f"{_OUTDATE} AND segment = ?", ((segment,) for segment in added))
             if references:
                 stale = (f"{column} = NULL" for metric, column in _COLUMNS.items() if metric != "wmd-source")
                 database.execute(f"UPDATE outputs SET {', '.join(stale)}")
@@ -83,16 +115,62 @@ class Project(Store):
         self.set_fact(f"judge {system}", as_json(run))
 
     def save_outputs(self, system: int, outputs: Iterable[Output]) -> None:
+        """A new output makes the verdicts on other systems' different outputs out of date."""
+        outputs = list(outputs)
         rows = (
-            (system, *each[:4], as_json(each.flags) if each.flags else None, each.verdict) for each in outputs
+            (
+                system,
+                *x[:4],
+                as_json(x.flags) if x.flags else None,
+                x.verdict,
+                x.comparison and as_json(x.comparison),
+            )
+            for x in outputs
         )
         with self.transaction() as database:
             database.executemany(
-                "INSERT INTO outputs (system, segment, text, confidence, risk, flags, verdict) "
-                "VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET confidence = excluded.confidence, "
+                f"{_OUTDATE} AND segment = :segment AND text != :text AND NOT EXISTS "
+                "(SELECT 1 FROM outputs WHERE system = :system AND segment = :segment)",
+                ({"system": system, "segment": x.segment, "text": x.text} for x in outputs if x.text),
+            )
+            database.executemany(
+                "INSERT INTO outputs (system, segment, text, confidence, risk, flags, verdict, comparison) "
+                "VALUES (?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET confidence = excluded.confidence, "
                 "risk = excluded.risk, flags = excluded.flags, verdict = excluded.verdict",
                 rows,
             )
+
+    def save_verdicts(self, system: int, verdicts: Iterable[Rejudged]) -> None:
+        with self.transaction() as database:
+            database.executemany(
+                "UPDATE outputs SET verdict = ?, comparison = ?, outdated = 0 "
+                "WHERE system = ? AND segment = ?",
+                ((each.verdict, as_json(each.comparison), system, each.segment) for each in verdicts),
+            )
+
+    def outdate_verdicts(self, system: int, segments: Iterable[int]) -> None:
+        with self.transaction() as database:
+            database.executemany(
+                f"{_OUTDATE} AND system = ? AND segment = ?", ((system, segment) for segment in segments)
+            )
+
+    def verdicts(self, segments: Sequence[int]) -> list[tuple[int, int, str, bool]]:
+        """For each run's output of these segments: system, segment, verdict, and whether that is outdated."""
+        return self.select(
+            f"SELECT system, segment, verdict, outdated FROM outputs WHERE {_OF_RUNS} "
+            "AND segment IN (SELECT value FROM json_each(?))",
+            as_json(segments),
+        )
+
+    def outdated(self, system: int) -> list[int]:
+        """The segments whose output has not been set against every known translation."""
+        return [
+            n for (n,) in self.select("SELECT segment FROM outputs WHERE system = ? AND outdated", system)
+        ]
+
+    def comparison(self, system: int, segment: int) -> Comparison:
+        rows = self.select("SELECT comparison FROM outputs WHERE system = ? AND segment = ?", system, segment)
+        return self.read(rows[0][0], Comparison) if rows and rows[0][0] else Comparison()
 
     def save_scores(self, system: int, metric: str, scores: Mapping[int, float]) -> None:
         with self.transaction() as database:
@@ -131,7 +209,7 @@ class Project(Store):
         return [System(number, name, self.read(run, Run) if run else None) for number, name, run in rows]
 
     def outputs(self, system: int) -> list[tuple[Any, ...]]:
-        """Each row has an Output's fields, then a score or None for each of the METRICS."""
+        """Each row has an Output's fields up to its verdict, then a score or None for each of the METRICS."""
         columns = ", ".join(("segment, text, confidence, risk, flags, verdict", *_COLUMNS.values()))
         rows = self.select(f"SELECT {columns} FROM outputs WHERE system = ?", system)
         return [(*row[:4], self.read(row[4], tuple[Flag, ...]) if row[4] else (), *row[5:]) for row in rows]

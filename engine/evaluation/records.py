@@ -4,15 +4,22 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.events import Flag, Span
+from beamscope.engine.events import Flag, Guard, Span
 
 METRICS = ("bleu", "chrf", "ter", "rouge", "wmd", "wmd-source")
 """Those that are stored for each output."""
 
-VERDICTS = {"found": "Found", "search-error": "Search error", "model-error": "Model error"}
+VERDICTS = {
+    "found": "Found",
+    "search-error": "Search error",
+    "model-error": "Model error",
+    "best-known": "Best known",
+}
 ABOUT_VERDICTS = (
-    "Found: the output is the first reference. Search error: the model prefers that reference, but the "
-    "search missed it. Model error: the model prefers its own output, which may still be a good translation."
+    "Each output is set against the references and the other systems' outputs, by its own run's score. "
+    "Search error: one of those scores higher. If none does, the output is a reference (Found), or is "
+    "labelled with an error although there is a reference (Model error), or else is the Best known, which "
+    "may be right or wrong."
 )
 
 
@@ -44,13 +51,24 @@ class System:
     run: Run | None = None  # None for outputs that were opened from a file.
 
 
+@dataclass(frozen=True)
+class Comparison:
+    """What a run's output is judged by, now and whenever a further translation becomes known."""
+
+    score: float | None = None  # Its search's own. None in a project of version 1.
+    guard: Guard | None = None
+    rival: str = ""  # After a search error, a known translation that scores higher.
+
+
 class Item(NamedTuple):
-    """A segment for a model to translate, or to judge if it comes with an output."""
+    """A segment for a model to translate. With an output, that is checked; with a comparison, rejudged."""
 
     segment: int
     source: str
-    reference: str = ""
+    references: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()  # The other systems' outputs.
     output: str | None = None
+    comparison: Comparison | None = None
 
 
 class Output(NamedTuple):
@@ -61,7 +79,16 @@ class Output(NamedTuple):
     confidence: float | None = None  # Log-probability per token.
     risk: float | None = None
     flags: tuple[Flag, ...] = ()
-    verdict: str = ""  # One of the VERDICTS, on the first reference.
+    verdict: str = ""  # One of the VERDICTS. Empty if no other translation is known.
+    comparison: Comparison | None = None
+
+
+class Rejudged(NamedTuple):
+    """A new verdict on an output that is already saved."""
+
+    segment: int
+    verdict: str
+    comparison: Comparison
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import METRICS, Label, Output, Run, System
+from beamscope.engine.evaluation.records import METRICS, Item, Label, Output, Rejudged, Run, System
 from beamscope.engine.events import Array, Flag
 
 NUMBERS = ("confidence", "risk", *METRICS)
@@ -24,11 +24,12 @@ class Outputs:
         self.present = np.zeros(count, bool)
         self.numbers: dict[str, Array] = {name: np.full(count, np.nan) for name in NUMBERS}
         self.verdicts: Array = np.full(count, "", object)
+        self.outdated = np.zeros(count, bool)  # A translation is known that the verdict takes no account of.
         self.flags: dict[int, tuple[Flag, ...]] = {}
         self.labels: dict[int, dict[str, Label]] = {}  # By segment, then by rater.
 
     def take(self, outputs: Iterable[Output]) -> None:
-        for segment, text, confidence, risk, flags, verdict in outputs:
+        for segment, text, confidence, risk, flags, verdict, _ in outputs:
             self.texts[segment], self.present[segment], self.verdicts[segment] = text, True, verdict
             self.numbers["confidence"][segment], self.numbers["risk"][segment] = confidence, risk
             self.flags.pop(segment, None)
@@ -54,6 +55,24 @@ class Sheet:
     def references_of(self, segment: int) -> list[str]:
         return [each[segment] for each in self.references if each[segment]]
 
+    def item(self, system: int, segment: int) -> Item:
+        """What a system's model is given to translate a segment, or to check or rejudge its output."""
+        outputs = self.systems[system]
+        others = (each.texts[segment] for each in self.systems.values() if each is not outputs)
+        is_rejudged = outputs.system.run and outputs.present[segment]
+        return Item(
+            segment,
+            self.sources[segment],
+            tuple(self.references_of(segment)),
+            tuple(text for text in others if text),
+            outputs.texts[segment],
+            self.project.comparison(system, segment) if is_rejudged else None,
+        )
+
+    def rival(self, system: int, segment: int) -> str:
+        """The translation to ask "why not this?" about: one that scores higher, else the first reference."""
+        return self.project.comparison(system, segment).rival or next(iter(self.references_of(segment)), "")
+
     def reload(self) -> None:
         """After the project's references or systems have changed."""
         try:
@@ -68,6 +87,15 @@ class Sheet:
     def save_outputs(self, system: int, outputs: Sequence[Output]) -> None:
         self.project.save_outputs(system, outputs)
         self.systems[system].take(outputs)
+        self._read_verdicts([each.segment for each in outputs])
+
+    def save_verdicts(self, system: int, verdicts: Sequence[Rejudged]) -> None:
+        self.project.save_verdicts(system, verdicts)
+        self._read_verdicts([each.segment for each in verdicts])
+
+    def outdate_verdicts(self, system: int, segments: Sequence[int]) -> None:
+        self.project.outdate_verdicts(system, segments)
+        self._read_verdicts(segments)
 
     def set_checker(self, system: int, run: Run) -> None:
         """An earlier model's risks and flags are dropped."""
@@ -90,10 +118,26 @@ class Sheet:
         labels.get(label.segment, {}).pop(label.rater, None)
         if not labels.get(label.segment):
             labels.pop(label.segment, None)
+        self._apply_labels(self.systems[label.system], label.segment)
 
     def _take_labels(self, labels: Iterable[Label]) -> None:
         for label in labels:
             self.systems[label.system].labels.setdefault(label.segment, {})[label.rater] = label
+            self._apply_labels(self.systems[label.system], label.segment)
+
+    def _read_verdicts(self, segments: Sequence[int]) -> None:
+        for system, segment, verdict, is_outdated in self.project.verdicts(segments):
+            if outputs := self.systems.get(system):
+                outputs.verdicts[segment], outputs.outdated[segment] = verdict, is_outdated
+                self._apply_labels(outputs, segment)
+
+    def _apply_labels(self, outputs: Outputs, segment: int) -> None:
+        """Only a person can tell a model error: an output that is wrong, and yet outscores a reference."""
+        if outputs.verdicts[segment] in ("best-known", "model-error"):
+            errors = (error for label in outputs.labels.get(segment, {}).values() for error in label.errors)
+            is_wrong = any(error.severity.lower() != "neutral" for error in errors)
+            is_model_error = is_wrong and self.references_of(segment)
+            outputs.verdicts[segment] = "model-error" if is_model_error else "best-known"
 
     def _load(self, system: System) -> Outputs:
         outputs = Outputs(system, len(self.sources), system.run or self.project.checker(system.id))
@@ -102,6 +146,7 @@ class Sheet:
             for segment, text in zip(segments, texts, strict=True):
                 outputs.texts[segment] = text
             outputs.present[segments], outputs.verdicts[segments] = True, verdicts
+            outputs.outdated[self.project.outdated(system.id)] = True
             outputs.flags = {segment: own for segment, own in zip(segments, flags, strict=True) if own}
             for name, values in zip(NUMBERS, (confidence, risk, *scores), strict=True):
                 outputs.numbers[name][segments] = np.array(values, float)

@@ -37,7 +37,7 @@ def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answere
     elif isinstance(question, Suggest):
         yield from map(Answer, alternatives(job, text, question.before, question.count))
     elif isinstance(question, Walk):
-        yield Answer(follow(job, text, question.translation, question.tokens))
+        yield Answer(follow(job, text, question.translation, question.tokens, question.guard))
     elif isinstance(question, Many):
         job.capture = "result"
         yield from map(Answer, Batches(job).traces(question.texts))
@@ -54,5 +54,5 @@ def answer(job: Job, text: str, question: Question) -> Iterator[Answer | Answere
     elif isinstance(question, SuggestAfter):
         yield from map(Answer, suggest_after(job, question.order, question.count))
     else:
-        yield Answer(finding_width(job, text, question.tokens))
+        yield Answer(finding_width(job, text, question.tokens, question.trials))
     yield Answered()

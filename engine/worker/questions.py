@@ -3,8 +3,9 @@
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from beamscope.engine.analysis.verdict import Trials
 from beamscope.engine.evaluation.records import Item
-from beamscope.engine.events import Capture
+from beamscope.engine.events import Capture, Guard
 from beamscope.engine.jobs.drafts import Order
 
 
@@ -25,10 +26,11 @@ class Suggest:
 
 @dataclass(frozen=True)
 class Walk:
-    """The Steps that write a given translation, for a verdict on it."""
+    """One answer: a given translation as Followed, for a verdict on it."""
 
     translation: str
     tokens: tuple[int, ...] | None
+    guard: Guard | None  # That of the search which it is set against.
 
 
 @dataclass(frozen=True)
@@ -36,6 +38,7 @@ class Widen:
     """The width of a beam that finds these tokens, or None."""
 
     tokens: tuple[int, ...]
+    trials: Trials
 
 
 @dataclass(frozen=True)
@@ -54,7 +57,7 @@ class Judge:
 
 @dataclass(frozen=True)
 class Assess:
-    """For each item, its Output."""
+    """For each item, its Output, or its Rejudged if only the verdict is wanted."""
 
     items: tuple[Item, ...]
 

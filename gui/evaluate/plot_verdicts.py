@@ -1,4 +1,6 @@
-"""How often the search found the reference, lost it, or ranked another translation above it."""
+"""How many of each system's outputs have each verdict."""
+
+from PySide6.QtGui import QColor, QPen
 
 from beamscope.engine.evaluation.plotted import by_verdict
 from beamscope.engine.evaluation.records import VERDICTS
@@ -6,6 +8,7 @@ from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
 from beamscope.gui.evaluate.plot_bars import Bar, BarPlot
 from beamscope.gui.evaluate.plot_base import box
+from beamscope.gui.widgets.canvas import pen
 
 _NAMES = list(VERDICTS.values())
 
@@ -23,8 +26,9 @@ class VerdictPlot(BarPlot):
         everything = [(each, by_verdict(each)) for each in self.systems]
         self._judged = [(each, parts) for each, parts in everything if any(map(len, parts))]
         if not self._judged:
-            remedy = "Run a model over the test set." if sheet.references else "Add one, and run a model."
-            return f"No output has a verdict yet. That needs a model’s search and a reference. {remedy}"
+            if any(each.outdated.any() for each in self.systems):
+                return "The verdicts are out of date, as further translations are known. Resume the run."
+            return "No output has a verdict yet. That needs a model’s run, and a reference or another system."
         self.rows = []
         for outputs, parts in self._judged:
             name, total, start, bars = outputs.system.name, sum(map(len, parts)), 0.0, []
@@ -34,9 +38,17 @@ class VerdictPlot(BarPlot):
                     start += share
             self.rows.append((name, bars))
         self.legend = [(box(*self.look(kind)), name) for kind, name in enumerate(_NAMES)]
-        if without := len(everything) - len(self._judged):
+        if outdated := sum(int(each.outdated.sum()) for each in self.systems):
+            self.legend.append((None, f"({outdated:,} still to judge)"))
+        elif without := len(everything) - len(self._judged):
             self.legend.append((None, f"(no verdicts for {without} of {len(everything)} systems)"))
         return ""
+
+    def look(self, kind: int) -> tuple[QColor, QPen]:
+        """The best known outputs are neither right nor wrong, so they are grey."""
+        if list(VERDICTS)[kind] != "best-known":
+            return super().look(kind)
+        return self.colours.tint(self.colours.muted, 0.15), pen(self.colours.muted, 0.6)
 
     def choose(self, row: int, bar: Bar) -> None:
         outputs, parts = self._judged[row]

@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.evaluation.records import Item, Output, Run
+from beamscope.engine.evaluation.records import Item, Output, Rejudged, Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Assess
@@ -27,7 +27,8 @@ class Runner(QObject):
         self.activity = ""
         self.batch = BatchLink(self)
         self._system, self._doing = 0, ""
-        self._arrived = Gathering[Output](self, self._save, self._fail)
+        self._asked: dict[int, Item] = {}  # By segment.
+        self._arrived = Gathering[Output | Rejudged](self, self._save, self._fail)
         self.batch.failed.connect(self._fail)
         self.batch.loading.connect(lambda name: self._say(f"Loading {short_name(name)}"))
 
@@ -37,6 +38,11 @@ class Runner(QObject):
         systems = [each for each in self.sheet.systems.values() if each.run] if self.sheet else []
         total = sum(len(each.present) if each.system.run else int(each.present.sum()) for each in systems)
         return total - sum(len(self._lacking(each)) for each in systems), total
+
+    @property
+    def outdated(self) -> int:
+        """How many outputs have yet to be set against a translation that became known after them."""
+        return sum(int(each.outdated.sum()) for each in self.sheet.systems.values()) if self.sheet else 0
 
     def task_of(self, run: Run, text: str = "") -> Task:
         assert self.sheet is not None
@@ -58,6 +64,12 @@ class Runner(QObject):
             self.started.emit()
             self._next()
 
+    def rejudge(self) -> None:
+        """After references or outputs were added. A run that was stopped stays so."""
+        done, total = self.progress
+        if self.outdated and done == total:
+            self.start()
+
     def stop(self) -> None:
         """The model is freed."""
         self.batch.release()
@@ -74,22 +86,30 @@ class Runner(QObject):
         sheet = self.sheet
         if sheet is None or not self._arrived.flush():
             return
-        for outputs in sheet.systems.values():
-            if outputs.run and (lacking := self._lacking(outputs)):
-                near = np.array(lacking[: 16 * _CHUNK])  # So that the table fills from the top.
-                items = tuple(
-                    Item(s, sheet.sources[s], next(iter(sheet.references_of(s)), ""), outputs.texts[s])
-                    for s in near[np.argsort(sheet.lengths[near], kind="stable")[:_CHUNK]].tolist()
-                )
-                self._system = outputs.system.id
-                self.batch.ask(self.task_of(outputs.run), Assess(items), self._arrive, self._next)
-                self._doing = f"{'Running' if outputs.system.run else 'Checking'} {outputs.system.name}"
-                self._say(self._doing)
+        systems = [each for each in sheet.systems.values() if each.run]
+        for outputs in systems:
+            if lacking := self._lacking(outputs):
+                self._ask(sheet, outputs, lacking, "Running" if outputs.system.run else "Checking")
+                return
+        for outputs in systems:  # Last, since each new output may call for it again.
+            if outdated := np.flatnonzero(outputs.outdated).tolist():
+                self._ask(sheet, outputs, outdated, "Judging")
                 return
         self.stop()
         self.finished.emit()
 
-    def _arrive(self, answer: Output | str) -> None:
+    def _ask(self, sheet: Sheet, outputs: Outputs, segments: list[int], verb: str) -> None:
+        assert outputs.run is not None
+        near = np.array(segments[: 16 * _CHUNK])  # So that the table fills from the top.
+        chunk = near[np.argsort(sheet.lengths[near], kind="stable")[:_CHUNK]].tolist()
+        self._system = outputs.system.id
+        self._asked = {segment: sheet.item(self._system, segment) for segment in chunk}
+        question = Assess(tuple(self._asked.values()))
+        self.batch.ask(self.task_of(outputs.run), question, self._arrive, self._next)
+        self._doing = f"{verb} {outputs.system.name}"
+        self._say(self._doing)
+
+    def _arrive(self, answer: Output | Rejudged | str) -> None:
         assert self.sheet is not None
         self.activity = self._doing  # The model has loaded.
         if isinstance(answer, str):
@@ -97,10 +117,20 @@ class Runner(QObject):
             return
         self._arrived.add(answer)
 
-    def _save(self, arrived: list[Output]) -> None:
-        if self.sheet:
-            self.sheet.save_outputs(self._system, arrived)
-            self.saved.emit()
+    def _save(self, arrived: list[Output | Rejudged]) -> None:
+        if (sheet := self.sheet) is None:
+            return
+        sheet.save_outputs(self._system, [each for each in arrived if isinstance(each, Output)])
+        sheet.save_verdicts(self._system, [each for each in arrived if isinstance(each, Rejudged)])
+        # A file may have been added while the model worked.
+        pairs = ((self._asked[each.segment], sheet.item(self._system, each.segment)) for each in arrived)
+        late = [
+            now.segment
+            for then, now in pairs
+            if (then.references, then.others) != (now.references, now.others)
+        ]
+        sheet.outdate_verdicts(self._system, late)
+        self.saved.emit()
 
     def _fail(self, message: str) -> None:
         self.stop()

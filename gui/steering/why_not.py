@@ -1,21 +1,17 @@
 """Asking why a given translation is not the output, and showing it in the panels."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.analysis.verdict import Explanation, judge, tokens_of
-from beamscope.engine.events import Step
+from beamscope.engine.analysis.verdict import Explanation, Followed, judge, tokens_of
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.questions import Question, Walk, Widen
 from beamscope.gui.explore.inquiries import Inquiry
 from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.explore.session import Session
-
-_WIDENING = " Trying other widths…"
 
 
 class WhyNot(QObject):
@@ -49,21 +45,21 @@ class WhyNot(QObject):
         if self.translation and trace and trace.finished and trace.started.capture == "full":
             self._trace, self._source = trace, trace.source
             self._say("Following your translation…")
-            self._put(
-                Walk(self.translation, tokens_of(trace, self.translation)), partial(self._walked, trace)
-            )
+            walk = Walk(self.translation, tokens_of(trace, self.translation), trace.started.guard)
+            self._put(walk, partial(self._walked, trace))
 
-    def _walked(self, trace: Trace, walk: list[Step]) -> None:
-        self.explanation = explanation = judge(trace, walk)
+    def _walked(self, trace: Trace, followed: Followed) -> None:
+        self.explanation = explanation = judge(trace, followed)
         self._inspection.show_given(explanation.node)
-        self._say(explanation.message + _WIDENING * (explanation.verdict == "search-error"))
-        if explanation.verdict == "search-error":
-            self._put(
-                Widen(tuple(token.id for token in explanation.tokens)), partial(self._widened, explanation)
-            )
+        if explanation.trials is None:
+            self._say(explanation.message)
+            return
+        self._say(f"{explanation.message} Trying other searches…")
+        tokens = tuple(token.id for token in explanation.tokens)
+        self._put(Widen(tokens, explanation.trials), partial(self._widened, explanation))
 
     def _widened(self, explanation: Explanation, width: int | None) -> None:
-        self.explanation = replace(explanation, width=width, is_widened=True)
+        self.explanation = explanation.after_trials(width)
         self._say(self.explanation.message)
 
     def _failed(self, reason: str) -> None:
@@ -84,7 +80,7 @@ class WhyNot(QObject):
             trace.graft((), ())
             if trace is self._inspection.trace:
                 self._inspection.show_given(self._session.choices.picked(trace))
-        self._say("Waiting for the search to finish…" * bool(self.translation))
+        self._say("Waiting for the search to finish…" if self.translation else "")
         if inquiry:
             self._session.withdraw(inquiry)
 

@@ -3,7 +3,8 @@ import math
 import numpy as np
 import pytest
 
-from beamscope.engine import Decoding
+from beamscope.engine import Decoding, job
+from beamscope.engine.events import Guard
 from tests.oracle import input_ids
 
 MAP = "Yesterday the children found an old map."
@@ -23,7 +24,7 @@ def test_the_output_is_found(t5):
 def test_a_search_error_names_its_step_its_margin_and_a_width(t5, t5_oracle, options):
     found = explain(t5, BEST, **options)
     assert (found.verdict, found.lost_at_step, found.width) == ("search-error", 3, 2)
-    assert "width 2 finds it" in found.message
+    assert "finds it, with width 2 and length penalty 1." in found.message
     trace = t5.translate(MAP, target="de", decoding=Decoding(beams=2))
     assert trace.best.text == BEST
     ids = [token.id for token in found.tokens]
@@ -64,4 +65,53 @@ def test_a_runner_up_never_left_the_search(t5):
 def test_a_translation_that_the_settings_rule_out_says_which(t5, options, cause):
     found = explain(t5, BEST, **options)
     assert found.score == -math.inf
+    assert cause in found.message
+
+
+def test_a_ban_rules_a_translation_out_for_greedy_search_too(t5):
+    found = explain(t5, BEST, strategy="greedy", ban="Karte")
+    assert (found.verdict, found.score) == ("model-error", -math.inf)
+    assert found.message.startswith("Ruled out")
+
+
+def test_it_names_its_score_and_says_when_another_strategys_judges_differently(t5):
+    source, strategies = "Gutach: Increased safety for pedestrians", (Decoding(strategy="greedy"), Decoding())
+    greedy, beam = (t5.translate(source, target="de", decoding=each).best for each in strategies)
+
+    def figures(given, output):
+        return f"(yours {given:.3f}, the output {output:.3f})".replace("-", "−")
+
+    found = t5.explain(source, beam.text, target="de", decoding=strategies[0])
+    assert found.message.startswith(
+        f"Model error by log-probability: yours scores lower {figures(beam.log_prob, greedy.log_prob)}. "
+        "Beam search goes by log-probability per token, which judges differently: yours scores higher "
+        f"{figures(beam.score, greedy.log_prob / len(greedy.tokens))}. Beam search finds it"
+    )
+    assert t5.translate(source, target="de", decoding=Decoding(beams=found.width)).best.text == beam.text
+    found = t5.explain(source, greedy.text, target="de")
+    assert "Greedy and exact search go by log-probability, which judges differently" in found.message
+    assert "with width 1 and length penalty 0" in found.message
+
+
+def test_a_source_in_capitals_or_with_an_address_is_explained_as_the_model_saw_it(t5):
+    source = "1. THE HOUSE IS OLD."
+    found = t5.explain(source, "Das Haus ist alt.", target="de")
+    assert found.verdict == "found"
+    assert "It is judged as “1. DAS HAUS IST ALT.”" in found.message
+    source = "The house is at https://example.org/?lang=en today."
+    output = t5.translate(source, target="de").best
+    kept = t5.explain(source, output.text.replace("Haus", "Gebäude"), target="de")
+    assert ("X1" in "".join(token.text for token in kept.tokens), "X1" in kept.message) == (True, False)
+    changed = t5.explain(source, output.text.replace("=en", "=de"), target="de")
+    assert "sees “https://example.org/?lang=en” only as “X1”" in changed.message
+
+
+@pytest.mark.parametrize(
+    ("guard", "cause"),
+    [(Guard(ban=("Haus",)), "It has “Haus”, which was banned"), (Guard(("X1",)), "It lacks “/srv/a”")],
+)
+def test_a_guarded_search_is_judged_under_its_guard(t5, monkeypatch, guard, cause):
+    monkeypatch.setattr(job, "guarded", lambda _, search, *__: search(guard))
+    found = t5.explain("The house is old, see /srv/a.", "Das Haus ist alt.", target="de")
+    assert (found.verdict, found.score) == ("model-error", -math.inf)
     assert cause in found.message

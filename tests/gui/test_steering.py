@@ -90,7 +90,7 @@ def test_why_not_draws_the_translation_and_follows_the_settings(app):
     bar, wanted = app.explore.steering, "Gestern haben die Kinder eine alte Karte gefunden."
     enter(app, bar.given, wanted)
     assert bar.verdict.text().startswith("Search error")
-    assert "width 2 finds it" in bar.verdict.text()
+    assert "finds it, with width 2" in bar.verdict.text()
     first = app.session.trace.given[0]
     assert app.panels.tree.tree.place(first.id) == (2, 0)
     assert (app.inspection.branch.text, app.inspection.focus) == (wanted, first)

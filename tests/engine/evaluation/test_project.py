@@ -10,13 +10,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding
-from beamscope.engine.assessing import assess
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Error, Item, Label, Output, Run
+from beamscope.engine.evaluation.records import Corpus, Error, Label, Output, Run
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query, Selector
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Flag
-from beamscope.engine.translator import job_for
 
 CORPUS = Corpus(
     ["It's late.", "'); DROP TABLE refs; --"], [["Es ist spät.", ""]], {"theirs": ["Es ist 🕙.", None]}
@@ -162,24 +160,3 @@ def test_texts_are_sorted_in_any_letter_case(sheet, order):
     rows = Selector(sheet).rows(Query(order=order, descending=True)).tolist()
     assert sorted(rows) == [[key, n] for key in (1, 2) for n in range(30)]
     assert list(map(text, rows)) == sorted(map(text, rows), reverse=True)
-
-
-def test_a_runs_verdicts_agree_with_explain_and_a_refused_segment_stops_nothing(t5):
-    text, decoding = "Yesterday the children found an old map.", Decoding(beams=1)
-    references = [
-        "Gestern haben die Kinder eine alte Karte gefunden.",
-        "Nein.",
-        t5.translate(text, target="de", decoding=decoding).best.text,
-    ]
-    items = [
-        *(Item(n, text, each) for n, each in enumerate(references)),
-        Item(3, "word " * 3000),
-        Item(4, text, output="Ja, 7."),
-    ]
-    answers = list(assess(job_for(t5, "en", "de", decoding), items))
-    found = {each.segment: each for each in answers if isinstance(each, Output)}
-    assert ["width 1" in each for each in answers if isinstance(each, str)] == [True]
-    verdicts = [t5.explain(text, each, target="de", decoding=decoding).verdict for each in references]
-    assert [found[n].verdict for n in range(3)] == verdicts == ["search-error", "model-error", "found"]
-    assert "tokens" in found[3].flags[0].message
-    assert found[4].risk == t5.score(text, "Ja, 7.", target="de").review.risk

@@ -103,7 +103,8 @@ class Study:
             self.keys("o")
             assert app.window.workspaces.name == "Explore"
             app.settle()
-            assert app.explore.steering.why_not.explanation.verdict.replace("-", " ") == verdict
+            explained = app.explore.steering.why_not.explanation.verdict
+            assert explained.replace("model-error", "best known").replace("-", " ") == verdict
             trace = app.session.trace
             seen.append((int(number), trace.source, trace.best.text, app.explore.steering.given.text()))
             app.window.workspaces.switches["Evaluate"].trigger()
@@ -155,7 +156,7 @@ def generated(oracle, source, beams):
     return ids, output, oracle.tokenizer.decode(output, skip_special_tokens=True)
 
 
-def check_output_and_verdict(oracle, record, beams):
+def check_output_and_verdict(oracle, record, other, beams):
     ids, output, text = generated(oracle, record["source"], beams)
 
     def score(tokens):
@@ -163,8 +164,11 @@ def check_output_and_verdict(oracle, record, beams):
         return total / len(tokens) if beams > 1 else total
 
     (reference,) = record["references"]
-    is_better = score(oracle.tokenizer(reference).input_ids) > score(output)
-    verdict = "found" if reference == text else "search-error" if is_better else "model-error"
+    rivals = {reference, other["output"]} - {text}
+    if any(score(oracle.tokenizer(each).input_ids) > score(output) for each in rivals):
+        verdict = "search-error"
+    else:
+        verdict = "found" if reference == text else "model-error" if record["labels"] else "best-known"
     assert (record["output"], record["verdict"]) == (text, verdict)
 
 
@@ -205,11 +209,11 @@ def test_two_strategies_are_compared_diagnosed_probed_and_reported(
     report = lxml.html.fromstring(study.export("HTML report", "report.html").read_bytes())
 
     greedy, beam = ([each for each in records if each["system"] == name] for name in (GREEDY, BEAM))
-    for own, beams in ((greedy, 1), (beam, 4)):
+    for own, others, beams in ((greedy, beam, 1), (beam, greedy, 4)):
         assert [(each["source"], *each["references"]) for each in own] == pairs
-        for record in own[: 12 if full else 3]:
-            check_output_and_verdict(t5_oracle, record, beams)
-    assert full or [each["verdict"] for each in greedy[:3]] == ["search-error", "model-error", "found"]
+        for record, other in zip(own[: 12 if full else 3], others, strict=False):
+            check_output_and_verdict(t5_oracle, record, other, beams)
+    assert full or [each["verdict"] for each in greedy[:3]] == ["search-error", "search-error", "found"]
 
     outputs = [(own[0]["system"], [each["output"] for each in own]) for own in (greedy, beam)]
     references = [[reference for _, reference in pairs]]
@@ -225,7 +229,8 @@ def test_two_strategies_are_compared_diagnosed_probed_and_reported(
     for row, own in zip(
         table_under(report, "Search errors and model errors")[1:], (greedy, beam), strict=True
     ):
-        counts = [[x["verdict"] for x in own].count(v) for v in ("found", "search-error", "model-error")]
+        kinds = ("found", "search-error", "model-error", "best-known")
+        counts = [[x["verdict"] for x in own].count(kind) for kind in kinds]
         assert [int(cell.split()[0]) for cell in row[1:]] == counts
 
     worst = sorted(beam, key=lambda each: CHRF().sentence_score(each["output"], each["references"]).score)[:5]
