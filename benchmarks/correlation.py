@@ -1,4 +1,4 @@
-"""How well each metric agrees with human judges: MQM on TED talks, and direct assessment in MLQE-PE."""
+"""How well each metric agrees with human judges: MQM on TED talks, and for WMD to source also MLQE-PE."""
 
 import argparse
 import csv
@@ -69,16 +69,13 @@ def mqm(path: Path, every: int) -> None:
         print(f"| {title} | {_agreement(each, human.ravel())} | {system} |", flush=True)
 
 
-def mlqe(path: Path, every: int, fluency: str) -> None:
+def mlqe(path: Path, every: int) -> None:
     rows = _rows(path)[::every]
     segments = [Segment(row["original"], row["translation"], ()) for row in rows]
     human = np.array([float(row["z_mean"]) for row in rows])
     print(f"MLQE-PE: {len(rows)} segments\n| Metric | r (95%) | τ |\n|---|---|---|")
-    for model in dict.fromkeys(("", fluency)):
-        scores = -_measure(scorer_for("wmd-source", Settings("de", fluency=model)), segments)[:, 0]
-        title = "WMD to source" + f", with {model}" * bool(model)
-        tau = stats.kendalltau(scores, human).statistic
-        print(f"| {title} | {_pearson(scores, human)} | {tau:.3f} |", flush=True)
+    scores = -_measure(scorer_for("wmd-source", Settings("de")), segments)[:, 0]
+    print(f"| WMD to source | {_pearson(scores, human)} | {stats.kendalltau(scores, human).statistic:.3f} |")
 
 
 def main() -> None:
@@ -86,12 +83,11 @@ def main() -> None:
     parser.add_argument("data", type=Path, help="the folder that holds mqm/ and mlqe-pe/")
     parser.add_argument("--only", choices=("mqm", "mlqe-pe"))
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth segment")
-    parser.add_argument("--fluency", default="", metavar="MODEL", help="also try this model on MLQE-PE")
     arguments = parser.parse_args()
     if arguments.only != "mlqe-pe":
         mqm(arguments.data / "mqm" / "mqm_ted_ende.tsv", arguments.every)
     if arguments.only != "mqm":
-        mlqe(arguments.data / "mlqe-pe" / "dev.ende.df.short.tsv", arguments.every, arguments.fluency)
+        mlqe(arguments.data / "mlqe-pe" / "dev.ende.df.short.tsv", arguments.every)
 
 
 if __name__ == "__main__":

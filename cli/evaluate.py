@@ -18,7 +18,6 @@ from beamscope.engine import languages
 from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.measures import (
-    DISTANCES,
     EMBEDDER,
     TITLES,
     TOKENISERS,
@@ -44,7 +43,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--hypothesis", required=True, help="each system's output, one segment a line", **files)
     add("--reference", default=[], help="one file for each reference", **files)
-    add("--source", type=Path, metavar="FILE", help="for wmd-source")
+    add("--source", type=Path, metavar="FILE", help="checked to have as many lines as the outputs")
     add("--to", dest="target", metavar="LANG", help="the outputs' language, which chooses BLEU's tokeniser")
     add(
         "--metric", nargs="+", action="extend", type=str.lower, choices=METRICS, metavar="NAME",
@@ -56,8 +55,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--blank-references", choices=("empty", "missing"), default="empty",
         help="what a blank line is; default: an empty reference, as in sacrebleu",
     )  # fmt: skip
-    add("--embedder", default=EMBEDDER, metavar="ID|FOLDER", help="the text encoder for wmd and wmd-source")
-    add("--fluency", default="", metavar="ID|FOLDER", help="add this language model's term to wmd-source")
+    add("--embedder", default=EMBEDDER, metavar="ID|FOLDER", help="the text encoder for wmd")
     add("--device", choices=DEVICES, default="auto")
     options.add_memory_argument(parser)
     add_encoding_argument(parser)
@@ -70,25 +68,19 @@ def run(arguments: argparse.Namespace) -> int:
     metrics = _read_metrics(arguments)
     language = languages.resolve(arguments.target) if arguments.target else ""
     settings = Settings(
-        language,
-        arguments.tokenize,
-        arguments.fluency,
-        arguments.ter_asian,
-        arguments.embedder,
-        arguments.device,
+        language, arguments.tokenize, arguments.ter_asian, arguments.embedder, arguments.device
     )
     rows = _read_rows(arguments)
     scorers = {metric: scorer_for(metric, settings) for metric in metrics}
     _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
-    if set(metrics) & set(DISTANCES):
+    if "wmd" in metrics:
         from beamscope.engine.library import hub
         from beamscope.engine.models.memory import require_memory
 
-        for model in filter(None, (settings.embedder, settings.fluency)):
-            with download_bar(model) as progress:
-                folder = hub.locate(model, progress, auxiliary=True)
-            if not arguments.ignore_memory:
-                require_memory(model, folder, settings.device)
+        with download_bar(settings.embedder) as progress:
+            folder = hub.locate(settings.embedder, progress, auxiliary=True)
+        if not arguments.ignore_memory:
+            require_memory(settings.embedder, folder, settings.device)
     columns = [_column(metric, scorer, rows) for metric, scorer in scorers.items()]
     paths = arguments.hypothesis
     distinct = len({path.name for path in paths}) == len(paths)
@@ -106,12 +98,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _read_metrics(arguments: argparse.Namespace) -> list[str]:
     metrics = columns_for(arguments.metric or _DEFAULT)
-    if "wmd-source" in metrics and not arguments.source:
-        raise BeamscopeError("wmd-source compares with the source. Give it with --source FILE.")
-    if metrics != ["wmd-source"] and not arguments.reference:
-        raise BeamscopeError("Give --reference FILE. Only --metric wmd-source needs none.")
-    if arguments.fluency and "wmd-source" not in metrics:
-        raise BeamscopeError("--fluency is a term of wmd-source. Add --metric wmd-source.")
+    if not arguments.reference:
+        raise BeamscopeError("Give --reference FILE: every metric compares with a reference.")
     if arguments.tokenize and "bleu" not in metrics:
         options.warn("--tokenize has an effect on BLEU only.")
     return metrics
@@ -140,7 +128,7 @@ def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
             f"Blank lines in the references ({blank:,}) count as empty references, as in sacrebleu. "
             "To pass over them, add --blank-references missing."
         )
-    elif count and (lacking := sum(not row[0].references for row in rows)):
+    elif lacking := sum(not row[0].references for row in rows):
         options.warn(f"Segments without any reference ({lacking:,}) are left out.")
     return rows
 
@@ -158,7 +146,7 @@ def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: S
 
 
 def _column(metric: str, scorer: Scorer, rows: list[list[Segment]]) -> Column:
-    rows = [row for row in rows if row[0].references or metric == "wmd-source"]
+    rows = [row for row in rows if row[0].references]
     if not rows:
         raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
     statistics = []

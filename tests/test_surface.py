@@ -3,6 +3,12 @@
 from beamscope import engine
 from tests.surface import surface
 
+WITHDRAWN = {
+    "beamscope evaluate --fluency: takes 1, default ''",
+    "beamscope evaluate --metric can be wmd-source",
+}
+"""Each has a step under "Upgrading" in CHANGELOG.md."""
+
 
 def owner(line):
     """The function or command that a line is about."""
@@ -14,7 +20,7 @@ def test_every_release_is_still_served(fixtures):
     assert releases
     for release in releases:
         released = set(release.read_text("utf-8").splitlines())
-        assert sorted(released - now) == []
+        assert sorted(released - now - WITHDRAWN) == []
         known = set(map(owner, released))
         assert [line for line in now - released if line.endswith("required") and owner(line) in known] == []
 

@@ -21,7 +21,7 @@ ABOUT = {
     "rouge2": "F1 of the pairs of words shared with the reference. For summaries. 0 to 100.",
     "rouge": "F1 of the longest sequence of words shared with the reference. For summaries. 0 to 100.",
     "wmd": "Word Mover's Distance: how far the output's words are from the reference's in meaning. 0 to 2.",
-    "wmd-source": "Word Mover's Distance to the source. It needs no reference, but cannot rank systems.",
+    "wmd-source": "The same distance to the source. It shows how words pair up, not their quality.",
 }
 DISTANCES = ("wmd", "wmd-source")
 LOWER_IS_BETTER = ("ter", *DISTANCES)
@@ -39,7 +39,6 @@ class Segment(NamedTuple):
 class Settings:
     language: str = ""  # Of the outputs.
     tokenize: str = ""  # For BLEU. Empty is the language's own.
-    fluency: str = ""  # A language model, whose term is added to WMD to source.
     ter_asian: bool = False
     embedder: str = EMBEDDER
     device: str = "auto"
@@ -145,8 +144,8 @@ class Examination:
 
 
 def columns_for(metrics: Iterable[str]) -> list[str]:
-    """In the order of a table. ROUGE has three."""
-    chosen = set(metrics)
+    """In the order of a table. ROUGE has three. The distance to the source scores no system."""
+    chosen = set(metrics) - {"wmd-source"}
     return [name for name in TITLES if name.rstrip("12") in chosen]
 
 

@@ -9,6 +9,7 @@ from beamscope.engine.documents.store import Store, as_json
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import (
     METRICS,
+    STORED_METRICS,
     Comparison,
     Corpus,
     Error,
@@ -21,7 +22,7 @@ from beamscope.engine.evaluation.records import (
 from beamscope.engine.events import Flag
 
 MOST_SEGMENTS = 1_000_000
-_COLUMNS = {metric: metric.replace("-", "_") for metric in METRICS}
+_COLUMNS = {metric: metric.replace("-", "_") for metric in STORED_METRICS}
 
 _OF_RUNS = "system IN (SELECT id FROM systems WHERE run IS NOT NULL)"
 _OUTDATE = (
@@ -83,7 +84,7 @@ class Project(Store):
             added = {n for texts in (*references, *outputs.values()) for n, text in enumerate(texts) if text}
             database.executemany(f"{_OUTDATE} AND segment = ?", ((segment,) for segment in added))
             if references:
-                stale = (f"{column} = NULL" for metric, column in _COLUMNS.items() if metric != "wmd-source")
+                stale = (f"{_COLUMNS[metric]} = NULL" for metric in METRICS)
                 database.execute(f"UPDATE outputs SET {', '.join(stale)}")
 
     def add_run(self, name: str, run: Run) -> System:
@@ -209,7 +210,7 @@ class Project(Store):
         return [System(number, name, self.read(run, Run) if run else None) for number, name, run in rows]
 
     def outputs(self, system: int) -> list[tuple[Any, ...]]:
-        """Each row has an Output's fields up to its verdict, then a score or None for each of the METRICS."""
+        """An Output's fields up to its verdict, then a score or None for each of the STORED_METRICS."""
         columns = ", ".join(("segment, text, confidence, risk, flags, verdict", *_COLUMNS.values()))
         rows = self.select(f"SELECT {columns} FROM outputs WHERE system = ?", system)
         return [(*row[:4], self.read(row[4], tuple[Flag, ...]) if row[4] else (), *row[5:]) for row in rows]

@@ -6,8 +6,11 @@ from typing import Literal, NamedTuple
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Flag, Guard, Span
 
-METRICS = ("bleu", "chrf", "ter", "rouge", "wmd", "wmd-source")
-"""Those that are stored for each output."""
+METRICS = ("bleu", "chrf", "ter", "rouge", "wmd")
+"""Those that score a system, and each of its outputs."""
+
+STORED_METRICS = (*METRICS, "wmd-source")
+"""A project of release 0.1 may hold the last, which is only exported."""
 
 VERDICTS = {
     "found": "Found",

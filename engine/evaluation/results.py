@@ -18,26 +18,25 @@ class Choices:
     metrics: tuple[str, ...] = ()  # Beside BLEU and chrF.
     baseline: int | None = None  # None, or a system that is gone, stands for the first.
     tokenize: str = ""
-    fluency: str = ""
     version: Literal[1] = 1
 
     def columns(self, sheet: Sheet) -> list[str]:
-        names = columns_for(("bleu", "chrf", *self.metrics))
-        return [name for name in names if sheet.references or name == "wmd-source"]
+        return columns_for(("bleu", "chrf", *self.metrics)) if sheet.references else []
 
     def settings(self, language: str) -> Settings:
         unspaced = not languages.writes_spaces(language)
-        return Settings(language, self.tokenize, self.fluency, ter_asian=unspaced)
+        return Settings(language, self.tokenize, ter_asian=unspaced)
 
     def option(self, metric: str) -> str:
         """The choice that a metric's scores depend on."""
-        return {"bleu": self.tokenize, "wmd-source": self.fluency}.get(metric, "")
+        return self.tokenize if metric == "bleu" else ""
 
     def stamp(self, sheet: Sheet, metric: str) -> str:
         """Changes whenever the metric's results do. Texts are only ever added, so their counts will do."""
         counts = [(system, int(each.present.sum())) for system, each in sheet.systems.items()]
-        references = 0 if metric == "wmd-source" else len(sheet.references)
-        return f"{references} {self.option(metric)} " + " ".join(f"{s}:{n}" for s, n in counts if n)
+        return f"{len(sheet.references)} {self.option(metric)} " + " ".join(
+            f"{s}:{n}" for s, n in counts if n
+        )
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ def examine(segment: Segment, metrics: Sequence[str], settings: Settings) -> Ite
                 distance = Distance(metric, settings)
                 (moved,) = distance.transports([segment])
                 found.transports[metric] = moved
-                found.scores[metric] = moved.distance + distance.fluency_term(segment.output)
+                found.scores[metric] = moved.distance
                 scorer: Scorer = distance
             else:
                 scorer = scorer_for(metric, settings, sentence=True)

@@ -8,10 +8,10 @@ import numpy as np
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import METRICS, Item, Label, Output, Rejudged, Run, System
+from beamscope.engine.evaluation.records import STORED_METRICS, Item, Label, Output, Rejudged, Run, System
 from beamscope.engine.events import Array, Flag
 
-NUMBERS = ("confidence", "risk", *METRICS)
+NUMBERS = ("confidence", "risk", *STORED_METRICS)
 
 
 class Outputs:

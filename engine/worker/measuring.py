@@ -19,7 +19,7 @@ from beamscope.engine.worker.messages import (
 
 _SECONDS = 0.8  # For one reply.
 _scorer = lru_cache(8)(scorer_for)
-_admitted: dict[str, str] = {}  # The model in each role. Once it is loaded, it need not fit a second time.
+_admitted: set[str] = set()  # The embedder that is loaded, which need not fit a second time.
 
 
 def serve(request: MetricRequest, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
@@ -34,9 +34,8 @@ def serve(request: MetricRequest, send: Callable[[Reply], None], superseded: Cal
         send(summarise(request.metric, scorer, request.tallies, request.references, request.tallies))
         return
     end, statistics = time.monotonic() + _SECONDS, list[list[float]]()
-    size = 1 if request.metric == "wmd-source" and request.settings.fluency else BATCH
-    for start in range(0, len(request.segments), size):
-        statistics += scorer.statistics(request.segments[start : start + size])
+    for start in range(0, len(request.segments), BATCH):
+        statistics += scorer.statistics(request.segments[start : start + BATCH])
         if superseded() or time.monotonic() > end:
             break
     send(Measured(statistics, [scorer.segment_score(each) for each in statistics]))
@@ -53,21 +52,18 @@ def _examine(request: Examine, send: Callable[[Reply], None], superseded: Callab
 
 
 def _refusal(metric: str, request: Measure | Examine) -> Failed | None:
-    """Why a model that the metric needs cannot be loaded; None if all can."""
+    """Why the model that the metric needs cannot be loaded; None if it can."""
     if metric not in DISTANCES:
         return None
     from beamscope.engine.library import hub
     from beamscope.engine.models.memory import shortage  # Imports torch.
 
-    settings = request.settings
-    models = {"embedder": settings.embedder}
-    if metric == "wmd-source" and settings.fluency:
-        models["fluency"] = settings.fluency
-    for role, model in models.items():
-        if (folder := hub.installed(model)) is None:
-            return Failed(f"{model} is not installed. Get it under Translate > Models.")
-        must_fit = not request.insist and _admitted.get(role) != model
-        if must_fit and (message := shortage(model, folder, settings.device)):
-            return Failed(message, "too-large")
-    _admitted.update(models)
+    model = request.settings.embedder
+    if (folder := hub.installed(model)) is None:
+        return Failed(f"{model} is not installed. Get it under Translate > Models.")
+    must_fit = not request.insist and model not in _admitted
+    if must_fit and (message := shortage(model, folder, request.settings.device)):
+        return Failed(message, "too-large")
+    _admitted.clear()
+    _admitted.add(model)
     return None

@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.evaluation.measures import ABOUT, TITLES, Settings
+from beamscope.engine.evaluation.measures import ABOUT, TITLES
 from beamscope.engine.evaluation.results import table_of
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.evaluation.tables import FORMS, Table
@@ -33,7 +33,7 @@ from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
-_OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD", "wmd-source": "WMD to source"}
+_OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD"}
 _FORMS = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md"), "tsv": ("TSV", "tsv")}
 _SCORED_MS = 1000
 
@@ -45,18 +45,16 @@ class MetricsPage(QWidget):
 
     def __init__(self, library: Library) -> None:
         super().__init__()
-        self._library = library
         self.table: Table | None = None
         self.supplies, self.problem, self.caveat = (
             Supplies(library),
             Banner(problem=True),
             Banner(problem=False),
         )
-        self.tallier = Tallier(self, lambda metric: not self.supplies.lacking([metric], self._settings))
+        self.tallier = Tallier(self, lambda metric: not self.supplies.lacks([metric]))
         self.ticks = {m: described(QCheckBox(name), name, ABOUT[m]) for m, name in _OPTIONAL.items()}
         self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
         self.tokeniser = supplies.tokeniser_picker(self._choose)
-        self.fluency = supplies.fluency_picker(self._choose)
         self.scores, self.status = ScoreTable(), ElidedLabel("muted")
         self.progress = described(QProgressBar(textVisible=False), "Progress")
         self.copy_button, self.save_button = QPushButton("Copy as"), QPushButton("Save as")
@@ -101,11 +99,6 @@ class MetricsPage(QWidget):
         except BeamscopeError as error:
             self.problem.say(str(error))
 
-    @property
-    def _settings(self) -> Settings:
-        sheet = self.tallier.sheet
-        return self.tallier.choices.settings(sheet.target_language) if sheet else Settings()
-
     def _lay_out(self) -> None:
         self.controls = QWidget()
         top, bottom, column = QHBoxLayout(self.controls), QHBoxLayout(), QVBoxLayout(self)
@@ -113,14 +106,13 @@ class MetricsPage(QWidget):
         top.addWidget(plain_label("BLEU and chrF, and also", "muted"))
         for tick in self.ticks.values():
             top.addWidget(tick)
-        for picker in (self.fluency, self.tokeniser, self.baseline):
+        top.addStretch()
+        for picker in (self.tokeniser, self.baseline):
             top.addSpacing(6)
             top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
             top.addWidget(picker)
             label.setBuddy(picker)
             picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
-            if picker is self.fluency:
-                top.addStretch()
         self.progress.setFixedSize(140, 10)
         for control in (self.progress, self.status, self.copy_button, self.save_button):
             bottom.addWidget(control)
@@ -139,7 +131,6 @@ class MetricsPage(QWidget):
             metrics=tuple(metric for metric, tick in self.ticks.items() if tick.isChecked()),
             baseline=self.baseline.currentData(),
             tokenize=self.tokeniser.currentData(),
-            fluency=self.fluency.currentData(),
         )
         try:
             self.tallier.choose(choices)
@@ -158,15 +149,13 @@ class MetricsPage(QWidget):
         wanted = choices.columns(sheet) if sheet else []
         fresh = [each.metric for each in tallier.results.fresh(sheet, choices)] if sheet else []
         # A stale column stays, in grey, only while its successor is on the way.
-        coming = [
-            m for m in wanted if m not in tallier.problems and not self.supplies.lacking([m], self._settings)
-        ]
+        coming = [m for m in wanted if m not in tallier.problems and not self.supplies.lacks([m])]
         columns = [kept[m][1] for m in wanted if m in kept and kept[m][1].estimates and m in fresh + coming]
         self.table = table_of(sheet, choices, columns) if sheet and sheet.systems and columns else None
         stale = [place for place, each in enumerate(columns, 2) if each.metric not in fresh]
         self._show_choices(sheet)
         self.scores.display(self.table, [each.metric for each in columns], stale)
-        self.supplies.offer(wanted, self._settings)
+        self.supplies.offer(wanted)
         problems = " ".join(dict.fromkeys(tallier.problems.values()))
         self.problem.say(problems, {tallier.retry_label: tallier.try_again})
         self.caveat.say(self.table.caveat if self.table else "")
@@ -189,9 +178,6 @@ class MetricsPage(QWidget):
         systems = sheet.systems.items() if sheet else ()
         self.baseline.offer(((system, each.system.name) for system, each in systems), choices.baseline)
         self.tokeniser.offer(supplies.TOKENISER_OFFERS, choices.tokenize)
-        language = sheet.target_language if sheet else "en"
-        self.fluency.offer(supplies.fluency_offers(self._library, language, choices.fluency), choices.fluency)
-        self.fluency.setEnabled("wmd-source" in choices.metrics)
 
 
 def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:
@@ -202,5 +188,5 @@ def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:
     if is_busy:
         return "Scoring…"
     if not sheet.references:
-        return "This test set has no reference. Add one, or tick WMD to source, which needs none."
+        return "This test set has no reference. Add one to score its systems."
     return "No output has been scored against a reference."

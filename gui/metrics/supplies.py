@@ -1,4 +1,4 @@
-"""The models that the distances need, and the offer to download them."""
+"""The model that the distances need, and the offer to download it."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -6,10 +6,9 @@ from functools import partial
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
-from beamscope.engine.evaluation.measures import DISTANCES, EMBEDDER, TOKENISERS, Settings
+from beamscope.engine.evaluation.measures import DISTANCES, EMBEDDER, TOKENISERS
 from beamscope.engine.library.catalogue import listed, size_text
 from beamscope.gui.models.library import Library, short_name
-from beamscope.gui.rerank.offers import NONE, language_models
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import described
 
@@ -27,22 +26,20 @@ class Supplies(Banner):
         library.changed.connect(self.changed)
         library.downloads.changed.connect(self.changed)
 
-    def lacking(self, metrics: Iterable[str], settings: Settings) -> list[str]:
-        own = set(metrics) & set(DISTANCES)
-        needed = (settings.embedder * bool(own), settings.fluency * ("wmd-source" in own))
-        return [model for model in needed if model and not self._library.shelf.has(model)]
+    def lacks(self, metrics: Iterable[str]) -> bool:
+        """Whether one of these metrics needs a model that is not installed."""
+        return any(each in DISTANCES for each in metrics) and not self._library.shelf.has(EMBEDDER)
 
-    def offer(self, metrics: Iterable[str], settings: Settings) -> None:
-        downloads = self._library.downloads
-        model = next(iter(self.lacking(metrics, settings)), "")
-        if not model:
+    def offer(self, metrics: Iterable[str]) -> None:
+        downloads, model = self._library.downloads, EMBEDDER
+        if not self.lacks(metrics):
             self.say("")
         elif model in downloads.queue:
             self.say(downloads.describe(), {"Cancel": partial(downloads.cancel, model)})
         else:
             size = f" ({size_text(listing.download_mb)})" if (listing := listed(model)) else ""
-            user = "Word Mover's Distance" if model == settings.embedder else "The fluency term"
-            message = self._failures.get(model) or f"{user} needs the model {short_name(model)}{size}."
+            need = f"Word Mover's Distance needs the model {short_name(model)}{size}."
+            message = self._failures.get(model) or need
             self.say(message, {"Download": partial(self._download, model)})
 
     def _download(self, model: str) -> None:
@@ -80,18 +77,6 @@ def tokeniser_picker(chosen: Callable[[], object]) -> Picker:
     picker = Picker("Tokeniser", "How BLEU splits a text. Automatic goes by the language.", chosen)
     picker.offer(TOKENISER_OFFERS, "")
     return picker
-
-
-def fluency_picker(chosen: Callable[[], object]) -> Picker:
-    return Picker(
-        "Fluency", "A language model, whose surprise at the output is added to WMD to source.", chosen
-    )
-
-
-def fluency_offers(library: Library, language: str, current: str) -> list[tuple[object, str]]:
-    models = {"": "None"} | language_models(library.shelf, language)
-    models.setdefault(current, short_name(current))
-    return [(name, label) for name, label in models.items() if name not in (NONE, EMBEDDER)]
 
 
 TOKENISER_OFFERS: list[tuple[object, str]] = [("", "Automatic"), *((each, each) for each in TOKENISERS)]

@@ -68,7 +68,7 @@ class Tallier(QObject):
         self.work()
 
     def choose(self, choices: Choices) -> None:
-        """Scores that were made with another tokeniser or language model are dropped."""
+        """Scores that were made with another tokeniser are dropped."""
         if (sheet := self.sheet) is None:
             return
         for metric in (each for each in METRICS if choices.option(each) != self.choices.option(each)):
@@ -135,7 +135,7 @@ class Tallier(QObject):
         systems, total = list(sheet.systems), 0
         lacking = np.zeros((len(sheet.sources), len(systems)), bool)
         for place, (system, outputs) in enumerate(sheet.systems.items()):
-            possible = outputs.present & ((self._references > 0) | (metric == "wmd-source"))
+            possible = outputs.present & (self._references > 0)
             unsaved = np.isnan(outputs.numbers[metric]) if metric in METRICS else False
             lacking[:, place] = possible & (unsaved | (is_stale & ~self._tally(sheet, metric, system).known))
             total += int(possible.sum())

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, Segment, Settings
+from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, Segment
 from beamscope.engine.evaluation.results import Choices
 from beamscope.engine.evaluation.tables import figure, heading
 from beamscope.engine.worker.messages import Examine, Failed, Reply
@@ -54,7 +54,7 @@ class SentenceWindow(SideWindow):
         self._typed: dict[str, str] = {}  # The references of earlier sources.
         self._asked: Examine | None = None
         self._too_large = False  # Whether a model of that request was refused for lack of memory.
-        self._insisted: set[str] = set()  # Choices of fluency with which to load the models anyway.
+        self._insist = False  # Whether to load it anyway.
         self.found = Examination()
         self.link, self._typing = EngineLink(self), QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.source, self.output = ElidedLabel(), QLineEdit()
@@ -62,7 +62,6 @@ class SentenceWindow(SideWindow):
         self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
         self.references.setPlaceholderText("Type one or more human translations, one a line")
         self.tokeniser = supplies.tokeniser_picker(self._ask)
-        self.fluency = supplies.fluency_picker(self._ask)
         self.supplies, self.problem = supplies.Supplies(main.library), Banner(problem=True)
         self.values: dict[str, QLabel] = {metric: plain_label("–", "title") for metric in TITLES}
         self.bleu = BleuView()
@@ -140,10 +139,9 @@ class SentenceWindow(SideWindow):
         self.tabs.currentChanged.connect(self._turned)
         tools.addWidget(self.signature, 2)
         tools.addWidget(self.note, 1)
-        for picker in (self.tokeniser, self.fluency):
-            tools.addWidget(label := plain_label(f"&{picker.accessibleName()}", "muted"))
-            tools.addWidget(picker)
-            label.setBuddy(picker)
+        tools.addWidget(label := plain_label("&Tokeniser", "muted"))
+        tools.addWidget(self.tokeniser)
+        label.setBuddy(self.tokeniser)
         tools.addWidget(self.export)
         column = self.column
         column.addLayout(texts)
@@ -170,29 +168,25 @@ class SentenceWindow(SideWindow):
         self._typing.stop()
         if not self.isVisible():
             return
-        language, fluency = self._languages[1], self.fluency.currentData() or ""
-        self.fluency.offer(supplies.fluency_offers(self._main.library, language, fluency), fluency)
-        settings = Choices(tokenize=self.tokeniser.currentData(), fluency=fluency).settings(language)
+        settings = Choices(tokenize=self.tokeniser.currentData()).settings(self._languages[1])
         references = tuple(filter(None, map(str.strip, self.references.toPlainText().split("\n"))))
         segment = Segment(self._source, self.output.text().strip(), references)
-        self.supplies.offer([self._metric], settings)
-        metrics = tuple(m for m in TITLES if not self._why_not(m, segment, settings))
-        request = Examine(settings, metrics, segment, insist=fluency in self._insisted)
+        self.supplies.offer([self._metric])
+        metrics = tuple(m for m in TITLES if not self._why_not(m, segment))
+        request = Examine(settings, metrics, segment, insist=self._insist)
         if request != self._asked:
             self._asked, self.found, self._too_large = request, Examination(), False
             self.link.send(request) if request.metrics else self.link.cancel()
             self._show()
 
-    def _why_not(self, metric: str, segment: Segment, settings: Settings) -> str:
+    def _why_not(self, metric: str, segment: Segment) -> str:
         if max(map(len, (segment.source, segment.output, *segment.references))) > LONGEST:
             return f"This window takes texts of up to {LONGEST:,} characters. Use beamscope evaluate."
         if not (segment.source or segment.output) or (metric == "wmd-source" and not segment.source):
             return "Translate a sentence in Explore first."
         if metric != "wmd-source" and not segment.references:
             return "Type a reference above."
-        return "The WMD tabs offer the model that this needs." * bool(
-            self.supplies.lacking([metric], settings)
-        )
+        return "The WMD tabs offer the model that this needs." if self.supplies.lacks([metric]) else ""
 
     def _receive(self, reply: Reply) -> None:
         if isinstance(reply, Examination):
@@ -210,7 +204,7 @@ class SentenceWindow(SideWindow):
             return
         found = self.found
         self.note.setText("")
-        why = {m: found.problems.get(m) or self._why_not(m, asked.segment, asked.settings) for m in TITLES}
+        why = {m: found.problems.get(m) or self._why_not(m, asked.segment) for m in TITLES}
         for metric, value in self.values.items():
             score = found.scores.get(metric)
             value.setText(("–" if why[metric] else "…") if score is None else figure(metric, score))
@@ -231,8 +225,7 @@ class SentenceWindow(SideWindow):
         self._show()
 
     def _retry(self) -> None:
-        if self._asked and self._too_large:
-            self._insisted.add(self._asked.settings.fluency)
+        self._insist |= self._too_large
         self._asked = None
         self._ask()
 

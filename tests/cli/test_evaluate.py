@@ -86,27 +86,13 @@ def test_blank_references_can_be_missing_ones(evaluate, write):
     assert (found["ter"]["segments"], found["ter"]["signature"][:9]) == (len(output) - 1, "nrefs:var")
 
 
-def test_the_distance_to_the_source_needs_no_reference(beamscope, write, checkpoints):
+def test_the_distance_scores_a_system_against_a_reference_only(beamscope, write, checkpoints):
     text = write("a", ["Guten Morgen.", "Die Fähre"])
-    model = checkpoints["xlm-r"]
-    command = (
-        "evaluate",
-        "--hypothesis",
-        text,
-        "--source",
-        text,
-        "--metric",
-        "wmd-source",
-        "--embedder",
-        model,
-    )
-    plain, fluent = (
-        json.loads(beamscope(*command, *more, "--json").out)["systems"][0]["metrics"]["wmd-source"]
-        for more in ((), ("--fluency", model))
-    )
-    assert plain["score"] == pytest.approx(0, abs=1e-6)
-    assert fluent["score"] > 0.1
-    assert "lm:xlm-r" in fluent["signature"]
+    command = ("evaluate", "--hypothesis", text, "--reference", text, "--embedder", checkpoints["xlm-r"])
+    (system,) = json.loads(beamscope(*command, "--metric", "wmd", "--json").out)["systems"]
+    assert system["metrics"]["wmd"]["score"] == pytest.approx(0, abs=1e-6)
+    refused = beamscope(*command, "--source", text, "--metric", "wmd-source")
+    assert (refused.code, refused.out) == (2, "")
 
 
 @pytest.mark.parametrize(
@@ -114,7 +100,6 @@ def test_the_distance_to_the_source_needs_no_reference(beamscope, write, checkpo
     [
         (("--reference", "short"), "has 2 lines, but .*short has 1"),
         (("--reference", "a", "--tokenize", "flores200"), "no tokeniser 'flores200'"),
-        (("--reference", "a", "--metric", "wmd-source"), "--source"),
         ((), "--reference"),
         pytest.param(
             ("--reference", "a", "--to", "ja"),

@@ -16,7 +16,6 @@ def run(beamscope, checkpoints, tmp_path):
         "TEXT": text,
         "MODEL": oversized(checkpoints["de-en"], tmp_path / "model"),
         "ENCODER": oversized(checkpoints["xlm-r"], tmp_path / "encoder"),
-        "SMALL": checkpoints["xlm-r"],
     }
     return lambda command: beamscope(*(names.get(word, word) for word in command.split()))
 
@@ -30,7 +29,6 @@ def run(beamscope, checkpoints, tmp_path):
         f"score --source TEXT --target TEXT {PAIR}",
         f"align --source TEXT --target TEXT {PAIR}",
         "evaluate --hypothesis TEXT --reference TEXT --metric wmd --embedder ENCODER",
-        "evaluate --hypothesis TEXT --source TEXT --metric wmd-source --embedder SMALL --fluency ENCODER",
     ],
 )
 def test_every_command_refuses_it_and_names_the_flag(run, command):

@@ -8,7 +8,7 @@ from sacrebleu import BLEU, CHRF, TER
 
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus, Output
-from beamscope.engine.evaluation.results import stored_table
+from beamscope.engine.evaluation.results import Choices, load, stored_table
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.export.figure import export
 from beamscope.gui.metrics.feature import SentenceMetrics
@@ -88,6 +88,8 @@ def test_stored_results_of_version_1_are_read(tmp_path, fixtures):
         sheet.project.set_fact(name, json.dumps(value))
     table = stored_table(sheet)
     assert (table.rows[1], table.signatures) == (["one", "40", "30.0 ± 2.0 (p = 0.020)*"], ["TER: nrefs:1"])
+    sheet.project.set_fact("metric-choices", '{"metrics": ["ter", "wmd-source"], "fluency": "gpt2"}')
+    assert load(sheet, Choices).columns(sheet) == ["bleu", "chrf", "ter"]
     sheet.project.set_fact("metric-results", "{")
     assert stored_table(sheet) is None
 
