@@ -14,6 +14,7 @@ from beamscope.engine.events import Flag, Guard
 from beamscope.engine.explaining import follow
 from beamscope.engine.job import Job
 from beamscope.engine.scoring import force, prepare, score
+from beamscope.engine.trace import Trace
 
 
 def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | Rejudged | str]:
@@ -43,8 +44,19 @@ def assess(job: Job, items: Sequence[Item]) -> Iterator[Output | Rejudged | str]
         best, risk = trace.best, trace.review.risk if trace.review else None
         confidence = best.log_prob / len(best.tokens) if best.tokens else None
         own = best.log_prob if job.decoding.beams is None else best.score
-        _, verdict, comparison = _judge(job, item, best.text, Comparison(own, trace.started.guard))
+        comparison = Comparison(own, trace.started.guard, tokens=_unusual_tokens(job, trace))
+        _, verdict, comparison = _judge(job, item, best.text, comparison)
         yield Output(item.segment, best.text, confidence, risk, trace.flags, verdict, comparison)
+
+
+def _unusual_tokens(job: Job, trace: Trace) -> tuple[int, ...]:
+    """The output's tokens if it is whole and the tokenizer would choose others, which may score far lower."""
+    tokens = tuple(token.id for token in trace.best.tokens)
+    with _unless_refused():
+        if tokens and tokens[-1] in job.rules.end:
+            usual = tuple(token.piece.id for token in prepare(job, trace.source, trace.best.text)[1])
+            return () if tokens == usual else tokens
+    return ()
 
 
 def _judge(job: Job, item: Item, output: str, comparison: Comparison) -> Rejudged:
@@ -69,11 +81,12 @@ def _verdict(job: Job, item: Item, output: str, comparison: Comparison) -> tuple
                 estimates[text] = _forced_score(job, source, text)
             is_compared = True
     # One forced pass rules out most. The rest are followed under the search's own filters, best first.
-    for text in sorted(estimates, key=lambda each: -estimates[each]):
-        if estimates[text] > own or _filters_may_raise_scores(job, guard):
-            followed = follow(job, source, text, None, guard)
-            if followed.nodes[-1].score > own + TIE and not obstacle(started, followed, pieces):
-                return "search-error", text
+    hopeful = [each for each in estimates if estimates[each] > own or _filters_may_raise_scores(job, guard)]
+    usual = [(each, None) for each in sorted(hopeful, key=lambda each: -estimates[each])]
+    for text, tokens in (*usual, *(each for each in item.written if each[0] in estimates)):
+        followed = follow(job, source, text, tokens, guard)
+        if followed.nodes[-1].score > own + TIE and not obstacle(started, followed, pieces):
+            return "search-error", text
     if any(reference.split() == output.split() for reference in item.references):
         return "found", ""
     return "best-known" if is_compared else "", ""

@@ -61,6 +61,7 @@ class Comparison:
     score: float | None = None  # Its search's own. None in a project of version 1.
     guard: Guard | None = None
     rival: str = ""  # After a search error, a known translation that scores higher.
+    tokens: tuple[int, ...] = ()  # The search's own, if the tokenizer would split the text otherwise.
 
 
 class Item(NamedTuple):
@@ -72,6 +73,7 @@ class Item(NamedTuple):
     others: tuple[str, ...] = ()  # The other systems' outputs.
     output: str | None = None
     comparison: Comparison | None = None
+    written: tuple[tuple[str, tuple[int, ...]], ...] = ()  # Others by this model, with `Comparison.tokens`.
 
 
 class Output(NamedTuple):

@@ -1,6 +1,6 @@
 """An evaluation project in memory, as columns. Every change goes to the file first."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -67,7 +67,20 @@ class Sheet:
             tuple(text for text in others if text),
             outputs.texts[segment],
             self.project.comparison(system, segment) if is_rejudged else None,
+            tuple(self._written_by_same_model(outputs.system, segment)),
         )
+
+    def _written_by_same_model(self, system: System, segment: int) -> Iterator[tuple[str, tuple[int, ...]]]:
+        for key, other in self.systems.items():
+            run, text = other.system.run, other.texts[segment]
+            is_same = system.run and run and run.model == system.run.model
+            if (
+                is_same
+                and text
+                and key != system.id
+                and (tokens := self.project.comparison(key, segment).tokens)
+            ):
+                yield text, tokens
 
     def rival(self, system: int, segment: int) -> str:
         """The translation to ask "why not this?" about: one that scores higher, else the first reference."""

@@ -69,6 +69,17 @@ def test_what_a_runs_terms_rule_out_shows_no_search_error(t5, decoding, guard, v
     assert judged(t5, decoding, item)[0].verdict == verdict
 
 
+def test_another_runs_output_is_scored_in_the_tokens_that_it_was_written_in(t5, sheet):
+    source = "This was also confirmed by Peter Arnold from the Offenburg District Office."
+    (beam,) = judged(t5, Decoding(), Item(0, source))
+    assert beam.comparison.tokens
+    sheet.save_outputs(2, [beam])
+    written = sheet.item(1, 0).written
+    item = Item(0, source, (), (beam.text,), "Nein.", Comparison(beam.comparison.score - 0.01))
+    verdicts = [judged(t5, Decoding(), each)[0].verdict for each in (item, item._replace(written=written))]
+    assert verdicts == ["best-known", "search-error"]
+
+
 def test_a_refused_segment_stops_nothing_and_a_given_output_is_checked(t5):
     items = Item(0, "word " * 3000), Item(1, MAP, output="Ja, 7."), Item(2, MAP), Item(3, "12", ("13",))
     answers = list(assess(job_for(t5, "en", "de", Decoding(beams=1)), items))
