@@ -20,6 +20,7 @@ from beamscope.engine.formats.registry import (
     open_document,
     require_suffix,
 )
+from beamscope.engine.jobs.delivery import missing_characters
 from beamscope.engine.jobs.rows import Row, rows_of, translations
 from beamscope.engine.text.line_breaks import unwrapped
 from beamscope.engine.text.tagged import require_plain
@@ -87,6 +88,8 @@ def _run(work: Pretranslation, document: Document, rows: list[Row], *, keeps_bot
             json_line(row_report(row, document.units[row.unit].codes, traces))
             for row, traces in (filled if arguments.json else ())
         ]
+        if lacking := missing_characters([row for row, _ in filled]):
+            options.warn(lacking)
         if arguments.json and not keeps_both:
             file.write("".join(objects).encode())
             return 0

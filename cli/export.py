@@ -115,7 +115,7 @@ def _export_project(arguments: argparse.Namespace) -> int:
 
     _drop_options(arguments, ("scale", *_OPTIONS), "a project")
     try:
-        warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated)
+        warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated, warn=warn)
     except OutdatedError as error:
         raise BeamscopeError(
             f"{error} Open the project in the window to take the new one, or add --outdated."

@@ -148,6 +148,7 @@ class Node:
     margin: float | None = None  # How far the score of a pruned node fell short.
     reason: str = ""  # The filter that banned it, why it was pruned, or why it had to finish.
     note: str = ""  # Its group, its required terms, or how many samples took it.
+    typed: str = ""  # What an unknown token of a given translation stands for.
 
 
 @dataclass(frozen=True, slots=True)
@@ -249,6 +250,7 @@ class Finished:
     seconds: float = field(default=0.0, compare=False)
     review: Review | None = None  # Of the best hypothesis, if that is a translation.
     utilities: Utilities | None = None
+    restored: dict[str, str] = field(default_factory=dict)  # Letters for unknown tokens, by `Gap.key`.
 
 
 Event: TypeAlias = Started | Step | Finished

@@ -31,6 +31,7 @@ from beamscope.engine.guarding import guard_options, guarded, may_need_guard
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.restoring import Restorer
 from beamscope.engine.search import loop
 from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.strategy import Search
@@ -65,6 +66,7 @@ class Job:
         self.model = model
         self.capture = capture
         self.calibration: Calibration | None = None  # Set it for word links.
+        self.known: dict[str, Sequence[str]] = {}  # By source: translations that may hold its rare letters.
         self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         check_terms(self.decoding)
@@ -166,6 +168,9 @@ class Job:
             prompt.presentation.capitals,
         )
 
+    def restorer(self, prompt: Prompt, started: Started) -> Restorer:
+        return Restorer(self.model, prompt, started, self.known.get(started.source, ()))
+
     def _require_fit(self, text: str, prompt: Prompt) -> None:
         name, limit = self.model.info.name, min(self.model.positions or LONGEST_SOURCE, LONGEST_SOURCE)
         if len(prompt.tokens) > limit:
@@ -239,7 +244,9 @@ class Job:
                     raise AbandonedError
                 if not searches[row].live:
                     seconds = time.perf_counter() - began
-                    yield indices[row], finish(searches[row], starts[row], self.model.trained_length, seconds)
+                    search, started = searches[row], starts[row]
+                    restorer = self.restorer(search.prompt, started)
+                    yield indices[row], finish(search, started, restorer, self.model.trained_length, seconds)
 
 
 @cache

@@ -1,16 +1,16 @@
 """From a prefix and terms, as typed, to a model's own tokens."""
 
-from itertools import product
+from itertools import groupby, product
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import SourceToken
 from beamscope.engine.models.loading import Model
 from beamscope.engine.models.protocol import Prompt, Rules
-from beamscope.engine.search.lexicon import Route
+from beamscope.engine.search.lexicon import UNKNOWN_LETTER, Route
 from beamscope.engine.search.steering import Beginning, Requirement, Steering
-from beamscope.engine.text.spelling import UNKNOWN_MARK
-from beamscope.engine.text.terms import Term
+from beamscope.engine.text.gaps import UNKNOWN_MARK
+from beamscope.engine.text.terms import LONGEST_TERM, Term
 
 _LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
 _UNWRITABLE = "\U000f0000"  # Tokenizers read the unknown mark itself as two question marks.
@@ -24,7 +24,7 @@ def check_terms(decoding: Decoding) -> None:
 
 def unwritable(model: Model, prompt: Prompt, prefix: str) -> tuple[str, ...]:
     """The typed characters that a prefix's unknown tokens stand for."""
-    unknown = (token.span for token in _tokenise(model, prompt, prefix) if token.piece.kind == "unknown")
+    unknown = (token.span for token in tokenise(model, prompt, prefix) if token.piece.kind == "unknown")
     return tuple(prefix[slice(*span)] if span else "" for span in unknown)
 
 
@@ -37,8 +37,12 @@ def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules)
             f"The given beginning has {len(beginning.tokens):,} tokens, and the longest output is "
             f"{decoding.max_length:,}. Raise that limit."
         )
-    required = [each for term in decoding.require if (each := _requirement(model, Term(term))).routes]
-    banned = [Term(term) for term in decoding.ban]
+    required = [_requirement(model, Term(term)) for term in decoding.require]
+    required = [each for each in required if each.routes]
+    banned = [_as_written(model, Term(term)) for term in decoding.ban]
+    # A model that is made to end a word with its unknown token goes on writing that token.
+    endings = (each.term.text for each in required if each.term.text.endswith(UNKNOWN_LETTER))
+    banned += [Term(f"{text[-LONGEST_TERM + 2 :]} {UNKNOWN_LETTER}*") for text in endings]
     return Steering(model.lexicon, len(prompt.start), rules.end, beginning, banned, required)
 
 
@@ -50,7 +54,7 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
     prefix = decoding.prefix
     if not prefix.strip():
         return Beginning()
-    pieces = [token.piece for token in _tokenise(model, prompt, prefix)]
+    pieces = [token.piece for token in tokenise(model, prompt, prefix)]
     if decoding.end_after_prefix:
         return Beginning(tuple(piece.id for piece in pieces), ends=True)
     is_whole, firm = prefix[-1].isspace(), len(pieces)
@@ -63,16 +67,34 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
     return Beginning(tuple(piece.id for piece in pieces[:firm]), rest)
 
 
-def _tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
+def tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
+    """A text as the model would write it. A mark in it is the unknown token."""
     return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
+def _as_written(model: Model, term: Term) -> Term:
+    """The term with the unknown token for the characters that the model lacks, if it has any such."""
+    writes = model.family.vocabulary.writes
+    masked = [
+        "".join("".join(run) if known else UNKNOWN_LETTER for known, run in groupby(spelling, writes))
+        for spelling in term.spellings()
+    ]
+    text = min(masked, key=lambda each: each.count(UNKNOWN_LETTER))
+    if UNKNOWN_LETTER not in text:
+        return term
+    written = Term(text + term.typed.removeprefix(term.text))
+    written.starts_word, written.ends_word = term.starts_word, term.ends_word  # Not so in Chinese.
+    return written
+
+
 def _requirement(model: Model, term: Term) -> Requirement:
-    """Without routes if the model has no tokens for it."""
-    routes = []
-    for spelling in term.spellings():
-        text = " " * term.starts_word + spelling
-        pieces = [each.piece for each in model.family.vocabulary.encode_output(text)]
-        if all(piece.kind == "text" for piece in pieces):
+    """Without routes if the model has no way to write it."""
+    routes, written = [], _as_written(model, term)
+    for spelling in written.spellings():
+        text = " " * written.starts_word + spelling
+        located = model.family.vocabulary.encode_output(text.replace(UNKNOWN_LETTER, _UNWRITABLE))
+        pieces = [each.piece for each in located]
+        lacking = [piece.kind for piece in pieces if piece.kind != "text"]
+        if lacking == ["unknown"] * text.count(UNKNOWN_LETTER):
             routes.append(Route(model.lexicon, text.encode(), pieces))
-    return Requirement(term, tuple(routes))
+    return Requirement(written, tuple(routes))

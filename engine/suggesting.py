@@ -3,10 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from beamscope.engine.analysis.alternative import Alternative
-from beamscope.engine.events import Started
 from beamscope.engine.job import Job
 from beamscope.engine.search.words import Found, WordSearch
-from beamscope.engine.text.spelling import spell
+from beamscope.engine.text.spelling import Spelling, spell
 
 
 def alternatives(job: Job, text: str, before: Sequence[int], count: int) -> Iterator[list[Alternative]]:
@@ -16,9 +15,14 @@ def alternatives(job: Job, text: str, before: Sequence[int], count: int) -> Iter
     # A preview that loops is cut well before the longest output.
     longest = min(plain.decoding.max_length or 0, len(before) + 2 * len(prompt.tokens) + 20)
     search, started = WordSearch(plain, job.model.lexicon, before, count, longest), job.started(text, prompt)
+    restorer = job.restorer(prompt, started)
 
     def listed() -> list[Alternative]:
-        return [_alternative(found, started, len(before)) for found in search.words.values()]
+        words = list(search.words.values())
+        outputs = [[node.piece for node in found.path.nodes()] for found in words]
+        restored = restorer.restored(outputs)
+        spellings = (spell(pieces, started, restored) for pieces in outputs)
+        return [_alternative(*each, len(before)) for each in zip(words, spellings, strict=True)]
 
     is_told = False
     for _ in job.steps(search, record=False):
@@ -28,7 +32,6 @@ def alternatives(job: Job, text: str, before: Sequence[int], count: int) -> Iter
     yield listed()
 
 
-def _alternative(found: Found, started: Started, first: int) -> Alternative:
-    spelling = spell([node.piece for node in found.path.nodes()], started)
+def _alternative(found: Found, spelling: Spelling, first: int) -> Alternative:
     spans = [span for span in spelling.spans[first : found.length] if span and span[0] < span[1]]
     return Alternative(found.log_prob, spelling.text, (spans[0][0], spans[-1][1]), found.is_complete)

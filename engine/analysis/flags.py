@@ -1,23 +1,35 @@
 """Warnings about what a model could not read or write: unknown characters and length limits."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 import regex
 
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Piece, Span, Started
+from beamscope.engine.text.gaps import UNKNOWN_MARK, folded
 from beamscope.engine.text.line_breaks import LINE_BREAK
-from beamscope.engine.text.spelling import UNKNOWN_MARK, Spelling, spell
-from beamscope.engine.text.stand_ins import list_marker_of
+from beamscope.engine.text.spelling import Spelling, spell
+from beamscope.engine.text.words import SPACED_LETTER
 
 _LINE_BREAK = regex.compile(LINE_BREAK)
+_MARKED_WORD = regex.compile(rf"(?:{SPACED_LETTER})*⁇(?:{SPACED_LETTER}|⁇)*")
 _VISIBLE = regex.compile(r"[^\s\p{Cf}\p{M}]")
 
 
-def writing_flags(started: Started, path: Sequence[Node], trained_length: int) -> Iterator[Flag]:
+def writing_flags(
+    started: Started, path: Sequence[Node], trained_length: int, spelling: Spelling | None = None
+) -> Iterator[Flag]:
     """For a text that the model wrote."""
-    spelling = spell([node.piece for node in path], started)
-    yield from _unknown_characters(started, path, spelling)
+    spelling = spelling or spell([node.piece for node in path], started)
+    if spelling.doubtful:
+        source, target = zip(*spelling.doubtful, strict=True)
+        message = (
+            f"The model cannot read {quoted(started.source, source)}. "
+            "It was copied from the source: check its place."
+        )
+        yield Flag("unknown-characters", message, source, target)
+    yield from _missing_characters(started, spelling.text)
     if path[-1].reason == LENGTH_LIMIT:
         message = (
             f"The translation was cut off at the limit of {len(path)} tokens. "
@@ -28,17 +40,20 @@ def writing_flags(started: Started, path: Sequence[Node], trained_length: int) -
 
 
 def reading_flags(evidence: Evidence, trained_length: int) -> Iterator[Flag]:
-    """For a text that the model was given."""
-    started = evidence.started
-    source = _unreadable_source(started)
-    target = _unreadable(evidence.text, list(zip(evidence.pieces, evidence.spans, strict=True)))
-    if marker := list_marker_of(started.source, started.stand_ins):
-        target = [span for span in target if evidence.text[: span[1]].strip() not in marker]
-    if source or target:
-        both = filter(None, [quoted(started.source, source), quoted(evidence.text, target)])
-        message = f"The model cannot read {' or '.join(dict.fromkeys(both))}, so its scores there say little."
-        yield Flag("unknown-characters", message, tuple(source), tuple(target))
+    """For a text that the model was given. A few letters that the model lacks are no fault of that text."""
+    started, text = evidence.started, evidence.text
+    yield from _missing_characters(started, text)
+    unreadable = _unreadable(text, list(zip(evidence.pieces, evidence.spans, strict=True)))
+    foreign = [span for span in unreadable if text[slice(*span)] not in started.source]
+    if 2 * sum(c.isalpha() for span in foreign for c in text[slice(*span)]) > sum(map(str.isalpha, text)) > 3:
+        message = f"The model cannot read {quoted(text, foreign)}, so its scores there say little."
+        yield Flag("unknown-characters", message, (), tuple(foreign))
     yield from _long_source(started, trained_length)
+
+
+def unrestored_words(text: str) -> list[Span]:
+    """The words that still have a mark in place of a character."""
+    return [found.span() for found in _MARKED_WORD.finditer(text)]
 
 
 def _unreadable_source(started: Started) -> list[Span]:
@@ -57,22 +72,25 @@ def _unreadable(text: str, tokens: Sequence[tuple[Piece, Span | None]]) -> list[
     return sorted(unknown + [found.span() for found in _VISIBLE.finditer(text) if found.start() not in read])
 
 
-def _unknown_characters(started: Started, path: Sequence[Node], spelling: Spelling) -> Iterator[Flag]:
-    unreadable = _unreadable_source(started)
-    written = {i: span for i, span in enumerate(spelling.spans) if span and path[i].piece.kind == "unknown"}
-    carried = list(spelling.carried.values())
-    if carried:
-        message = (
-            f"The model cannot read {quoted(started.source, carried)}. "
-            "It was copied from the source: check its place."
-        )
-        yield Flag("unknown-characters", message, tuple(carried), tuple(written[i] for i in spelling.carried))
-    if lost := [span for span in unreadable if span not in carried]:
+def _missing_characters(started: Started, text: str) -> Iterator[Flag]:
+    """Characters that the model could not read and the text lacks, and marks that are left in it."""
+    present, lost = Counter(folded(text)), []
+    for span in _unreadable_source(started):
+        wanted = Counter(_VISIBLE.findall(folded(started.source[slice(*span)])))
+        if not wanted <= present:
+            lost.append(span)
+        elif not any(map(str.isalpha, wanted)):  # A name may be said once for twice, but a symbol counts.
+            present -= wanted
+    if lost:
         message = f"The model cannot read {quoted(started.source, lost)}, and the translation lacks it."
         yield Flag("unknown-characters", message, tuple(lost))
-    if marks := [span for span in written.values() if spelling.text[slice(*span)] == UNKNOWN_MARK]:
-        message = f"The model wrote a character that it has no token for, shown as {UNKNOWN_MARK}."
-        yield Flag("unknown-characters", message, (), tuple(marks))
+    if text.count(UNKNOWN_MARK) > started.source.count(UNKNOWN_MARK):
+        words = unrestored_words(text)
+        message = (
+            f"{quoted(text, words)} lacks a character that the model cannot write. "
+            f"Type it in place of {UNKNOWN_MARK}."
+        )
+        yield Flag("unknown-characters", message, (), tuple(words))
 
 
 def quoted(text: str, spans: Sequence[Span]) -> str:

@@ -3,8 +3,9 @@
 import math
 
 from beamscope.engine.analysis.standings import is_final, pool, standings
+from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import LENGTH_LIMIT, Fate, Node, Step, Stop
-from beamscope.engine.text.spelling import spell, word_label
+from beamscope.engine.text.spelling import word_label
 from beamscope.engine.trace import Trace
 
 
@@ -157,6 +158,6 @@ def _token(trace: Trace, node: Node) -> str:
 
 def _words(trace: Trace, node: Node) -> str:
     """The last few words of a hypothesis."""
-    text = " ".join(spell([each.piece for each in trace.path(node.id)], trace.started).text.split())
+    text = " ".join(Branch(trace, node.id).text.split())
     tail = " ".join(text.split(" ")[-3:])[-30:]
     return f"“{'…' * (tail != text)}{tail}”" if text else "the empty text"

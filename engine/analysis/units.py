@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import groupby
 
-from beamscope.engine.events import Expansion, Piece, Span, Started
-from beamscope.engine.text.spelling import spell, subword_label, word_label
+from beamscope.engine.events import Expansion, Node, Piece, Span, Started
+from beamscope.engine.text.spelling import Spelling, spell, subword_label, word_label
 from beamscope.engine.text.words import group_words
 from beamscope.engine.trace import Trace
 
@@ -25,7 +25,7 @@ class Branch:
         self.trace = trace
         self.tip = node
         self.nodes = trace.path(node)
-        self.spelling = spell([each.piece for each in self.nodes], trace.started)
+        self.spelling = _spelling(trace, node, self.nodes)
         self.text = self.spelling.text
 
     @cached_property
@@ -42,6 +42,18 @@ class Branch:
     def entropy(self, unit: Unit) -> float:
         """At the most uncertain of the unit's tokens."""
         return max(self.expansions[index].entropy for index in unit.tokens)
+
+
+def _spelling(trace: Trace, tip: int, nodes: Sequence[Node]) -> Spelling:
+    """A hypothesis reads as it was recorded, since its flags and words refer to that text."""
+    pieces = [node.piece for node in nodes]
+    given = [node.typed for node in nodes if node.piece.kind == "unknown"]
+    restored = trace.finished.restored if trace.finished else None
+    spelling = spell(pieces, trace.started, restored, given if any(given) else ())
+    recorded = next((each for each in trace.hypotheses if each.node == tip and each.tokens), None)
+    if recorded and recorded.text != spelling.text and len(recorded.tokens) == len(nodes):
+        return Spelling(recorded.text, [token.span for token in recorded.tokens], spelling.own)
+    return spelling
 
 
 def source_units(started: Started, subwords: bool) -> list[Unit]:

@@ -2,17 +2,23 @@
 
 import os
 from collections import Counter
+from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
 
+from beamscope.engine.analysis.flags import quoted, unrestored_words
 from beamscope.engine.documents.atomic import is_same_file, replacing
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import require_suffix
 from beamscope.engine.jobs.memory import Pair, write_memory
 from beamscope.engine.jobs.revision import digest, revised_source
-from beamscope.engine.jobs.rows import translations
+from beamscope.engine.jobs.rows import Row, translations
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.counting import counted
+from beamscope.engine.text.gaps import UNKNOWN_MARK
+from beamscope.engine.text.tagged import plain
+
+_MOST_NAMED = 10
 
 
 class OutdatedError(BeamscopeError):
@@ -23,12 +29,17 @@ class OutdatedError(BeamscopeError):
 
 
 def export_project(
-    project: str | os.PathLike[str], output: str | os.PathLike[str], *, outdated: bool = False
+    project: str | os.PathLike[str],
+    output: str | os.PathLike[str],
+    *,
+    outdated: bool = False,
+    warn: Callable[[str], object] | None = None,
 ) -> list[str]:
     """Write a document project's translation, and return warnings. The project is only read.
 
     `output` is a file or a folder. A .tmx file gets the confirmed segments as a memory. If the client's file
     has changed since the project was made, its translation is refused unless `outdated` is set.
+    Words that still lack a character are named to `warn` before anything is written, or else in the warnings.
     """
     bench, path = Workbench.open(Path(project), snapshot=True), Path(output)
     with closing(bench.project):
@@ -36,11 +47,29 @@ def export_project(
             path /= suggested_name(bench)
         if is_same_file(path, Path(bench.project.fact("origin"))):
             raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
-        if path.suffix.lower() == ".tmx":
+        is_memory, notes = path.suffix.lower() == ".tmx", list[str]()
+        if lacking := missing_characters(bench.rows, only_confirmed=is_memory):
+            (warn or notes.append)(lacking)
+        if is_memory:
             export_memory(bench, path)
-            return bench.notes
+            return [*notes, *bench.notes]
         unfinished = export_translation(bench, path, outdated=outdated)
-        return [*bench.notes, f"{path} has {unfinished}."] if unfinished else bench.notes
+        notes += bench.notes
+        return [*notes, f"{path} has {unfinished}."] if unfinished else notes
+
+
+def missing_characters(rows: Sequence[Row], *, only_confirmed: bool = False) -> str:
+    """A sentence that names the words with a mark in place of a character. Empty if there are none."""
+    places = []
+    for number, row in enumerate(rows, 1):
+        target = plain(row.target or "")
+        is_exported = row.state == "confirmed" or not only_confirmed
+        if is_exported and target.count(UNKNOWN_MARK) > row.source.count(UNKNOWN_MARK):
+            places.append(f"{quoted(target, unrestored_words(target))} in segment {number}")
+    if len(places) > _MOST_NAMED:
+        places[_MOST_NAMED:] = [f"and {counted(len(places) - _MOST_NAMED, 'more segment')}"]
+    opening = f"{UNKNOWN_MARK} stands for a character that the model cannot write"
+    return f"{opening}: {'; '.join(places)}." if places else ""
 
 
 def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) -> str:

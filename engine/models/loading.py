@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
@@ -23,6 +23,7 @@ from beamscope.engine.models.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.models.networks import build_network
 from beamscope.engine.models.protocol import Network, Rules
 from beamscope.engine.search.lexicon import Lexicon
+from beamscope.engine.text.word_lists import Speller
 
 LONGEST_SOURCE = 2048
 """In tokens, for a model whose positions have no end of their own."""
@@ -40,6 +41,12 @@ class Model:
     inputs: int  # The size of the input embedding.
     outputs: int  # The size of the output layer.
     decoder_only: bool
+    _spellers: dict[str, Speller] = field(default_factory=dict, compare=False, repr=False)
+
+    def speller(self, language: str) -> Speller:
+        if language not in self._spellers:
+            self._spellers[language] = Speller(language, self.family.vocabulary.writes)
+        return self._spellers[language]
 
     @cached_property
     def lexicon(self) -> Lexicon:

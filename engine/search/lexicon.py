@@ -8,8 +8,10 @@ from itertools import accumulate
 import numpy as np
 
 from beamscope.engine.events import Array, Piece
-from beamscope.engine.text.spelling import UNKNOWN_MARK
 from beamscope.engine.text.terms import is_letter
+
+UNKNOWN_LETTER = "\ua78f"
+"""How steering spells the unknown token. It is a letter, so that "c", the token and "ur" make one word."""
 
 _AFTER_ALL = b"\xff"  # No UTF-8 text has this byte.
 
@@ -18,7 +20,7 @@ class Lexicon:
     def __init__(self, pieces: Sequence[Piece]) -> None:
         """Every piece, in the order of their ids."""
         self._pieces = pieces
-        entries = sorted((piece.data, piece.id) for piece in pieces if piece.kind == "text" and piece.data)
+        entries = sorted((data, piece.id) for piece in pieces if (data := self.data(piece.id)))
         self._spellings, self._ids = [data for data, _ in entries], [token for _, token in entries]
 
     def written(self, tokens: Sequence[int]) -> bytes:
@@ -26,7 +28,7 @@ class Lexicon:
 
     def data(self, token: int) -> bytes:
         piece = self._pieces[token]
-        return {"text": piece.data, "unknown": UNKNOWN_MARK.encode()}.get(piece.kind, b"")
+        return {"text": piece.data, "unknown": UNKNOWN_LETTER.encode()}.get(piece.kind, b"")
 
     def starting_with(self, data: bytes) -> list[int]:
         first, last = (bisect_left(self._spellings, each) for each in (data, data + _AFTER_ALL))
@@ -50,8 +52,8 @@ class Lexicon:
 
     @cached_property
     def word_ends(self) -> Array:
-        """The same, where a hyphen, an apostrophe or an unknown character joins two parts of one word."""
-        joining = tuple(mark.encode() for mark in ("-", "'", "’", UNKNOWN_MARK))
+        """The same, where a hyphen or an apostrophe joins two parts of one word."""
+        joining = tuple(mark.encode() for mark in ("-", "'", "’"))
         return np.array(
             [t for t in self.boundaries.tolist() if not self.data(t).startswith(joining)], np.int64
         )
@@ -59,7 +61,7 @@ class Lexicon:
 
 def _is_boundary(piece: Piece) -> bool:
     if piece.kind != "text" or not piece.data:
-        return piece.kind in ("end", "unknown")
+        return piece.kind == "end"
     first = piece.data.decode(errors="surrogateescape")[0]
     # Of a character that is cut short, only these two first bytes promise punctuation.
     return piece.data[0] in (0xE2, 0xE3) if "\udc80" <= first <= "\udcff" else not is_letter(first)
@@ -70,8 +72,8 @@ class Route:
 
     def __init__(self, lexicon: Lexicon, data: bytes, pieces: Sequence[Piece]) -> None:
         self._lexicon, self.data = lexicon, data
-        offsets = accumulate((len(piece.data) for piece in pieces), initial=0)
-        fits = data.startswith(b"".join(piece.data for piece in pieces))
+        offsets = accumulate((len(lexicon.data(piece.id)) for piece in pieces), initial=0)
+        fits = data.startswith(lexicon.written([piece.id for piece in pieces]))
         self._usual = {offset: [p.id] for offset, p in zip(offsets, pieces, strict=False)} if fits else {}
 
     def tokens_at(self, offset: int) -> list[int]:

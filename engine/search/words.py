@@ -10,7 +10,6 @@ from beamscope.engine.events import Array, Fate, Node
 from beamscope.engine.search.lexicon import Lexicon
 from beamscope.engine.search.prediction import Prediction, Reading
 from beamscope.engine.search.strategy import Path, Search
-from beamscope.engine.text.spelling import UNKNOWN_MARK
 from beamscope.engine.text.terms import is_letter
 
 _LONGEST_WORD = 16  # Tokens.
@@ -79,7 +78,7 @@ class WordSearch(Search):
         options[list(self.rules.end)] = -math.inf
         if word and not word.endswith("\ufffd"):
             # Punctuation, or a token of a script without spaces, is whole as it stands.
-            if not (is_letter(word[-1]) or word[-1] in "-'’" + UNKNOWN_MARK):
+            if not (is_letter(word[-1]) or word[-1] in "-'’"):
                 self._note(word, own, row, prediction, None)
                 return []
             ending = float(np.exp(options[lexicon.word_ends]).sum())

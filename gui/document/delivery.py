@@ -48,13 +48,20 @@ class Delivery(QObject):
             self._host, str(delivery.OutdatedError(source)), "Export the earlier version"
         ):
             return
+        if not self._may_lack(delivery.missing_characters(bench.rows)):
+            return
         suggested = bench.project.path.with_name(delivery.suggested_name(bench))
         kinds = f"The client's format (*{suggested.suffix})"
         if path := file_to_save(self._host, "Export the translation", kinds, suggested):
             self.export(path, outdated=source is not None)
 
+    def _may_lack(self, characters: str) -> bool:
+        return not characters or confirmed(self._host, characters, "Export anyway")
+
     def _ask_for_memory(self, bench: Workbench) -> None:
         delivery.require_confirmed(bench)
+        if not self._may_lack(delivery.missing_characters(bench.rows, only_confirmed=True)):
+            return
         file = bench.document.file
         suggested = bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}.tmx")
         if path := file_to_save(self._host, "Export confirmed segments", MEMORIES, suggested):

@@ -128,9 +128,10 @@ def test_curly_quotes_reach_the_model(t5):
         ("So a < b holds.", "<"),
     ],
 )
-def test_unknown_characters_are_flagged(t5, text, strange):
-    flags = [flag for flag in t5.translate(text, target="de").flags if flag.kind == "unknown-characters"]
-    assert any(strange in text[slice(*span)] for flag in flags for span in flag.source_spans)
+def test_unknown_characters_come_through_unflagged(t5, text, strange):
+    trace = t5.translate(text, target="de")
+    assert strange in trace.best.text
+    assert "unknown-characters" not in [flag.kind for flag in trace.flags]
 
 
 def test_a_cut_off_translation_is_flagged(t5):

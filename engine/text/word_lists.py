@@ -1,0 +1,178 @@
+"""Which characters fit a gap in a word, by the words and the alphabet of its language."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, cached_property
+from itertools import groupby, product
+from typing import NamedTuple, TypeAlias
+
+import regex
+
+from beamscope.engine import languages
+from beamscope.engine.text.gaps import UNKNOWN_MARK, Gap, folded
+
+Weights: TypeAlias = dict[str, float]
+"""Fillings for a gap, each with how much speaks for it."""
+
+_WORD = regex.compile(r"[\w\p{S}]+")
+_SPELT = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:…«“„\"(–—]|\s-)\W*")
+_LIST_NAMES = {"bs": "sh", "hr": "sh", "sr-Latn": "sh", "no": "nb", "tl": "fil"}
+_SURE = 0.8  # A filling is taken if it has this share of all the weight.
+_REACH = 24  # Letters on each side of a gap.
+_CONTEXT = 5  # The same, in a script without spaces.
+_COMMON = 1e-3  # A letter that is a word in itself is at least this frequent.
+_UNLISTED = 1e-9  # The frequency of a character that is no word.
+_USUAL_LETTER = 4  # Times in the names of countries, languages and months.
+_LETTER_ODDS = 15.0  # How many times less likely a stem is to fit by chance, for each further letter.
+
+
+class Fit(NamedTuple):
+    """A listed word that covers a gap."""
+
+    filling: str
+    frequency: float
+    before: int  # How many letters it takes in on each side.
+    after: int
+
+
+class WordIndex:
+    """Words that a model cannot write whole, looked up by what it does write of them."""
+
+    def __init__(self, words: Iterable[tuple[str, float]], writes: Callable[[str], bool]) -> None:
+        """Each word comes with its frequency."""
+        self._fillings: dict[tuple[str, str], list[tuple[str, float]]] = defaultdict(list)
+        for word, frequency in words:
+            if all(map(writes, word)):
+                continue
+            runs = [(known, "".join(run)) for known, run in groupby(word, writes)]
+            written = [folded(run) if known else UNKNOWN_MARK for known, run in runs]
+            for i, (known, run) in enumerate(runs):
+                if not known:
+                    self._fillings["".join(written[:i]), "".join(written[i + 1 :])].append((run, frequency))
+
+    @classmethod
+    def of_texts(cls, texts: Iterable[str], writes: Callable[[str], bool]) -> "WordIndex":
+        return cls(((word, 1.0) for text in texts for word in _WORD.findall(text)), writes)
+
+    def fits(self, gap: Gap) -> Iterator[Fit]:
+        """The words that make up the gap's word, or a part of it, as in a compound."""
+        left, right = map(folded, gap.word)
+        for before, after in product(range(min(len(left), _REACH) + 1), range(min(len(right), _REACH) + 1)):
+            for filling, frequency in self._fillings.get((left[len(left) - before :], right[:after]), ()):
+                yield Fit(filling, frequency, before, after)
+
+    def longest(self, gap: Gap, shortest: int) -> str:
+        """The filling of the longest word that fits: the gap's whole word, or `shortest` letters of it."""
+        needed = min(shortest, len("".join(gap.word)))
+        fits = (fit for fit in self.fits(gap) if fit.before + fit.after >= needed)
+        best = max(fits, key=lambda fit: fit.before + fit.after, default=None)
+        return best.filling if best else ""
+
+
+class Speller:
+    """For one model and target language. Its word list is read when the first gap needs it."""
+
+    def __init__(self, language: str, writes: Callable[[str], bool]) -> None:
+        self._language, self.writes = language, cache(writes)
+
+    def whole(self, gap: Gap) -> Weights:
+        """The fillings that make a listed word of the gap's word."""
+        if not languages.writes_spaces(self._language) and not any(gap.spaced_word):
+            return self._in_running_text(gap)
+        length = len(folded("".join(gap.word)))
+        if not length and not (_opens_sentence(gap) and regex.match(r"\s+\w", gap.after)):
+            return {}
+        fits = (fit for fit in self._index.fits(gap) if fit.before + fit.after == length)
+        return self._in_case(
+            gap, ((f.filling, f.frequency) for f in fits if length or f.frequency >= _COMMON)
+        )
+
+    def partial(self, gap: Gap) -> Weights:
+        """The language's letters that make a listed word of a part of it. Else all that the model lacks."""
+        if gap.spaced_word[1].istitle() or not any(map(str.isalpha, "".join(gap.spaced_word))):
+            return {}
+        alphabet = _alphabet(self._language)
+        stems = (
+            (fit.filling, fit.frequency * _LETTER_ODDS ** (fit.before + fit.after))
+            for fit in self._index.fits(gap)
+            if fit.before + fit.after and all(letter in alphabet for letter in fit.filling)
+        )
+        return self._in_case(gap, stems) or self._in_case(gap, ((letter, 1.0) for letter in alphabet))
+
+    @cached_property
+    def _index(self) -> WordIndex:
+        forms = ((form, each) for word, each in _words(self._language) for form in {word, word.capitalize()})
+        return WordIndex(forms, self.writes)
+
+    @cached_property
+    def _frequencies(self) -> Weights:
+        return dict(_words(self._language))
+
+    def _in_running_text(self, gap: Gap) -> Weights:
+        """Without spaces, a word fits only as well as the text around it still falls into words."""
+        left, right = gap.word[0][-_CONTEXT:], gap.word[1][:_CONTEXT]
+        weights: Weights = defaultdict(float)
+        for filling, frequency, before, after in self._index.fits(gap):
+            rest = self._likelihood(left[: max(len(left) - before, 0)]) * self._likelihood(right[after:])
+            # On its own, any character would fit. That counts against the others, and for none.
+            weights[filling if before + after else ""] += frequency * rest
+        return weights
+
+    def _likelihood(self, text: str) -> float:
+        """Of the best way to cut a text into words."""
+        best = [1.0]
+        for end in range(1, len(text) + 1):
+            cuts = (best[start] * self._frequencies.get(text[start:end], 0.0) for start in range(end))
+            best.append(max(*cuts, best[-1] * _UNLISTED))
+        return best[-1]
+
+    def _in_case(self, gap: Gap, fillings: Iterable[tuple[str, float]]) -> Weights:
+        """Each in the letter case that its place calls for, unless the model could have written that."""
+        left, right = gap.spaced_word
+        weights: Weights = defaultdict(float)
+        for filling, weight in fillings:
+            if (left + right).isupper() and len(left + right) > 1:
+                cased = filling.upper()
+            elif left:
+                cased = filling.lower()
+            else:  # A letter from outside the alphabet opens a name.
+                is_foreign = filling[0] not in _alphabet(self._language)
+                cased = filling.capitalize() if is_foreign or _opens_sentence(gap) else filling
+            if not any(map(self.writes, cased)):
+                weights[cased] += weight
+        return weights
+
+
+def clear_best(weights: Weights) -> str:
+    """The filling that clearly outweighs the others, if one does. A small letter stands for its capital."""
+    best = max(weights, key=lambda filling: (weights[filling], filling.islower()), default="")
+    weight = sum(each for filling, each in weights.items() if filling.lower() == best.lower())
+    return best if weight >= _SURE * sum(weights.values()) else ""
+
+
+def _opens_sentence(gap: Gap) -> bool:
+    return _OPENS_SENTENCE.match(gap.before) is not None
+
+
+def _words(language: str) -> Iterator[tuple[str, float]]:
+    """Those with a letter outside ASCII, in lower case, each with its frequency."""
+    import wordfreq  # It takes a while, and most translations have no gap.
+
+    name = _LIST_NAMES.get(language, languages.base(language))
+    path = wordfreq.available_languages().get(name)
+    if path and (language in _LIST_NAMES or languages.script(language) == languages.script(name)):
+        for rank, words in enumerate(wordfreq.read_cBpack(path)):
+            frequency = wordfreq.cB_to_freq(-rank)
+            yield from ((word, frequency) for word in words if not word.isascii() and _SPELT.fullmatch(word))
+
+
+@cache
+def _alphabet(language: str) -> list[str]:
+    """In both cases. It is read from CLDR's names in that language."""
+    if not language or (locale := languages.locale(language)) is None:
+        return []
+    groups = locale.territories, locale.languages, locale.months["format"]["wide"]
+    counts = Counter(c for names in groups for name in names.values() for c in name.lower() if c.isalpha())
+    small = [letter for letter, count in counts.most_common() if count >= _USUAL_LETTER]
+    return list(dict.fromkeys(form for letter in small for form in (letter, letter.capitalize())))
