@@ -66,7 +66,7 @@ class Job:
         self.model = model
         self.capture = capture
         self.calibration: Calibration | None = None  # Set it for word links.
-        self.known: dict[str, Sequence[str]] = {}  # By source: translations that may hold its rare letters.
+        self.known: Sequence[str] = ()  # The user's words in the target language, for their rare letters.
         self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         check_terms(self.decoding)
@@ -169,7 +169,7 @@ class Job:
         )
 
     def restorer(self, prompt: Prompt, started: Started) -> Restorer:
-        return Restorer(self.model, prompt, started, self.known.get(started.source, ()))
+        return Restorer(self.model, prompt, started, self.known)
 
     def _require_fit(self, text: str, prompt: Prompt) -> None:
         name, limit = self.model.info.name, min(self.model.positions or LONGEST_SOURCE, LONGEST_SOURCE)

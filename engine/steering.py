@@ -10,7 +10,7 @@ from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.lexicon import UNKNOWN_LETTER, Route
 from beamscope.engine.search.steering import Beginning, Requirement, Steering
 from beamscope.engine.text.gaps import UNKNOWN_MARK
-from beamscope.engine.text.terms import LONGEST_TERM, Term
+from beamscope.engine.text.terms import Term
 
 _LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
 _UNWRITABLE = "\U000f0000"  # Tokenizers read the unknown mark itself as two question marks.
@@ -40,9 +40,6 @@ def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules)
     required = [_requirement(model, Term(term)) for term in decoding.require]
     required = [each for each in required if each.routes]
     banned = [_as_written(model, Term(term)) for term in decoding.ban]
-    # A model that is made to end a word with its unknown token goes on writing that token.
-    endings = (each.term.text for each in required if each.term.text.endswith(UNKNOWN_LETTER))
-    banned += [Term(f"{text[-LONGEST_TERM + 2 :]} {UNKNOWN_LETTER}*") for text in endings]
     return Steering(model.lexicon, len(prompt.start), rules.end, beginning, banned, required)
 
 
@@ -82,7 +79,7 @@ def _as_written(model: Model, term: Term) -> Term:
     text = min(masked, key=lambda each: each.count(UNKNOWN_LETTER))
     if UNKNOWN_LETTER not in text:
         return term
-    written = Term(text + term.typed.removeprefix(term.text))
+    written = Term(text.join(term.typed.rsplit(term.text, 1)))
     written.starts_word, written.ends_word = term.starts_word, term.ends_word  # Not so in Chinese.
     return written
 
