@@ -115,6 +115,7 @@ class Started(_WithArrays):
     stand_ins: tuple[StandIn, ...] = ()
     capitals: int = 0  # How many of the source's first characters the model read in sentence case.
     guard: Guard | None = None
+    accented: tuple[str, ...] = ()  # Required terms that the model writes without their accents.
 
 
 class Fate(StrEnum):

@@ -35,7 +35,7 @@ from beamscope.engine.restoring import Restorer
 from beamscope.engine.search import loop
 from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.strategy import Search
-from beamscope.engine.steering import check_terms, steering_for, unwritable
+from beamscope.engine.steering import accented_terms, check_terms, steering_for, unwritable
 from beamscope.engine.text.stand_ins import Presentation
 from beamscope.engine.text.template import check_template
 from beamscope.engine.trace import Trace
@@ -166,6 +166,7 @@ class Job:
             unwritable(self.model, prompt, self.decoding.prefix),
             prompt.presentation.stand_ins,
             prompt.presentation.capitals,
+            accented=accented_terms(self.model, prompt, self.decoding),
         )
 
     def restorer(self, prompt: Prompt, started: Started) -> Restorer:

@@ -1,7 +1,6 @@
 """Finding the letters that a model meant where it wrote its unknown token."""
 
 import math
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -13,17 +12,17 @@ from beamscope.engine.events import Piece, Started
 from beamscope.engine.models.loading import Model
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.steering import tokenise
-from beamscope.engine.text.gaps import UNKNOWN_MARK, Gap
+from beamscope.engine.text.gaps import UNKNOWN_MARK, Gap, unaccented
 from beamscope.engine.text.spelling import open_gaps
 from beamscope.engine.text.stand_ins import Presentation
 from beamscope.engine.text.terms import Term
 from beamscope.engine.text.word_lists import Weights, WordIndex, clear_best
 
 _SHORTEST_NAME = 2  # Letters, beside its gaps.
-_RIVAL = 0.02  # A filling with less than this share of the best one's weight is not put to the model.
-_MOST_TRIED = 8
+_RIVAL = 0.002  # A filling with less than this share of the best one's weight is not put to the model.
+_MOST_TRIED = 4
+_PRIOR = 0.5  # The power of the weights in a score, to which the model brings its own sense of frequency.
 _SHORTEST_STEM = 3  # Letters that a word must share with one of the user's, unless the two are the same.
-_LIGATURES = str.maketrans({"œ": "oe", "æ": "ae", "ß": "ss", "ø": "o", "ł": "l", "đ": "d", "ı": "i"})
 
 
 class Restorer:
@@ -61,7 +60,9 @@ class Restorer:
         if not any(gap.spaced_word) and (term := self._terms.longest(gap, 0)):
             return term
         if self._started.target_language and (words := self._speller.whole(gap)):
-            return clear_best(self._reweighed(gap, words))
+            weights = self._reweighed(gap, words)
+            # Between two real words that the model has judged, a narrow lead is enough.
+            return clear_best(weights) or ("" if weights is words else max(weights, key=weights.__getitem__))
         if may_be_copy:
             return ""
         return (
@@ -71,13 +72,15 @@ class Restorer:
         )
 
     def _as_in_source(self, gap: Gap) -> str:
-        """The letters of a name that the source spells without its accents, as Sumperk for Šumperk."""
+        """For a name that the source has without accents: the alphabet's letter, or else the source's."""
         sides = gap.spaced_word
         if len("".join(sides).replace(UNKNOWN_MARK, "")) < _SHORTEST_NAME:
             return ""
         left, right = (regex.escape(side).replace(UNKNOWN_MARK, r"\p{L}{1,3}") for side in sides)
         found = regex.search(rf"\b(?=\p{{Lu}}){left}(\p{{L}}{{1,3}}){right}\b", self._started.source)
-        return found[1] if found else ""
+        if not found:
+            return ""
+        return next((each for each in self._speller.lacking() if unaccented(each) == found[1]), found[1])
 
     def _reweighed(self, gap: Gap, weights: Weights) -> Weights:
         """Close rivals are put to the model, each in a form that it can read: öffnen, coeur."""
@@ -89,12 +92,13 @@ class Restorer:
             return weights
         scores = {form: self._log_prob(gap.before + form + gap.after) for form in set(rivals.values())}
         best = max(scores.values())
-        return {filling: weights[filling] * math.exp(scores[form] - best) for filling, form in rivals.items()}
+        return {
+            filling: weights[filling] ** _PRIOR * math.exp(scores[form] - best)
+            for filling, form in rivals.items()
+        }
 
     def _readable(self, filling: str) -> str:
-        small = filling.lower()
-        bare = "".join(c for c in unicodedata.normalize("NFD", small) if not unicodedata.combining(c))
-        forms = small, bare.translate(_LIGATURES)
+        forms = filling.lower(), unaccented(filling.lower().replace("œ", "oe").replace("æ", "ae"))
         return next((form for form in forms if all(map(self._speller.writes, form))), "")
 
     def _log_prob(self, written: str) -> float:

@@ -9,7 +9,7 @@ from beamscope.engine.models.loading import Model
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.lexicon import UNKNOWN_LETTER, Route
 from beamscope.engine.search.steering import Beginning, Requirement, Steering
-from beamscope.engine.text.gaps import UNKNOWN_MARK
+from beamscope.engine.text.gaps import UNKNOWN_MARK, unaccented
 from beamscope.engine.text.terms import Term
 
 _LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
@@ -28,6 +28,18 @@ def unwritable(model: Model, prompt: Prompt, prefix: str) -> tuple[str, ...]:
     return tuple(prefix[slice(*span)] if span else "" for span in unknown)
 
 
+def accented_terms(model: Model, prompt: Prompt, decoding: Decoding) -> tuple[str, ...]:
+    """The required terms that the model cannot write, and that the source has without accents, as Lodz.
+
+    The model copies those from the source. Made to write its unknown token for them, it loses its way.
+    """
+    texts = (Term(each).text for each in decoding.require)
+    lacking = (text for text in texts if not all(map(model.family.vocabulary.writes, text)))
+    return tuple(
+        text for text in lacking if unaccented(text) != text and Term(unaccented(text)).is_in(prompt.plain)
+    )
+
+
 def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules) -> Steering | None:
     if not (decoding.prefix or decoding.prefix_tokens or decoding.require or decoding.ban):
         return None
@@ -37,7 +49,9 @@ def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules)
             f"The given beginning has {len(beginning.tokens):,} tokens, and the longest output is "
             f"{decoding.max_length:,}. Raise that limit."
         )
-    required = [_requirement(model, Term(term)) for term in decoding.require]
+    plain = accented_terms(model, prompt, decoding)
+    terms = (_respelt(t, unaccented(t.text)) if t.text in plain else t for t in map(Term, decoding.require))
+    required = [_requirement(model, term) for term in terms if _has_a_hold(model, prompt, term)]
     required = [each for each in required if each.routes]
     banned = [_as_written(model, Term(term)) for term in decoding.ban]
     return Steering(model.lexicon, len(prompt.start), rules.end, beginning, banned, required)
@@ -69,6 +83,19 @@ def tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
     return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
+def _respelt(term: Term, text: str) -> Term:
+    return Term(text.join(term.typed.rsplit(term.text, 1)))
+
+
+def _has_a_hold(model: Model, prompt: Prompt, term: Term) -> bool:
+    """A lone unknown token sets a model looping, unless it is in the source or a likely letter."""
+    writes, first = model.family.vocabulary.writes, ord(term.text[0])
+    if term.text in prompt.plain or any(map(writes, term.text.replace(" ", ""))):
+        return True
+    nearby = map(chr, range(first - first % 256, first - first % 256 + 256))  # Of the same script, mostly.
+    return term.text[0].isalpha() and any(c.isalpha() and writes(c) for c in nearby)
+
+
 def _as_written(model: Model, term: Term) -> Term:
     """The term with the unknown token for the characters that the model lacks, if it has any such."""
     writes = model.family.vocabulary.writes
@@ -79,7 +106,7 @@ def _as_written(model: Model, term: Term) -> Term:
     text = min(masked, key=lambda each: each.count(UNKNOWN_LETTER))
     if UNKNOWN_LETTER not in text:
         return term
-    written = Term(text.join(term.typed.rsplit(term.text, 1)))
+    written = _respelt(term, text)
     written.starts_word, written.ends_word = term.starts_word, term.ends_word  # Not so in Chinese.
     return written
 
@@ -93,5 +120,5 @@ def _requirement(model: Model, term: Term) -> Requirement:
         pieces = [each.piece for each in located]
         lacking = [piece.kind for piece in pieces if piece.kind != "text"]
         if lacking == ["unknown"] * text.count(UNKNOWN_LETTER):
-            routes.append(Route(model.lexicon, text.encode(), pieces))
+            routes.append(Route(model.lexicon, text.encode(), pieces, ends_word=written.ends_word))
     return Requirement(written, tuple(routes))

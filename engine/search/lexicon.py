@@ -70,12 +70,21 @@ def _is_boundary(piece: Piece) -> bool:
 class Route:
     """The ways to write some bytes: the tokenizer's own, or with a last token that runs on past them."""
 
-    def __init__(self, lexicon: Lexicon, data: bytes, pieces: Sequence[Piece]) -> None:
-        self._lexicon, self.data = lexicon, data
+    def __init__(
+        self, lexicon: Lexicon, data: bytes, pieces: Sequence[Piece], *, ends_word: bool = False
+    ) -> None:
+        """With `ends_word`, the last token may not run on with a letter."""
+        self._lexicon, self.data, self._ends_word = lexicon, data, ends_word
         offsets = accumulate((len(lexicon.data(piece.id)) for piece in pieces), initial=0)
         fits = data.startswith(lexicon.written([piece.id for piece in pieces]))
         self._usual = {offset: [p.id] for offset, p in zip(offsets, pieces, strict=False)} if fits else {}
 
     def tokens_at(self, offset: int) -> list[int]:
         rest, lexicon = self.data[offset:], self._lexicon
-        return lexicon.starting_with(rest) + (self._usual.get(offset) or lexicon.longest_start_of(rest))
+        last = lexicon.starting_with(rest)
+        if self._ends_word:
+            beyond = (lexicon.data(token)[len(rest) :].decode(errors="ignore") for token in last)
+            last = [
+                token for token, more in zip(last, beyond, strict=True) if not (more and is_letter(more[0]))
+            ]
+        return last + (self._usual.get(offset) or lexicon.longest_start_of(rest))

@@ -3,6 +3,7 @@
 This module finds the gaps of a text, and tells which of an output's are copies of its source's.
 """
 
+import unicodedata
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
@@ -23,6 +24,8 @@ _WORD_BEFORE, _WORD_AFTER = (regex.compile(rf"{way}[\w⁇]*") for way in ("(?r)"
 _SPACED_BEFORE, _SPACED_AFTER = (regex.compile(rf"{way}(?:{SPACED_LETTER}|⁇)*") for way in ("(?r)", ""))
 _NEIGHBOUR_BEFORE = regex.compile(rf"(?r)((?:{SPACED_LETTER})+|\S)\s*")
 _NEIGHBOUR_AFTER = regex.compile(rf"\s*((?:{SPACED_LETTER})+|\S)")
+_LATIN = regex.compile(r"\p{Latin}")
+_STROKES = str.maketrans("łŁøØđĐı", "lLoOdDi")
 _SHARED_LETTERS = 3  # So many in common around a gap make two words forms of one name.
 
 
@@ -134,6 +137,13 @@ def _shared_letters(gap: Gap, original: Gap) -> int:
 def folded(text: str) -> str:
     """For comparing words, whatever their case, and whichever ș and ț they have."""
     return text.casefold().translate(STANDARD_LETTERS)
+
+
+def unaccented(text: str) -> str:
+    """Letter for letter."""
+    return "".join(unicodedata.normalize("NFD", c)[0] if _LATIN.match(c) else c for c in text).translate(
+        _STROKES
+    )
 
 
 def _parts(pieces: Sequence[Piece]) -> list[str]:

@@ -16,8 +16,10 @@ from beamscope.engine.text.gaps import (
     likely_copies,
     source_gaps,
     sure_copies,
+    unaccented,
 )
 from beamscope.engine.text.stand_ins import put_back
+from beamscope.engine.text.terms import Term
 
 
 @dataclass(frozen=True)
@@ -45,6 +47,9 @@ def spell(
     likely = likely_copies({i: gap for i, gap in enumerate(gaps) if i not in fillings}, unused)
     fillings |= {index: gap.characters for index, gap in likely.items()}
     text, spans, own = _joined(pieces, [fillings.get(index, UNKNOWN_MARK) for index in range(len(gaps))])
+    for term in started.accented:
+        for start, end in Term(f"{unaccented(term)}*").spans(text):
+            text = text[:start] + term + text[end:] if end - start == len(term) else text
     if languages.base(started.target_language) == "ro":
         text = text.translate(STANDARD_LETTERS)
 

@@ -1,9 +1,10 @@
 """Which characters fit a gap in a word, by the words and the alphabet of its language."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, cached_property
-from itertools import groupby, product
+from itertools import filterfalse, groupby, product
 from typing import NamedTuple, TypeAlias
 
 import regex
@@ -15,13 +16,15 @@ Weights: TypeAlias = dict[str, float]
 """Fillings for a gap, each with how much speaks for it."""
 
 _WORD = regex.compile(r"[\w\p{S}]+")
-_SPELT = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_LETTER = regex.compile(r"[\p{L}--\p{Lm}]|(?!\p{Inherited})\p{M}", regex.V1)
 _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:…«“„\"(–—]|\s-)\W*")
 _LIST_NAMES = {"bs": "sh", "hr": "sh", "sr-Latn": "sh", "no": "nb", "tl": "fil"}
 _SURE = 0.8  # A filling is taken if it has this share of all the weight.
 _REACH = 24  # Letters on each side of a gap.
+_LONGEST_GAP, _MOST_GAPS = 2, 2  # Letters in one gap, and gaps in one word, that are looked up.
 _CONTEXT = 5  # The same, in a script without spaces.
 _COMMON = 1e-3  # A letter that is a word in itself is at least this frequent.
+_EVERYDAY = 1e-5  # Words that are so frequent have only letters of the alphabet.
 _UNLISTED = 1e-9  # The frequency of a character that is no word.
 _USUAL_LETTER = 4  # Times in the names of countries, languages and months.
 _LETTER_ODDS = 15.0  # How many times less likely a stem is to fit by chance, for each further letter.
@@ -83,7 +86,7 @@ class Speller:
         length = len(folded("".join(gap.word)))
         if not length and not (_opens_sentence(gap) and regex.match(r"\s+\w", gap.after)):
             return {}
-        fits = (fit for fit in self._index.fits(gap) if fit.before + fit.after == length)
+        fits = (fit for fit in self._fits(gap) if fit.before + fit.after == length)
         return self._in_case(
             gap, ((f.filling, f.frequency) for f in fits if length or f.frequency >= _COMMON)
         )
@@ -95,25 +98,38 @@ class Speller:
         alphabet = _alphabet(self._language)
         stems = (
             (fit.filling, fit.frequency * _LETTER_ODDS ** (fit.before + fit.after))
-            for fit in self._index.fits(gap)
+            for fit in self._fits(gap)
             if fit.before + fit.after and all(letter in alphabet for letter in fit.filling)
         )
         return self._in_case(gap, stems) or self._in_case(gap, ((letter, 1.0) for letter in alphabet))
 
-    @cached_property
-    def _index(self) -> WordIndex:
-        forms = ((form, each) for word, each in _words(self._language) for form in {word, word.capitalize()})
-        return WordIndex(forms, self.writes)
+    def lacking(self) -> list[str]:
+        """The letters of the alphabet that the model cannot write."""
+        return [letter for letter in _alphabet(self._language) if not self.writes(letter)]
 
     @cached_property
-    def _frequencies(self) -> Weights:
-        return dict(_words(self._language))
+    def _suspects(self) -> str:
+        """The word list's letters that the model cannot write, or not as a capital."""
+        letters = _word_list(self._language).letters()
+        return "".join(c for c in letters if not (self.writes(c) and self.writes(c.capitalize())))
+
+    def _fits(self, gap: Gap) -> Iterator[Fit]:
+        """Only the words that are made of the gap's neighbours and of lacking letters are looked at."""
+        word = folded("".join(gap.word))
+        if not self._suspects:
+            return iter(())
+        known = f"[{re.escape(word)}]*" if word else ""
+        runs = min(word.count(UNKNOWN_MARK) + 1, _MOST_GAPS)
+        pattern = f"{known}(?:[{self._suspects}]{{1,{_LONGEST_GAP if word else 1}}}{known}){{1,{runs}}}"
+        words = _word_list(self._language).matching(pattern)
+        forms = ((form, frequency) for each, frequency in words for form in {each, each.capitalize()})
+        return WordIndex(forms, self.writes).fits(gap)
 
     def _in_running_text(self, gap: Gap) -> Weights:
         """Without spaces, a word fits only as well as the text around it still falls into words."""
         left, right = gap.word[0][-_CONTEXT:], gap.word[1][:_CONTEXT]
         weights: Weights = defaultdict(float)
-        for filling, frequency, before, after in self._index.fits(gap):
+        for filling, frequency, before, after in self._fits(gap):
             rest = self._likelihood(left[: max(len(left) - before, 0)]) * self._likelihood(right[after:])
             # On its own, any character would fit. That counts against the others, and for none.
             weights[filling if before + after else ""] += frequency * rest
@@ -121,9 +137,9 @@ class Speller:
 
     def _likelihood(self, text: str) -> float:
         """Of the best way to cut a text into words."""
-        best = [1.0]
+        best, frequencies = [1.0], _word_list(self._language).frequencies
         for end in range(1, len(text) + 1):
-            cuts = (best[start] * self._frequencies.get(text[start:end], 0.0) for start in range(end))
+            cuts = (best[start] * frequencies.get(text[start:end], 0.0) for start in range(end))
             best.append(max(*cuts, best[-1] * _UNLISTED))
         return best[-1]
 
@@ -155,24 +171,47 @@ def _opens_sentence(gap: Gap) -> bool:
     return _OPENS_SENTENCE.match(gap.before) is not None
 
 
-def _words(language: str) -> Iterator[tuple[str, float]]:
-    """Those with a letter outside ASCII, in lower case, each with its frequency."""
-    import wordfreq  # It takes a while, and most translations have no gap.
+class _WordList:
+    """A language's words that have a letter outside ASCII, in lower case, as texts to search."""
 
-    name = _LIST_NAMES.get(language, languages.base(language))
-    path = wordfreq.available_languages().get(name)
-    if path and (language in _LIST_NAMES or languages.script(language) == languages.script(name)):
-        for rank, words in enumerate(wordfreq.read_cBpack(path)):
-            frequency = wordfreq.cB_to_freq(-rank)
-            yield from ((word, frequency) for word in words if not word.isascii() and _SPELT.fullmatch(word))
+    def __init__(self, language: str) -> None:
+        import wordfreq  # It takes a while, and most translations have no gap.
+
+        name = _LIST_NAMES.get(language, languages.base(language))
+        path = wordfreq.available_languages().get(name)
+        is_listed = language in _LIST_NAMES or languages.script(language) == languages.script(name)
+        ranks = wordfreq.read_cBpack(path) if path and is_listed else []
+        self._groups = [
+            (wordfreq.cB_to_freq(-rank), "\n".join(filterfalse(str.isascii, words)))
+            for rank, words in enumerate(ranks)
+            if words
+        ]
+
+    def matching(self, pattern: str) -> Iterator[tuple[str, float]]:
+        """Each with its frequency."""
+        words = re.compile(f"^{pattern}$", re.MULTILINE)
+        return ((word, frequency) for frequency, text in self._groups for word in words.findall(text))
+
+    def letters(self, frequency: float = 0.0) -> set[str]:
+        """Those of the words that are at least so frequent."""
+        characters = set("".join(text for each, text in self._groups if each >= frequency))
+        return set(filter(_LETTER.match, characters))
+
+    @cached_property
+    def frequencies(self) -> Weights:
+        return dict(self.matching(".+"))
+
+
+_word_list = cache(_WordList)
 
 
 @cache
 def _alphabet(language: str) -> list[str]:
-    """In both cases. It is read from CLDR's names in that language."""
+    """In both cases. It is read from everyday words, and from CLDR's names in that language."""
     if not language or (locale := languages.locale(language)) is None:
         return []
     groups = locale.territories, locale.languages, locale.months["format"]["wide"]
     counts = Counter(c for names in groups for name in names.values() for c in name.lower() if c.isalpha())
     small = [letter for letter, count in counts.most_common() if count >= _USUAL_LETTER]
+    small += sorted(_word_list(language).letters(_EVERYDAY))
     return list(dict.fromkeys(form for letter in small for form in (letter, letter.capitalize())))

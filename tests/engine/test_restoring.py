@@ -65,7 +65,7 @@ def test_every_hypothesis_has_its_letters_after_reopening(t5, tmp_path):
     assert texts == [each.text for each in trace.hypotheses]
     assert sum(text.startswith("Öffne") for text in texts) > 1
     assert "⁇" not in "".join(texts)
-    assert Branch(trace, trace.path(trace.best.node)[-3].id).text == "Öffnen Sie das"
+    assert Branch(trace, trace.path(trace.best.node)[-3].id).text == "Öffnen Sie das Fenster"
 
 
 def test_a_trace_without_letters_reads_as_it_was_recorded(t5):
@@ -176,7 +176,7 @@ def test_a_banned_term_may_have_such_letters(t5):
     assert best.text == "Öffne das Fenster."
 
 
-@pytest.mark.parametrize("name", ["marian", "m2m", "mbart", "nllb", "madlad"])
+@pytest.mark.parametrize("name", ["marian-separate", "m2m", "mbart", "nllb", "madlad"])
 def test_every_family_writes_such_a_term(checkpoints, name):
     translator = Translator.load(checkpoints[name], device="cpu")
     decoding = Decoding(require=("Ŋa",), max_length=12, beams=2)
