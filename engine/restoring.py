@@ -45,12 +45,12 @@ class Restorer:
     @cached_property
     def _terms(self) -> WordIndex:
         required = (Term(each).text for each in self._started.signature.decoding.require)
-        return WordIndex.of_texts(required, self._speller.writes)
+        return WordIndex(required, self._speller.writes)
 
     @cached_property
     def _texts(self) -> WordIndex:
         texts = (self._started.model_input, self._started.signature.decoding.prefix, *self._known)
-        return WordIndex.of_texts(texts, self._speller.writes)
+        return WordIndex(texts, self._speller.writes)
 
     def _filling(self, gap: Gap, may_be_copy: bool) -> str:
         if any(gap.word) and (
@@ -84,11 +84,11 @@ class Restorer:
 
     def _reweighed(self, gap: Gap, weights: Weights) -> Weights:
         """Close rivals are put to the model, each in a form that it can read: öffnen, coeur."""
-        ranked = sorted(weights, key=lambda filling: -weights[filling])[:_MOST_TRIED]
+        ranked = sorted(weights, key=lambda filling: -weights[filling])
         rivals = {
             each: self._readable(each) for each in ranked if weights[each] >= _RIVAL * weights[ranked[0]]
         }
-        if len(set(rivals.values())) < 2 or not all(rivals.values()):
+        if not 2 <= len(set(rivals.values())) <= _MOST_TRIED or not all(rivals.values()):
             return weights
         scores = {form: self._log_prob(gap.before + form + gap.after) for form in set(rivals.values())}
         best = max(scores.values())

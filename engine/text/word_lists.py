@@ -1,8 +1,7 @@
 """Which characters fit a gap in a word, by the words and the alphabet of its language."""
 
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, cached_property
 from itertools import filterfalse, groupby, product
 from typing import NamedTuple, TypeAlias
@@ -21,8 +20,8 @@ _OPENS_SENTENCE = regex.compile(r"(?r)(?:^|[.!?:…«“„\"(–—]|\s-)\W*")
 _LIST_NAMES = {"bs": "sh", "hr": "sh", "sr-Latn": "sh", "no": "nb", "tl": "fil"}
 _SURE = 0.8  # A filling is taken if it has this share of all the weight.
 _REACH = 24  # Letters on each side of a gap.
-_LONGEST_GAP, _MOST_GAPS = 2, 2  # Letters in one gap, and gaps in one word, that are looked up.
 _CONTEXT = 5  # The same, in a script without spaces.
+_MOST_PAIRED = 10  # Letters that are also tried two at a time.
 _COMMON = 1e-3  # A letter that is a word in itself is at least this frequent.
 _EVERYDAY = 1e-5  # Words that are so frequent have only letters of the alphabet.
 _UNLISTED = 1e-9  # The frequency of a character that is no word.
@@ -40,37 +39,23 @@ class Fit(NamedTuple):
 
 
 class WordIndex:
-    """Words that a model cannot write whole, looked up by what it does write of them."""
+    """The words of some texts that a model cannot write whole, looked up by what it does write of them."""
 
-    def __init__(self, words: Iterable[tuple[str, float]], writes: Callable[[str], bool]) -> None:
-        """Each word comes with its frequency."""
-        self._fillings: dict[tuple[str, str], list[tuple[str, float]]] = defaultdict(list)
-        for word, frequency in words:
-            if all(map(writes, word)):
-                continue
+    def __init__(self, texts: Iterable[str], writes: Callable[[str], bool]) -> None:
+        self._fillings: dict[tuple[str, str], str] = {}
+        for word in (word for text in texts for word in _WORD.findall(text) if not all(map(writes, word))):
             runs = [(known, "".join(run)) for known, run in groupby(word, writes)]
             written = [folded(run) if known else UNKNOWN_MARK for known, run in runs]
             for i, (known, run) in enumerate(runs):
                 if not known:
-                    self._fillings["".join(written[:i]), "".join(written[i + 1 :])].append((run, frequency))
-
-    @classmethod
-    def of_texts(cls, texts: Iterable[str], writes: Callable[[str], bool]) -> "WordIndex":
-        return cls(((word, 1.0) for text in texts for word in _WORD.findall(text)), writes)
-
-    def fits(self, gap: Gap) -> Iterator[Fit]:
-        """The words that make up the gap's word, or a part of it, as in a compound."""
-        left, right = map(folded, gap.word)
-        for before, after in product(range(min(len(left), _REACH) + 1), range(min(len(right), _REACH) + 1)):
-            for filling, frequency in self._fillings.get((left[len(left) - before :], right[:after]), ()):
-                yield Fit(filling, frequency, before, after)
+                    self._fillings.setdefault(("".join(written[:i]), "".join(written[i + 1 :])), run)
 
     def longest(self, gap: Gap, shortest: int) -> str:
         """The filling of the longest word that fits: the gap's whole word, or `shortest` letters of it."""
         needed = min(shortest, len("".join(gap.word)))
-        fits = (fit for fit in self.fits(gap) if fit.before + fit.after >= needed)
-        best = max(fits, key=lambda fit: fit.before + fit.after, default=None)
-        return best.filling if best else ""
+        fitting = [each for each in _windows(gap, _REACH) if each in self._fillings]
+        best = max(fitting, key=lambda each: len("".join(each)), default=None)
+        return self._fillings[best] if best and len("".join(best)) >= needed else ""
 
 
 class Speller:
@@ -83,12 +68,12 @@ class Speller:
         """The fillings that make a listed word of the gap's word."""
         if not languages.writes_spaces(self._language) and not any(gap.spaced_word):
             return self._in_running_text(gap)
-        length = len(folded("".join(gap.word)))
-        if not length and not (_opens_sentence(gap) and regex.match(r"\s+\w", gap.after)):
+        left, right = map(folded, gap.word)
+        if not (left or right) and not (_opens_sentence(gap) and regex.match(r"\s+\w", gap.after)):
             return {}
-        fits = (fit for fit in self._fits(gap) if fit.before + fit.after == length)
+        fits = self._fits([(left, right)], self._suspects)
         return self._in_case(
-            gap, ((f.filling, f.frequency) for f in fits if length or f.frequency >= _COMMON)
+            gap, ((f.filling, f.frequency) for f in fits if left or right or f.frequency >= _COMMON)
         )
 
     def partial(self, gap: Gap) -> Weights:
@@ -96,10 +81,11 @@ class Speller:
         if gap.spaced_word[1].istitle() or not any(map(str.isalpha, "".join(gap.spaced_word))):
             return {}
         alphabet = _alphabet(self._language)
+        own = [letter for letter in self._suspects if letter in alphabet]
         stems = (
             (fit.filling, fit.frequency * _LETTER_ODDS ** (fit.before + fit.after))
-            for fit in self._fits(gap)
-            if fit.before + fit.after and all(letter in alphabet for letter in fit.filling)
+            for fit in self._fits(_windows(gap, _REACH), own)
+            if fit.before + fit.after
         )
         return self._in_case(gap, stems) or self._in_case(gap, ((letter, 1.0) for letter in alphabet))
 
@@ -108,28 +94,27 @@ class Speller:
         return [letter for letter in _alphabet(self._language) if not self.writes(letter)]
 
     @cached_property
-    def _suspects(self) -> str:
-        """The word list's letters that the model cannot write, or not as a capital."""
-        letters = _word_list(self._language).letters()
-        return "".join(c for c in letters if not (self.writes(c) and self.writes(c.capitalize())))
+    def _suspects(self) -> list[str]:
+        """What a gap may stand for: a letter that the model lacks in some case, or two of the alphabet."""
+        letters = _letters(self._language, 0.0)
+        single = [c for c in letters if not (self.writes(c) and self.writes(c.capitalize()))]
+        small = [letter for letter in self.lacking() if letter.islower()][:_MOST_PAIRED]
+        return single + [first + second for first, second in product(small, repeat=2)]
 
-    def _fits(self, gap: Gap) -> Iterator[Fit]:
-        """Only the words that are made of the gap's neighbours and of lacking letters are looked at."""
-        word = folded("".join(gap.word))
-        if not self._suspects:
-            return iter(())
-        known = f"[{re.escape(word)}]*" if word else ""
-        runs = min(word.count(UNKNOWN_MARK) + 1, _MOST_GAPS)
-        pattern = f"{known}(?:[{self._suspects}]{{1,{_LONGEST_GAP if word else 1}}}{known}){{1,{runs}}}"
-        words = _word_list(self._language).matching(pattern)
-        forms = ((form, frequency) for each, frequency in words for form in {each, each.capitalize()})
-        return WordIndex(forms, self.writes).fits(gap)
+    def _fits(self, windows: Iterable[tuple[str, str]], fillings: Sequence[str]) -> Iterator[Fit]:
+        frequencies = _word_list(self._language)
+        for left, right in windows:
+            for filling in fillings:
+                if frequency := frequencies.get(left + filling + right):
+                    forms = {filling} if left else {filling, filling.capitalize()}
+                    lacking = (form for form in sorted(forms) if not any(map(self.writes, form)))
+                    yield from (Fit(form, frequency, len(left), len(right)) for form in lacking)
 
     def _in_running_text(self, gap: Gap) -> Weights:
         """Without spaces, a word fits only as well as the text around it still falls into words."""
         left, right = gap.word[0][-_CONTEXT:], gap.word[1][:_CONTEXT]
         weights: Weights = defaultdict(float)
-        for filling, frequency, before, after in self._fits(gap):
+        for filling, frequency, before, after in self._fits(_windows(gap, _CONTEXT), self._suspects):
             rest = self._likelihood(left[: max(len(left) - before, 0)]) * self._likelihood(right[after:])
             # On its own, any character would fit. That counts against the others, and for none.
             weights[filling if before + after else ""] += frequency * rest
@@ -137,7 +122,7 @@ class Speller:
 
     def _likelihood(self, text: str) -> float:
         """Of the best way to cut a text into words."""
-        best, frequencies = [1.0], _word_list(self._language).frequencies
+        best, frequencies = [1.0], _word_list(self._language)
         for end in range(1, len(text) + 1):
             cuts = (best[start] * frequencies.get(text[start:end], 0.0) for start in range(end))
             best.append(max(*cuts, best[-1] * _UNLISTED))
@@ -167,42 +152,37 @@ def clear_best(weights: Weights) -> str:
     return best if weight >= _SURE * sum(weights.values()) else ""
 
 
+def _windows(gap: Gap, reach: int) -> Iterator[tuple[str, str]]:
+    """The letters on each side of the gap, for each part of its word that covers it, as in a compound."""
+    left, right = map(folded, gap.word)
+    endings = [left[len(left) - length :] for length in range(min(len(left), reach) + 1)]
+    return product(endings, [right[:length] for length in range(min(len(right), reach) + 1)])
+
+
 def _opens_sentence(gap: Gap) -> bool:
     return _OPENS_SENTENCE.match(gap.before) is not None
 
 
-class _WordList:
-    """A language's words that have a letter outside ASCII, in lower case, as texts to search."""
+@cache
+def _word_list(language: str) -> Weights:
+    """A language's words that have a letter outside ASCII, in lower case, with their frequencies."""
+    import wordfreq  # It takes a while, and most translations have no gap.
 
-    def __init__(self, language: str) -> None:
-        import wordfreq  # It takes a while, and most translations have no gap.
-
-        name = _LIST_NAMES.get(language, languages.base(language))
-        path = wordfreq.available_languages().get(name)
-        is_listed = language in _LIST_NAMES or languages.script(language) == languages.script(name)
-        ranks = wordfreq.read_cBpack(path) if path and is_listed else []
-        self._groups = [
-            (wordfreq.cB_to_freq(-rank), "\n".join(filterfalse(str.isascii, words)))
-            for rank, words in enumerate(ranks)
-            if words
-        ]
-
-    def matching(self, pattern: str) -> Iterator[tuple[str, float]]:
-        """Each with its frequency."""
-        words = re.compile(f"^{pattern}$", re.MULTILINE)
-        return ((word, frequency) for frequency, text in self._groups for word in words.findall(text))
-
-    def letters(self, frequency: float = 0.0) -> set[str]:
-        """Those of the words that are at least so frequent."""
-        characters = set("".join(text for each, text in self._groups if each >= frequency))
-        return set(filter(_LETTER.match, characters))
-
-    @cached_property
-    def frequencies(self) -> Weights:
-        return dict(self.matching(".+"))
+    name = _LIST_NAMES.get(language, languages.base(language))
+    path = wordfreq.available_languages().get(name)
+    if not path or (language not in _LIST_NAMES and languages.script(language) != languages.script(name)):
+        return {}
+    frequencies: Weights = {}
+    for rank, words in enumerate(wordfreq.read_cBpack(path)):
+        frequencies |= dict.fromkeys(filterfalse(str.isascii, words), wordfreq.cB_to_freq(-rank))
+    return frequencies
 
 
-_word_list = cache(_WordList)
+@cache
+def _letters(language: str, frequency: float) -> list[str]:
+    """Those of the listed words that are at least so frequent."""
+    words = (word for word, each in _word_list(language).items() if each >= frequency)
+    return sorted(filter(_LETTER.match, set("".join(words))))
 
 
 @cache
@@ -213,5 +193,5 @@ def _alphabet(language: str) -> list[str]:
     groups = locale.territories, locale.languages, locale.months["format"]["wide"]
     counts = Counter(c for names in groups for name in names.values() for c in name.lower() if c.isalpha())
     small = [letter for letter, count in counts.most_common() if count >= _USUAL_LETTER]
-    small += sorted(_word_list(language).letters(_EVERYDAY))
+    small += _letters(language, _EVERYDAY)
     return list(dict.fromkeys(form for letter in small for form in (letter, letter.capitalize())))

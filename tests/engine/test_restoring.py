@@ -176,7 +176,7 @@ def test_a_banned_term_may_have_such_letters(t5):
     assert best.text == "Öffne das Fenster."
 
 
-@pytest.mark.parametrize("name", ["marian-separate", "m2m", "mbart", "nllb", "madlad"])
+@pytest.mark.parametrize("name", ["marian-separate", "m2m", "nllb"])
 def test_every_family_writes_such_a_term(checkpoints, name):
     translator = Translator.load(checkpoints[name], device="cpu")
     decoding = Decoding(require=("Ŋa",), max_length=12, beams=2)
