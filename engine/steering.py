@@ -50,7 +50,7 @@ def steering_for(model: Model, prompt: Prompt, decoding: Decoding, rules: Rules)
             f"{decoding.max_length:,}. Raise that limit."
         )
     plain = accented_terms(model, prompt, decoding)
-    terms = (_respelt(t, unaccented(t.text)) if t.text in plain else t for t in map(Term, decoding.require))
+    terms = (t.respelt(unaccented(t.text)) if t.text in plain else t for t in map(Term, decoding.require))
     required = [_requirement(model, term) for term in terms if _has_a_hold(model, prompt, term)]
     required = [each for each in required if each.routes]
     banned = [_as_written(model, Term(term)) for term in decoding.ban]
@@ -83,19 +83,6 @@ def tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
     return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
-def _respelt(term: Term, text: str) -> Term:
-    return Term(text.join(term.typed.rsplit(term.text, 1)))
-
-
-def _has_a_hold(model: Model, prompt: Prompt, term: Term) -> bool:
-    """A lone unknown token sets a model looping, unless it is in the source or a likely letter."""
-    writes, first = model.family.vocabulary.writes, ord(term.text[0])
-    if term.text in prompt.plain or any(map(writes, term.text.replace(" ", ""))):
-        return True
-    nearby = map(chr, range(first - first % 256, first - first % 256 + 256))  # Of the same script, mostly.
-    return term.text[0].isalpha() and any(c.isalpha() and writes(c) for c in nearby)
-
-
 def _as_written(model: Model, term: Term) -> Term:
     """The term with the unknown token for the characters that the model lacks, if it has any such."""
     writes = model.family.vocabulary.writes
@@ -106,7 +93,7 @@ def _as_written(model: Model, term: Term) -> Term:
     text = min(masked, key=lambda each: each.count(UNKNOWN_LETTER))
     if UNKNOWN_LETTER not in text:
         return term
-    written = _respelt(term, text)
+    written = term.respelt(text)
     written.starts_word, written.ends_word = term.starts_word, term.ends_word  # Not so in Chinese.
     return written
 
