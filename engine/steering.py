@@ -83,6 +83,15 @@ def tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
     return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
+def _has_a_hold(model: Model, prompt: Prompt, term: Term) -> bool:
+    """A lone unknown token sets a model looping, unless it is in the source or a likely letter."""
+    writes, first = model.family.vocabulary.writes, ord(term.text[0])
+    if term.text in prompt.plain or any(map(writes, term.text.replace(" ", ""))):
+        return True
+    nearby = map(chr, range(first - first % 256, first - first % 256 + 256))  # Of the same script, mostly.
+    return term.text[0].isalpha() and any(c.isalpha() and writes(c) for c in nearby)
+
+
 def _as_written(model: Model, term: Term) -> Term:
     """The term with the unknown token for the characters that the model lacks, if it has any such."""
     writes = model.family.vocabulary.writes
