@@ -149,7 +149,7 @@ class Node:
     margin: float | None = None  # How far the score of a pruned node fell short.
     reason: str = ""  # The filter that banned it, why it was pruned, or why it had to finish.
     note: str = ""  # Its group, its required terms, or how many samples took it.
-    typed: str = ""  # What an unknown token of a given translation stands for.
+    typed: tuple[str, ...] = ()  # In a given translation: what its unknown tokens stand for.
 
 
 @dataclass(frozen=True, slots=True)

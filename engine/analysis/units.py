@@ -47,9 +47,8 @@ class Branch:
 def _spelling(trace: Trace, tip: int, nodes: Sequence[Node]) -> Spelling:
     """A hypothesis reads as it was recorded, since its flags and words refer to that text."""
     pieces = [node.piece for node in nodes]
-    given = [node.typed for node in nodes if node.piece.kind == "unknown"]
     restored = trace.finished.restored if trace.finished else None
-    spelling = spell(pieces, trace.started, restored, given if any(given) else ())
+    spelling = spell(pieces, trace.started, restored, nodes[-1].typed if nodes else ())
     recorded = next((each for each in trace.hypotheses if each.node == tip and each.tokens), None)
     if recorded and recorded.text != spelling.text and len(recorded.tokens) == len(nodes):
         return Spelling(recorded.text, [token.span for token in recorded.tokens], spelling.own)
