@@ -8,21 +8,20 @@ import regex
 import sentencex
 
 from beamscope.engine import languages
+from beamscope.engine.documents.abbreviations import runs_on
 from beamscope.engine.documents.paragraphs import Line, paragraphs
 from beamscope.engine.text.line_breaks import breaks_word
+from beamscope.engine.text.stand_ins import Presentation
 
 # In Latin characters; a Chinese or Japanese one counts three. Models are trained on single sentences,
 # and drop or repeat clauses well before their hard limit.
 LONGEST_SENTENCE = 600
 LONGEST_CLAUSE_RUN = 200
 
+_CONTEXT = 80  # Characters on each side of a stop that show whether it ends a sentence.
 _CELL = regex.compile(r"[^\t]+")
 _WIDE = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]")
 _CUTS = [regex.compile(p) for p in (r"[;:]\s|[；：]", r"[,،]\s|[，、]|\s[–—]\s", r"\s", r"\X")]
-_ADDRESS = regex.compile(
-    r"(?i)\b(?:[a-z][a-z0-9+.-]{1,15}://|www\.)\S+|(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+"
-)
-_LETTER = regex.compile(r"\p{L}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,8 +68,8 @@ def separator(segment: Segment, index: int, target: str) -> str:
 
 
 def is_verbatim(text: str) -> bool:
-    """Whether there is nothing to translate: no letter outside web and mail addresses."""
-    return not _LETTER.search(_ADDRESS.sub("", text))
+    """Whether there is nothing to translate: no letter outside what is carried over unchanged."""
+    return not Presentation.of(text, ("", "")).has_words
 
 
 def _flattened(lines: list[Line]) -> str:
@@ -85,8 +84,12 @@ def _flattened(lines: list[Line]) -> str:
 def _sentences(line: str, language: str) -> Iterator[tuple[int, int]]:
     for cell in _CELL.finditer(line):
         boundaries = sentencex.get_sentence_boundaries(languages.base(language), cell[0])
-        cuts = [cell.start() + found["end_index"] for found in boundaries[:-1]]
-        for start, end in pairwise([cell.start(), *cuts, cell.end()]):
+        cuts = [cell.start()]
+        for cut in (cell.start() + found["end_index"] for found in boundaries[:-1]):
+            before = line[max(cuts[-1], cut - _CONTEXT) : cut]
+            if not runs_on(before, line[cut : min(cut + _CONTEXT, cell.end())], language):
+                cuts.append(cut)
+        for start, end in pairwise([*cuts, cell.end()]):
             yield from (_trim(line, *run) for run in _clause_runs(line, start, end))
 
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from beamscope.engine.documents.paragraphs import paragraphs
-from beamscope.engine.documents.segments import LONGEST_SENTENCE, split_lines, split_sentences
+from beamscope.engine.documents.segments import LONGEST_SENTENCE, is_verbatim, split_lines, split_sentences
 from beamscope.engine.text.line_breaks import unwrapped
 
 texts = st.text() | st.lists(
@@ -170,3 +170,32 @@ def test_a_very_long_sentence_is_cut_at_clauses():
 
 def test_only_line_ends_split_lines():
     assert [each.text for each in split_lines("a. B\u2028c\r\n\nd")] == ["a. B\u2028c", "", "d"]
+
+
+@pytest.mark.parametrize(
+    ("language", "text"),
+    [
+        ("en", "Max. pressure"),
+        ("en", "MAX. PRESSURE"),
+        ("en", "Min. Temp. is 3 °C."),
+        ("en", "Keep it at approx. 20 °C.|See Fig. 3 and No. 5."),
+        ("en", "1. Safety"),
+        ("en", "2.1. Safety notes"),
+        ("en", "IV. Safety"),
+        ("en", "1. Remove the battery.|2. Close the lid."),
+        ("en", "Wait 5 min.|Then stir."),
+        ("en", "I met Max.|He was late."),
+        ("de", "Der max. Druck ist ca. 20 bar.|Siehe Abb. 3."),
+        ("fr", "Pression max. env. 20 bar.|M. Dupont le sait."),
+        ("es", "Presión máx. aprox. 20 bar."),
+        ("ro", "Presiune max. aprox. 20 bar."),
+        ("ru", "Макс. давление ок. 20 бар, см. рис. 3."),
+    ],
+)
+def test_abbreviations_and_list_numbers_end_no_sentence(language, text):
+    assert sentences(text.replace("|", " "), language) == text.split("|")
+
+
+def test_a_segment_is_verbatim_if_all_its_letters_are_carried_over():
+    assert all(map(is_verbatim, ["/srv/photos/weekly", "max_retry_count", "www.example.org", "12 %"]))
+    assert not is_verbatim("See www.example.org")
