@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from typing import Literal, TypeAlias
 
 from beamscope.engine import languages
+from beamscope.engine.analysis.dismissal import undismissed
 from beamscope.engine.documents.segments import split_sentences
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Word
@@ -37,6 +38,7 @@ class Row:
     risk: float | None = None
     flags: tuple[Flag, ...] = ()
     words: tuple[Word, ...] = ()
+    dismissed: tuple[Flag, ...] = ()  # Flags that the translator has set aside. They are not among `flags`.
 
     @property
     def key(self) -> Key:
@@ -50,6 +52,10 @@ class Row:
     def is_raw(self) -> bool:
         """The model's own output, which the translator has neither changed nor confirmed."""
         return (self.state, self.origin) == ("machine", "model")
+
+    def with_flags(self, flags: Iterable[Flag]) -> "Row":
+        """Less those that say the same as one that was dismissed."""
+        return replace(self, flags=undismissed(flags, self.dismissed))
 
 
 def rows_of(document: Document) -> Iterator[Row]:
@@ -84,7 +90,9 @@ def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
     if first.target is None and second.target is None:
         return row
     text = _joined([first, second], unit, language)
-    return replace(row, target=text, state="edited", origin="user")
+    return replace(
+        row, target=text, state="edited", origin="user", dismissed=first.dismissed + second.dismissed
+    )
 
 
 def split(row: Row, position: int, unit: Unit) -> list[Row]:
@@ -97,7 +105,9 @@ def split(row: Row, position: int, unit: Unit) -> list[Row]:
         trimmed(row.unit, unit.source, *span) for span in pairwise((row.start, row.start + position, row.end))
     )
     is_own = row.target is not None and row.origin != "model"  # The model's is simply made again.
-    return [replace(first, target=row.target, state="edited", origin="user") if is_own else first, second]
+    if is_own:
+        first = replace(first, target=row.target, state="edited", origin="user", dismissed=row.dismissed)
+    return [first, second]
 
 
 def require_sound_tags(document: Document, rows: Sequence[Row]) -> None:

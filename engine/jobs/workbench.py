@@ -10,6 +10,7 @@ from typing import Literal, Self
 
 import regex
 
+from beamscope.engine.analysis.dismissal import undismissed
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Document, State, Unit
@@ -111,6 +112,7 @@ class Workbench:
                 target or None,
                 state if target else "new",
                 "user" if target else "",
+                dismissed=row.dismissed if target else (),
             )
             new = self._checked(new)
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
@@ -158,7 +160,9 @@ class Workbench:
     def review(self, row: Row, draft: Draft) -> None:
         """The model's view of a translation, for each row that still has it."""
         seen = self._checked(
-            replace(row, target=draft.target, risk=draft.risk, flags=draft.flags, words=draft.words)
+            replace(
+                row, target=draft.target, risk=draft.risk, flags=draft.flags, words=draft.words, dismissed=()
+            )
         )
         same = [
             each
@@ -166,7 +170,14 @@ class Workbench:
             if (each := self.row(key)).target == _shared(seen, each).target
         ]
         self._apply(
-            same, [replace(each, risk=seen.risk, flags=seen.flags, words=seen.words) for each in same]
+            same, [replace(each, risk=seen.risk, words=seen.words).with_flags(seen.flags) for each in same]
+        )
+
+    def dismiss(self, row: Row, flag: Flag) -> None:
+        """Set a flag aside, in a row and in its repeats. It stays so for as long as it says the same."""
+        old = [each for each in (row, *self.repeats(row)) if undismissed(each.flags, [flag]) != each.flags]
+        self.change(
+            old, [replace(each, dismissed=(*each.dismissed, flag)).with_flags(each.flags) for each in old]
         )
 
     def discard_raw(self) -> None:
@@ -195,7 +206,10 @@ class Workbench:
             target, found = pattern.subn(lambda hit: text + "".join(TAG.findall(hit[0])), row.target or "")
             if found and not self.unit(row).is_locked:
                 old.append(row)
-                new.append(self._checked(Row(row.unit, row.start, row.source, target, "edited", "user")))
+                edited = Row(
+                    row.unit, row.start, row.source, target, "edited", "user", dismissed=row.dismissed
+                )
+                new.append(self._checked(edited))
         self.change(old, new)
         return new
 
@@ -230,10 +244,12 @@ class Workbench:
         fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
         flags = (
             *[Flag("tag", fault)] * bool(fault),
-            *self.glossary.flags(self.wording(row), without_citations(row.target, self.unit(row).codes)),
+            *self.glossary.flags(
+                self.wording(row), without_citations(row.target, self.unit(row).codes), row.words
+            ),
             *(flag for flag in row.flags if flag.kind != "term" and flag.message != fault),
         )
-        return replace(row, flags=flags)
+        return row.with_flags(flags)
 
     def _likeness(self, row: Row) -> object:
         is_shared = self.document.SHARES_REPEATS and not self.document.is_ambiguous(self.unit(row))

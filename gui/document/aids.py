@@ -26,6 +26,7 @@ _HOW = "Drop a {} file here, or add one under “Glossary and memory”."
 class AidsPanel(QFrame):
     target_wanted = Signal(str)
     insert_wanted = Signal(str)
+    dismissal_wanted = Signal(object)  # A flag.
 
     def __init__(self) -> None:
         super().__init__()
@@ -98,6 +99,8 @@ class AidsPanel(QFrame):
         index = int(link.path())
         if link.scheme() == "term":
             self.insert_wanted.emit(self._terms[index])
+        elif link.scheme() == "flag" and self._row:
+            self.dismissal_wanted.emit(self._row.flags[index])
         elif self.matches:
             self.target_wanted.emit(self.matches[index][0].target)
 
@@ -175,9 +178,12 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
     yield from (_line(fact, "muted") for fact in facts if fact)
     if row.flags:
         yield _line("Flags", "heading")
-    for flag in row.flags:
+    for index, flag in enumerate(row.flags):
         kind = escape(flag.kind.replace("-", " ").capitalize())
-        yield f'<p><b class="alert">{kind}.</b> {escape(flag.message)}</p>'
+        yield (
+            f'<p><b class="alert">{kind}.</b> {escape(flag.message)} '
+            f'<a href="flag:{index}" title="Stop counting this flag. Undo brings it back">Dismiss</a></p>'
+        )
 
 
 def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:

@@ -37,6 +37,7 @@ class Commands(QObject):
                 partial(self._use_best, aids),
                 keys="Ctrl+H",
             ),
+            action("&Dismiss the first flag", lambda: editing.dismiss(), keys="Ctrl+Shift+D"),
         ]
         table.source.commands = [
             action("&Merge with the next", editing.merge, keys="Ctrl+Shift+M"),

@@ -8,6 +8,7 @@ import regex
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag
 from beamscope.engine.jobs.rows import Key, Row, TagError
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import Side, Tag, tags_in
@@ -181,6 +182,13 @@ class Editing(QObject):
             self.insert(f"{missing[0]!s}{words}{str(closing) * is_pair}{cell.selected[len(words) :]}")
         else:
             self.say("No tag is missing.")
+
+    def dismiss(self, flag: Flag | None = None) -> None:
+        """A flag of the row in hand: by default, its first."""
+        if flag := flag or next(iter(self.row.flags if self.row else ()), None):
+            self.apply(partial(Workbench.dismiss, flag=flag))
+        else:
+            self.say("This segment has no flag.")
 
     def merge(self) -> None:
         self.apply(Workbench.merge)

@@ -76,6 +76,7 @@ class DocumentWorkspace(QWidget):
         self.pretranslation.complained.connect(self._complain)
         self.aids.target_wanted.connect(editing.set_target)
         self.aids.insert_wanted.connect(editing.insert)
+        self.aids.dismissal_wanted.connect(editing.dismiss)
         self.toolbar.view.activated.connect(lambda: editing.choose_view(self.toolbar.view.currentData()))
         QGuiApplication.instance().applicationStateChanged.connect(self._activated)  # type: ignore[union-attr]
         self._set_bench(None)

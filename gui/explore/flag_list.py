@@ -2,8 +2,27 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QRect, QSize, Qt, Signal
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QListWidget, QListWidgetItem, QPushButton, QWidget
+from PySide6.QtCore import (
+    QAbstractItemModel,
+    QEvent,
+    QModelIndex,
+    QPersistentModelIndex,
+    QRect,
+    QSize,
+    Qt,
+    Signal,
+)
+from PySide6.QtGui import QKeySequence, QMouseEvent, QPainter, QShortcut
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QStyledItemDelegate,
+    QStyleOptionViewItem,
+    QWidget,
+)
 
 from beamscope.engine.events import Flag
 from beamscope.gui.theme import appearance, icon
@@ -11,10 +30,12 @@ from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import tooltip
 
 _MOST_WRAPPED = 3  # More flags than this get one line each.
+_Index = QModelIndex | QPersistentModelIndex
 
 
 class FlagList(QWidget):
     chosen = Signal(int, object)  # A sentence's index, and one of its flags.
+    dismissed = Signal(int, object)
 
     def __init__(self) -> None:
         super().__init__()
@@ -26,6 +47,11 @@ class FlagList(QWidget):
         self.list.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         for signal in (self.list.clicked, self.list.activated):
             signal.connect(lambda index: self.chosen.emit(*self._listed[index.row()]))
+        self.list.setItemDelegate(crosses := _Crosses(self.list))
+        crosses.clicked.connect(self._dismiss, Qt.ConnectionType.QueuedConnection)
+        for key in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            shortcut = QShortcut(QKeySequence(key), self.list, context=Qt.ShortcutContext.WidgetShortcut)
+            shortcut.activated.connect(lambda: self._dismiss(self.list.currentRow()))
         self.retry = described(QPushButton("Retry without repeats"), "Translate again with n-gram blocking")
         row = QHBoxLayout(self)
         row.setContentsMargins(0, 0, 0, 0)
@@ -45,16 +71,22 @@ class FlagList(QWidget):
             text = f"Sentence {index + 1}: " * (len(sentences) > 1) + flag.message
             message = f"{number}/{len(listed)}  " * (len(listed) > 1) + text
             QListWidgetItem(icon("warning", appearance().colours.alert), message, self.list).setToolTip(
-                tooltip(message)
+                tooltip(message, "To dismiss it, click its cross or press Delete.")
             )
         self.list.setIconSize(appearance().icon_size * 0.9)
         self.retry.setVisible(any(flag.kind == "repetition" for _, flag in listed))
         self._fit(room)
         self.setVisible(bool(listed))
 
+    def _dismiss(self, row: int) -> None:
+        if 0 <= row < len(self._listed):
+            self.dismissed.emit(*self._listed[row])
+
     def _fit(self, room: QSize) -> None:
         rows, metrics = self.list, self.fontMetrics()
-        beside = rows.iconSize().width() + self.retry.sizeHint().width() * (not self.retry.isHidden()) + 30
+        beside = (
+            2 * rows.iconSize().width() + self.retry.sizeHint().width() * (not self.retry.isHidden()) + 30
+        )
         space = QRect(0, 0, room.width() - beside, 0)
         items = [rows.item(row) for row in range(rows.count())]
         line = metrics.height() + 2
@@ -69,3 +101,33 @@ class FlagList(QWidget):
             item.setSizeHint(QSize(0, height))
         rows.setWordWrap(wraps)
         rows.setFixedHeight(sum(heights if wraps else heights[: max(room.height() // line, 1)]) + 2)
+
+
+class _Crosses(QStyledItemDelegate):
+    """Draws a cross at the end of each row."""
+
+    clicked = Signal(int)  # The row.
+
+    def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: _Index) -> None:
+        cross, text = _cross(option), QStyleOptionViewItem(option)
+        text.rect = option.rect.adjusted(0, 0, -cross.width(), 0)
+        super().paint(painter, text, index)
+        icon("close", appearance().colours.muted).paint(painter, cross)
+
+    def editorEvent(
+        self, event: QEvent, model: QAbstractItemModel, option: QStyleOptionViewItem, index: _Index
+    ) -> bool:
+        is_click = event.type() == QEvent.Type.MouseButtonRelease
+        if (
+            is_click
+            and isinstance(event, QMouseEvent)
+            and _cross(option).contains(event.position().toPoint())
+        ):
+            self.clicked.emit(index.row())
+            return True
+        return False
+
+
+def _cross(option: QStyleOptionViewItem) -> QRect:
+    side = option.fontMetrics.height() + 2
+    return QRect(option.rect.right() - side, option.rect.center().y() - side // 2, side, side)

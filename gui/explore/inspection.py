@@ -1,6 +1,6 @@
 """The one selection that every panel shares: a trace, a step, a hypothesis, a token, and what is hovered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.analysis.attention import AttentionMap, Kind, attention_map
+from beamscope.engine.analysis.dismissal import undismissed
 from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, Unit
-from beamscope.engine.events import ROOT, Fate, Node, Span
+from beamscope.engine.events import ROOT, Fate, Flag, Node, Span
 from beamscope.engine.trace import Trace
 from beamscope.gui.explore.rendition import Rendition, of_branch
 
@@ -47,6 +48,7 @@ class Inspection(QObject):
         self.chosen: int | None = None
         self._focus: int | None = None
         self._derived: dict[object, Any] = {}
+        self._dismissed: dict[str, list[Flag]] = {}  # By the sentence that they are about.
 
     @property
     def steps(self) -> int:
@@ -179,6 +181,14 @@ class Inspection(QObject):
                 own, theirs = _spans([units[hits[-1]]]), _spans([others[index] for index in partners])
                 lit = Lit(own, theirs) if side == "source" else Lit(theirs, own)
         self.light(lit)
+
+    def dismiss(self, sentence: str, *flags: Flag) -> None:
+        """Set flags of a source sentence aside, for as long as the window is open."""
+        self._dismissed.setdefault(sentence, []).extend(flags)
+        self._change()
+
+    def undismissed(self, sentence: str, flags: Iterable[Flag]) -> tuple[Flag, ...]:
+        return undismissed(flags, self._dismissed.get(sentence, ()))
 
     def light(self, lit: Lit) -> None:
         if lit != self.lit:

@@ -86,7 +86,8 @@ class SourcePane(Pane):
         if sentence.reader is None:
             return ()
         is_inspected = sentence.reader is self._inspection.trace
-        return self._inspection.rendition.flags if is_inspected else sentence.reader.flags
+        flags = self._inspection.rendition.flags if is_inspected else sentence.reader.flags
+        return self._inspection.undismissed(sentence.segment.text, flags)
 
     def _move(self, by: int) -> None:
         if 0 <= (index := self._session.index + by) < len(self._session.sentences):

@@ -1,12 +1,14 @@
 from threading import Event
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QApplication, QMenu
 
 from beamscope.engine.errors import AbandonedError
+from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
+from beamscope.engine.jobs.drafts import Draft
 from beamscope.engine.jobs.glossary import Entry
 from beamscope.engine.jobs.memory import Pair, write_memory
 from beamscope.engine.jobs.project import DocumentProject
@@ -72,7 +74,8 @@ def test_terms_and_flags_show_as_text_and_a_term_is_inserted_by_keyboard(
         assert part in panel.page.toPlainText()
     panel.show()
     with qtbot.waitSignal(panel.insert_wanted) as inserted:
-        qtbot.keyClick(panel.page, Qt.Key.Key_Tab)
+        for _ in range(len(bench.rows[0].flags) + 1):  # Past each flag's own link.
+            qtbot.keyClick(panel.page, Qt.Key.Key_Tab)
         qtbot.keyClick(panel.page, Qt.Key.Key_Return)
     assert inserted.args == ["<b>Tor"]
 
@@ -151,3 +154,17 @@ def test_counting_leaves_the_window_free_and_stops_with_its_dialog(bench, editin
     counts.reject()
     closed.set()
     assert isinstance(counts.work.exception(10), AbandonedError)
+
+
+def test_a_flag_is_dismissed_by_its_link_and_comes_back_on_undo(panel, bench, editing):
+    flags = Flag("unit", "A unit <b>changed</b>."), Flag("copy", "A copy.")
+    bench.take([(bench.rows[0], Draft("Tür auf.", 0.1, flags))], "model")
+    panel.dismissal_wanted.connect(editing.dismiss)
+    panel.show_row(bench, bench.rows[0])
+    assert "A unit <b>changed</b>. Dismiss" in panel.page.toPlainText()
+    panel.page.anchorClicked.emit(QUrl("flag:1"))
+    assert bench.rows[0].flags == flags[:1]
+    editing.dismiss()
+    assert not bench.rows[0].flags
+    editing.move_in_history(-1)
+    assert bench.rows[0].flags == flags[:1]

@@ -247,3 +247,22 @@ def test_the_forms_of_a_plural_keep_their_own_translations(tmp_path):
     bench = Workbench(DocumentProject.create(tmp_path / "a.beamproject", document, tmp_path / "a.pot"))
     bench.edit(bench.rows[1], "файла")
     assert [(row.source, row.target) for row in bench.rows[1:]] == [("files", "файла"), ("files", None)]
+
+
+def test_a_dismissed_flag_stays_away_while_it_says_the_same(bench):
+    (flag,), other = DRAFT.flags, Flag("name", "Another name is lost.")
+    bench.take([(bench.rows[0], DRAFT)], "model")
+    assert [row.flags for row in bench.repeats(bench.rows[0])] == [(flag,)]
+    bench.dismiss(bench.rows[0], flag)
+    assert not any(row.flags for row in bench.project.rows())
+    assert bench.rows[0].state == "machine"
+    bench.move_in_history(-1)
+    assert bench.rows[0].flags == (flag,)
+    bench.move_in_history(1)
+    bench.edit(bench.rows[0], "Nun halt.")
+    path = bench.project.path
+    bench.project.close()
+    again = Workbench.open(path)
+    again.review(again.rows[0], Draft("Nun halt.", 0.1, (replace(flag, target_spans=((4, 8),)), other)))
+    assert [row.flags for row in again.rows if row.flags] == [(other,), (other,)]
+    again.project.close()
