@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from beamscope.engine.analysis.unit_terms import count_unkept, has_amounts, unit_terms
 from beamscope.engine.decoding import MOST_TERMS, Decoding
 from beamscope.engine.events import Guard
 from beamscope.engine.models.protocol import Prompt
@@ -11,13 +12,15 @@ from beamscope.engine.trace import Trace
 
 _ROUNDS = 3
 _HARM = ("repetition", "length-limit")  # The flags of a search that was forced too hard.
+_MEANING = ("number", "negation", "omission", "addition", "term")
 
 
 def may_need_guard(text: str, prompt: Prompt, decoding: Decoding) -> bool:
     """Only beam search can be given terms. The other strategies are shown as they are, with flags."""
     if decoding.strategy != "beam" or decoding.end_after_prefix:
         return False
-    return any(each.name for each in prompt.presentation.stand_ins)
+    shown = prompt.presentation
+    return any(each.name for each in shown.stand_ins) or has_amounts(text, shown.languages[0])
 
 
 def guarded(trace: Trace, search: Callable[[Guard], Trace]) -> Trace:
@@ -33,7 +36,7 @@ def guarded(trace: Trace, search: Callable[[Guard], Trace]) -> Trace:
         if tighter == guard:
             break
         latest = search(guard := tighter)
-        if _count(latest) < _count(best) and _harm(latest) <= _harm(trace):
+        if _is_better(latest, best) and _count(latest, _HARM) <= _count(trace, _HARM):
             best = latest
     return best
 
@@ -50,17 +53,25 @@ def guard_options(decoding: Decoding, guard: Guard | None) -> dict[str, tuple[st
 
 def _faults(trace: Trace) -> Guard:
     """The terms that would mend a search's output."""
+    units = unit_terms(trace.started, trace.best)
+    return Guard(_lost(trace) + units.require, units.ban)
+
+
+def _lost(trace: Trace) -> tuple[str, ...]:
     written = "".join(token.text for token in trace.best.tokens if token.span)
-    return Guard(tuple(each.name for each in lost(written, trace.started.stand_ins)))
+    return tuple(each.name for each in lost(written, trace.started.stand_ins))
 
 
-def _count(trace: Trace) -> int:
-    faults = _faults(trace)
-    return len(faults.require) + len(faults.ban)
+def _is_better(trace: Trace, other: Trace) -> bool:
+    """Stand-ins come first. A unit is not worth another error of meaning."""
+    if len(_lost(trace)) != len(_lost(other)):
+        return len(_lost(trace)) < len(_lost(other))
+    ours, theirs = (count_unkept(each.started, each.best) for each in (trace, other))
+    return ours < theirs and all(_count(trace, (kind,)) <= _count(other, (kind,)) for kind in _MEANING)
 
 
-def _harm(trace: Trace) -> int:
-    return sum(flag.kind in _HARM for flag in trace.flags)
+def _count(trace: Trace, kinds: tuple[str, ...]) -> int:
+    return sum(flag.kind in kinds for flag in trace.flags)
 
 
 def _joined(*terms: tuple[str, ...]) -> tuple[str, ...]:

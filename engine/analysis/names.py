@@ -15,7 +15,7 @@ from beamscope.engine.alignment.links import WordLinks
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.analysis.flags import quoted
 from beamscope.engine.analysis.units import Unit
-from beamscope.engine.events import Flag
+from beamscope.engine.events import Flag, Span, Started
 
 _SURE, _DOUBTED, _UNEXPECTED = -0.5, -1.5, -7.0  # Log-probabilities.
 _RARE = 3  # Tokens.
@@ -50,7 +50,21 @@ def _names(evidence: Evidence) -> Iterator[tuple[int, str]]:
     words = [word.label for word in evidence.source]
     is_heading = not any(word.islower() and len(word) > 3 for word in words)
     if not is_heading and languages.base(evidence.started.source_language) not in _CAPITAL_NOUNS:
-        yield from ((index, found[0]) for index, word in enumerate(words) if (found := _NAME.match(word)))
+        for index, word in enumerate(evidence.source):
+            if (
+                (found := _NAME.match(word.label))
+                and word.span
+                and not _is_presented(word.span, evidence.started)
+            ):
+                yield index, found[0]
+
+
+def _is_presented(span: Span, started: Started) -> bool:
+    """Whether the model read a word as a stand-in, or in other letter case."""
+    start, end = span
+    return start < started.capitals or any(
+        start < each.span[1] and each.span[0] < end for each in started.stand_ins
+    )
 
 
 def _is_changed(evidence: Evidence, word: Unit, name: str, partner: Unit) -> bool:

@@ -1,0 +1,14 @@
+"""The words of the dozen languages that pyspellchecker has lists for."""
+
+from collections.abc import Collection
+from functools import cache
+
+from spellchecker import SpellChecker
+
+
+@cache
+def word_list(language: str) -> Collection[str]:
+    """A language's words, in small letters. Empty if there is no list for it."""
+    if language not in SpellChecker.languages():
+        return ()
+    return SpellChecker(language=language).word_frequency.dictionary
