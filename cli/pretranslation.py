@@ -55,7 +55,7 @@ class Pretranslation:
             else:
                 text = without_citations(source, codes)
                 required, banned = glossary.required(text), glossary.banned(text)
-                orders[key] = Order(source, codes, required, prefix, banned, is_copied)
+                orders[key] = Order(source, codes, required, prefix, banned, is_copied, memory.accented_words)
         made = dict(zip(orders, self._translate(list(orders.values())), strict=True)) | remembered
         filled = []
         for row in rows:
@@ -69,11 +69,11 @@ class Pretranslation:
                     origin="memory" if keys[row.key] in remembered else "model",
                 )
             if new.target:
-                texts = (
+                source, target = (
                     without_citations(text, document.units[row.unit].codes)
                     for text in (row.source, new.target)
                 )
-                new = replace(new, flags=(*glossary.flags(*texts), *new.flags))
+                new = replace(new, flags=(*glossary.flags(source, target, new.words), *new.flags))
             filled.append((new, traces))
         return filled
 

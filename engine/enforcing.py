@@ -29,7 +29,7 @@ def steered(job: Job, require: Sequence[str], ban: Sequence[str], prefix: str = 
     if any(Term(term).source for term in require) and (decoding.beams or _WIDTH) < _WIDTH:
         decoding = replace(decoding, beams=_WIDTH, n_best=None)
     new = Job(job.model, *job.languages, decoding, job.capture, template=job.signature.template)
-    new.calibration, new.is_abandoned = job.calibration, job.is_abandoned
+    new.calibration, new.is_abandoned, new.known = job.calibration, job.is_abandoned, job.known
     return new
 
 

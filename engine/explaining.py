@@ -11,6 +11,7 @@ from beamscope.engine.guarding import guard_options
 from beamscope.engine.job import Job
 from beamscope.engine.scoring import prepare
 from beamscope.engine.search.follow import Follow
+from beamscope.engine.steering import unwritable
 from beamscope.engine.text.spelling import spell
 from beamscope.engine.trace import Trace
 
@@ -35,7 +36,9 @@ def follow(
     prompt, answer = prepare(job, text, translation)
     like = job.new_search(prompt, **guard_options(job.decoding, guard))
     search = Follow(like, tokens or [token.piece.id for token in answer])
-    steps = [step for step in job.steps(search, record=True) if step]
+    typed = unwritable(job.model, prompt, translation)
+    walk = (step for step in job.steps(search, record=True) if step)
+    steps = [replace(step, nodes=(replace(step.nodes[0], typed=typed),)) for step in walk]
     beam = resolve(Decoding(length_penalty=job.decoding.length_penalty), job.model.info.defaults)
     forced = 0 if prompt.forced is None else 1
     return Followed(translation, steps, like.decoding, beam.length_penalty or 0.0, forced)

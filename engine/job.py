@@ -28,6 +28,7 @@ from beamscope.engine.events import (
 )
 from beamscope.engine.finishing import finish
 from beamscope.engine.guarding import guard_options, guarded, may_need_guard
+from beamscope.engine.jobs.occurrences import substitutes
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
@@ -143,7 +144,9 @@ class Job:
         if self.signature.task == "prompt":
             prompt = family.as_typed(text)
         else:
-            prompt = family.presented(Presentation.of(text, self.languages), *self.pair, template)
+            terms = substitutes(self.decoding.require, text, self.languages, family.vocabulary.knows)
+            presentation = replace(Presentation.of(text, self.languages), terms=terms)
+            prompt = family.presented(presentation, *self.pair, template)
         self._require_fit(text, prompt)
         return prompt
 

@@ -9,7 +9,7 @@ from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.events import LENGTH_LIMIT, Flag, Node, Piece, Span, Started
 from beamscope.engine.text.gaps import UNKNOWN_MARK, folded
 from beamscope.engine.text.line_breaks import LINE_BREAK
-from beamscope.engine.text.spelling import Spelling, spell
+from beamscope.engine.text.spelling import Spelling
 from beamscope.engine.text.words import SPACED_LETTER
 
 _LINE_BREAK = regex.compile(LINE_BREAK)
@@ -18,10 +18,9 @@ _VISIBLE = regex.compile(r"[^\s\p{Cf}\p{M}]")
 
 
 def writing_flags(
-    started: Started, path: Sequence[Node], trained_length: int, spelling: Spelling | None = None
+    started: Started, path: Sequence[Node], trained_length: int, spelling: Spelling
 ) -> Iterator[Flag]:
     """For a text that the model wrote."""
-    spelling = spelling or spell([node.piece for node in path], started)
     if spelling.doubtful:
         source, target = zip(*spelling.doubtful, strict=True)
         message = (

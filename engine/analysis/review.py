@@ -24,11 +24,10 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
     started = evidence.started
     flags = (
         *flagged,
-        *term_flags(evidence.text, started.signature.decoding),
         *repetition_flags(started.source, evidence.text),
     )
     if started.signature.task != "translate":
-        return None, flags
+        return None, (*flags, *term_flags(evidence.text, started.signature.decoding))
     links = link_words(evidence)
     risks = word_risks(evidence, links)
     sources: dict[int, list[tuple[int, int]]] = {}
@@ -45,6 +44,7 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
         for j, (unit, risk) in enumerate(zip(evidence.target, risks.tolist(), strict=True))
         if unit.span
     )
+    flags += tuple(term_flags(evidence.text, started.signature.decoding, started, words))
     return Review(segment_risk(evidence, links, risks), words), checked(evidence, links, flags)
 
 
@@ -52,9 +52,8 @@ def review_branch(branch: Branch) -> tuple[Review | None, tuple[Flag, ...]]:
     """For any finished hypothesis of a recorded search."""
     trace = branch.trace
     long_source = (flag for flag in trace.flags if flag.kind == "length-limit" and flag.source_spans)
-    return review(
-        evidence_of(branch), (*writing_flags(trace.started, branch.nodes, sys.maxsize), *long_source)
-    )
+    written = writing_flags(trace.started, branch.nodes, sys.maxsize, branch.spelling)
+    return review(evidence_of(branch), (*written, *long_source))
 
 
 def adopt(trace: Trace, calibration: Calibration) -> None:

@@ -15,6 +15,7 @@ class Order:
     prefix: str = ""  # The translation begins so, with these tags where they stand.
     ban: tuple[str, ...] = ()
     is_literal: bool = False  # It is copied, and not translated.
+    known: tuple[str, ...] = ()  # The memory's words that may have letters which a model lacks.
 
     @property
     def is_steered(self) -> bool:

@@ -4,6 +4,7 @@ import unicodedata
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import cached_property
 from heapq import nlargest
 from importlib.metadata import version
 from itertools import islice
@@ -115,6 +116,15 @@ class Memory:
 
     def __len__(self) -> int:
         return len(self._texts)
+
+    @cached_property
+    def accented_words(self) -> tuple[str, ...]:
+        """The translations' words that have a Latin letter outside ASCII, each once."""
+        targets = (pair.target for pairs in self._pairs.values() for pair in pairs)
+        words = (
+            word for text in targets if not text.isascii() for word in regex.findall(r"\p{Latin}+", text)
+        )
+        return tuple(dict.fromkeys(word for word in words if not word.isascii()))
 
     def exact(self, tagged: str, codes: Mapping[int, Code] | None = None) -> str | None:
         """With `codes`, tags that may not change places are held to that."""

@@ -97,7 +97,8 @@ class Workbench:
         used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
         text = self.wording(row)
         required, banned = self.glossary.required(text), self.glossary.banned(text)
-        return Order(row.source, used, required, prefix, banned, rowing.is_literal(self.document, row))
+        is_literal = rowing.is_literal(self.document, row)
+        return Order(row.source, used, required, prefix, banned, is_literal, self.memory.accented_words)
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""

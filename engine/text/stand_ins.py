@@ -55,6 +55,7 @@ class Presentation:
     languages: tuple[str, str] = ("", "")
     stand_ins: tuple[StandIn, ...] = ()
     capitals: int = 0  # How many of its first characters are in capitals.
+    terms: tuple[_Edit, ...] = ()  # Translations that it reads in place of the source's words.
 
     @classmethod
     def of(cls, source: str, languages: tuple[str, str]) -> "Presentation":
@@ -79,7 +80,7 @@ class Presentation:
 
     def shown(self, cost: Callable[[str], int]) -> Normalised:
         """The source for the model. `cost` counts a word's tokens."""
-        edits = [(each.span, each.name) for each in self.stand_ins]
+        edits = _merged([(each.span, each.name) for each in self.stand_ins], self.terms)
         words = capitals.sentence_case(self.source, self.capitals, self.languages[0], cost)
         return _edited(self.source, _merged(edits, words))
 

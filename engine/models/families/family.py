@@ -43,8 +43,10 @@ class Family(ABC):
 
     def presented(self, presentation: Presentation, source: str, target: str, template: str | None) -> Prompt:
         """A prompt with stand-ins and sentence case. Its tokens' spans are in the source as typed."""
-        if not (presentation.stand_ins or presentation.capitals):
-            return self.prompt(presentation.source, source, target, template)
+        if not (presentation.stand_ins or presentation.capitals or presentation.terms):
+            return replace(
+                self.prompt(presentation.source, source, target, template), presentation=presentation
+            )
         shown = presentation.shown(lambda word: len(self.vocabulary.encode(f" {word}")))
         prompt = self.prompt(shown.text, source, target, template)
         return replace(prompt, tokens=tuple(_as_typed(prompt.tokens, shown)), presentation=presentation)
