@@ -1,5 +1,6 @@
 """From a prefix and terms, as typed, to a model's own tokens."""
 
+from dataclasses import replace
 from itertools import groupby, product
 
 from beamscope.engine.decoding import Decoding
@@ -10,6 +11,7 @@ from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.lexicon import UNKNOWN_LETTER, Route
 from beamscope.engine.search.steering import Beginning, Requirement, Steering
 from beamscope.engine.text.gaps import UNKNOWN_MARK, unaccented
+from beamscope.engine.text.stand_ins import Presentation
 from beamscope.engine.text.terms import Term
 
 _LOOSE = 6  # At most this many tokens of a prefix's last word are left for the model to spell.
@@ -23,7 +25,8 @@ def check_terms(decoding: Decoding) -> None:
 
 
 def unwritable(model: Model, prompt: Prompt, prefix: str) -> tuple[str, ...]:
-    """The typed characters that a prefix's unknown tokens stand for."""
+    """The characters that a prefix's unknown tokens stand for, in the prefix as the model is shown it."""
+    prefix, prompt = model.family.shown_answer(prompt, prefix).text, replace(prompt, presentation=Presentation())
     unknown = (token.span for token in tokenise(model, prompt, prefix) if token.piece.kind == "unknown")
     return tuple(prefix[slice(*span)] if span else "" for span in unknown)
 

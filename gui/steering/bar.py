@@ -23,7 +23,8 @@ from beamscope.gui.widgets.paragraph import Paragraph
 from beamscope.gui.widgets.text import plain_label
 
 _TERMS = (
-    "Terms, with commas between them. They match whole words, case as typed; a final * allows any ending."
+    "Terms, with commas between them. They match whole words, case as typed; a final * allows any ending. "
+    "customer => Auftraggeber requires a term in that source word's place."
 )
 
 

@@ -56,11 +56,15 @@ class Family(ABC):
         before, after = self._frame()
         return self._prompt(text, before=before, after=after, forced=self._forced_first(), verbatim=True)
 
-    def answer(self, prompt: Prompt, text: str) -> list[SourceToken]:
-        """The tokens that write a text, with their spans in it. The end of the sentence is not added."""
-        shown = prompt.presentation.shown_translation(
+    def shown_answer(self, prompt: Prompt, text: str) -> Normalised:
+        """A given translation with the prompt's stand-ins and letter case."""
+        return prompt.presentation.shown_translation(
             text, lambda word: len(self.vocabulary.encode_output(f" {word}"))
         )
+
+    def answer(self, prompt: Prompt, text: str) -> list[SourceToken]:
+        """The tokens that write a text, with their spans in it. The end of the sentence is not added."""
+        shown = self.shown_answer(prompt, text)
         normalised, gap = normalise(shown.text, self.vocabulary.writes), self._gap(prompt)
         written = self._written(prompt, gap + normalised.text) if normalised.text else []
         forced = [] if prompt.forced is None else [SourceToken(self.vocabulary.piece(prompt.forced), None)]
