@@ -26,7 +26,10 @@ def check_terms(decoding: Decoding) -> None:
 
 def unwritable(model: Model, prompt: Prompt, prefix: str) -> tuple[str, ...]:
     """The characters that a prefix's unknown tokens stand for, in the prefix as the model is shown it."""
-    prefix, prompt = model.family.shown_answer(prompt, prefix).text, replace(prompt, presentation=Presentation())
+    prefix, prompt = (
+        model.family.shown_answer(prompt, prefix).text,
+        replace(prompt, presentation=Presentation()),
+    )
     unknown = (token.span for token in tokenise(model, prompt, prefix) if token.piece.kind == "unknown")
     return tuple(prefix[slice(*span)] if span else "" for span in unknown)
 

@@ -1,15 +1,14 @@
 """Line breaks within a sentence: what each stands for when the lines are joined, and where new ones go."""
 
 import unicodedata
-from collections.abc import Container, Iterator
-from functools import cache
+from collections.abc import Iterator
 from itertools import pairwise
 
 import regex
-from spellchecker import SpellChecker
 
 from beamscope.engine import languages
 from beamscope.engine.events import Span
+from beamscope.engine.text.known_words import word_list
 from beamscope.engine.text.tagged import TAG
 
 MARGIN = r"[^\S\r\n]*+(?:>[^\S\r\n]*+)*+"  # Indentation, and the marks of quoted mail.
@@ -102,7 +101,7 @@ def _hyphen_joint(head: str, tail: str, language: str, *, is_compound: bool) -> 
         return "- " if not tail or tail in _CONJUNCTIONS else "-"
     if tail[0].isupper() != head.isupper() and tail not in _CONJUNCTIONS:  # Franco-German, EU-wide
         return "-"
-    words, head, tail = _words(language), head.lower(), tail.lower()
+    words, head, tail = word_list(language), head.lower(), tail.lower()
     if head + tail in words and len(head) > 1:
         return ""
     if tail in _CONJUNCTIONS:
@@ -110,13 +109,3 @@ def _hyphen_joint(head: str, tail: str, language: str, *, is_compound: bool) -> 
     if is_compound or min(len(head), len(tail)) == 1:  # No word is broken after one letter.
         return "-"
     return "-" if language not in _CLOSED_COMPOUNDS and head in words and tail in words else ""
-
-
-@cache
-def _words(language: str) -> Container[str]:
-    """A language's words, in small letters. Empty if there is no list for it."""
-    return (
-        SpellChecker(language=language).word_frequency.dictionary
-        if language in SpellChecker.languages()
-        else ()
-    )
