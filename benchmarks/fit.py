@@ -1,4 +1,4 @@
-"""Fit heads.json and weights.json in resources/, with t5-small, on the even items of the labelled data."""
+"""Fit heads.json and weights.json in resources/, with t5-small, on even items and newstest2013."""
 
 import argparse
 import json
@@ -13,24 +13,29 @@ from beamscope.engine.alignment.gold import Spaced
 from beamscope.engine.alignment.heads import choose_by_gold, unit_links
 from beamscope.engine.alignment.links import FAINTEST, link_features, link_words
 from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.risk import segment_features, word_features, word_risks
-from beamscope.engine.analysis.weights import Features, weights
+from beamscope.engine.analysis.origins import origins_of
+from beamscope.engine.analysis.risk import given_segment_features, own_segment_features, word_risks
+from beamscope.engine.analysis.weights import Features, logistic, weights
+from beamscope.engine.analysis.word_features import rival_features, word_features
 from beamscope.engine.calibrating import sample_of
 from beamscope.engine.events import Array, Calibration
 from beamscope.engine.job import Job
 from beamscope.engine.models.info import STARTER_MODEL
 from beamscope.engine.models.loading import Model, load_model
 from beamscope.engine.scoring import force
-from benchmarks import labelled
+from benchmarks import labelled, own_output
+from benchmarks.own_output import Own, lacking
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 _RIDGE = 3.0  # On standardised features.
+_WORD_RIDGE = 40.0
 
 
 class Table:
     """Rows for a logistic regression. A label may be a share."""
 
-    def __init__(self) -> None:
+    def __init__(self, ridge: float = _RIDGE) -> None:
+        self._ridge = ridge
         self._names: list[str] = []
         self._rows: list[Array] = []
         self._labels: list[Array] = []
@@ -46,7 +51,7 @@ class Table:
         rows, labels = np.concatenate(self._rows).astype(float), np.concatenate(self._labels)
         mean, spread = rows.mean(0), rows.std(0)
         design = np.c_[(rows - mean) / spread, np.ones(len(rows))]
-        ridge, found = np.diag([_RIDGE] * len(mean) + [0]), np.zeros(len(mean) + 1)
+        ridge, found = np.diag([self._ridge] * len(mean) + [0]), np.zeros(len(mean) + 1)
         for _ in range(15):
             chance = 1 / (1 + np.exp(-design @ found))
             curvature = (design.T * (chance * (1 - chance))) @ design + ridge
@@ -78,19 +83,52 @@ def fit_links(model: Model, data: Path) -> Calibration:
     return heads
 
 
-def fit_risks(job: Job, items: Sequence[labelled.Rated]) -> None:
+def fit_given(items: Sequence[labelled.Rated], forced: Sequence[tuple[Evidence, Evidence]]) -> None:
     """Words are learnt from the tokenised text and from the text as written, since users bring both."""
-    words, segments = Table(), Table()
-    written = [force(job, item.source, item.target).evidence for item in items]
-    for item, own in zip(items, written, strict=True):
-        for evidence in (force(job, *item.tokenised).evidence, own):
+    words, segments = Table(_WORD_RIDGE), Table()
+    for item, both in zip(items, forced, strict=True):
+        for evidence in both:
             if (labels := _word_labels(evidence, item)) is not None:
-                words.add(word_features(evidence, link_words(evidence)), labels)
-    weights()["word"] = words.fit()
+                words.add(word_features(evidence, link_words(evidence), origins_of(evidence)), labels)
+    weights()["given word"] = words.fit()
+    for item, (_, evidence) in zip(items, forced, strict=True):
+        links, origins = link_words(evidence), origins_of(evidence)
+        risks = word_risks(evidence, links, origins)
+        segments.add(given_segment_features(evidence, links, risks, origins), np.array([item.poor]))
+    weights()["given segment"] = segments.fit()
+
+
+def fit_poorness(items: Sequence[labelled.Rated], written: Sequence[Evidence]) -> dict[str, float]:
+    """How the share of raters who judge a text poor follows from the words that its post-edit lacks."""
+    table = Table()
     for item, evidence in zip(items, written, strict=True):
-        links = link_words(evidence)
-        segments.add(segment_features(evidence, links, word_risks(evidence, links)), np.array([item.poor]))
-    weights()["segment"] = segments.fit()
+        table.add(_changes(lacking(evidence, item.post_edit)), np.array([item.poor]))
+    return table.fit()
+
+
+def fit_own(edited: Sequence[Own], news: Sequence[Own], poorness: dict[str, float]) -> None:
+    """News references are freer than post-edits, so they get a bias of their own, which is dropped."""
+    outputs = [(own, {"news": 0.0}) for own in edited] + [(own, {"news": 1.0}) for own in news]
+    alone, rivalled, segments = Table(_WORD_RIDGE), Table(_WORD_RIDGE), Table()
+    for own, corpus in outputs:
+        evidence, labels = own.evidence, lacking(own.evidence, own.reference)
+        features: Features = {**word_features(evidence, link_words(evidence), origins_of(evidence)), **corpus}
+        alone.add(features, labels)
+        if evidence.rivals:
+            rivalled.add({**features, **rival_features(evidence)}, labels)
+    weights()["own word"], weights()["own word with rivals"] = alone.fit(), rivalled.fit()
+    for own, corpus in outputs:
+        evidence, origins = own.evidence, origins_of(own.evidence)
+        risks = word_risks(evidence, link_words(evidence), origins)
+        poor = logistic(poorness, _changes(lacking(evidence, own.reference)))
+        segments.add({**own_segment_features(risks, origins), **corpus}, poor[None])
+    weights()["own segment"] = segments.fit()
+    for each in weights().values():
+        each.pop("news", None)
+
+
+def _changes(changed: Array) -> Features:
+    return {"share": changed.mean()}
 
 
 def _word_labels(evidence: Evidence, item: labelled.Rated) -> Array | None:
@@ -110,7 +148,16 @@ def main() -> None:
     model = load_model(STARTER_MODEL, "cpu", "exact")
     job = Job(model, "en", "de", None, "result")
     job.calibration = fit_links(model, data)
-    fit_risks(job, labelled.rated(data)[::2])
+    items = labelled.rated(data)[::2]
+    forced = [(force(job, *x.tokenised).evidence, force(job, x.source, x.target).evidence) for x in items]
+    job.capture = "full"
+    edited = own_output.translated(job, own_output.post_edited(items))
+    fit_given(items, forced)
+    fit_own(
+        edited,
+        own_output.translated(job, own_output.news(data, "newstest2013", "de")),
+        fit_poorness(items, [written for _, written in forced]),
+    )
     (RESOURCES / "heads.json").write_bytes(msgspec.json.encode({STARTER_MODEL: job.calibration}) + b"\n")
     (RESOURCES / "weights.json").write_text(json.dumps(weights(), indent=2) + "\n")
 

@@ -27,6 +27,7 @@ class Rated:
     bad: list[bool]  # For each word of the tokenised target.
     z_mean: float
     poor: float  # The share of its raters who judged it so.
+    post_edit: str
 
 
 def aligned(data: Path, language: str) -> list[Aligned]:
@@ -35,17 +36,16 @@ def aligned(data: Path, language: str) -> list[Aligned]:
 
 
 def rated(data: Path) -> list[Rated]:
-    tagged = read_parallel([data / f"mlqe-pe/dev.{end}" for end in ("src", "mt", "tags")])
+    tagged = read_parallel([data / f"mlqe-pe/dev.{end}" for end in ("src", "mt", "tags", "pe")])
     items = []
-    for row, (source, target, tags) in zip(
+    for row, (source, target, tags, post_edit) in zip(
         _table(data / "mlqe-pe/dev.ende.df.short.tsv"), tagged, strict=True
     ):
         scores = [float(each) for each in row["scores"].strip("[]").split(",")]
         bad = [tag == "BAD" for tag in tags.split()[1::2]]
         poor = sum(score < POOR for score in scores) / len(scores)
-        items.append(
-            Rated(row["original"], row["translation"], (source, target), bad, float(row["z_mean"]), poor)
-        )
+        texts = row["original"], row["translation"], (source, target)
+        items.append(Rated(*texts, bad, float(row["z_mean"]), poor, post_edit))
     return items
 
 

@@ -1,32 +1,31 @@
-"""How good links, risks and flags are, on the odd items of the labelled data, which nothing was tuned on."""
+"""How good links and risks are, on data that nothing was tuned on."""
 
 import argparse
 import os
-import random
 import tempfile
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import regex
+from sacrebleu import sentence_chrf
 
 from beamscope.engine import Translator
 from beamscope.engine.alignment.gold import Links, accuracy
 from beamscope.engine.alignment.heads import Sample, as_spaced
-from beamscope.engine.alignment.links import WordLinks
+from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.alignment.store import shipped
+from beamscope.engine.analysis.review import judge
+from beamscope.engine.analysis.risk_scale import WORD_LEVELS
 from beamscope.engine.calibrating import Calibrator, sample_of
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.events import Array
 from beamscope.engine.job import Job
 from beamscope.engine.models.info import STARTER_MODEL
 from beamscope.engine.models.loading import load_model
 from beamscope.engine.scoring import spaced_words
-from benchmarks import labelled
-
-Plant = Callable[[str, str, random.Random], str | None]
-"""From a source and its translation to a faulty translation, if there is room for the fault."""
+from beamscope.engine.translator import job_for
+from benchmarks import labelled, own_output
+from benchmarks.own_output import Own, lacking
 
 
 def links(data: Path, name: str) -> None:
@@ -71,11 +70,55 @@ def risks(data: Path, name: str) -> None:
     _print_calibration(risk, np.array([item.poor for item in items]))
 
 
+def own(data: Path, name: str) -> None:
+    """The model's own output, against labels that are derived from references."""
+    translator = Translator.load(name, device="cpu")
+    for title, language, pairs in (
+        ("newstest2014", "de", own_output.news(data, "newstest2014", "de")),
+        ("post-edits", "de", [(item.tokenised[0], item.post_edit) for item in labelled.rated(data)[1::2]]),
+        ("PostgreSQL", "de", own_output.lines(data / "domain/postgresql-test", "de")),
+        ("French", "fr", own_output.news(data, "newsdiscussdev2015", "fr")),
+    ):
+        print_own(title, own_output.translated(job_for(translator, "en", language, capture="full"), pairs))
+
+
+def print_own(title: str, outputs: Sequence[Own]) -> None:
+    evidences = [each.evidence for each in outputs]
+    reviews = [judge(each, link_words(each)) for each in evidences]
+    alone = [
+        word.risk for each in evidences for word in judge(replace(each, rivals=()), link_words(each)).words
+    ]
+    words = [word for review in reviews for word in review.words]
+    bad = np.concatenate([lacking(each.evidence, each.reference) for each in outputs])
+    risk, surprise = np.array([word.risk for word in words]), np.array([-word.log_prob for word in words])
+    sentences = np.split(np.arange(len(words)), np.cumsum([len(each.words) for each in reviews])[:-1])
+    draws = np.random.default_rng(1).integers(len(sentences), size=(300, len(sentences)))
+    samples = (np.concatenate([sentences[index] for index in draw]) for draw in draws)
+    low, high = np.quantile(
+        [_auc(risk[s], bad[s]) - _auc(surprise[s], bad[s]) for s in samples], [0.025, 0.975]
+    )
+    print(f"{title}: {len(outputs)} sentences, {len(words)} words, {bad.mean():.0%} not in the reference")
+    print(f"  AUC {_auc(risk, bad):.3f}, without rivals {_auc(np.array(alone), bad):.3f}")
+    print(f"  by log-probability {_auc(surprise, bad):.3f}, 95% interval of the gain {low:.3f} to {high:.3f}")
+    _print_calibration(risk, bad)
+    for level in WORD_LEVELS:
+        tinted = (risk >= level) & [word.origin == "model" for word in words]
+        found = f"precision {bad[tinted].mean():.0%}, recall {tinted[bad].mean():.0%}"
+        print(f"  {tinted.mean():.0%} tinted from {level:.0%}: {found}")
+    chrf = [sentence_chrf(each.evidence.text, [each.reference]).score for each in outputs]
+    ours = np.corrcoef([-each.risk for each in reviews], chrf)[0, 1]
+    plain = np.corrcoef([np.mean(each.log_probs) for each in evidences], chrf)[0, 1]
+    print(f"  sentences: Pearson with chrF {ours:.3f}, by mean log-probability {plain:.3f}")
+
+
 def transfer(data: Path, name: str) -> None:
     """Sentence risk on every third MQM output."""
     translator, penalties = Translator.load(name, device="cpu"), labelled.penalised(data)
     pairs = list(penalties)[::3]
-    scores, human = list(translator.score_many(pairs, target="de")), [penalties[pair] for pair in pairs]
+    scores, human = (
+        list(translator.score_many(pairs, target="de")),
+        [penalties[pair] for pair in pairs],
+    )
     ours = np.corrcoef([each.review.risk for each in scores], human)[0, 1]
     plain = np.corrcoef([each.cross_entropy for each in scores], human)[0, 1]
     print(f"{len(pairs)} MQM outputs: Pearson {ours:.3f}, by mean log-probability {plain:.3f}")
@@ -94,65 +137,9 @@ def _print_calibration(risk: Array, outcome: Array) -> None:
     )
 
 
-def flags(data: Path, name: str) -> None:
-    translator, rng = Translator.load(name, device="cpu"), random.Random(1)
-
-    def kinds(source: str, target: str) -> set[str]:
-        return {flag.kind for flag in translator.score(source, target, target="de").flags}
-
-    clean = labelled.faultless(data, 1)
-    found = [kinds(*pair) for pair in clean]
-    shares = {kind: f"{n / len(clean):.1%}" for kind, n in Counter(k for each in found for k in each).items()}
-    print(f"{len(clean)} segments free of errors: {np.mean(list(map(bool, found))):.1%} flagged {shares}")
-    news = read_parallel([data / f"wmt/newstest2014.en-de.{side}" for side in ("en", "de")])
-    plants: list[tuple[str, Plant, Sequence[Sequence[str]]]] = [
-        ("omission", _drop_clause, clean),
-        ("repetition", _loop, clean),
-        ("number", _change_number, news),
-        ("name", _change_name, news),
-    ]
-    for kind, plant, pairs in plants:
-        faulty = [(s, wrong) for s, t in rng.sample(pairs, len(pairs)) if (wrong := plant(s, t, rng))][:300]
-        print(
-            f"{len(faulty)} planted, {kind}: {np.mean([kind in kinds(*pair) for pair in faulty]):.1%} caught"
-        )
-
-
-def _drop_clause(source: str, target: str, rng: random.Random) -> str | None:
-    """Three or more words between commas."""
-    clauses = regex.split(r"(?<=[,;:]) ", target)
-    long = [index for index, clause in enumerate(clauses) if len(clause.split()) >= 3]
-    if len(clauses) < 2 or not long:
-        return None
-    del clauses[rng.choice(long)]
-    return regex.sub(r"[,;:]$", ".", " ".join(clauses))
-
-
-def _loop(source: str, target: str, rng: random.Random) -> str | None:
-    """One to five words, said two to four more times."""
-    words = target.split()
-    end = rng.randint(1, len(words))
-    return " ".join(
-        words[:end] + words[max(end - rng.randint(1, 5), 0) : end] * rng.randint(2, 4) + words[end:]
-    )
-
-
-def _change_number(source: str, target: str, rng: random.Random) -> str | None:
-    """One digit."""
-    if not (places := [found.start() for found in regex.finditer(r"[0-9]", target)]):
-        return None
-    place = rng.choice(places)
-    return target[:place] + rng.choice("123456789".replace(target[place], "")) + target[place + 1 :]
-
-
-def _change_name(source: str, target: str, rng: random.Random) -> str | None:
-    names = [name for name in regex.findall(r"(?<=\w )\p{Lu}\p{Ll}{3,}\b", source) if target.count(name) == 1]
-    return target.replace(rng.choice(names), rng.choice(["Weber", "Lisbon", "Sandra"])) if names else None
-
-
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    measures = {each.__name__: each for each in (links, risks, transfer, flags)}
+    measures = {each.__name__: each for each in (links, risks, own, transfer)}
     parser.add_argument("measure", choices=measures)
     parser.add_argument("data", type=Path)
     parser.add_argument("--model", default=STARTER_MODEL)

@@ -34,6 +34,7 @@ def run(arguments: argparse.Namespace) -> int:
             "cross_entropy": score.cross_entropy,
             "perplexity": score.perplexity,
             "risk": score.review.risk,
+            "is_calibrated": score.review.is_calibrated,
             "words": [{"text": word.text, "log_prob": word.log_prob, "risk": word.risk} for word in words],
             "tokens": [asdict(token) for token in score.tokens],
             "flags": [asdict(flag) for flag in score.flags],

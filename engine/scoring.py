@@ -96,5 +96,6 @@ def force(job: Job, text: str, translation: str, *, every_head: bool = False) ->
         [token.span for token in answer],
         own[:, 0].tolist(),
         [Glance(each[0], each[1], each[2], row) for each, row in zip(numbers, rows, strict=True)],
+        is_given=True,
     )
     return Forced(evidence, ranks, shape)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from beamscope.engine.analysis.units import Branch, Unit, source_units, word_units
-from beamscope.engine.events import Array, Expansion, Hypothesis, Piece, Span, Started
+from beamscope.engine.events import Array, Expansion, Fate, Hypothesis, Piece, Span, Started
 
 
 class Glance(NamedTuple):
@@ -29,6 +29,7 @@ class Evidence:
     log_probs: Sequence[float]
     glances: Sequence[Glance]  # The prediction that each piece was chosen from, and any after the last.
     rivals: Sequence[Hypothesis] = ()  # The other translations that its search has finished.
+    is_given: bool = False  # Whether the model was made to write it.
 
     @cached_property
     def source(self) -> list[Unit]:
@@ -65,6 +66,8 @@ def evidence_of(branch: Branch) -> Evidence:
     started = branch.trace.started
     heads = started.calibration.heads if started.calibration else ()
     after = branch.trace.expansion(branch.tip) if branch.nodes else None
+    finished = branch.trace.hypotheses
+    is_listed = any(each.node == branch.tip for each in finished)
     return Evidence(
         started,
         branch.text,
@@ -72,6 +75,8 @@ def evidence_of(branch: Branch) -> Evidence:
         branch.spelling.spans,
         [node.log_prob for node in branch.nodes],
         [_glance(each, heads) for each in (*branch.expansions, *filter(None, [after]))],
+        [each for each in finished if each.node != branch.tip] if is_listed else (),
+        is_given=any(node.fate is Fate.GIVEN for node in branch.nodes),
     )
 
 

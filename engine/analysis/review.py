@@ -4,12 +4,14 @@ import sys
 from collections.abc import Iterable
 from dataclasses import replace
 
-from beamscope.engine.alignment.links import link_words
+from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.analysis.checks import checked
 from beamscope.engine.analysis.evidence import Evidence, evidence_of
 from beamscope.engine.analysis.flags import writing_flags
+from beamscope.engine.analysis.origins import origins_of
 from beamscope.engine.analysis.repetition import repetition_flags
 from beamscope.engine.analysis.risk import segment_risk, word_risks
+from beamscope.engine.analysis.risk_scale import is_measured
 from beamscope.engine.analysis.terms import term_flags
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Calibration, Flag, Review, Word
@@ -29,7 +31,15 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
     if started.signature.task != "translate":
         return None, (*flags, *term_flags(evidence.text, started.signature.decoding))
     links = link_words(evidence)
-    risks = word_risks(evidence, links)
+    judged = judge(evidence, links)
+    flags += tuple(term_flags(evidence.text, started.signature.decoding, started, judged.words))
+    return judged, checked(evidence, links, flags)
+
+
+def judge(evidence: Evidence, links: WordLinks | None) -> Review:
+    """Risks and links, also for a translation that is unfinished."""
+    started, origins = evidence.started, origins_of(evidence)
+    risks = word_risks(evidence, links, origins)
     sources: dict[int, list[tuple[int, int]]] = {}
     for i, j in sorted(links.pairs) if links else ():
         sources.setdefault(j, []).extend(filter(None, [evidence.source[i].span]))
@@ -40,12 +50,13 @@ def review(evidence: Evidence, flagged: Iterable[Flag]) -> tuple[Review | None, 
             sum(evidence.log_probs[index] for index in unit.tokens),
             risk,
             tuple(sources.get(j, ())),
+            origins[j],
         )
         for j, (unit, risk) in enumerate(zip(evidence.target, risks.tolist(), strict=True))
         if unit.span
     )
-    flags += tuple(term_flags(evidence.text, started.signature.decoding, started, words))
-    return Review(segment_risk(evidence, links, risks), words), checked(evidence, links, flags)
+    measured = is_measured(started.signature.model, started.source_language, started.target_language)
+    return Review(segment_risk(evidence, links, risks, origins), words, measured and links is not None)
 
 
 def review_branch(branch: Branch) -> tuple[Review | None, tuple[Flag, ...]]:

@@ -10,7 +10,14 @@ import numpy as np
 
 from beamscope.engine.events import Array
 
-Name: TypeAlias = Literal["link", "word", "segment"]
+Name: TypeAlias = Literal[
+    "link",
+    "given word",
+    "own word",
+    "own word with rivals",
+    "given segment",
+    "own segment",
+]
 Features: TypeAlias = Mapping[str, Array | float]
 
 
@@ -21,7 +28,10 @@ def weights() -> dict[Name, dict[str, float]]:
 
 
 def probability(name: Name, features: Features) -> Array:
+    return logistic(weights()[name], features)
+
+
+def logistic(own: Mapping[str, float], features: Features) -> Array:
     """Features broadcast against each other."""
-    own = weights()[name]
     logit = sum((own[feature] * np.asarray(values) for feature, values in features.items()), own["bias"])
     return np.asarray(0.5 + 0.5 * np.tanh(logit / 2))

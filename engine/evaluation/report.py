@@ -16,6 +16,7 @@ from beamscope.engine.evaluation.plotted import by_verdict
 from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS, Run
 from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
+from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.evaluation.tables import Table
 from beamscope.engine.text.counting import counted
@@ -142,7 +143,7 @@ def _worst(sheet: Sheet) -> Iterator[str]:
             values = outputs.numbers[metric] * (-1 if metric == "risk" else 1)
             scored = np.count_nonzero(~np.isnan(values))
             worst = np.argsort(values, kind="stable")[: min(WORST, scored)].tolist()  # NaN is last.
-            body = "".join(article(sheet, outputs, i, _score(outputs, i)) for i in worst)
+            body = "".join(article(sheet, outputs, i, _score(sheet, outputs, i)) for i in worst)
             about = f"the {len(worst)} worst of {scored:,} by {TITLES.get(metric, metric)}"
             sections.append(_section(outputs, about, body))
     if sections:
@@ -161,7 +162,7 @@ def _labelled(sheet: Sheet) -> Iterator[str]:
         about = f"errors or notes in {len(ranked):,} of {len(each.penalties):,} labelled"
         about += f", of which {MOST_LABELLED} are shown" if len(ranked) > MOST_LABELLED else ""
         body = "".join(
-            article(sheet, outputs, i, f"MQM {each.penalties[i]:.1f}", _score(outputs, i))
+            article(sheet, outputs, i, f"MQM {each.penalties[i]:.1f}", _score(sheet, outputs, i))
             for i in ranked[:MOST_LABELLED]
         )
         yield _section(outputs, about, body)
@@ -190,10 +191,12 @@ def _ranking(outputs: Outputs) -> str:
     return next((name for name in ("chrf", "bleu", "risk") if not np.isnan(outputs.numbers[name]).all()), "")
 
 
-def _score(outputs: Outputs, segment: int) -> str:
+def _score(sheet: Sheet, outputs: Outputs, segment: int) -> str:
     if not (metric := _ranking(outputs)) or np.isnan(value := outputs.numbers[metric][segment]):
         return ""
-    return f"risk {value:.0%}" if metric == "risk" else f"{TITLES[metric]} {value:.1f}"
+    return (
+        f"risk {shown_risk(sheet, outputs, segment)}" if metric == "risk" else f"{TITLES[metric]} {value:.1f}"
+    )
 
 
 def _remarked(outputs: Outputs) -> list[int]:

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
 
+from beamscope.engine.jobs.measured import has_calibrated_risks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import VIEWS
 from beamscope.gui.document.pretranslation import Pretranslation
@@ -77,3 +78,6 @@ class StatusLine(QWidget):
         self.remark.setText(remark)
         self._hint.setVisible(is_reviewing and not (drafter.activity or remark))
         self._key.setVisible(is_reviewing)
+        self._key.show_scale(
+            by_risk=True, is_calibrated=bool(drafter.bench and has_calibrated_risks(drafter.bench))
+        )

@@ -7,7 +7,9 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.jobs.authorship import as_typed
 from beamscope.engine.jobs.drafts import Draft
+from beamscope.engine.jobs.measured import note_model
 from beamscope.engine.jobs.rows import Key, Row
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import canonical, plain
@@ -92,7 +94,10 @@ class Drafter(QObject):
             row = bench.row(key)
             question = Check(bench.order(row), row.target or "")
             self.batch.ask(
-                self.task(), question, partial(bench.review, row), partial(self._checked, key, row)
+                self.task(),
+                question,
+                lambda draft: bench.review(row, as_typed(draft)),
+                partial(self._checked, key, row),
             )
         elif self.is_running and (rows := _waiting(bench)):
             waiting = iter(rows)
@@ -119,6 +124,7 @@ class Drafter(QObject):
 
     def _save(self, arrived: list[tuple[Row, Draft]]) -> None:
         if self.bench:
+            note_model(self.bench, self.model.name)
             self.bench.take(arrived, "model")
             self.changed.emit()
 

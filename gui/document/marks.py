@@ -30,7 +30,7 @@ def source_marks(bench: Workbench, row: Row, sought: Sought) -> list[Mark]:
 
 def target_marks(row: Row, sought: Sought) -> list[Mark]:
     words = () if row.state == "confirmed" else row.words
-    doubts = filter(None, (doubt_mark(Scored(word.span, word.log_prob, word.risk)) for word in words))
+    doubts = filter(None, (doubt_mark(Scored.of(word)) for word in words))
     flags = flag_marks((span for flag in row.flags for span in flag.target_spans), 0)
     return placed(row.target or "", *doubts, *flags) + list(_found(row.target or "", sought))
 

@@ -19,6 +19,8 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from beamscope.engine import languages
+from beamscope.engine.analysis.risk_scale import risk_label
+from beamscope.engine.jobs.measured import has_calibrated_risks
 from beamscope.engine.jobs.rows import Key, Row
 from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import TAG, plain
@@ -103,7 +105,7 @@ class _Delegate(QStyledItemDelegate):
         if index.column() == NUMBER:
             write(painter, line, index.data(), colours.muted, RIGHT)
         elif index.column() == STATUS:
-            self._draw_status(painter, line, row, index.data())
+            self._draw_status(painter, line, row, index.data(), has_calibrated_risks(bench))
         elif is_current:  # Its editors draw the texts.
             if index.column() == TARGET and not bench.unit(row).is_locked:
                 painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -119,14 +121,17 @@ class _Delegate(QStyledItemDelegate):
             table.laid_out(bench, row, index.column()).documentLayout().draw(painter, context)
         painter.restore()
 
-    def _draw_status(self, painter: QPainter, line: QRectF, row: Row, status: str) -> None:
+    def _draw_status(
+        self, painter: QPainter, line: QRectF, row: Row, status: str, is_calibrated: bool
+    ) -> None:
         colours, side = appearance().colours, line.height() * 0.8
         ink = {"confirmed": colours.finished, "edited": colours.accent}.get(status, colours.muted)
         write(painter, line, "✓ " * (status == "confirmed") + status, ink, LEFT)
         if row.risk is not None and row.state != "confirmed":
-            write(painter, line, f"{row.risk:.0%}", colours.text, RIGHT)
+            write(painter, line, risk_label(row.risk, is_calibrated), colours.text, RIGHT)
         if row.flags:
-            spot = QRectF(line.right() - side * 3.1, line.center().y() - side / 2, side, side)
+            widest = painter.fontMetrics().horizontalAdvance("100%" if is_calibrated else " medium")
+            spot = QRectF(line.right() - widest - side, line.center().y() - side / 2, side, side)
             icon("warning", colours.alert).paint(painter, spot.toRect())
 
 
@@ -204,7 +209,7 @@ class SegmentsTable(QTableView):
         em, width = self.fontMetrics().height(), self.viewport().width()
         number, status = (
             self.fontMetrics().horizontalAdvance(f"{len(self.segments.keys)}00") + 6,
-            round(em * 7.6),
+            round(em * 8.6),
         )
         for column, size in enumerate((number, *[max((width - number - status) // 2, em * 4)] * 2, status)):
             self.setColumnWidth(column, size)

@@ -19,6 +19,7 @@ from beamscope.engine import languages
 from beamscope.engine.analysis.differences import differences
 from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS
+from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.selection import Query
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
@@ -35,7 +36,11 @@ COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as a
     "output": ("Output", "", "Underlined words differ from the first reference; ‸ marks words left out"),
     "score": ("", "BLEU 000", "The chosen metric, for this segment alone"),
     "difference": ("Δ", "−100.0", "Its difference from the system that it is set against"),
-    "risk": ("Risk", "Risk 00", "The estimated chance that a reader judges it poor"),
+    "risk": (
+        "Risk",
+        "medium 0",
+        "The estimated chance that a reader judges it poor, or a rank where that was not measured",
+    ),
     "length": ("Len", "Len 00", "The source's length in words, or in characters for a script without spaces"),
     "verdict": ("Verdict", "Verdict 00", ABOUT_VERDICTS),
     "flags": ("Flags", "omission", "Warnings about the output"),
@@ -106,14 +111,13 @@ class OutputsModel(QAbstractTableModel):
             labels = outputs.labels.get(segment, {}).values()
             errors = sum(len(label.errors) for label in labels)
             return f"{errors or 'no'} error{'s' * (errors != 1)}" if labels else ""
-        risk = outputs.numbers["risk"][segment]
         return {
             "segment": str(segment + 1),
             "system": outputs.system.name,
             "source": sheet.sources[segment],
             "output": outputs.texts[segment] or "",
             "score": "" if math.isnan(score) else number(score, digits),
-            "risk": "" if math.isnan(risk) else f"{risk:.0%}",
+            "risk": shown_risk(sheet, outputs, segment),
             "length": str(sheet.lengths[segment]),
             "verdict": VERDICTS.get(outputs.verdicts[segment], "").lower(),
             "flags": ", ".join(dict.fromkeys(flag.kind for flag in outputs.flags.get(segment, ()))),

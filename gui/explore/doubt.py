@@ -6,6 +6,7 @@ from PySide6.QtCore import QRectF, QSize
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from beamscope.engine.analysis.risk_scale import ABOUT_RANKS, WORD_LEVELS, risk_label
 from beamscope.gui.explore.rendition import Scored
 from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import write
@@ -13,13 +14,19 @@ from beamscope.gui.widgets.marked_editor import Mark, Underline
 from beamscope.gui.widgets.text import scaled
 
 # A word from this risk up, or below this probability, gets the tint of this strength and this underline.
-_LEVELS = ((0.25, 0.25, 0.55, Underline.DashUnderline), (0.17, 0.5, 0.25, Underline.DotLine))
+_LEVELS = (
+    (WORD_LEVELS[1], 0.25, 0.55, Underline.DashUnderline),
+    (WORD_LEVELS[0], 0.5, 0.25, Underline.DotLine),
+)
 
 
-def doubt_mark(word: Scored, offset: int = 0) -> Mark | None:
-    colours, span = appearance().colours, (word.span[0] + offset, word.span[1] + offset)
+def doubt_mark(scored: Scored, offset: int = 0) -> Mark | None:
+    """Only what the model chose is marked."""
+    if scored.word and scored.word.origin != "model":
+        return None
+    colours, span = appearance().colours, (scored.span[0] + offset, scored.span[1] + offset)
     for risk, probability, strength, underline in _LEVELS:
-        if math.exp(word.log_prob) < probability if word.risk is None else word.risk >= risk:
+        if scored.word.risk >= risk if scored.word else math.exp(scored.log_prob) < probability:
             return Mark(span, colours.tint(colours.doubt, strength), underline=(underline, colours.muted))
     return None
 
@@ -29,17 +36,20 @@ class DoubtKey(QWidget):
         super().__init__(accessibleName="Key to the tints")
         self.show_scale(by_risk=True)
 
-    def show_scale(self, *, by_risk: bool) -> None:
-        self.labels = [f"risk ≥ {risk:.0%}" if by_risk else f"p < {p:.0%}" for risk, p, *_ in _LEVELS]
-        self.setToolTip(
-            "A word's risk is the estimated chance that it needs correcting."
-            if by_risk
-            else "Tinted words had less than this probability."
-        )
+    def show_scale(self, *, by_risk: bool, is_calibrated: bool = False) -> None:
+        if not by_risk:
+            self.labels = [f"p < {probability:.0%}" for _, probability, *_ in _LEVELS]
+            self.setToolTip("Tinted words had less than this probability.")
+        elif is_calibrated:
+            self.labels = [f"risk ≥ {risk:.0%}" for risk, *_ in _LEVELS]
+            self.setToolTip("A word's risk is the estimated chance that a translator's version lacks it.")
+        else:
+            self.labels = [f"{risk_label(risk, False, WORD_LEVELS)} risk" for risk, *_ in _LEVELS]
+            self.setToolTip(ABOUT_RANKS)
         self.update()
 
     def sizeHint(self) -> QSize:
-        return QSize(self.fontMetrics().horizontalAdvance("risk ≥ 50%") * 2 + 4, self.fontMetrics().height())
+        return QSize(self.fontMetrics().horizontalAdvance("medium risk") * 2 + 4, self.fontMetrics().height())
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colours, width, height = appearance().colours, self.width() / 2, self.fontMetrics().height()

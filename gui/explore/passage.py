@@ -4,6 +4,7 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from beamscope.engine.analysis.narration import percent
+from beamscope.engine.analysis.risk_scale import about_word
 from beamscope.engine.documents.segments import separator
 from beamscope.engine.events import Finished, Flag
 from beamscope.engine.trace import Trace
@@ -87,7 +88,7 @@ class Passage:
         for word in shown.words:
             if word.span[0] <= place < word.span[1]:
                 lines += [shown.text[slice(*word.span)], f"Probability {percent(word.log_prob)}"]
-                lines += [] if word.risk is None else [f"Risk {word.risk:.0%}"]
+                lines += [about_word(word.word, shown.is_calibrated)] if word.word else []
         return lines + [f.message for f in shown.flags if any(a <= place < b for a, b in f.target_spans)]
 
     def _hold(self, prefix: str, index: int) -> None:

@@ -4,10 +4,9 @@ from dataclasses import dataclass
 
 from beamscope.engine.alignment.links import link_words
 from beamscope.engine.analysis.evidence import evidence_of
-from beamscope.engine.analysis.review import review_branch
-from beamscope.engine.analysis.risk import word_risks
+from beamscope.engine.analysis.review import judge, review_branch
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.events import Fate, Flag, Span
+from beamscope.engine.events import Fate, Flag, Review, Span, Word
 from beamscope.engine.text.words import group_words
 from beamscope.engine.trace import Trace
 
@@ -16,7 +15,11 @@ from beamscope.engine.trace import Trace
 class Scored:
     span: Span
     log_prob: float
-    risk: float | None = None  # Only a whole word of a translation has one.
+    word: Word | None = None  # Only a whole word of a translation has a risk and an origin.
+
+    @classmethod
+    def of(cls, word: Word) -> "Scored":
+        return cls(word.span, word.log_prob, word)
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,7 @@ class Rendition:
     words: tuple[Scored, ...] = ()
     flags: tuple[Flag, ...] = ()
     risk: float | None = None
+    is_calibrated: bool = False
 
 
 def of_result(trace: Trace, chosen: int | None) -> Rendition:
@@ -34,9 +38,9 @@ def of_result(trace: Trace, chosen: int | None) -> Rendition:
 
 def _of_best(trace: Trace) -> Rendition:
     """Needs no recorded search."""
-    if review := trace.review:
-        words = tuple(Scored(word.span, word.log_prob, word.risk) for word in review.words)
-        return Rendition(trace.best.text, words, trace.flags, review.risk)
+    if review := _review_of_best(trace):
+        words = tuple(map(Scored.of, review.words))
+        return Rendition(trace.best.text, words, trace.flags, review.risk, review.is_calibrated)
     tokens = trace.best.tokens
     grouped = group_words(trace.best.text, [token.span for token in tokens])
     scored = (Scored(word.span, sum(tokens[index].log_prob for index in word.tokens)) for word in grouped)
@@ -50,17 +54,30 @@ def of_branch(branch: Branch, subwords: bool) -> Rendition:
     flags: tuple[Flag, ...] = ()
     review = None
     if trace.finished and branch.tip == trace.best.node:
-        review, flags = trace.review, trace.flags
+        review, flags = _review_of_best(trace), trace.flags
     elif branch.nodes and (
         branch.nodes[-1].fate is Fate.FINISHED or branch.nodes[-1:] == list(trace.given[-1:])
     ):
         review, flags = review_branch(branch)
-    units = [unit for unit in branch.units(subwords) if unit.span]
-    risks: list[float | None] = [None] * len(units)
-    if not subwords and review:
-        risks = [word.risk for word in review.words]
-    elif not subwords and trace.signature.task == "translate":
-        evidence = evidence_of(branch)
-        risks = word_risks(evidence, link_words(evidence)).tolist()
-    words = (Scored(u.span, branch.log_prob(u), risk) for u, risk in zip(units, risks, strict=True) if u.span)
-    return Rendition(branch.text, tuple(words), flags, review.risk if review else None)
+    risk = review.risk if review else None  # Only a finished translation has one.
+    if review is None and not subwords and trace.signature.task == "translate":
+        review = _judged(branch)
+    if review and not subwords:
+        words = tuple(map(Scored.of, review.words))
+    else:
+        words = tuple(
+            Scored(unit.span, branch.log_prob(unit)) for unit in branch.units(subwords) if unit.span
+        )
+    return Rendition(branch.text, words, flags, risk, bool(review and review.is_calibrated))
+
+
+def _review_of_best(trace: Trace) -> Review | None:
+    """A stored review that is not calibrated may have an earlier version's scale, so it is made anew."""
+    if trace.review and not trace.review.is_calibrated and trace.steps:
+        return _judged(Branch(trace, trace.best.node))
+    return trace.review
+
+
+def _judged(branch: Branch) -> Review:
+    evidence = evidence_of(branch)
+    return judge(evidence, link_words(evidence))

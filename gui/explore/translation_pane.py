@@ -6,6 +6,7 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 
 from beamscope.engine import languages
+from beamscope.engine.analysis.risk_scale import ABOUT_RANKS, is_measured, risk_label
 from beamscope.engine.events import Flag
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.doubt import DoubtKey, doubt_mark
@@ -13,6 +14,7 @@ from beamscope.gui.explore.flag_list import FlagList
 from beamscope.gui.explore.inspection import Inspection, Lit
 from beamscope.gui.explore.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
 from beamscope.gui.explore.passage import Passage
+from beamscope.gui.explore.rendition import Rendition
 from beamscope.gui.explore.session import Session
 from beamscope.gui.models.library import short_name
 from beamscope.gui.theme import appearance
@@ -20,6 +22,7 @@ from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark, Underline
 from beamscope.gui.widgets.text import plain_label, tooltip
 
+_ABOUT_RISK = "The estimated chance that a reader judges this sentence's translation poor."
 _TITLES = {Role.TRANSLATION: "{}", Role.DIRECT: "{}, direct", Role.BACK: "Back to {}"}
 
 
@@ -42,7 +45,6 @@ class TranslationPane(LegPane):
         self.flags = FlagList()
         self.flags.chosen.connect(self._show_flag)
         self.risk = plain_label(style="muted")
-        self.risk.setToolTip("The estimated chance that a reader judges this sentence's translation poor.")
         self.heading.addSpacing(4)
         self.heading.addWidget(self.risk)
         self._key = DoubtKey()
@@ -80,7 +82,7 @@ class TranslationPane(LegPane):
         passage.update(inspection if self.is_inspected else None)
         self.copy.setEnabled(passage.is_complete)
         self.flags.show_flags(passage.flags, QSize(self.width(), self.window().height() // 10))
-        self._show_risk(passage.shown[session.index].risk if passage.shown else None)
+        self._show_risk(passage.shown[session.index] if passage.shown else Rendition(""))
         leg = session.legs[self.role]
         title = _TITLES[self.role].format(languages.name(leg.target))
         self.title.setText("Output" if session.setup.task == "prompt" else title)
@@ -118,14 +120,18 @@ class TranslationPane(LegPane):
         reading = flags.TextSelectableByMouse | flags.TextSelectableByKeyboard
         self.editor.setTextInteractionFlags(reading | flags.TextEditable if allowed else reading)
 
-    def _show_risk(self, risk: float | None) -> None:
+    def _show_risk(self, shown: Rendition) -> None:
+        leg = self._session.legs[self.role]
+        is_calibrated = shown.is_calibrated if shown.words else is_measured(leg.model, leg.source, leg.target)
         is_wide = self.width() > self._key.sizeHint().width() * 3.3
         self._key.setVisible(is_wide)
         self._key.show_scale(
-            by_risk=self._session.setup.task == "translate" and not self._inspection.subwords
+            by_risk=self._session.setup.task == "translate" and not self._inspection.subwords,
+            is_calibrated=is_calibrated,
         )
         name = "Sentence risk" if is_wide else "Risk"
-        self.risk.setText("" if risk is None else f"{name} {risk:.0%} ")
+        self.risk.setText("" if shown.risk is None else f"{name} {risk_label(shown.risk, is_calibrated)} ")
+        self.risk.setToolTip(_ABOUT_RISK if is_calibrated else ABOUT_RANKS)
 
     def _show_flag(self, index: int, flag: Flag) -> None:
         self._session.inspect(index, self.role)

@@ -41,16 +41,17 @@ def test_scores_are_the_forced_pass(checkpoints, monkeypatch, name, network, wor
     assert (score.log_prob, score.perplexity) == pytest.approx((chosen.sum(), np.exp(-chosen.mean())), 1e-3)
 
 
-def test_both_captures_and_a_forced_pass_give_one_review(t5):
+def test_both_captures_give_one_review_and_a_forced_pass_its_words_and_links(t5):
     text = "The committee will publish its findings on the harbour next spring."
     full, light = (t5.translate(text, target="de", capture=each) for each in ("full", "result"))
     expected = full.review
     assert sum(bool(word.sources) for word in expected.words) > 6
     for found in (light.review, t5.score(text, full.best.text, target="de").review):
-        assert found.risk == pytest.approx(expected.risk, abs=1e-3)
         for word, own in zip(found.words, expected.words, strict=True):
             assert (word.text, word.span, word.sources) == (own.text, own.span, own.sources)
-            assert (word.log_prob, word.risk) == pytest.approx((own.log_prob, own.risk), abs=1e-3)
+            assert word.log_prob == pytest.approx(own.log_prob, abs=1e-3)
+    assert light.review.risk == pytest.approx(expected.risk, abs=1e-3)
+    assert [w.risk for w in light.review.words] == pytest.approx([w.risk for w in expected.words], abs=1e-3)
 
 
 def test_a_wrong_word_is_the_riskiest(t5):
