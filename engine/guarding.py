@@ -6,11 +6,14 @@ from beamscope.engine.analysis.unit_terms import count_unkept, has_amounts, unit
 from beamscope.engine.decoding import MOST_TERMS, Decoding
 from beamscope.engine.events import Guard
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.search.lexicon import UNKNOWN_LETTER
+from beamscope.engine.text.gaps import UNKNOWN_MARK
 from beamscope.engine.text.stand_ins import lost
-from beamscope.engine.text.terms import Term
+from beamscope.engine.text.terms import LONGEST_TERM, Term
 from beamscope.engine.trace import Trace
 
 _ROUNDS = 3
+_FEW_WORDS = 3  # Given so few, a model may write nothing but unknown tokens.
 _HARM = ("repetition", "length-limit")  # The flags of a search that was forced too hard.
 _MEANING = ("number", "negation", "omission", "addition", "term")
 
@@ -20,7 +23,8 @@ def may_need_guard(text: str, prompt: Prompt, decoding: Decoding) -> bool:
     if decoding.strategy != "beam" or decoding.end_after_prefix:
         return False
     shown = prompt.presentation
-    return any(each.name for each in shown.stand_ins) or has_amounts(text, shown.languages[0])
+    is_short = bool(shown.source) and len(text.split()) <= _FEW_WORDS
+    return is_short or any(each.name for each in shown.stand_ins) or has_amounts(text, shown.languages[0])
 
 
 def guarded(trace: Trace, search: Callable[[Guard], Trace]) -> Trace:
@@ -53,8 +57,18 @@ def guard_options(decoding: Decoding, guard: Guard | None) -> dict[str, tuple[st
 
 def _faults(trace: Trace) -> Guard:
     """The terms that would mend a search's output."""
+    if _is_blank(trace):
+        source = trace.source.strip()  # A lone word that a model cannot translate is best left as it is.
+        is_word = source.isascii() and source.isalpha() and len(source) <= LONGEST_TERM
+        return Guard((source,) if is_word else (), (f"{UNKNOWN_LETTER}*",))
     units = unit_terms(trace.started, trace.best)
     return Guard(_lost(trace) + units.require, units.ban)
+
+
+def _is_blank(trace: Trace) -> bool:
+    """Whether most of its words are unknown tokens for which no character was found."""
+    words = trace.best.text.split()
+    return 2 * words.count(UNKNOWN_MARK) > len(words) and UNKNOWN_MARK not in trace.source
 
 
 def _lost(trace: Trace) -> tuple[str, ...]:
@@ -64,6 +78,8 @@ def _lost(trace: Trace) -> tuple[str, ...]:
 
 def _is_better(trace: Trace, other: Trace) -> bool:
     """Stand-ins come first. A unit is not worth another error of meaning."""
+    if _is_blank(trace) or _is_blank(other):
+        return not _is_blank(trace)
     if len(_lost(trace)) != len(_lost(other)):
         return len(_lost(trace)) < len(_lost(other))
     ours, theirs = (count_unkept(each.started, each.best) for each in (trace, other))

@@ -81,7 +81,7 @@ QFrame#body {{ background: {surface}; border: 1px solid {border}; border-top: no
     border-bottom-left-radius: 7px; border-bottom-right-radius: 7px; }}
 QFrame#notice {{ background: {pressed}; border-radius: 6px; }}
 QFrame#problem {{ background: {problem}; border: 1px solid {alert}; border-radius: 6px; }}
-QFrame#problem[outermost="true"] {{ margin: 4px 8px; }}
+QFrame#problem[outermost="true"], QFrame#notice[outermost="true"] {{ margin: 4px 8px; }}
 QFileDialog QToolButton {{ background: {behind_black}; }}
 QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTreeView::item {{ padding: 3px 2px; }}

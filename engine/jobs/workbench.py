@@ -16,6 +16,7 @@ from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Document, State, Unit
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.jobs import rows as rowing
+from beamscope.engine.jobs.authorship import kept_words, with_kept
 from beamscope.engine.jobs.drafts import Draft, Order
 from beamscope.engine.jobs.glossary import Entry, Glossary
 from beamscope.engine.jobs.memory import Memory, Pair
@@ -113,6 +114,7 @@ class Workbench:
                 target or None,
                 state if target else "new",
                 "user" if target else "",
+                words=kept_words(row.words, row.target or "", target),
                 dismissed=row.dismissed if target else (),
             )
             new = self._checked(new)
@@ -160,6 +162,7 @@ class Workbench:
 
     def review(self, row: Row, draft: Draft) -> None:
         """The model's view of a translation, for each row that still has it."""
+        draft = with_kept(draft, row.words if row.target == draft.target else ())
         seen = self._checked(
             replace(
                 row, target=draft.target, risk=draft.risk, flags=draft.flags, words=draft.words, dismissed=()

@@ -6,9 +6,11 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.analysis.risk_scale import about_word
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.jobs.drafts import Draft
+from beamscope.engine.jobs.measured import has_calibrated_risks, note_model
 from beamscope.engine.jobs.rows import Row
 from beamscope.engine.jobs.unmasking import continued
 from beamscope.engine.jobs.workbench import Workbench
@@ -92,7 +94,8 @@ class Assistance(QObject):
                         "The model rewrote the rest. Undo restores that, and keeps the new word."
                     )
                 bench.edit(bench.row(now.key), draft.target)
-                bench.review(now, draft)
+                note_model(bench, self._editing.drafter.model.name)
+                bench.review(bench.row(now.key), draft)
 
         if bench := self._editing.bench:
             question = DraftAll((bench.order(row, prefix),))
@@ -119,7 +122,7 @@ class Assistance(QObject):
             return tooltip(code.label) if code and code.label else ""
         at = to_plain(tagged, position)
         lines = [
-            f"Risk {word.risk:.0%}"
+            about_word(word, has_calibrated_risks(bench))
             for word in row.words
             if not is_source and word.span[0] <= at < word.span[1]
         ]

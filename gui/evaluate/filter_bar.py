@@ -14,7 +14,7 @@ from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.widgets.naming import described
 
-_BOUNDED = {"score": "Score", "difference": "Δ", "risk": "Risk %", "length": "Length"}
+_BOUNDED = {"score": "Score", "difference": "Δ", "risk": "Risk, 0–100", "length": "Length"}
 _TYPING_MS = 150
 
 

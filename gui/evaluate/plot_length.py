@@ -31,7 +31,7 @@ class LengthPlot(Plot):
         self.bins = length_bins(sheet.lengths, self.systems, self.metric_key)
         means = [mean for each in self.bins for mean in each.means if not isnan(mean)]
         if not means:
-            needed = "" if sheet.references or self.metric_key == "wmd-source" else " It needs a reference."
+            needed = "" if sheet.references else " It needs a reference."
             return f"No output has a {self.metric_name} score yet.{needed}"
         self._ticks = ticks(min(means), max(means))
         self._unit = "words" if languages.writes_spaces(sheet.source_language) else "characters"

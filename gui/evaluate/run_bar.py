@@ -33,11 +33,17 @@ class RunBar(QWidget):
         self.progress.setRange(0, max(total, 1))
         self.progress.setValue(done)
         self.resume.relabel("St&op the run" if activity else "Res&ume the run", None)
-        self.resume.setEnabled(done < total)
+        outdated = self._runner.outdated
+        self.resume.setEnabled(done < total or outdated > 0)
         self.button.setText("Stop" if activity else "Resume")
-        for widget in (self.progress, self.button):
-            widget.setVisible(done < total)
-        self.status.setText(f"{activity or 'Stopped'}: {done:,} of {total:,} outputs saved" * (done < total))
+        self.progress.setVisible(done < total)
+        self.button.setVisible(done < total or outdated > 0)
+        if done < total:
+            self.status.setText(f"{activity or 'Stopped'}: {done:,} of {total:,} outputs saved")
+        elif outdated:
+            self.status.setText(f"{activity or 'Stopped'}. Verdicts to renew: {outdated:,}")
+        else:
+            self.status.setText("")
 
     def _toggle(self) -> None:
         if self._runner.activity:

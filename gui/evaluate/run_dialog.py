@@ -21,8 +21,11 @@ from beamscope.engine.decoding import STRATEGIES, Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.library.catalogue import catalogue
+from beamscope.engine.library.default import default_model
 from beamscope.gui.explore.decoding_form import DecodingForm
 from beamscope.gui.explore.plan import Setup
+from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.picker import ModelPicker
 from beamscope.gui.widgets.naming import styled
@@ -33,7 +36,7 @@ Defaults = Callable[[str], Mapping[str, float]]
 
 
 class RunDialog(QDialog):
-    """It starts from Explore's settings."""
+    """It starts from Explore's settings. If it has to download the default model, it stays open meanwhile."""
 
     chosen = Signal(str, object)  # A name, and a Run.
 
@@ -84,7 +87,7 @@ class RunDialog(QDialog):
             self.setTabOrder(before, after)
         self.model.setFocus()
         self._is_checking = bool(checked)
-        self.model.chosen.connect(lambda name: self._change(model=name, template=None))
+        self.model.chosen.connect(self._use_model)
         self.strategy.activated.connect(
             lambda: self._change(decoding=replace(self._setup.decoding, strategy=self.strategy.currentData()))
         )
@@ -92,13 +95,44 @@ class RunDialog(QDialog):
         self.name.textChanged.connect(self._check)
         self.fast.toggled.connect(lambda: self._change())
         library.changed.connect(self._change)
-        self.buttons.accepted.connect(self.accept)
+        self.buttons.accepted.connect(self._go)
         self.buttons.rejected.connect(self.reject)
         self.accepted.connect(lambda: self.chosen.emit(self.name.text().strip(), self._run()))
-        pair = sheet.source_language, sheet.target_language
-        able = library.shelf.covering(*pair)
+        self._pair = sheet.source_language, sheet.target_language
+        self._default = DefaultModel(library, self)
+        self._default.fetching.connect(lambda name: self._change(model=name))
+        self._default.ready.connect(self._downloaded)
+        self._default.failed.connect(self._download_failed)
+        self._default.cancelled.connect(self._check)
+        self.rejected.connect(self._default.cancel)
         coverage = library.coverage(setup.model)
-        self._change(model=able[0] if able and coverage and not coverage.covers(*pair) else setup.model)
+        lacks_pair = coverage is not None and not coverage.covers(*self._pair)
+        default = default_model(library.shelf, *self._pair)
+        self._change(model=default if default and (lacks_pair or setup.awaits_default) else setup.model)
+
+    def _use_model(self, name: str) -> None:
+        self._default.withdraw()
+        self._change(model=name, template=None)
+
+    def _needs_download(self) -> bool:
+        shelf, model = self._library.shelf, self._setup.model
+        return model == default_model(shelf, *self._pair) and not shelf.has(model)
+
+    def _go(self) -> None:
+        if self._needs_download():
+            self._default.request(*self._pair)
+            self._check()
+        else:
+            self.accept()
+
+    def _downloaded(self, model: str) -> None:
+        self._change(model=model)
+        if self.run.isEnabled():
+            self.accept()
+
+    def _download_failed(self, message: str) -> None:
+        self._change(model=next(iter(self._default.failures), self._setup.model))
+        self.advice.setText(message)
 
     def _run(self) -> Run:
         setup = self._setup
@@ -139,5 +173,9 @@ class RunDialog(QDialog):
             advice += (
                 "\nA setting that you leave takes the model’s own default, which may not be the one shown."
             )
+        if self._default.pair:
+            advice = f"Downloading {setup.model}. The run begins when that is done."
+        elif self._needs_download():
+            advice = f"{catalogue()[setup.model].describe()} will be downloaded first.\n{advice}"
         self.advice.setText(fault or advice)
-        self.run.setEnabled(not fault)
+        self.run.setEnabled(not fault and not self._default.pair)

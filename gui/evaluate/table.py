@@ -102,7 +102,7 @@ class OutputsModel(QAbstractTableModel):
 
     def _cell(self, sheet: Sheet, outputs: Outputs, segment: int, name: str) -> str:
         metric = self.query.metric
-        score, digits = outputs.numbers[metric][segment], 2 if metric.startswith("wmd") else 1
+        score, digits = outputs.numbers[metric][segment], 2 if metric == "wmd" else 1
         if name == "difference":
             other = sheet.systems.get(self.query.baseline or 0, outputs)
             difference = math.nan if other is outputs else score - other.numbers[metric][segment]

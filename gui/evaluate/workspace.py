@@ -73,6 +73,7 @@ class Evaluate(QWidget):
             complaint.connect(self.alert.say)
         self.files.created.connect(self.open)
         self.files.changed.connect(self._show_sheet)
+        self.files.changed.connect(self.runner.rejudge)
         self.files.announced.connect(self.bar.status.setText)
         self.systems.changed.connect(self._show_sheet)
         self.runner.failed.connect(self._say_run_failed)
@@ -232,8 +233,8 @@ class Evaluate(QWidget):
             run = self.sheet.systems[system].run or Run(
                 setup.model, setup.decoding, setup.device, setup.precision
             )
-            reference = next(iter(self.sheet.references_of(segment)), "")
-            self._window.show_in_explore(self.runner.task_of(run, self.sheet.sources[segment]), reference)
+            task = self.runner.task_of(run, self.sheet.sources[segment])
+            self._window.show_in_explore(task, self.sheet.rival(system, segment))
 
     def _explain_metrics(self) -> None:
         if (sheet := self.sheet) and (current := self.segments.table.current):

@@ -15,6 +15,7 @@ from beamscope.gui.explore.plan import Sentence
 from beamscope.gui.explore.rendition import Rendition
 from beamscope.gui.explore.session import Session
 
+FIRST_LEG = "First leg: "
 _PENDING = Rendition("…")
 
 
@@ -28,8 +29,8 @@ class _Result:
 class Passage:
     """The lists have an item for each sentence, as of the last `update`."""
 
-    def __init__(self, role: Role, session: Session) -> None:
-        self._role, self._session = role, session
+    def __init__(self, role: Role, session: Session, inspection: Inspection) -> None:
+        self._role, self._session, self._undismissed = role, session, inspection.undismissed
         self._results: dict[int, _Result] = {}  # By the id of a finished trace.
         self.text = ""
         self.shown: list[Rendition] = []
@@ -48,13 +49,16 @@ class Passage:
         self.shown = list(map(self._finished, traces))
         self.is_complete = bool(traces) and all(each is not _PENDING for each in self.shown)
         self.flags = [
-            (*self._earlier_flags(sentence), *each.flags)
+            self._undismissed(sentence.segment.text, (*self._earlier_flags(sentence), *each.flags))
             for sentence, each in zip(session.sentences, self.shown, strict=True)
         ]
         if inspection and inspection.branch:
             self.shown[session.index] = inspection.rendition
         if prefix := self.prefix(session.index):
             self._hold(prefix, session.index)
+        for index, (sentence, each) in enumerate(zip(session.sentences, self.shown, strict=True)):
+            if each.flags:
+                self.shown[index] = replace(each, flags=self._undismissed(sentence.segment.text, each.flags))
         text, self.starts = self._join(self.shown)
         self.text = text if any(traces) or prefix else ""
 
@@ -103,7 +107,7 @@ class Passage:
         """A fault of the first leg is a fault of the translation, unless the user has rewritten that text."""
         first, session = sentence.traces.get(Role.FIRST_LEG), self._session
         if first and self._role is Role.TRANSLATION and not session.choices.edited(sentence, session.via):
-            return [Flag(flag.kind, f"First leg: {flag.message}") for flag in first.flags]
+            return [Flag(flag.kind, FIRST_LEG + flag.message) for flag in first.flags]
         return []
 
     def _finished(self, trace: Trace | None) -> Rendition:

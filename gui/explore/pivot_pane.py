@@ -66,7 +66,11 @@ class PivotPane(LegPane):
 
     def _marks(self) -> Iterator[Mark]:
         yield from filter(None, map(doubt_mark, self._shown.words))
-        yield from flag_marks((span for flag in self._shown.flags for span in flag.target_spans), 0)
+        if self._shown.flags and (sentences := self._session.sentences):
+            flags = self._inspection.undismissed(
+                sentences[self._session.index].segment.text, self._shown.flags
+            )
+            yield from flag_marks((span for flag in flags for span in flag.target_spans), 0)
         trace, branch = self._inspection.trace, self._inspection.branch
         if trace and branch and self.editor.text == (branch.text if self.is_inspected else trace.source):
             yield from lit_marks(getattr(self._inspection.lit, self._side), 0)

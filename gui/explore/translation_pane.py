@@ -13,7 +13,7 @@ from beamscope.gui.explore.doubt import DoubtKey, doubt_mark
 from beamscope.gui.explore.flag_list import FlagList
 from beamscope.gui.explore.inspection import Inspection, Lit
 from beamscope.gui.explore.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
-from beamscope.gui.explore.passage import Passage
+from beamscope.gui.explore.passage import FIRST_LEG, Passage
 from beamscope.gui.explore.rendition import Rendition
 from beamscope.gui.explore.session import Session
 from beamscope.gui.models.library import short_name
@@ -31,7 +31,7 @@ class TranslationPane(LegPane):
 
     def __init__(self, role: Role, session: Session, inspection: Inspection) -> None:
         super().__init__(_TITLES[role].format("Translation"), role, session, inspection)
-        self.passage = Passage(role, session)
+        self.passage = Passage(role, session, inspection)
         self.rendered = ""  # What the editor holds, unless the user has typed since.
         self._updating = False
         self._revealed = 0
@@ -44,6 +44,7 @@ class TranslationPane(LegPane):
         )
         self.flags = FlagList()
         self.flags.chosen.connect(self._show_flag)
+        self.flags.dismissed.connect(self._dismiss)
         self.risk = plain_label(style="muted")
         self.heading.addSpacing(4)
         self.heading.addWidget(self.risk)
@@ -136,6 +137,11 @@ class TranslationPane(LegPane):
     def _show_flag(self, index: int, flag: Flag) -> None:
         self._session.inspect(index, self.role)
         self._inspection.light(Lit(flag.source_spans, flag.target_spans))
+
+    def _dismiss(self, index: int, flag: Flag) -> None:
+        """One that is shown for the first leg goes from that leg's text too."""
+        own = Flag(flag.kind, flag.message.removeprefix(FIRST_LEG))
+        self._inspection.dismiss(self._session.sentences[index].segment.text, flag, own)
 
     def _remark(self) -> str:
         inspection, trace = self._inspection, self._inspection.trace

@@ -2,6 +2,8 @@
 
 import shutil
 
+from beamscope.engine.evaluation.project import Project
+from beamscope.engine.evaluation.records import Corpus
 from beamscope.engine.library import manage
 from beamscope.gui.preferences import load_preferences
 
@@ -87,3 +89,20 @@ def test_a_first_document_gets_the_default_for_its_own_pair(launch, new_hub, tmp
     app.wait(lambda: desk.bench.rows[0].target)
     assert (desk.bench.rows[0].target, installed()) == ("Good morning.", [BACK])
     assert not desk.alert.isVisible()
+
+
+def test_a_first_test_set_gets_the_default_and_records_the_model_that_ran(launch, new_hub, tmp_path):
+    Project.create(
+        path := tmp_path / "set.beamproject", Corpus(["Good morning."], [], {}), "en", "de"
+    ).close()
+    new_hub.refusals[OPUS] = 403
+    app = launch(path)
+    evaluate = app.window.projects.evaluate
+    evaluate.systems.run.trigger()
+    dialog = evaluate.systems.dialog
+    assert dialog.advice.text().startswith(f"{OPUS} (300 MB; CC-BY-4.0) will be downloaded first.")
+    app.click(dialog.run)
+    app.wait(lambda: evaluate.runner.progress == (1, 1))
+    (outputs,) = evaluate.sheet.systems.values()
+    assert (outputs.system.run.model, outputs.system.name) == (T5, "t5-small beam")
+    assert f"Using {T5}" in notice(app)

@@ -4,8 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
+from beamscope.engine import Decoding
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Output
+from beamscope.engine.evaluation.records import Corpus, Output, Run
 from beamscope.gui.evaluate import systems
 from beamscope.gui.evaluate.table import NAMES
 
@@ -69,6 +70,23 @@ def test_verdicts_are_shown_and_filtered_and_a_system_is_renamed_and_removed(app
     monkeypatch.setattr(systems, "confirmed", lambda *_: True)
     evaluate.systems.remove.trigger()
     assert (evaluate.sheet.project.systems(), column(evaluate, "output")) == ([], [])
+
+
+def test_a_system_from_a_file_shows_a_search_error_in_an_earlier_run(app, evaluate, tmp_path):
+    Project.create(
+        path := tmp_path / "later.beamproject", Corpus(SOURCES[:1], [["Nein."]]), "en", "de"
+    ).close()
+    app.window.open_file(path)
+    sheet = evaluate.sheet
+    sheet.project.add_run("greedy", Run("google-t5/t5-small", Decoding(strategy="greedy")))
+    sheet.reload()
+    sheet.save_outputs(1, [Output(0, THEIRS[0], verdict="best-known")])
+    sheet.project.add([], {"later": REFERENCES[:1]})
+    sheet.reload()
+    evaluate.files.changed.emit()
+    assert evaluate.bar.status.text() == "Judging greedy. Verdicts to renew: 1"
+    app.wait(lambda: not evaluate.runner.activity)
+    assert (sheet.systems[1].verdicts[0], sheet.rival(1, 0)) == ("search-error", REFERENCES[0])
 
 
 def test_a_failure_to_score_is_told_beside_the_table(app, evaluate):

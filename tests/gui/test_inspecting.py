@@ -137,8 +137,9 @@ def test_the_translation_shows_its_risks_and_a_flag_lights_its_words(app):
     assert f"{trace.review.risk:.0%}" in pane.risk.text()
     word = trace.review.words[1]
     assert f"Risk {word.risk:.0%}" in app.target.describe(word.span[0])
+    trace = app.translate("Loading…")
     pane.flags.list.activated.emit(pane.flags.list.model().index(0, 0))
-    assert [trace.source[slice(*span)] for span in app.inspection.lit.source] == ["你好"]
+    assert [trace.source[slice(*span)] for span in app.inspection.lit.source] == ["Loading"]
 
 
 def test_markup_stays_text(app):

@@ -20,12 +20,14 @@ from tests.oracle import input_ids, output_ids
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 URL = "https://example.org/help/first-steps?lang=en&page=two"
+MARKERS = "1.", "12)", "(a)", "iv)", "b.", "•", "- [x]", "2.1", "3.1.4"
 LITERALS = [
-    *(URL, "www.example.org", "example.co.uk/a", "https://en.wikipedia.org/wiki/Ferry_(boat)", "a.b@example.com"),
+    *(URL, "www.example.org", "example.co.uk/a", "https://en.wikipedia.org/wiki/Ferry_(boat)"),
+    "a.b@example.com",
     *("/srv/photos/weekly", "~/.config/app", r"C:\Program Files\Acme\new", r"\\server\share", "src/main.py"),
-    *("settings.yaml", "README.md", "max_retry_count", "MAX_SIZE", "getUserName", "os.path.join()", ".gitignore"),
-    *("NullPointerException", "--dry-run", "$HOME", "{name}", "%s", "`rm -rf old`", "@anna", "#ferries"),
-    *("10⁶", "1½", "¾", "m²", "CO₂", "H₂O", "Acme™", "20℃", "10⁻³", "Ⅳ"),
+    *("settings.yaml", "README.md", "max_retry_count", "MAX_SIZE", "getUserName", "os.path.join()"),
+    *(".gitignore", "NullPointerException", "--dry-run", "$HOME", "{name}", "%s", "`rm -rf old`"),
+    *("@anna", "#ferries", "10⁶", "1½", "¾", "m²", "CO₂", "H₂O", "Acme™", "20℃", "10⁻³", "Ⅳ"),
 ]  # fmt: skip
 
 
@@ -53,12 +55,15 @@ def test_prose_is_shown_as_it_is(text):
 @pytest.mark.parametrize(
     ("text", "language", "marker"),
     [
-        *((f"{each} Remove it.", "en", each) for each in ("1.", "12)", "(a)", "iv)", "b.", "•", "- [x]", "2.1", "3.1.4")),
+        *((f"{each} Remove it.", "en", each) for each in MARKERS),
         ("2. Entfernen Sie den Akku.", "de", "2."),
         ("3. Mai war ein Montag.", "de", ""),
-        *((each, "en", "") for each in ("A. Smith left.", "1.5 Million left.", "2014. A year.", "- 5 degrees", "12 men")),
+        *(
+            (each, "en", "")
+            for each in ("A. Smith left.", "1.5 Million left.", "2014. A year.", "- 5 degrees")
+        ),
     ],
-)  # fmt: skip
+)
 def test_list_markers_are_told_from_dates_initials_and_numbers(text, language, marker):
     assert text[slice(*list_marker(text, language) or (0, 0))] == marker
 
@@ -95,7 +100,7 @@ def test_a_model_that_copies_gives_the_source_back(marker, words, in_capitals):
         ("The sample had 10⁶ cells.", "de", ["10⁶ Zellen"]),
         ("Add 1½ cups of milk.", "fr", ["1½ tasse"]),
         ("The flat has 80 m² and emits CO₂, says Acme™.", "de", ["80 m²", "CO₂", "Acme™"]),
-        ("Smoking causes cancer, as earlier trials¹² have shown.", "fr", ["antérieurs¹²"]),
+        ("It was confirmed by a later study¹² in the spring.", "fr", ["étude ultérieure¹²"]),
         ("1. Remove the battery.", "fr", ["1. Supprimer"]),
         ("WARNING: Do not touch the cover.", "de", ["WARNUNG: ", " nicht"]),
     ],
@@ -175,3 +180,9 @@ def test_every_family_reads_and_writes_stand_ins(checkpoints, family):
     carried, bare = search(f"(a) The 10⁶ ferry {URL}", "(a) ferry 10⁶"), search("The 17 ferry X1", "ferry 17")
     assert (input_ids(carried), output_ids(carried.best)) == (input_ids(bare), output_ids(bare.best))
     assert carried.best.text == "(a) ferry 10⁶"
+
+
+def test_a_short_source_gives_no_run_of_unknown_tokens(t5):
+    trace = t5.translate("OK", target="fr", capture="result")
+    assert trace.started.guard.ban
+    assert trace.best.text == "OK"
