@@ -9,10 +9,10 @@ from pathlib import Path
 import numpy as np
 from scipy import stats
 
-from beamscope.engine.documents.plaintext import read_text
-from beamscope.engine.evaluation.measures import LOWER_IS_BETTER, TITLES, Scorer, Segment, Settings
+from beamscope.engine.evaluation.measures import LOWER_IS_BETTER, TITLES, ScoredSegment, Scorer, Settings
 from beamscope.engine.evaluation.scorers import scorer_for
 from beamscope.engine.events import Array
+from beamscope.engine.storage.plaintext import read_text
 
 _BATCH = 104  # Eight segments' outputs, which share their references.
 
@@ -25,7 +25,7 @@ def _unmarked(text: str) -> str:
     return text.replace("<v>", "").replace("</v>", "")
 
 
-def read_mqm(path: Path, every: int) -> tuple[list[Segment], Array]:
+def read_mqm(path: Path, every: int) -> tuple[list[ScoredSegment], Array]:
     """Segments, with the systems in turn, and minus the raters' mean penalty: [segments, systems]."""
     texts = {}
     penalties: dict[tuple[int, str], dict[str, float]] = defaultdict(lambda: defaultdict(float))
@@ -35,12 +35,12 @@ def read_mqm(path: Path, every: int) -> tuple[list[Segment], Array]:
         minor = 0.1 if row["category"] == "Fluency/Punctuation" else 1
         penalties[key][row["rater"]] += {"Major": 5, "Minor": minor, "No-error": 0}[row["severity"]]
     numbers, systems = sorted({n for n, _ in texts})[::every], sorted({s for _, s in texts} - {"ref"})
-    segments = [Segment(*texts[n, s], (texts[n, "ref"][1],)) for n in numbers for s in systems]
+    segments = [ScoredSegment(*texts[n, s], (texts[n, "ref"][1],)) for n in numbers for s in systems]
     return segments, -np.array([[np.mean([*penalties[n, s].values()]) for s in systems] for n in numbers])
 
 
-def _measure(scorer: Scorer, segments: Sequence[Segment]) -> Array:
-    distinct, found = list(dict.fromkeys(segments)), dict[Segment, list[float]]()
+def _measure(scorer: Scorer, segments: Sequence[ScoredSegment]) -> Array:
+    distinct, found = list(dict.fromkeys(segments)), dict[ScoredSegment, list[float]]()
     for start in range(0, len(distinct), _BATCH):
         batch = distinct[start : start + _BATCH]
         found.update(zip(batch, scorer.statistics(batch), strict=True))
@@ -71,7 +71,7 @@ def mqm(path: Path, every: int) -> None:
 
 def mlqe(path: Path, every: int) -> None:
     rows = _rows(path)[::every]
-    segments = [Segment(row["original"], row["translation"], ()) for row in rows]
+    segments = [ScoredSegment(row["original"], row["translation"], ()) for row in rows]
     human = np.array([float(row["z_mean"]) for row in rows])
     print(f"MLQE-PE: {len(rows)} segments\n| Metric | r (95%) | τ |\n|---|---|---|")
     scores = -_measure(scorer_for("wmd-source", Settings("de")), segments)[:, 0]

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import docx
 
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.storage.parallel import read_parallel
 
 SIZES = (2_000, 20_000)
 
@@ -41,8 +41,8 @@ def build(path: Path, data: Path, size: int) -> None:
 def measure(path: Path) -> dict[str, float]:
     from PySide6.QtWidgets import QApplication
 
-    from beamscope.engine.jobs.drafts import Draft
-    from beamscope.gui.app import start
+    from beamscope.engine.document.drafts import Draft
+    from beamscope.gui.shell.app import start
 
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BEAMSCOPE_CONFIG"] = folder

@@ -17,10 +17,10 @@ from contextlib import closing
 from functools import partial
 from pathlib import Path
 
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus, Error, Label, Output
 from beamscope.engine.events import Flag
+from beamscope.engine.storage.parallel import read_parallel
 
 SEGMENTS = 30_000
 
@@ -55,7 +55,7 @@ def measure(path: Path) -> None:
     from PySide6.QtTest import QTest
     from PySide6.QtWidgets import QApplication
 
-    from beamscope.gui.app import start
+    from beamscope.gui.shell.app import start
 
     application, window = QApplication([]), start()
     window.workspaces.go_to("Evaluate")

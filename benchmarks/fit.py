@@ -13,16 +13,16 @@ from beamscope.engine.alignment.gold import Spaced
 from beamscope.engine.alignment.heads import choose_by_gold, unit_links
 from beamscope.engine.alignment.links import FAINTEST, link_features, link_words
 from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.origins import origins_of
-from beamscope.engine.analysis.risk import given_segment_features, own_segment_features, word_risks
 from beamscope.engine.analysis.weights import Features, logistic, weights
-from beamscope.engine.analysis.word_features import rival_features, word_features
-from beamscope.engine.calibrating import sample_of
 from beamscope.engine.events import Array, Calibration
-from beamscope.engine.job import Job
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.inference.calibrating import sample_of
+from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.scoring import force
 from beamscope.engine.models.loading import Model, load_model
-from beamscope.engine.scoring import force
+from beamscope.engine.quality.origins import origins_of
+from beamscope.engine.quality.risk import given_segment_features, own_segment_features, word_risks
+from beamscope.engine.quality.word_features import rival_features, word_features
+from beamscope.engine.registry.info import STARTER_MODEL
 from benchmarks import labelled, own_output
 from benchmarks.own_output import Own, lacking
 

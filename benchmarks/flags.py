@@ -17,12 +17,12 @@ from pathlib import Path
 import regex
 
 from beamscope.engine import Translator, languages
-from beamscope.engine.analysis.copying import copy_flags
-from beamscope.engine.analysis.negation import negation_flags
-from beamscope.engine.analysis.numbers import number_flags
-from beamscope.engine.analysis.quantities import quantity_flags
-from beamscope.engine.documents.parallel import read_parallel
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.quality.copying import copy_flags
+from beamscope.engine.quality.negation import negation_flags
+from beamscope.engine.quality.numbers import number_flags
+from beamscope.engine.quality.quantities import quantity_flags
+from beamscope.engine.registry.info import STARTER_MODEL
+from beamscope.engine.storage.parallel import read_parallel
 from benchmarks import labelled
 
 Pair = tuple[str, str]

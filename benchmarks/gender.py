@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from beamscope.engine import Translator
-from beamscope.engine.documents.plaintext import read_text
 from beamscope.engine.evaluation.gender.figures import figures
 from beamscope.engine.evaluation.gender.files import read_translations, read_winomt
 from beamscope.engine.evaluation.gender.findings import Finding, judge
 from beamscope.engine.events import Word
+from beamscope.engine.storage.plaintext import read_text
 
 TARGET = 85.0
 _LABELS = {"M": "male", "F": "female"}

@@ -9,10 +9,10 @@ import regex
 from sacrebleu.metrics.bleu import BLEU
 
 from beamscope.engine import Translator
-from beamscope.engine.documents.parallel import read_parallel
-from beamscope.engine.drafting import check, draft_all
-from beamscope.engine.jobs.drafts import Draft, Order
-from beamscope.engine.jobs.glossary import Entry, Glossary
+from beamscope.engine.document.drafting import check, draft_all
+from beamscope.engine.document.drafts import Draft, Order
+from beamscope.engine.document.terminology.glossary import Entry, Glossary
+from beamscope.engine.storage.parallel import read_parallel
 from beamscope.engine.translator import job_for
 
 _NOUN = regex.compile(r"\p{Lu}\p{Ll}{3,}")

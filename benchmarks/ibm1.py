@@ -17,7 +17,7 @@ from pathlib import Path
 
 from beamscope.engine.alignment.ibm1 import train
 from beamscope.engine.alignment.ibm1_words import cut
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.storage.parallel import read_parallel
 
 _RARE = 3  # Occurrences in the real data, at most.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from beamscope.engine.alignment.gold import Gold, read_gold
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.storage.parallel import read_parallel
 
 POOR = 70
 """Below this direct assessment, MLQE-PE's raters mean that the translation does not keep the meaning."""

@@ -7,11 +7,11 @@ from pathlib import Path
 
 import regex
 
-from beamscope.engine.batching import Batches
-from beamscope.engine.documents.parallel import read_parallel
-from beamscope.engine.job import Job
+from beamscope.engine.inference.batching import Batches
+from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.steering import tokenise
 from beamscope.engine.models.loading import Model, load_model
-from beamscope.engine.steering import tokenise
+from beamscope.engine.storage.parallel import read_parallel
 from beamscope.engine.text.gaps import UNKNOWN_MARK, Gap
 from beamscope.engine.text.spelling import spell
 from beamscope.engine.text.word_lists import Speller, clear_best

@@ -10,8 +10,8 @@ from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
-from beamscope.engine.jobs.glossary import Entry, Glossary
-from beamscope.engine.jobs.memory import Memory, Pair, read_memory, write_memory
+from beamscope.engine.document.memory import Memory, Pair, read_memory, write_memory
+from beamscope.engine.document.terminology.glossary import Entry, Glossary
 
 _UNITS, _TERMS, _WORDS, _QUERIES = 100_000, 50_000, 30_000, 100
 _LETTERS = "eeeeeetttttaaaaoooiiiinnnnsssrrrhhllddcumfpgwybvk"  # About as often as in English.

@@ -9,10 +9,10 @@ import regex
 
 from beamscope.engine.analysis.evidence import Evidence, evidence_of
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.batching import Batches
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.events import Array
-from beamscope.engine.job import Job
+from beamscope.engine.inference.batching import Batches
+from beamscope.engine.inference.job import Job
+from beamscope.engine.storage.parallel import read_parallel
 from benchmarks import labelled
 
 Pair = tuple[str, str]

@@ -15,8 +15,8 @@ from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from beamscope.gui.app import start
-from beamscope.gui.window import Window
+from beamscope.gui.shell.app import start
+from beamscope.gui.shell.window import Window
 from benchmarks.window import run_until, translate
 
 _DOCS = Path(__file__).parent.parent / "docs"

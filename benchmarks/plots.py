@@ -14,7 +14,7 @@ from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import VERDICTS, Corpus, Output
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail import DetailPane
-from beamscope.gui.evaluate.plots import Plots
+from beamscope.gui.evaluate.plots.panel import Plots
 
 _SEGMENTS, _WORDS = 30_000, 60_000
 

@@ -8,7 +8,7 @@ import sacrebleu
 import transformers
 
 from beamscope.engine import Decoding, Translator
-from beamscope.engine.models.info import PRECISIONS, STARTER_MODEL
+from beamscope.engine.registry.info import PRECISIONS, STARTER_MODEL
 
 
 def plain_generate(lines: list[str]) -> list[str]:

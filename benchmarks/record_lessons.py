@@ -10,7 +10,7 @@ from pathlib import Path
 
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
 from beamscope.engine.lessonfile import Lesson
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.registry.info import STARTER_MODEL
 from benchmarks.lessons import attending, failing, scoring, searching
 from benchmarks.lessons.studio import Recorder, Script, Studio
 

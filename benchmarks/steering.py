@@ -11,11 +11,11 @@ from sacrebleu.metrics.bleu import BLEU
 
 from beamscope.engine import Decoding, Trace, Translator
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.documents.parallel import read_parallel
-from beamscope.engine.job import Job
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.suggesting import alternatives
 from beamscope.engine.models.loading import load_model
-from beamscope.engine.suggesting import alternatives
+from beamscope.engine.registry.info import STARTER_MODEL
+from beamscope.engine.storage.parallel import read_parallel
 
 _CONTENT_WORD = regex.compile(r"(?<=\w )\p{Lu}\p{Ll}{3,}\b(?!-)|(?<= )\p{Ll}{7,}\b(?!-)")
 """In German: a noun or a name, or a long word."""

@@ -27,8 +27,8 @@ class Subject:
 
 
 def t5_small() -> Subject:
-    from beamscope.engine.library import hub
-    from beamscope.engine.models.info import STARTER_MODEL
+    from beamscope.engine.registry import hub
+    from beamscope.engine.registry.info import STARTER_MODEL
 
     return Subject(hub.locate(STARTER_MODEL), "translate English to German: ")
 

@@ -15,14 +15,14 @@ from beamscope.engine.alignment.gold import Links, accuracy
 from beamscope.engine.alignment.heads import Sample, as_spaced
 from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.alignment.store import shipped
-from beamscope.engine.analysis.review import judge
-from beamscope.engine.analysis.risk_scale import WORD_LEVELS
-from beamscope.engine.calibrating import Calibrator, sample_of
 from beamscope.engine.events import Array
-from beamscope.engine.job import Job
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.inference.calibrating import Calibrator, sample_of
+from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.scoring import spaced_words
 from beamscope.engine.models.loading import load_model
-from beamscope.engine.scoring import spaced_words
+from beamscope.engine.quality.review import judge
+from beamscope.engine.quality.risk_scale import WORD_LEVELS
+from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.translator import job_for
 from benchmarks import labelled, own_output
 from benchmarks.own_output import Own, lacking

@@ -20,8 +20,8 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QApplication
 
 from beamscope.engine import Decoding
-from beamscope.gui.app import start
-from beamscope.gui.window import Window
+from beamscope.gui.shell.app import start
+from beamscope.gui.shell.window import Window
 
 # The command's own path to the window, ended at the first paint of the search tree.
 _FIRST_PAINT = """

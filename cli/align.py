@@ -12,8 +12,8 @@ from beamscope.cli.score import scores
 from beamscope.engine.alignment import ibm1
 from beamscope.engine.alignment.gold import Links, accuracy, format_links, read_gold, spaced_links
 from beamscope.engine.alignment.ibm1_words import cut, link_units
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.parallel import read_parallel
 
 Rows = Sequence[Sequence[str]]
 

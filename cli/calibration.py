@@ -8,10 +8,10 @@ from beamscope.cli import options
 from beamscope.cli.encodings import encodings_of
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.alignment.gold import read_gold
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
-from beamscope.engine.models.info import DEVICES
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.info import DEVICES
+from beamscope.engine.storage.parallel import read_parallel
 
 if TYPE_CHECKING:
     from beamscope.engine.models.loading import Model
@@ -50,8 +50,8 @@ def run(arguments: argparse.Namespace) -> None:
     rows = read_parallel(files, encodings_of(arguments, files)) if arguments.gold else []
     golds = read_gold(rows, str(arguments.gold)) if arguments.gold else []
 
-    from beamscope.engine.calibrating import Calibrator
-    from beamscope.engine.job import Job
+    from beamscope.engine.inference.calibrating import Calibrator
+    from beamscope.engine.inference.job import Job
 
     model = load_exact(arguments)
     with calibration_bar(arguments.model) as progress:

@@ -9,8 +9,8 @@ from importlib import resources
 
 import platformdirs
 
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.atomic import replacing
 
 _KINDS = {"trace": "beamtrace", "lesson": "beamlesson", "project": "beamproject"}
 _ENTRY = """[Desktop Entry]

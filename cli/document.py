@@ -10,7 +10,8 @@ from beamscope.cli.pretranslation import Pretranslation
 from beamscope.cli.report import json_line, row_report, search_warnings
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.documents.segments import Segment, separator
+from beamscope.engine.document.delivery import missing_characters
+from beamscope.engine.document.rows import Row, rows_of, translations
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
 from beamscope.engine.formats.registry import (
@@ -20,9 +21,8 @@ from beamscope.engine.formats.registry import (
     open_document,
     require_suffix,
 )
-from beamscope.engine.jobs.delivery import missing_characters
-from beamscope.engine.jobs.rows import Row, rows_of, translations
 from beamscope.engine.text.line_breaks import unwrapped
+from beamscope.engine.text.segments import Segment, separator
 from beamscope.engine.text.tagged import require_plain
 
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-from beamscope.engine.documents.atomic import is_same_file
-from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, STANDARD_INPUT, read_file
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.atomic import is_same_file
+from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, STANDARD_INPUT, read_file
 
 STDIN = Path("-")
 _XML = (".tmx", ".tbx", ".xlf", ".xliff", ".xml")  # Their own declaration comes first.

@@ -15,15 +15,14 @@ from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.cli.progress import counting_bar, download_bar
 from beamscope.cli.report import json_line
 from beamscope.engine import languages
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.measures import (
     EMBEDDER,
     TITLES,
     TOKENISERS,
-    Column,
+    MetricColumn,
+    ScoredSegment,
     Scorer,
-    Segment,
     Settings,
     Tally,
     columns_for,
@@ -32,7 +31,8 @@ from beamscope.engine.evaluation.records import METRICS
 from beamscope.engine.evaluation.scorers import BATCH, scorer_for
 from beamscope.engine.evaluation.significance import summarise
 from beamscope.engine.evaluation.tables import FORMS, corpus_table
-from beamscope.engine.models.info import DEVICES
+from beamscope.engine.registry.info import DEVICES
+from beamscope.engine.storage.parallel import read_parallel
 from beamscope.engine.text.words import SPACED_LETTER
 
 _DEFAULT = ("bleu", "chrf", "ter")
@@ -74,8 +74,8 @@ def run(arguments: argparse.Namespace) -> int:
     scorers = {metric: scorer_for(metric, settings) for metric in metrics}
     _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
     if "wmd" in metrics:
-        from beamscope.engine.library import hub
         from beamscope.engine.models.memory import require_memory
+        from beamscope.engine.registry import hub
 
         with download_bar(settings.embedder) as progress:
             folder = hub.locate(settings.embedder, progress, auxiliary=True)
@@ -105,7 +105,7 @@ def _read_metrics(arguments: argparse.Namespace) -> list[str]:
     return metrics
 
 
-def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
+def _read_rows(arguments: argparse.Namespace) -> list[list[ScoredSegment]]:
     """For each line, a segment for each system."""
     systems, count = len(arguments.hypothesis), len(arguments.reference)
     paths = [*arguments.hypothesis, *arguments.reference, *filter(None, [arguments.source])]
@@ -121,7 +121,7 @@ def _read_rows(arguments: argparse.Namespace) -> list[list[Segment]]:
         blank += given.count("")
         references = tuple(text for text in given if text or keep)
         rows.append(
-            [Segment(line[-1] if arguments.source else "", text, references) for text in line[:systems]]
+            [ScoredSegment(line[-1] if arguments.source else "", text, references) for text in line[:systems]]
         )
     if blank and keep:
         options.warn(
@@ -145,7 +145,7 @@ def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: S
         )
 
 
-def _column(metric: str, scorer: Scorer, rows: list[list[Segment]]) -> Column:
+def _column(metric: str, scorer: Scorer, rows: list[list[ScoredSegment]]) -> MetricColumn:
     rows = [row for row in rows if row[0].references]
     if not rows:
         raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
@@ -161,7 +161,7 @@ def _column(metric: str, scorer: Scorer, rows: list[list[Segment]]) -> Column:
     return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0])
 
 
-def _report(column: Column, system: int) -> dict[str, object]:
+def _report(column: MetricColumn, system: int) -> dict[str, object]:
     estimate = column.estimates[system]
     return {
         "score": estimate.score,

@@ -10,10 +10,10 @@ from pathlib import Path
 from beamscope.cli.display import require_display
 from beamscope.cli.options import warn
 from beamscope.engine import tracefile
-from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Entry, Role
+from beamscope.engine.tracefile import Role, TraceEntry
 
 _PLACE = ("segment", "role", "step")
 _SHOWN = (*_PLACE, "hypothesis", "token", "subwords")
@@ -92,8 +92,8 @@ def run(arguments: argparse.Namespace) -> int:
     from PySide6.QtWidgets import QWidget
 
     from beamscope.gui.compare.runs_view import RunsView
-    from beamscope.gui.export import headless
     from beamscope.gui.export.figure import export
+    from beamscope.gui.inspection import headless
 
     if arguments.view == "runs":
         headless.start(arguments.theme, entries[0].trace)
@@ -111,7 +111,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _export_project(arguments: argparse.Namespace) -> int:
-    from beamscope.engine.jobs.delivery import OutdatedError, export_project
+    from beamscope.engine.document.delivery import OutdatedError, export_project
 
     _drop_options(arguments, ("scale", *_OPTIONS), "a project")
     try:
@@ -147,14 +147,14 @@ def _check(arguments: argparse.Namespace) -> None:
             warn("--scale has no effect unless the output is a PNG.")
 
 
-def _finished(entries: list[Entry]) -> list[Trace]:
+def _finished(entries: list[TraceEntry]) -> list[Trace]:
     if any(entry.trace.finished is None for entry in entries):
         raise BeamscopeError("A search in this file was stopped early, so it has no output to compare.")
     return [entry.trace for entry in entries]
 
 
-def _chosen(entries: list[Entry], arguments: argparse.Namespace) -> Trace:
-    from beamscope.gui.export.headless import index_of
+def _chosen(entries: list[TraceEntry], arguments: argparse.Namespace) -> Trace:
+    from beamscope.gui.inspection.headless import index_of
 
     segments = list(dict.fromkeys(entry.segment for entry in entries))
     number = 1 if arguments.segment is None else arguments.segment

@@ -93,6 +93,6 @@ def _open_window(arguments: list[str]) -> int:
 
     require_display()
 
-    from beamscope.gui.app import run
+    from beamscope.gui.shell.app import run
 
     return run(file)

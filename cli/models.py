@@ -10,10 +10,10 @@ from beamscope.cli.report import json_line
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import TaskName
-from beamscope.engine.library import manage
-from beamscope.engine.library.catalogue import recommendations, size_text
-from beamscope.engine.library.overview import COLUMNS, overview
-from beamscope.engine.models.info import DEVICES
+from beamscope.engine.registry import manage
+from beamscope.engine.registry.catalogue import recommendations, size_text
+from beamscope.engine.registry.info import DEVICES
+from beamscope.engine.registry.overview import COLUMNS, overview
 
 _SAMPLE = "The museum opens at nine, and the tickets are sold at the door."
 
@@ -93,13 +93,13 @@ def _recommended(arguments: argparse.Namespace) -> str:
 
 
 def _list(arguments: argparse.Namespace) -> None:
-    shelf = manage.survey()
-    rows = [row for row in overview(shelf, _pair(arguments)) if row.installed or not arguments.installed]
+    inventory = manage.survey()
+    rows = [row for row in overview(inventory, _pair(arguments)) if row.installed or not arguments.installed]
     if arguments.json:
         sys.stdout.writelines(json_line(row.as_json()) for row in rows)
         return
     _print_table([COLUMNS, *(row.cells() for row in rows)])
-    print(f"\nInstalled models take {size_text(sum(each.size for each in shelf.models) / 1e6)}.")
+    print(f"\nInstalled models take {size_text(sum(each.size for each in inventory.models) / 1e6)}.")
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:
@@ -109,7 +109,7 @@ def _print_table(rows: Sequence[Sequence[str]]) -> None:
 
 
 def _check(arguments: argparse.Namespace) -> int:
-    from beamscope.engine.models.check import check
+    from beamscope.engine.inference.check import check
 
     model = calibration.load_exact(arguments)
     task: TaskName = "translate" if arguments.target else "prompt"

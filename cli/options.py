@@ -10,10 +10,10 @@ from tqdm import tqdm
 from beamscope.cli.encodings import add_encoding_argument
 from beamscope.engine import languages
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, Decoding, unused_options
-from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import TaskName
-from beamscope.engine.models.info import DEVICES, PRECISIONS
+from beamscope.engine.registry.info import DEVICES, PRECISIONS
+from beamscope.engine.storage.plaintext import decode_text
 
 
 def add_model_arguments(parser: argparse.ArgumentParser, *, routes: bool = True) -> None:

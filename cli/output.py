@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from beamscope.engine.documents.atomic import replacing, require_writable
+from beamscope.engine.storage.atomic import replacing, require_writable
 
 
 @contextmanager

@@ -9,15 +9,15 @@ from typing import TypeVar
 
 from beamscope.cli.options import warn
 from beamscope.cli.progress import counting_bar
-from beamscope.cli.route import Leg, plan_legs
-from beamscope.engine.analysis.terms import term_flags
+from beamscope.cli.route import LoadedLeg, plan_legs
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.document.drafts import Draft, Order
+from beamscope.engine.document.memory import Memory, read_memory
+from beamscope.engine.document.rows import Key, Row, is_literal
+from beamscope.engine.document.tags.raised import without_citations
+from beamscope.engine.document.terminology.glossary import Glossary, read_glossary
 from beamscope.engine.formats.document import Document
-from beamscope.engine.jobs.drafts import Draft, Order
-from beamscope.engine.jobs.glossary import Glossary, read_glossary
-from beamscope.engine.jobs.memory import Memory, read_memory
-from beamscope.engine.jobs.raised import without_citations
-from beamscope.engine.jobs.rows import Key, Row, is_literal
+from beamscope.engine.quality.terms import term_flags
 from beamscope.engine.text.identify import SAMPLE, mismatch_hint, other_language
 from beamscope.engine.text.tagged import canonical, numbers_in, plain, renumbered
 from beamscope.engine.trace import Trace
@@ -107,9 +107,9 @@ class Pretranslation:
             return [_chained(made, next(second)) if made[0].target else made for made in first]
 
     def _leg(
-        self, leg: Leg, decoding: Decoding, orders: list[Order], tick: Callable[[], object]
+        self, leg: LoadedLeg, decoding: Decoding, orders: list[Order], tick: Callable[[], object]
     ) -> Iterator[Made]:
-        from beamscope.engine.drafting import draft_all
+        from beamscope.engine.document.drafting import draft_all
         from beamscope.engine.translator import job_for
 
         job = job_for(leg.translator, leg.source, leg.target, decoding, template=leg.template)

@@ -11,7 +11,7 @@ from beamscope.cli import options
 from beamscope.cli.encodings import add_encoding_argument, encodings_of
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
-from beamscope.cli.route import Leg, plan_legs
+from beamscope.cli.route import LoadedLeg, plan_legs
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
@@ -88,18 +88,18 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def _asking(leg: Leg) -> dict[str, Any]:
+def _asking(leg: LoadedLeg) -> dict[str, Any]:
     return {"source": leg.source, "target": leg.target, "template": leg.template}
 
 
-def _translated(leg: Leg, cases: Sequence[Case], decoding: Decoding) -> Iterator[Finding]:
+def _translated(leg: LoadedLeg, cases: Sequence[Case], decoding: Decoding) -> Iterator[Finding]:
     assert leg.target is not None
     traces = leg.translator.translate_many([case.source for case in cases], decoding=decoding, **_asking(leg))
     for case, trace in zip(cases, traces, strict=True):
         yield judge_trace(case, trace, leg.target)
 
 
-def _judged(leg: Leg, cases: Sequence[Case], given: Sequence[str | None]) -> Iterator[Finding]:
+def _judged(leg: LoadedLeg, cases: Sequence[Case], given: Sequence[str | None]) -> Iterator[Finding]:
     assert leg.target is not None
     pairs = [(case.source, text) for case, text in zip(cases, given, strict=True) if text is not None]
     scores = leg.translator.score_many(pairs, **_asking(leg))
@@ -107,7 +107,7 @@ def _judged(leg: Leg, cases: Sequence[Case], given: Sequence[str | None]) -> Ite
         yield left_out(case) if text is None else judge(case, text, next(scores).review.words, leg.target)
 
 
-def _pair(leg: Leg, finding: Finding, cases: Sequence[Case]) -> dict[str, Any] | None:
+def _pair(leg: LoadedLeg, finding: Finding, cases: Sequence[Case]) -> dict[str, Any] | None:
     """The item's translation, forced after the male source and after the female."""
     pair = minimal_pair(finding.case, cases)
     if pair is None or not finding.translation:

@@ -7,8 +7,8 @@ from typing import Any
 
 from tqdm import tqdm
 
-from beamscope.engine.library.catalogue import size_text
-from beamscope.engine.models.info import Progress
+from beamscope.engine.registry.catalogue import size_text
+from beamscope.engine.registry.info import Progress
 
 
 def download_bar(model: str) -> AbstractContextManager[Progress]:

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
+from beamscope.engine.document.rows import Row
 from beamscope.engine.events import Span, Stop
-from beamscope.engine.jobs.rows import Row
 from beamscope.engine.text.tagged import TAG, Code, Tag, to_tagged
 from beamscope.engine.trace import Trace
 

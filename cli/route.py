@@ -9,38 +9,40 @@ from typing import TYPE_CHECKING
 from beamscope.cli.options import warn
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.errors import BeamscopeError, DownloadError
-from beamscope.engine.library import hub
-from beamscope.engine.library.catalogue import recommendations, size_text
-from beamscope.engine.library.default import default_model, fallback_note, no_default_message
-from beamscope.engine.library.manage import survey
-from beamscope.engine.library.shelf import Shelf
-from beamscope.engine.library.upgrade import claim_offer, offer_text
-from beamscope.engine.models.info import ANY_PAIR, STARTER_MODEL
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.catalogue import recommendations, size_text
+from beamscope.engine.registry.default import default_model, fallback_note, no_default_message
+from beamscope.engine.registry.info import ANY_PAIR, STARTER_MODEL
+from beamscope.engine.registry.installed import InstalledModels
+from beamscope.engine.registry.manage import survey
+from beamscope.engine.registry.upgrade import claim_offer, offer_text
 
 if TYPE_CHECKING:
     from beamscope.engine.translator import Translator
 
 
 @dataclass(frozen=True)
-class Leg:
+class LoadedLeg:
     translator: "Translator"
     source: str
     target: str | None
     template: str | None = None
 
 
-def plan_legs(arguments: argparse.Namespace, stops: list[str]) -> list[Leg]:
+def plan_legs(arguments: argparse.Namespace, stops: list[str]) -> list[LoadedLeg]:
     """`stops` are the source, any pivot and the target; only the source for a prompt as typed."""
     if len(stops) == 1:
-        return [Leg(_load(arguments.model or STARTER_MODEL, arguments), stops[0], None, arguments.template)]
+        return [
+            LoadedLeg(_load(arguments.model or STARTER_MODEL, arguments), stops[0], None, arguments.template)
+        ]
     if len(stops) == 2:
         source, target = stops
         name = arguments.model or (STARTER_MODEL if arguments.template else _default(source, target))
-        return [Leg(_load(name, arguments, (source, target)), source, target, arguments.template)]
+        return [LoadedLeg(_load(name, arguments, (source, target)), source, target, arguments.template)]
     return _pivot(arguments, (stops[0], stops[1]), (stops[1], stops[2]))
 
 
-def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[Leg]:
+def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[LoadedLeg]:
     """--model is meant for the first leg and --via-model for the second, but either may do the other."""
     names = [arguments.model, arguments.via_model]
     loaded = {
@@ -53,7 +55,7 @@ def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[Leg]:
         able = (n for n in preferred if n and loaded[n].info.coverage_with(arguments.template).covers(*pair))
         name = next(able, None) or (preferred[0] if all(names) else _default(*pair))
         translator = loaded[name] = loaded.get(name) or _load(name, arguments, pair)
-        legs.append(Leg(translator, *pair, arguments.template if translator.info.template else None))
+        legs.append(LoadedLeg(translator, *pair, arguments.template if translator.info.template else None))
     for name, pair in zip(names, pairs, strict=True):
         if name and all(leg.translator is not loaded[name] for leg in legs):
             loaded[name].info.coverage.match(name, *pair)  # Raises: a model that was asked for has no use.
@@ -63,13 +65,13 @@ def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[Leg]:
 def _default(source: str, target: str) -> str:
     """The default model for a pair, which is downloaded first if no installed model has the pair."""
     ANY_PAIR.match("", source, target)  # Raises if the two are the same.
-    shelf = survey()
+    inventory = survey()
     failures: dict[str, str] = {}
-    while name := default_model(shelf, source, target, failures):
-        if shelf.has(name):
+    while name := default_model(inventory, source, target, failures):
+        if inventory.has(name):
             if name != STARTER_MODEL:
                 print(f"Using {name}.", file=sys.stderr)
-            elif better := claim_offer(shelf, source, target, "command line"):
+            elif better := claim_offer(inventory, source, target, "command line"):
                 command = f"beamscope models download {better.name}"
                 print(f"{offer_text(better, source, target)} To use it, run '{command}'.", file=sys.stderr)
             return name
@@ -82,11 +84,11 @@ def _default(source: str, target: str) -> str:
             failures[name] = str(error)
         else:
             return name
-    choices = ", or ".join(_choices(shelf, source, target, failures))
+    choices = ", or ".join(_choices(inventory, source, target, failures))
     raise BeamscopeError(f"{no_default_message(failures, source, target)} You can {choices}.")
 
 
-def _choices(shelf: Shelf, source: str, target: str, failed: Collection[str]) -> list[str]:
+def _choices(inventory: InstalledModels, source: str, target: str, failed: Collection[str]) -> list[str]:
     """What the user can do about a pair that has no default model."""
     made = [each for each in recommendations(source, target) if not each.coverage.is_open]
     # The model that failed, for another day, and the best of those that are never downloaded unasked.
@@ -96,9 +98,9 @@ def _choices(shelf: Shelf, source: str, target: str, failed: Collection[str]) ->
         f"run 'beamscope models download {each.name}' ({size_text(each.download_mb)}; {each.terms})"
         for each in listings
     ]
-    if pivot := shelf.pivot(source, target):
+    if pivot := inventory.pivot(source, target):
         choices.append(f"add --via {pivot[0]}")
-    accepting = [f"add --model {name}" for name in shelf.accepting(source, target)[:1]]
+    accepting = [f"add --model {name}" for name in inventory.accepting(source, target)[:1]]
     return choices + (accepting or ["name a model or its folder with --model"])
 
 

@@ -9,9 +9,9 @@ from beamscope.cli import options
 from beamscope.cli.encodings import encodings_of
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line
-from beamscope.cli.route import Leg, plan_legs
-from beamscope.engine.analysis.score import Score
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.cli.route import LoadedLeg, plan_legs
+from beamscope.engine.quality.score import Score
+from beamscope.engine.storage.parallel import read_parallel
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -25,7 +25,7 @@ def run(arguments: argparse.Namespace) -> int:
     rows = read_parallel(files, encodings_of(arguments, files))
     (leg,) = plan_legs(arguments, stops)
 
-    from beamscope.engine.scoring import spaced_words
+    from beamscope.engine.inference.scoring import spaced_words
 
     for score, (_, translation) in zip(scores(leg, rows), rows, strict=True):
         words = spaced_words(score, translation)
@@ -43,7 +43,7 @@ def run(arguments: argparse.Namespace) -> int:
     return 0
 
 
-def scores(leg: Leg, rows: Sequence[Sequence[str]]) -> Iterator[Score]:
+def scores(leg: LoadedLeg, rows: Sequence[Sequence[str]]) -> Iterator[Score]:
     """With a progress bar, unless the results themselves appear on the terminal."""
     assert leg.target is not None
     pairs = [(row[0], row[1]) for row in rows]

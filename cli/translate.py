@@ -14,18 +14,18 @@ from beamscope.cli.encodings import STDIN, add_encoding_argument, encodings_of
 from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line, report, search_warnings
-from beamscope.cli.route import Leg, plan_legs
+from beamscope.cli.route import LoadedLeg, plan_legs
 from beamscope.engine import languages, tracefile
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.documents.atomic import is_same_file, require_writable
-from beamscope.engine.documents.plaintext import STANDARD_INPUT, decode_text, read_file
-from beamscope.engine.documents.segments import Segment, keep_whole, separator, split_lines, split_sentences
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import FORMATS, by_suffix, format_of, require_suffix
+from beamscope.engine.storage.atomic import is_same_file, require_writable
+from beamscope.engine.storage.plaintext import STANDARD_INPUT, decode_text, read_file
 from beamscope.engine.text.identify import mismatch_hint, other_language
+from beamscope.engine.text.segments import Segment, keep_whole, separator, split_lines, split_sentences
 from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Entry, Role
+from beamscope.engine.tracefile import Role, TraceEntry
 
 MOST_TRACED = 1000
 
@@ -105,7 +105,7 @@ def run(arguments: argparse.Namespace) -> int:
                     options.warn(f"{'line' if arguments.lines else 'segment'} {index + 1}: {message}")
                 if arguments.trace:
                     for trace, role in zip(legs[::-1], (Role.TRANSLATION, Role.FIRST_LEG), strict=False):
-                        entries.append(Entry(trace, index, role, segment.before, segment.after))
+                        entries.append(TraceEntry(trace, index, role, segment.before, segment.after))
         wants_newline = arguments.lines or arguments.output is None
         if segments and wants_newline and not arguments.json and not text.endswith(("\n", "\r")):
             write("\n")
@@ -130,7 +130,7 @@ def _split(arguments: argparse.Namespace, text: str, language: str) -> list[Segm
 
 def _translate(
     arguments: argparse.Namespace,
-    legs: list[Leg],
+    legs: list[LoadedLeg],
     segments: list[Segment],
     decoding: Decoding,
     progress: Callable[[int], None],

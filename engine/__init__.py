@@ -2,14 +2,14 @@
 
 from typing import TYPE_CHECKING
 
-from beamscope.engine.analysis.score import Score
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Finished, Started, Step
+from beamscope.engine.quality.score import Score
 from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
-    from beamscope.engine.jobs.delivery import export_project
+    from beamscope.engine.document.delivery import export_project
     from beamscope.engine.translator import Translator
 
 __all__ = [
@@ -36,7 +36,7 @@ def __getattr__(name: str) -> object:
 
         return Translator
     if name == "export_project":
-        from beamscope.engine.jobs.delivery import export_project
+        from beamscope.engine.document.delivery import export_project
 
         return export_project
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -11,12 +11,12 @@ from typing import Annotated, Literal, Self, TypeAlias
 import msgspec
 
 from beamscope.engine import tracefile
+from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
-from beamscope.engine.analysis.attention import Kind
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Entry, Manifest, Role, require
+from beamscope.engine.tracefile import Manifest, Role, TraceEntry, require
 
 VERSION = 1
 FORMAT = "beamlesson"
@@ -81,9 +81,9 @@ Page: TypeAlias = TracePage | Ibm1Page | BleuPage
 class Lesson:
     title: str = ""
     pages: tuple[Page, ...] = ()
-    recordings: Mapping[str, Sequence[Entry]] = field(default_factory=dict)
+    recordings: Mapping[str, Sequence[TraceEntry]] = field(default_factory=dict)
 
-    def with_page(self, page: Page, entries: Sequence[Entry] = (), at: int | None = None) -> Self:
+    def with_page(self, page: Page, entries: Sequence[TraceEntry] = (), at: int | None = None) -> Self:
         """The traces are copied, since a live one goes on growing. Pages that show the same share them."""
         recordings, key = dict(self.recordings), None
         if entries:
@@ -99,7 +99,7 @@ class Lesson:
         used = {page.recording: self.recordings[page.recording] for page in pages if page.recording}
         return replace(self, pages=tuple(pages), recordings=used)
 
-    def entries(self, page: Page) -> list[Entry]:
+    def entries(self, page: Page) -> list[TraceEntry]:
         return list(self.recordings[page.recording]) if page.recording else []
 
 
@@ -155,7 +155,7 @@ def is_lesson(path: Path) -> bool:
         return path.suffix.lower() == SUFFIX
 
 
-def shown_trace(view: View, entries: Sequence[Entry]) -> Trace | None:
+def shown_trace(view: View, entries: Sequence[TraceEntry]) -> Trace | None:
     return next((e.trace for e in entries if (e.segment, e.role) == (view.segment, view.role)), None)
 
 
@@ -167,7 +167,7 @@ def _member(key: str) -> str:
     return f"recordings/{key}.msgpack"
 
 
-def _fault(view: View, entries: Sequence[Entry]) -> str:
+def _fault(view: View, entries: Sequence[TraceEntry]) -> str:
     if (trace := shown_trace(view, entries)) is None:
         return "a trace"
     if (view.step or 0) > len(trace.steps):

@@ -132,7 +132,7 @@ class Trace:
     def save(self, path: str | os.PathLike[str]) -> None:
         from beamscope.engine import tracefile
 
-        tracefile.write(path, [tracefile.Entry(self)])
+        tracefile.write(path, [tracefile.TraceEntry(self)])
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Trace":

@@ -12,9 +12,9 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.events import ROOT, Finished, Span, Started, Step
+from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.trace import Trace
 
 VERSION = 1
@@ -33,7 +33,7 @@ class Role(StrEnum):
 
 
 @dataclass(frozen=True)
-class Entry:
+class TraceEntry:
     trace: Trace
     segment: int = 0
     role: Role = Role.TRANSLATION
@@ -58,7 +58,7 @@ class _Record:
     finished: Finished | None
 
 
-def encode(entries: Sequence[Entry]) -> bytes:
+def encode(entries: Sequence[TraceEntry]) -> bytes:
     records = [
         _Record(e.segment, e.role, e.before, e.after, e.trace.started, e.trace.steps, e.trace.finished)
         for e in entries
@@ -66,14 +66,14 @@ def encode(entries: Sequence[Entry]) -> bytes:
     return msgspec.msgpack.encode(records, enc_hook=_pack_array)
 
 
-def decode(content: bytes) -> list[Entry]:
+def decode(content: bytes) -> list[TraceEntry]:
     """Raises ValueError unless the traces hold together."""
     records = msgspec.msgpack.decode(content, type=list[_Record], dec_hook=_unpack_array)
     require(bool(records), "it holds no trace")
-    return [Entry(_checked(r), r.segment, r.role, r.before, r.after) for r in records]
+    return [TraceEntry(_checked(r), r.segment, r.role, r.before, r.after) for r in records]
 
 
-def write(path: str | os.PathLike[str], entries: Sequence[Entry]) -> None:
+def write(path: str | os.PathLike[str], entries: Sequence[TraceEntry]) -> None:
     content = encode(entries)
     if len(content) > LARGEST_CONTENT:
         raise BeamscopeError("These traces exceed the 4 GB that one file holds. Save fewer sentences.")
@@ -85,7 +85,7 @@ def write(path: str | os.PathLike[str], entries: Sequence[Entry]) -> None:
         archive.writestr("traces.msgpack", content)
 
 
-def read(path: str | os.PathLike[str]) -> list[Entry]:
+def read(path: str | os.PathLike[str]) -> list[TraceEntry]:
     with opened(path, "trace", "beamtrace", VERSION) as archive:
         return decode(archive.read("traces.msgpack"))
 

@@ -4,18 +4,18 @@ import os
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
-from beamscope.engine.analysis.score import Score
 from beamscope.engine.analysis.verdict import Explanation
-from beamscope.engine.batching import Batches
-from beamscope.engine.calibrating import Calibrator
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Event, TaskName
-from beamscope.engine.explaining import explain
-from beamscope.engine.job import Job
-from beamscope.engine.models.info import STARTER_MODEL, ModelInfo, Progress
+from beamscope.engine.inference.batching import Batches
+from beamscope.engine.inference.calibrating import Calibrator
+from beamscope.engine.inference.explaining import explain
+from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.scoring import score, score_all
 from beamscope.engine.models.loading import Model, load_model
-from beamscope.engine.scoring import score, score_all
+from beamscope.engine.quality.score import Score
+from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo, Progress
 from beamscope.engine.trace import Trace
 
 

@@ -29,7 +29,7 @@ def borrow(tmp_path_factory):
     """
     from huggingface_hub import constants
 
-    from beamscope.engine.library import hub
+    from beamscope.engine.registry import hub
 
     real, home = constants.HF_HUB_CACHE, tmp_path_factory.mktemp("home")
     is_user_offline = constants.HF_HUB_OFFLINE

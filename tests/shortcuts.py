@@ -2,7 +2,8 @@
 
 import pytest
 
-from beamscope.engine import calibrating, translator
+from beamscope.engine import translator
+from beamscope.engine.inference import calibrating
 from beamscope.engine.models import loading
 
 

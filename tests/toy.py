@@ -8,7 +8,7 @@ import torch
 
 from beamscope.engine.decoding import resolve
 from beamscope.engine.events import Piece, SourceToken
-from beamscope.engine.models.protocol import Output, Prompt, Rules
+from beamscope.engine.models.protocol import Prompt, Rules, StepOutput
 from beamscope.engine.search import loop
 
 END = 0
@@ -41,7 +41,9 @@ class Table:
         self.rows = [self.rows[0][:-steps]]
 
     def _output(self):
-        return Output(torch.tensor(np.array([self.log_probs(row) for row in self.rows]), dtype=torch.float32))
+        return StepOutput(
+            torch.tensor(np.array([self.log_probs(row) for row in self.rows]), dtype=torch.float32)
+        )
 
     def search(self, decodings, record=False, prepare=lambda search: None, **rules):
         """One search per decoding, run as a batch, and the steps of the first."""

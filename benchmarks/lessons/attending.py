@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from beamscope.engine.alignment.attention import Kind, all_heads
 from beamscope.engine.alignment.ibm1 import train
-from beamscope.engine.analysis.attention import Kind, all_heads
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.lessonfile import Ibm1Page
 from benchmarks.lessons.studio import Studio, claim, links, weight

@@ -1,7 +1,7 @@
 """Lessons on what goes wrong."""
 
 from beamscope.engine.analysis.narration import percent
-from beamscope.engine.tracefile import Entry, Role
+from beamscope.engine.tracefile import Role, TraceEntry
 from benchmarks.lessons.studio import Studio, chance, claim, links, times
 
 
@@ -48,11 +48,11 @@ def gender_bias(studio: Studio) -> None:
 def pivot_errors(studio: Studio) -> None:
     """Errors of a pivot language"""
 
-    def through_english(text: str, english: str, french: str) -> list[Entry]:
+    def through_english(text: str, english: str, french: str) -> list[TraceEntry]:
         first = studio.record(text, "en", source="de", model="google/flan-t5-base", beams=2, max_length=32)
         second = studio.record(first.best.text, "fr", beams=2, max_length=32)
         claim(first.best.text == english, second.best.text == french)
-        return [Entry(second), Entry(first, role=Role.FIRST_LEG)]
+        return [TraceEntry(second), TraceEntry(first, role=Role.FIRST_LEG)]
 
     bench = through_english("Ich sitze auf der Bank.", "I sit on the bank.", "Je siège sur la rive.")
     studio.page(

@@ -5,13 +5,13 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from beamscope.engine import Decoding, Trace
-from beamscope.engine.analysis.attention import Kind, attention_map
+from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Node
 from beamscope.engine.lessonfile import Lesson, Page, TracePage, View
-from beamscope.engine.models.info import STARTER_MODEL
-from beamscope.engine.tracefile import Entry
+from beamscope.engine.registry.info import STARTER_MODEL
+from beamscope.engine.tracefile import TraceEntry
 
 
 class Recorder(Protocol):
@@ -28,11 +28,11 @@ class Studio:
     ) -> Trace:
         return self._recorder(model, text, source, target, Decoding(**options))
 
-    def page(self, shown: Trace | Sequence[Entry], panel: str, caption: str, **view: Any) -> None:
+    def page(self, shown: Trace | Sequence[TraceEntry], panel: str, caption: str, **view: Any) -> None:
         self.add(TracePage(caption=caption, view=View(panel=panel, **view)), shown)
 
-    def add(self, page: Page, shown: Trace | Sequence[Entry]) -> None:
-        self.lesson = self.lesson.with_page(page, [Entry(shown)] if isinstance(shown, Trace) else shown)
+    def add(self, page: Page, shown: Trace | Sequence[TraceEntry]) -> None:
+        self.lesson = self.lesson.with_page(page, [TraceEntry(shown)] if isinstance(shown, Trace) else shown)
 
 
 Script = Callable[[Studio], None]

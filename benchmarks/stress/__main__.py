@@ -12,7 +12,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from beamscope.engine.models.info import STARTER_MODEL
+from beamscope.engine.registry.info import STARTER_MODEL
 from benchmarks.stress.moves import EVERYDAY, REOPENING, ROAMING
 from benchmarks.stress.run import stress
 from benchmarks.stress.scene import PATIENCE, Scene

@@ -8,12 +8,12 @@ from contextlib import closing, contextmanager
 from functools import cache
 
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.jobs.project import DocumentProject
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import ModelChoice, Task
-from beamscope.gui.explore.pane import TYPING_PAUSE_MS
-from beamscope.gui.explore.route import Leg, task_for
+from beamscope.gui.inspection.pane import TYPING_PAUSE_MS
+from beamscope.gui.session.route import Leg, task_for
 from benchmarks.stress.scene import SENTENCES, Fault, Scene
 
 

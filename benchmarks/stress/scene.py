@@ -10,12 +10,12 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
+from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
-from beamscope.engine.jobs.project import DocumentProject
-from beamscope.gui.window import Window
+from beamscope.gui.shell.window import Window
 
 PATIENCE = 120  # Seconds. Longer than this is a hang.
 SENTENCES = [

@@ -9,7 +9,7 @@ import numpy as np
 from beamscope.engine.alignment.gold import Gold, Links, Spaced, accuracy, spaced_links
 from beamscope.engine.alignment.links import WordLinks, links_from, mutual_share
 from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.units import Unit
+from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array, Calibration, Span
 
 HEADS = 8
@@ -25,7 +25,7 @@ class Sample:
     def __init__(self, evidence: Evidence, shape: tuple[int, int]) -> None:
         assert evidence.attention is not None
         self.attention, self.shape = evidence.attention, shape
-        self.evidence = replace(evidence, glances=())
+        self.evidence = replace(evidence, summaries=())
 
     def maps(self, calibration: Calibration) -> Array:
         readings = enumerate((calibration.on_time, calibration.late))
@@ -106,12 +106,12 @@ def _agreement(samples: Sequence[Sample], known: Sequence[Links], calibration: C
     return sum(hits) / max(len(hits), 1)
 
 
-def _unique(words: Sequence[Unit]) -> dict[str, int]:
+def _unique(words: Sequence[TokenGroup]) -> dict[str, int]:
     counts = Counter(word.label for word in words)
     labels = (word.label for word in words)
     return {w: i for i, w in enumerate(labels) if counts[w] == 1 and len(w) > 1 and w[0].isalnum()}
 
 
-def _span(unit: Unit) -> Span:
+def _span(unit: TokenGroup) -> Span:
     assert unit.span is not None
     return unit.span

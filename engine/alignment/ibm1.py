@@ -3,8 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from beamscope.engine.alignment.ibm1_corpus import Corpus, Pair
-from beamscope.engine.alignment.ibm1_table import Table
+from beamscope.engine.alignment.ibm1_corpus import Pair, ParallelCorpus
+from beamscope.engine.alignment.ibm1_table import TranslationTable
 from beamscope.engine.alignment.symmetrise import Link, grow_diag_final
 from beamscope.engine.errors import BeamscopeError
 
@@ -22,9 +22,9 @@ class Iteration:
 
 @dataclass(frozen=True)
 class Ibm1:
-    corpus: Corpus
-    forward: Table  # t(target word | source word)
-    backward: Table
+    corpus: ParallelCorpus
+    forward: TranslationTable  # t(target word | source word)
+    backward: TranslationTable
     iterations: list[Iteration]
 
     def links(self, source_words: Sequence[str], target_words: Sequence[str]) -> set[Link]:
@@ -41,11 +41,14 @@ def train(
     """Words are case-folded. `progress` hears of each iteration, from 0 to the last."""
     if not 1 <= iterations <= MOST_ITERATIONS:
         raise BeamscopeError(f"IBM Model 1 takes 1 to {MOST_ITERATIONS} iterations, not {iterations}.")
-    corpus = Corpus(pairs)
-    tables = Table(corpus, corpus.source, corpus.target), Table(corpus, corpus.target, corpus.source)
+    corpus = ParallelCorpus(pairs)
+    tables = (
+        TranslationTable(corpus, corpus.source, corpus.target),
+        TranslationTable(corpus, corpus.target, corpus.source),
+    )
     model = Ibm1(corpus, *tables, [])
     for number in range(iterations + 1):
-        step = Table.iterate if number < iterations else Table.log_likelihood
+        step = TranslationTable.iterate if number < iterations else TranslationTable.log_likelihood
         forward, backward = (
             step(table) / len(table.produced.tokens) if corpus.size else 0.0 for table in tables
         )

@@ -19,7 +19,7 @@ MOST_CELLS = 10**9  # A cell is a source word and a target word of one sentence 
 _BLOCK_CELLS = 2**20
 
 
-class Side:
+class CorpusSide:
     """One language's sentences, end to end, as the ids of their case-folded words."""
 
     def __init__(self, sentences: Sequence[Sequence[str]]) -> None:
@@ -45,25 +45,28 @@ class Side:
 
 
 @dataclass(frozen=True)
-class Block:
+class PairBlock:
     """Consecutive sentence pairs with the same two lengths."""
 
     sentences: range
     cells: Indices  # (sentences, source words, target words): indices into the corpus's keys.
 
 
-class Corpus:
+class ParallelCorpus:
     """Pairs with an empty side are left out and counted. The others are sorted by their lengths."""
 
     def __init__(self, pairs: Sequence[Pair]) -> None:
         _check(pairs)
         kept = sorted((pair for pair in pairs if all(_shape(pair))), key=_shape)
         self.size, self.skipped = len(kept), len(pairs) - len(kept)
-        self.source, self.target = Side([pair[0] for pair in kept]), Side([pair[1] for pair in kept])
+        self.source, self.target = (
+            CorpusSide([pair[0] for pair in kept]),
+            CorpusSide([pair[1] for pair in kept]),
+        )
         runs = list(_runs(kept))
         # Ascending, one for each two words that share a sentence pair. All others have probability 0.
         self.keys = _distinct(map(self._keys_in, runs))
-        self.blocks = [Block(run, self.find(self._keys_in(run))) for run in runs]
+        self.blocks = [PairBlock(run, self.find(self._keys_in(run))) for run in runs]
 
     def key(self, source: Indices, target: Indices) -> Keys:
         """(..., source words) and (..., target words) to (..., source words, target words)."""
@@ -75,7 +78,7 @@ class Corpus:
         ascending, places = np.unique(keys, return_inverse=True)
         return np.searchsorted(self.keys, ascending).astype(np.int32)[places]
 
-    def words_of_keys(self, side: Side) -> Iterator[tuple[slice, Keys]]:
+    def words_of_keys(self, side: CorpusSide) -> Iterator[tuple[slice, Keys]]:
         """One side's word in each key, a part at a time to save memory."""
         extract = np.floor_divide if side is self.source else np.remainder
         for start in range(0, len(self.keys), _BLOCK_CELLS):

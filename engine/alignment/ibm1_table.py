@@ -10,7 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from beamscope.engine.alignment.ibm1_corpus import Corpus, Side
+from beamscope.engine.alignment.ibm1_corpus import CorpusSide, ParallelCorpus
 
 Floats = NDArray[np.float64]
 
@@ -28,8 +28,8 @@ class Translations:
     occurrences: int
 
 
-class Table:
-    def __init__(self, corpus: Corpus, given: Side, produced: Side) -> None:
+class TranslationTable:
+    def __init__(self, corpus: ParallelCorpus, given: CorpusSide, produced: CorpusSide) -> None:
         self._corpus, self.given, self.produced = corpus, given, produced
         self._uniform = 1 / max(len(produced.words), 1)
         self._t = np.full(len(corpus.keys), self._uniform)  # One for each of the corpus's keys.

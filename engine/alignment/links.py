@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from beamscope.engine.analysis.evidence import Evidence
-from beamscope.engine.analysis.units import Unit
+from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.analysis.weights import Features, probability
 from beamscope.engine.events import Array, Calibration
 
@@ -17,8 +17,8 @@ FAINTEST = 0.02
 
 @dataclass(frozen=True, eq=False)
 class WordLinks:
-    source: list[Unit]
-    target: list[Unit]
+    source: list[TokenGroup]
+    target: list[TokenGroup]
     chances: Array  # [target, source]: the probability of each link.
     attention: Array  # [target, source]: the heads' mean, scaled so that a typical row sums to 1.
     threshold: float
@@ -99,12 +99,12 @@ def link_features(maps: Array, evidence: Evidence, calibration: Calibration) -> 
     }
 
 
-def marks(words: Sequence[Unit]) -> Array:
+def marks(words: Sequence[TokenGroup]) -> Array:
     """Which are punctuation."""
     return np.array([not any(map(str.isalnum, word.label)) for word in words], bool)
 
 
-def _spellings(words: Sequence[Unit]) -> Array:
+def _spellings(words: Sequence[TokenGroup]) -> Array:
     return np.array([word.label.casefold() for word in words])
 
 

@@ -8,8 +8,8 @@ from pathlib import Path
 import msgspec
 
 from beamscope.engine.events import Calibration
-from beamscope.engine.library.register import config_folder
-from beamscope.engine.library.stored import read_stored, write_stored
+from beamscope.engine.registry.register import config_folder
+from beamscope.engine.storage.versioned import read_stored, write_stored
 
 VERSION = 1
 _OF_THE_MODEL = ("config.json", "*.safetensors", "*.bin")
@@ -22,7 +22,7 @@ class _Stored:
     calibration: Calibration
 
 
-class Store:
+class CalibrationStore:
     """A download is known by its revision, and a folder by its files' sizes and dates."""
 
     def __init__(self, name: str, revision: str, folder: Path) -> None:

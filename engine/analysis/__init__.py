@@ -1,1 +1,1 @@
-"""What can be read from a Trace: flags, standings, narration and attention maps."""
+"""Reading a Trace: its words, standings, narration and verdicts."""

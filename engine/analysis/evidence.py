@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from beamscope.engine.analysis.units import Branch, Unit, source_units, word_units
+from beamscope.engine.analysis.units import Branch, TokenGroup, source_units, word_units
 from beamscope.engine.events import Array, Expansion, Fate, Hypothesis, Piece, Span, Started
 
 
-class Glance(NamedTuple):
+class StepSummary(NamedTuple):
     """The little of one prediction that a review needs."""
 
     entropy: float
@@ -27,16 +27,18 @@ class Evidence:
     pieces: Sequence[Piece]
     spans: Sequence[Span | None]  # Each piece's, in `text`.
     log_probs: Sequence[float]
-    glances: Sequence[Glance]  # The prediction that each piece was chosen from, and any after the last.
+    summaries: Sequence[
+        StepSummary
+    ]  # The prediction that each piece was chosen from, and any after the last.
     rivals: Sequence[Hypothesis] = ()  # The other translations that its search has finished.
     is_given: bool = False  # Whether the model was made to write it.
 
     @cached_property
-    def source(self) -> list[Unit]:
+    def source(self) -> list[TokenGroup]:
         return [unit for unit in source_units(self.started, subwords=False) if unit.span]
 
     @cached_property
-    def target(self) -> list[Unit]:
+    def target(self) -> list[TokenGroup]:
         return [unit for unit in word_units(self.text, self.pieces, self.spans) if unit.span]
 
     @cached_property
@@ -46,8 +48,8 @@ class Evidence:
         First on time, at the step that chooses a token; then one step late, when that token is the input.
         Weights are summed over a source word's tokens and averaged over a target word's.
         """
-        rows = [glance.heads for glance in self.glances if glance.heads is not None]
-        if not rows or len(rows) < len(self.glances):
+        rows = [summary.heads for summary in self.summaries if summary.heads is not None]
+        if not rows or len(rows) < len(self.summaries):
             return None
         summing = np.zeros((len(self.started.source_tokens), len(self.source)), np.float32)
         for column, unit in enumerate(self.source):
@@ -74,14 +76,14 @@ def evidence_of(branch: Branch) -> Evidence:
         [node.piece for node in branch.nodes],
         branch.spelling.spans,
         [node.log_prob for node in branch.nodes],
-        [_glance(each, heads) for each in (*branch.expansions, *filter(None, [after]))],
+        [_summary(each, heads) for each in (*branch.expansions, *filter(None, [after]))],
         [each for each in finished if each.node != branch.tip] if is_listed else (),
         is_given=any(node.fate is Fate.GIVEN for node in branch.nodes),
     )
 
 
-def _glance(expansion: Expansion, heads: Sequence[tuple[int, int]]) -> Glance:
+def _summary(expansion: Expansion, heads: Sequence[tuple[int, int]]) -> StepSummary:
     first, second, *_ = [*(candidate.log_prob for candidate in expansion.candidates), -np.inf, -np.inf]
     attention = expansion.source_attention
     chosen = attention[tuple(zip(*heads, strict=True))] if heads and attention is not None else None
-    return Glance(expansion.entropy, first, second, chosen)
+    return StepSummary(expansion.entropy, first, second, chosen)

@@ -16,7 +16,7 @@ class Effort:
 
 
 @dataclass(frozen=True)
-class Choice:
+class TokenChoice:
     text: str
     log_prob: float  # Summed over the word's tokens.
 
@@ -26,8 +26,8 @@ class Fork:
     """The first word in which two outputs differ. None stands for an output that has ended."""
 
     shared: int  # Words before it.
-    ours: Choice | None
-    theirs: Choice | None
+    ours: TokenChoice | None
+    theirs: TokenChoice | None
 
 
 def effort(trace: Trace) -> Effort | None:
@@ -46,11 +46,11 @@ def fork(ours: Hypothesis, theirs: Hypothesis) -> Fork | None:
     return None
 
 
-def _choices(hypothesis: Hypothesis) -> list[Choice]:
+def _choices(hypothesis: Hypothesis) -> list[TokenChoice]:
     tokens = hypothesis.tokens
     if not tokens:  # A segment that was copied through is certain.
-        return [Choice(word, 0.0) for word in hypothesis.text.split()]
+        return [TokenChoice(word, 0.0) for word in hypothesis.text.split()]
     return [
-        Choice(word.text, sum(tokens[index].log_prob for index in word.tokens))
+        TokenChoice(word.text, sum(tokens[index].log_prob for index in word.tokens))
         for word in group_words(hypothesis.text, [token.span for token in tokens])
     ]

@@ -19,7 +19,7 @@ _USUAL: dict[str, tuple[float, ...]] = {
 }
 
 
-class Measure(NamedTuple):
+class SweepMeasure(NamedTuple):
     label: str
     unit: str
     digits: int
@@ -27,10 +27,10 @@ class Measure(NamedTuple):
 
 
 MEASURES = (
-    Measure("log p", "nats", 2, lambda trace: trace.best.log_prob),
-    Measure("Score", "", 3, lambda trace: trace.best.score),
-    Measure("Length", "tokens", 0, lambda trace: len(trace.best.tokens)),
-    Measure("Time", "seconds", 2, lambda trace: trace.finished.seconds if trace.finished else 0.0),
+    SweepMeasure("log p", "nats", 2, lambda trace: trace.best.log_prob),
+    SweepMeasure("Score", "", 3, lambda trace: trace.best.score),
+    SweepMeasure("Length", "tokens", 0, lambda trace: len(trace.best.tokens)),
+    SweepMeasure("Time", "seconds", 2, lambda trace: trace.finished.seconds if trace.finished else 0.0),
 )
 
 

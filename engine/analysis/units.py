@@ -12,7 +12,7 @@ from beamscope.engine.trace import Trace
 
 
 @dataclass(frozen=True)
-class Unit:
+class TokenGroup:
     label: str
     span: Span | None  # None for what is not part of the text: the prompt, a language token, the end.
     tokens: tuple[int, ...]
@@ -33,13 +33,13 @@ class Branch:
         """For each token, the prediction that it was chosen from."""
         return [expansion for node in self.nodes if (expansion := self.trace.expansion(node.parent))]
 
-    def units(self, subwords: bool) -> list[Unit]:
+    def units(self, subwords: bool) -> list[TokenGroup]:
         return _units(self.text, [node.piece for node in self.nodes], self.spelling.spans, subwords)
 
-    def log_prob(self, unit: Unit) -> float:
+    def log_prob(self, unit: TokenGroup) -> float:
         return sum(self.nodes[index].log_prob for index in unit.tokens)
 
-    def entropy(self, unit: Unit) -> float:
+    def entropy(self, unit: TokenGroup) -> float:
         """At the most uncertain of the unit's tokens."""
         return max(self.expansions[index].entropy for index in unit.tokens)
 
@@ -55,30 +55,34 @@ def _spelling(trace: Trace, tip: int, nodes: Sequence[Node]) -> Spelling:
     return spelling
 
 
-def source_units(started: Started, subwords: bool) -> list[Unit]:
+def source_units(started: Started, subwords: bool) -> list[TokenGroup]:
     tokens = started.source_tokens
     return _units(
         started.source, [token.piece for token in tokens], [token.span for token in tokens], subwords
     )
 
 
-def _units(text: str, pieces: Sequence[Piece], spans: Sequence[Span | None], subwords: bool) -> list[Unit]:
+def _units(
+    text: str, pieces: Sequence[Piece], spans: Sequence[Span | None], subwords: bool
+) -> list[TokenGroup]:
     """Every token is in exactly one unit."""
     if subwords:
         return [
-            Unit(subword_label(piece), span, (i,))
+            TokenGroup(subword_label(piece), span, (i,))
             for i, (piece, span) in enumerate(zip(pieces, spans, strict=True))
         ]
     return word_units(text, pieces, spans)
 
 
-def word_units(text: str, pieces: Sequence[Piece], spans: Sequence[Span | None]) -> list[Unit]:
-    units = [Unit(" ".join(word.text.split()), word.span, word.tokens) for word in group_words(text, spans)]
+def word_units(text: str, pieces: Sequence[Piece], spans: Sequence[Span | None]) -> list[TokenGroup]:
+    units = [
+        TokenGroup(" ".join(word.text.split()), word.span, word.tokens) for word in group_words(text, spans)
+    ]
     in_words = {index for unit in units for index in unit.tokens}
     for outside, run in groupby(range(len(pieces)), lambda index: index not in in_words):
         if outside:
             tokens = tuple(run)
             is_prompt = len(tokens) > 1 and any(spans[i] is None and pieces[i].kind == "text" for i in tokens)
             label = "⟨prompt⟩" if is_prompt else " ".join(word_label(pieces[i], ()) for i in tokens)
-            units.append(Unit(label, None, tokens))
+            units.append(TokenGroup(label, None, tokens))
     return sorted(units, key=lambda unit: unit.tokens[0])

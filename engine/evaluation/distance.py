@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import ot
 
-from beamscope.engine.evaluation.measures import Mean, Segment, Settings, Transport, reference_count
+from beamscope.engine.evaluation.measures import Mean, ScoredSegment, Settings, Transport, reference_count
 from beamscope.engine.models.embedder import Embedded, Embedder
 
 FARTHEST = 2.0  # Between vectors of length 1.
@@ -31,7 +31,7 @@ class Distance(Mean):
     def __init__(self, metric: str, settings: Settings) -> None:
         self._settings, self._to_source = settings, metric == "wmd-source"
 
-    def transports(self, segments: Sequence[Segment]) -> list[Transport]:
+    def transports(self, segments: Sequence[ScoredSegment]) -> list[Transport]:
         others = [(each.source,) if self._to_source else each.references for each in segments]
         texts = list(
             dict.fromkeys([*(each.output for each in segments), *(t for own in others for t in own)])
@@ -43,7 +43,7 @@ class Distance(Mean):
             for each, own in zip(segments, others, strict=True)
         ]
 
-    def statistics(self, segments: Sequence[Segment]) -> list[list[float]]:
+    def statistics(self, segments: Sequence[ScoredSegment]) -> list[list[float]]:
         return [[moved.distance, 1] for moved in self.transports(segments)]
 
     def signature(self, references: Collection[int]) -> str:

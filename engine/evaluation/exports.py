@@ -7,11 +7,11 @@ from typing import Any
 
 import msgspec
 
-from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.documents.table import write_table
 from beamscope.engine.evaluation.records import Error, Label
 from beamscope.engine.evaluation.sheet import NUMBERS, Sheet
 from beamscope.engine.evaluation.summary import summarise
+from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.table import write_table
 
 VERSION = 1
 _EXCEL_CELL = 32_767  # Characters.

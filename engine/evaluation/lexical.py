@@ -12,7 +12,7 @@ from sacrebleu.metrics.ter import TER
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.evaluation.measures import TOKENISERS, Mean, Segment, Settings, reference_count
+from beamscope.engine.evaluation.measures import TOKENISERS, Mean, ScoredSegment, Settings, reference_count
 from beamscope.engine.text.words import SPACED_LETTER
 
 _BY_LANGUAGE = {"zh": "zh", "yue": "zh", "ja": "ja-mecab", "ko": "ko-mecab"}
@@ -51,7 +51,7 @@ class Sacre:
             own = CHRF() if metric == "chrf" else TER(normalized=asian, asian_support=asian)
             self._corpus = self._sentence = own
 
-    def statistics(self, segments: Sequence[Segment]) -> list[list[float]]:
+    def statistics(self, segments: Sequence[ScoredSegment]) -> list[list[float]]:
         extract = self._corpus._extract_corpus_statistics
         return [extract([each.output], [[text] for text in each.references])[0] for each in segments]
 
@@ -80,7 +80,7 @@ class Rouge(Mean):
         """The library's own keeps only a-z and 0-9. In a script without spaces, each character is a word."""
         return _ROUGE_WORD.findall(unicodedata.normalize("NFC", text).lower())
 
-    def statistics(self, segments: Sequence[Segment]) -> list[list[float]]:
+    def statistics(self, segments: Sequence[ScoredSegment]) -> list[list[float]]:
         best = (self._scorer.score_multi(each.references, each.output) for each in segments)
         return [[100.0 * each[self._kind].fmeasure, 1] for each in best]
 

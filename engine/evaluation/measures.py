@@ -29,7 +29,7 @@ LOWER_IS_BETTER = ("ter", *DISTANCES)
 Fate: TypeAlias = Literal["matched", "clipped", "unmatched"]
 
 
-class Segment(NamedTuple):
+class ScoredSegment(NamedTuple):
     source: str
     output: str
     references: tuple[str, ...]
@@ -47,7 +47,7 @@ class Settings:
 class Scorer(Protocol):
     """A score is a function of statistics that add up over segments, which is what a bootstrap needs."""
 
-    def statistics(self, segments: Sequence[Segment]) -> list[list[float]]: ...
+    def statistics(self, segments: Sequence[ScoredSegment]) -> list[list[float]]: ...
 
     def corpus_score(self, totals: Sequence[float]) -> float: ...
 
@@ -88,7 +88,7 @@ class Estimate:
 
 
 @dataclass(frozen=True)
-class Column:
+class MetricColumn:
     """One metric over a corpus."""
 
     metric: str

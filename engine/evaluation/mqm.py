@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from unicodedata import normalize
 
-from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.documents.table import Table, guard, unguard
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, squeezed
 from beamscope.engine.evaluation.records import Error, Label
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Span
+from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.table import Table, guard, unguard
 
 HEADINGS = (
     "system",
@@ -34,7 +34,7 @@ _BREAK = re.compile("[\t\r\n]")
 
 
 @dataclass(frozen=True)
-class Row:
+class MqmRow:
     line: int
     system: str
     origin: tuple[str, ...]
@@ -54,7 +54,7 @@ def is_mqm(table: Table) -> bool:
     return {"target", "category", "severity"} <= set(map(heading_of, table.headings))
 
 
-def parse(name: str, table: Table) -> tuple[list[Row], list[str]]:
+def parse(name: str, table: Table) -> tuple[list[MqmRow], list[str]]:
     """The rows, and notes for the user."""
     headings = list(map(heading_of, table.headings))
     for heading in ("system", "seg_id", "source", "target", "category", "severity"):
@@ -89,7 +89,7 @@ def parse(name: str, table: Table) -> tuple[list[Row], list[str]]:
         )
         origin = cell["doc"], cell["doc_id"], cell["seg_id"]
         rows.append(
-            Row(
+            MqmRow(
                 line, cell["system"], origin, cell["rater"], source, target, None if clean else error, comment
             )
         )
@@ -100,9 +100,9 @@ def parse(name: str, table: Table) -> tuple[list[Row], list[str]]:
     return rows, notes
 
 
-def columns_of(path: Path, rows: Sequence[Row]) -> list[Column]:
-    firsts: dict[tuple[str, ...], Row] = {}
-    by_system: dict[str, dict[tuple[str, ...], list[Row]]] = defaultdict(lambda: defaultdict(list))
+def columns_of(path: Path, rows: Sequence[MqmRow]) -> list[Column]:
+    firsts: dict[tuple[str, ...], MqmRow] = {}
+    by_system: dict[str, dict[tuple[str, ...], list[MqmRow]]] = defaultdict(lambda: defaultdict(list))
     for row in rows:
         first, own = firsts.setdefault(row.origin, row), by_system[row.system][row.origin]
         own.append(row)
@@ -131,7 +131,7 @@ def columns_of(path: Path, rows: Sequence[Row]) -> list[Column]:
     return columns
 
 
-def labels_of(rows: Sequence[Row], system: int, segment: int, source: str, target: str) -> Iterator[Label]:
+def labels_of(rows: Sequence[MqmRow], system: int, segment: int, source: str, target: str) -> Iterator[Label]:
     """One for each rater of an output, whose texts may be spaced unlike the rows'."""
     for rater in dict.fromkeys(row.rater for row in rows):
         errors, notes = [], []
@@ -178,7 +178,7 @@ def write_mqm(path: Path, sheet: Sheet) -> str:
     return " ".join([*said, "JSON Lines keeps them."]) if said else ""
 
 
-def _lookalikes(name: str, rows: Sequence[Row]) -> Iterator[str]:
+def _lookalikes(name: str, rows: Sequence[MqmRow]) -> Iterator[str]:
     """A name that is spelt in two ways would split its rows unnoticed."""
     for names in ({x.system for x in rows}, {x.rater for x in rows}, {x.origin[0] for x in rows}):
         seen: dict[str, str] = {}

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from beamscope.engine.documents.store import Store, as_json
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import (
     METRICS,
@@ -20,6 +19,7 @@ from beamscope.engine.evaluation.records import (
     System,
 )
 from beamscope.engine.events import Flag
+from beamscope.engine.storage.store import Store, as_json
 
 MOST_SEGMENTS = 1_000_000
 _COLUMNS = {metric: metric.replace("-", "_") for metric in STORED_METRICS}

@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from beamscope.engine.documents.parallel import read_parallel, with_line_feeds
-from beamscope.engine.documents.plaintext import read_text
-from beamscope.engine.documents.table import MOST_COLUMNS, Table, UnclearQuotesError, read_table, unguard
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.evaluation import mqm
 from beamscope.engine.evaluation.columns import Column, Role, guess_role, is_heading, language_role
+from beamscope.engine.storage.parallel import read_parallel, with_line_feeds
+from beamscope.engine.storage.plaintext import read_text
+from beamscope.engine.storage.table import MOST_COLUMNS, Table, UnclearQuotesError, read_table, unguard
 
 _TABLES, _JSON = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson", ".json")
 _OTHERS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".zip", ".gz", ".xml", ".sgm", ".tmx", ".xlf", ".xliff")

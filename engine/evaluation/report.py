@@ -8,7 +8,6 @@ import numpy as np
 
 from beamscope.engine import languages
 from beamscope.engine.decoding import given_options
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.evaluation import summary
 from beamscope.engine.evaluation.gender.kept import kept_probes
 from beamscope.engine.evaluation.measures import TITLES
@@ -18,7 +17,8 @@ from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
 from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
-from beamscope.engine.evaluation.tables import Table
+from beamscope.engine.evaluation.tables import MetricTable
+from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.text.counting import counted
 
 WORST, MOST_LABELLED = 10, 200  # For each system.
@@ -85,7 +85,7 @@ def _overview(sheet: Sheet) -> str:
     return f"<p>{' · '.join([escape(pair), *counts])}</p>"
 
 
-def _metrics(scores: Table | None) -> Iterator[str]:
+def _metrics(scores: MetricTable | None) -> Iterator[str]:
     yield "<h2>Corpus metrics</h2>"
     if scores is None:
         yield "<p>No corpus metrics had been computed for these outputs.</p>"
@@ -168,7 +168,7 @@ def _labelled(sheet: Sheet) -> Iterator[str]:
         yield _section(outputs, about, body)
 
 
-def _signatures(sheet: Sheet, scores: Table | None) -> Iterator[str]:
+def _signatures(sheet: Sheet, scores: MetricTable | None) -> Iterator[str]:
     systems = (outputs.system for outputs in sheet.systems.values())
     lines = [f"{each.name}: {sheet.project.signature(each.id) or _asked(each.run)}" for each in systems]
     lines += scores.signatures if scores else []

@@ -6,15 +6,15 @@ from typing import Literal, TypeVar
 import msgspec
 
 from beamscope.engine import languages
-from beamscope.engine.evaluation.measures import Column, Settings, columns_for
+from beamscope.engine.evaluation.measures import MetricColumn, Settings, columns_for
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.tables import Table, corpus_table
+from beamscope.engine.evaluation.tables import MetricTable, corpus_table
 
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Choices:
+class MetricChoices:
     metrics: tuple[str, ...] = ()  # Beside BLEU and chrF.
     baseline: int | None = None  # None, or a system that is gone, stands for the first.
     tokenize: str = ""
@@ -41,10 +41,10 @@ class Choices:
 
 @dataclass(frozen=True)
 class Results:
-    columns: dict[str, tuple[str, Column]] = field(default_factory=dict)  # By metric, with its stamp.
+    columns: dict[str, tuple[str, MetricColumn]] = field(default_factory=dict)  # By metric, with its stamp.
     version: Literal[1] = 1
 
-    def fresh(self, sheet: Sheet, choices: Choices) -> list[Column]:
+    def fresh(self, sheet: Sheet, choices: MetricChoices) -> list[MetricColumn]:
         kept = (self.columns[name] for name in choices.columns(sheet) if name in self.columns)
         return [column for stamp, column in kept if stamp == choices.stamp(sheet, column.metric)]
 
@@ -57,19 +57,19 @@ def load(sheet: Sheet, kind: type[T]) -> T:
         return kind()
 
 
-def save(sheet: Sheet, value: Choices | Results) -> None:
+def save(sheet: Sheet, value: MetricChoices | Results) -> None:
     sheet.project.set_fact(_fact(type(value)), msgspec.json.encode(value).decode())
 
 
-def table_of(sheet: Sheet, choices: Choices, columns: list[Column]) -> Table:
+def table_of(sheet: Sheet, choices: MetricChoices, columns: list[MetricColumn]) -> MetricTable:
     names = {system: each.system.name for system, each in sheet.systems.items()}
     baseline = choices.baseline if choices.baseline in names else next(iter(names), None)
     return corpus_table(names, columns, baseline, len(sheet.sources))
 
 
-def stored_table(sheet: Sheet) -> Table | None:
+def stored_table(sheet: Sheet) -> MetricTable | None:
     """None if the results are missing or stale."""
-    choices = load(sheet, Choices)
+    choices = load(sheet, MetricChoices)
     columns = [each for each in load(sheet, Results).fresh(sheet, choices) if each.estimates]
     return table_of(sheet, choices, columns) if columns else None
 

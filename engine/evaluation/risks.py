@@ -2,8 +2,8 @@
 
 import math
 
-from beamscope.engine.analysis.risk_scale import is_measured, risk_label
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.engine.quality.risk_scale import is_measured, risk_label
 
 
 def shown_risk(sheet: Sheet, outputs: Outputs, segment: int) -> str:

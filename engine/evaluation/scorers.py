@@ -6,7 +6,7 @@ from dataclasses import replace
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.bleu import explain_bleu
 from beamscope.engine.evaluation.lexical import Rouge, Sacre
-from beamscope.engine.evaluation.measures import DISTANCES, Examination, Scorer, Segment, Settings
+from beamscope.engine.evaluation.measures import DISTANCES, Examination, ScoredSegment, Scorer, Settings
 
 BATCH = 16  # Segments between two reports of progress.
 
@@ -19,7 +19,7 @@ def scorer_for(metric: str, settings: Settings, *, sentence: bool = False) -> Sc
     return Rouge(metric) if metric.startswith("rouge") else Sacre(metric, settings, sentence=sentence)
 
 
-def examine(segment: Segment, metrics: Sequence[str], settings: Settings) -> Iterator[Examination]:
+def examine(segment: ScoredSegment, metrics: Sequence[str], settings: Settings) -> Iterator[Examination]:
     """One record, given again after each metric is added to it. A metric that fails stops no other."""
     found = Examination()
     for metric in metrics:

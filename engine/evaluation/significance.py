@@ -8,7 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 import numpy as np
 
-from beamscope.engine.evaluation.measures import Column, Estimate, Scorer, Tally
+from beamscope.engine.evaluation.measures import Estimate, MetricColumn, Scorer, Tally
 from beamscope.engine.events import Array
 
 RESAMPLES, SEED = 1000, 12345
@@ -21,7 +21,7 @@ def summarise(
     tallies: Mapping[int, Tally],
     references: Collection[int],
     baselines: Iterable[int],
-) -> Column:
+) -> MetricColumn:
     """Each system is scored on all its segments, and each pair is tested on those that both have."""
     tallies = {system: tally for system, tally in tallies.items() if tally.known.any()}
     samples: dict[bytes, dict[int, Array]] = {}
@@ -44,7 +44,7 @@ def summarise(
             if system != baseline and shared.sum() > 1:
                 row[system] = _p_value(scores(system, shared), scores(baseline, shared))
     same = len({tally.known.tobytes() for tally in tallies.values()}) < 2
-    return Column(metric, scorer.signature(references), estimates, p_values, same)
+    return MetricColumn(metric, scorer.signature(references), estimates, p_values, same)
 
 
 def _resample(scorer: Scorer, statistics: Mapping[int, Array]) -> dict[int, Array]:

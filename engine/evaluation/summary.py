@@ -38,7 +38,7 @@ class Summary:
         return _mean(self.fluencies.values())
 
 
-class Line(NamedTuple):
+class SummaryRow(NamedTuple):
     """A row of the summary's table, with a text and the segments behind it for each system."""
 
     name: str
@@ -94,30 +94,32 @@ def caption(found: Sequence[Summary], shown: Sequence[str]) -> str:
     return f"{counts} {METHOD}" + (f" Without a weight: {', '.join(unknown)}." if unknown else "")
 
 
-def lines(found: Sequence[Summary], shown: Sequence[str]) -> list[Line]:
+def lines(found: Sequence[Summary], shown: Sequence[str]) -> list[SummaryRow]:
     """The scores, then the errors of the severities shown, the commonest category first."""
     labelled = [list(each.penalties) for each in found]
-    table = [Line("Labelled segments", [str(len(own)) for own in labelled], labelled)]
+    table = [SummaryRow("Labelled segments", [str(len(own)) for own in labelled], labelled)]
     for name, values, segments in (
         ("MQM score", [x.mqm for x in found], [[i for i, p in x.penalties.items() if p] for x in found]),
         ("Adequacy, 1 to 5", [x.adequacy for x in found], [list(x.adequacies) for x in found]),
         ("Fluency, 1 to 5", [x.fluency for x in found], [list(x.fluencies) for x in found]),
     ):
         if any(value is not None for value in values):
-            table.append(Line(name, ["–" if value is None else f"{value:.2f}" for value in values], segments))
+            table.append(
+                SummaryRow(name, ["–" if value is None else f"{value:.2f}" for value in values], segments)
+            )
     totals: Counter[str] = Counter()
     for summary in found:
         for (category, severity), counts in summary.errors.items():
             if severity in shown:
                 totals[category] += counts.total()
 
-    def counted(name: str, categories: Sequence[str], is_total: bool) -> Line:
+    def counted(name: str, categories: Sequence[str], is_total: bool) -> SummaryRow:
         texts, segments = [], []
         for summary in found:
             own = [[summary.errors.get((c, severity), Counter()) for c in categories] for severity in shown]
             texts.append(" / ".join(str(sum(counts.total() for counts in each)) for each in own))
             segments.append(sorted({segment for each in own for counts in each for segment in counts}))
-        return Line(name, texts, segments, is_total)
+        return SummaryRow(name, texts, segments, is_total)
 
     ranked = sorted(totals, key=lambda category: (-totals[category], category))
     return [*table, counted(ALL, ranked, True), *(counted(each, [each], False) for each in ranked)]

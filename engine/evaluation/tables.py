@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import regex
 
-from beamscope.engine.documents.table import delimited
-from beamscope.engine.evaluation.measures import DISTANCES, LOWER_IS_BETTER, TITLES, Column
+from beamscope.engine.evaluation.measures import DISTANCES, LOWER_IS_BETTER, TITLES, MetricColumn
 from beamscope.engine.evaluation.significance import RESAMPLES, SEED
+from beamscope.engine.storage.table import delimited
 
 LEVEL = 0.05
 FEW = 30  # Segments.
@@ -20,7 +20,7 @@ _LATEX = {
 
 
 @dataclass(frozen=True)
-class Table:
+class MetricTable:
     rows: list[list[str]]  # The first holds the headings.
     best: set[tuple[int, int]]  # Row and column.
     signatures: list[str]
@@ -41,8 +41,8 @@ def heading(metric: str) -> str:
 
 
 def corpus_table(
-    names: Mapping[int, str], columns: Sequence[Column], baseline: int | None, size: int
-) -> Table:
+    names: Mapping[int, str], columns: Sequence[MetricColumn], baseline: int | None, size: int
+) -> MetricTable:
     """`size` is the number of segments in the test set."""
     tested = len(names) > 1
     rows, best = [["System", "Segments", *(heading(each.metric) for each in columns)]], set()
@@ -69,10 +69,10 @@ def corpus_table(
     method = f"± is half the 95% bootstrap interval ({RESAMPLES:,} resamples, seed {SEED})."
     if tested:
         method += f" p is from a paired bootstrap test against the baseline, and * marks p < {LEVEL}."
-    return Table(rows, best, [f"{TITLES[c.metric]}: {c.signature}" for c in columns], method, caveat)
+    return MetricTable(rows, best, [f"{TITLES[c.metric]}: {c.signature}" for c in columns], method, caveat)
 
 
-def _cell(column: Column, system: int, baseline: int | None) -> str:
+def _cell(column: MetricColumn, system: int, baseline: int | None) -> str:
     if (estimate := column.estimates.get(system)) is None:
         return "–"
     text = f"{figure(column.metric, estimate.score)} ± {figure(column.metric, estimate.margin)}"
@@ -80,13 +80,13 @@ def _cell(column: Column, system: int, baseline: int | None) -> str:
     return text if p is None else f"{text} (p = {p:.3f}){'*' * (p < LEVEL)}"
 
 
-def as_text(table: Table) -> str:
+def as_text(table: MetricTable) -> str:
     widths = [max(map(len, column)) for column in zip(*table.rows, strict=True)]
     lines = ["   ".join(map(str.ljust, row, widths)).rstrip() for row in table.rows]
     return "\n".join([*lines, "", *table.notes, ""])
 
 
-def as_markdown(table: Table) -> str:
+def as_markdown(table: MetricTable) -> str:
     def escaped(text: str) -> str:
         return regex.sub(r"[\\`*_\[\]<>|&~$]", r"\\\g<0>", text)
 
@@ -95,7 +95,7 @@ def as_markdown(table: Table) -> str:
     return "\n".join([head, rule, *body, "", *(f"- {escaped(note)}" for note in table.notes), ""])
 
 
-def as_latex(table: Table) -> str:
+def as_latex(table: MetricTable) -> str:
     def escaped(text: str) -> str:
         return "".join(_LATEX.get(character, character) for character in text)
 
@@ -114,11 +114,11 @@ def as_latex(table: Table) -> str:
     return "\n".join(lines) + "\n"
 
 
-def as_tsv(table: Table) -> str:
+def as_tsv(table: MetricTable) -> str:
     return delimited([*table.rows, [], *([note] for note in table.notes)], "\t").replace("\r\n", "\n")
 
 
-def _marked(table: Table, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
+def _marked(table: MetricTable, escaped: Callable[[str], str], bold: str) -> list[list[str]]:
     return [
         [(bold if (r, c) in table.best else "{}").format(escaped(cell)) for c, cell in enumerate(row)]
         for r, row in enumerate(table.rows)

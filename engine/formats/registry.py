@@ -8,9 +8,9 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
+from beamscope.engine.storage.plaintext import decode_text
 
 
 class Format(NamedTuple):
@@ -21,12 +21,12 @@ class Format(NamedTuple):
 
 
 FORMATS = {  # Projects store these names.
-    "docx": Format("DOCX", "word.WordDocument", (".docx",), declares_encoding=True),
-    "xliff": Format("XLIFF", "xliff.XliffDocument", (".xlf", ".xliff"), declares_encoding=True),
-    "po": Format("PO", "po.PoDocument", (".po", ".pot")),
-    "srt": Format("SRT", "subtitles.SubtitleDocument", (".srt",)),
-    "vtt": Format("WebVTT", "subtitles.SubtitleDocument", (".vtt",)),
-    "markdown": Format("Markdown", "markdown.MarkdownDocument", (".md", ".markdown")),
+    "docx": Format("DOCX", "word.document.WordDocument", (".docx",), declares_encoding=True),
+    "xliff": Format("XLIFF", "xliff.document.XliffDocument", (".xlf", ".xliff"), declares_encoding=True),
+    "po": Format("PO", "po.document.PoDocument", (".po", ".pot")),
+    "srt": Format("SRT", "subtitles.document.SubtitleDocument", (".srt",)),
+    "vtt": Format("WebVTT", "subtitles.document.SubtitleDocument", (".vtt",)),
+    "markdown": Format("Markdown", "markdown.document.MarkdownDocument", (".md", ".markdown")),
     "text": Format("plain text", "text.TextDocument", (".txt", ".text")),
     "lines": Format("plain text, line by line", "text.LinesDocument"),
 }
@@ -139,7 +139,7 @@ def open_document(file: Source) -> Document:
 def _reader(format: str) -> type[Document]:
     if format not in FORMATS:
         raise BeamscopeError(f"This Beamscope has no reader for the format “{format}”. Update Beamscope.")
-    module, _, name = FORMATS[format].reader.partition(".")
+    module, _, name = FORMATS[format].reader.rpartition(".")
     reader: type[Document] = getattr(import_module(f"beamscope.engine.formats.{module}"), name)
     return reader
 

@@ -5,8 +5,8 @@ from typing import Any
 
 from lxml import etree
 
-from beamscope.engine.documents.plaintext import decode_text
 from beamscope.engine.errors import BeamscopeError, first_line
+from beamscope.engine.storage.plaintext import decode_text
 
 
 def parse(

@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping
 
 import regex
 
-from beamscope.engine.documents.paragraphs import Line, paragraphs
-from beamscope.engine.documents.plaintext import BYTE_ORDER_MARKS, decode_text
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
+from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, decode_text
 from beamscope.engine.text.line_breaks import display_width, unwrapped, wrapped
+from beamscope.engine.text.paragraphs import Line, paragraphs
 from beamscope.engine.text.tagged import require_plain
 
 _SEPARATORS = r"\t\n\v\f\r\x85\u2028\u2029"

@@ -12,7 +12,7 @@ _LABELS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Found:
+class WrittenCode:
     """A code as it is written."""
 
     text: str
@@ -35,13 +35,15 @@ class Marked:
         return TAG.sub(lambda tag: self.written[tag[0]], tagged) if self.written else tagged
 
 
-def element(text: str, name: str, *, is_fixed: bool = False) -> Found:
+def element(text: str, name: str, *, is_fixed: bool = False) -> WrittenCode:
     name = name.lower()
     side = Side.CLOSE if text.startswith("</") else Side.ALONE if text.endswith("/>") else Side.OPEN
-    return Found(text, Code(_LABELS.get(name, name), is_fixed=is_fixed), side, name)
+    return WrittenCode(text, Code(_LABELS.get(name, name), is_fixed=is_fixed), side, name)
 
 
-def mark(pieces: Iterable[str | Found], is_outer: Callable[[Code], bool] = lambda code: False) -> Marked:
+def mark(
+    pieces: Iterable[str | WrittenCode], is_outer: Callable[[Code], bool] = lambda code: False
+) -> Marked:
     """A lone code at either end is kept from the translator if it `is_outer`."""
     parts = list(pieces)
     if len(parts) == 1 and isinstance(text := parts[0], str):  # Most texts, so it pays to be quick.
@@ -77,7 +79,7 @@ def mark(pieces: Iterable[str | Found], is_outer: Callable[[Code], bool] = lambd
     )
 
 
-def _partners(parts: list[str | Found]) -> dict[int, int]:
+def _partners(parts: list[str | WrittenCode]) -> dict[int, int]:
     """The indices of the pairs that nest, both ways round."""
     partners: dict[int, int] = {}
     opened: list[int] = []

@@ -7,13 +7,13 @@ from typing import Any
 import transformers
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
 from beamscope.engine.models.checkpoint import LOCAL, load_weights
 from beamscope.engine.models.devices import choose_device, reporting_memory
-from beamscope.engine.models.info import Progress
 from beamscope.engine.models.loading import LONGEST_SOURCE, explaining_failure, quietly
 from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.info import Progress
 
 
 @dataclass(frozen=True)

@@ -9,16 +9,16 @@ import torch
 import transformers
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
-from beamscope.engine.models.families.family import Files
+from beamscope.engine.models.families.family import CheckpointFiles
 from beamscope.engine.models.generation import token_ids
 from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary, SentencePieceVocabulary, Vocabulary
+from beamscope.engine.registry import hub
 
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
-def read_files(name: str, folder: Path) -> Files:
+def read_files(name: str, folder: Path) -> CheckpointFiles:
     if not (folder / "config.json").is_file():
         raise BeamscopeError(f"{name} is not a model: it has no config.json.")
     settings = json.loads((folder / "config.json").read_bytes())
@@ -32,7 +32,7 @@ def read_files(name: str, folder: Path) -> Files:
         folder, config_file_name=file, local_files_only=True, _from_model_config=file == "config.json"
     )
     vocabulary = _vocabulary(name, folder, config, token_ids(generation.eos_token_id))
-    return Files(name, folder, config, generation, vocabulary)
+    return CheckpointFiles(name, folder, config, generation, vocabulary)
 
 
 def require_supported(name: str, settings: dict[str, Any]) -> None:
@@ -53,7 +53,7 @@ def require_supported(name: str, settings: dict[str, Any]) -> None:
         raise BeamscopeError(f"{name} is a {kind} model, which does not write text from text.")
 
 
-def load_module(files: Files, warn: Callable[[str], object] = lambda note: None) -> Any:
+def load_module(files: CheckpointFiles, warn: Callable[[str], object] = lambda note: None) -> Any:
     """`warn` is told if the weights had to be mended."""
     seq2seq = files.config.is_encoder_decoder
     kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM

@@ -11,7 +11,7 @@ import torch
 
 from beamscope.engine.errors import BeamscopeError, MemoryExhaustedError
 from beamscope.engine.heap import trim_heap
-from beamscope.engine.models.info import DEVICES
+from beamscope.engine.registry.info import DEVICES
 
 
 def choose_device(name: str) -> str:

@@ -11,7 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.auxiliary import is_masked, load_auxiliary
 from beamscope.engine.models.devices import reporting_memory
-from beamscope.engine.models.info import Progress
+from beamscope.engine.registry.info import Progress
 from beamscope.engine.text.words import group_words
 
 BATCH_TOKENS = 512

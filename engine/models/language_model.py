@@ -9,10 +9,10 @@ import transformers
 
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
 from beamscope.engine.models.auxiliary import is_masked, load_auxiliary
 from beamscope.engine.models.devices import reporting_memory
-from beamscope.engine.models.info import Progress
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.info import Progress
 
 BATCH_TOKENS = 1024
 

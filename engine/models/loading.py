@@ -13,16 +13,16 @@ import transformers
 
 from beamscope.engine.decoding import OPTIONS
 from beamscope.engine.errors import BeamscopeError, first_line
-from beamscope.engine.library import hub
-from beamscope.engine.library.catalogue import listed
 from beamscope.engine.models import checkpoint, generation
 from beamscope.engine.models.devices import choose_device, passed_over, reporting_memory
 from beamscope.engine.models.families.family import Family
 from beamscope.engine.models.families.recognise import recognise
-from beamscope.engine.models.info import PRECISIONS, ModelInfo, Progress
+from beamscope.engine.models.lexicon import Lexicon
 from beamscope.engine.models.networks import build_network
 from beamscope.engine.models.protocol import Network, Rules
-from beamscope.engine.search.lexicon import Lexicon
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.catalogue import listed
+from beamscope.engine.registry.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.text.word_lists import Speller
 
 LONGEST_SOURCE = 2048

@@ -8,9 +8,9 @@ import safetensors
 import torch
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.library import hub
-from beamscope.engine.library.catalogue import size_text
 from beamscope.engine.models.devices import choose_device
+from beamscope.engine.registry import hub
+from beamscope.engine.registry.catalogue import size_text
 
 
 def require_memory(name: str, folder: Path, device: str) -> None:

@@ -40,16 +40,16 @@ class Rules:
 
 
 @dataclass(frozen=True)
-class Output:
+class StepOutput:
     """One step of the model. A row is a live hypothesis; the rows of a prompt are adjacent."""
 
     logits: Tensor  # [rows, vocabulary]
     source_attention: Tensor | None = None  # [rows, layers, heads, longest source], padded on the right
     self_attention: Tensor | None = None  # [rows, layers, heads, inputs so far]
 
-    def part(self, rows: slice) -> "Output":
+    def part(self, rows: slice) -> "StepOutput":
         maps = self.source_attention, self.self_attention
-        return Output(self.logits[rows], *(None if each is None else each[rows] for each in maps))
+        return StepOutput(self.logits[rows], *(None if each is None else each[rows] for each in maps))
 
 
 class Decoder(Protocol):
@@ -57,10 +57,10 @@ class Decoder(Protocol):
 
     def encoder_attention(self, prompt: int) -> Array | None: ...
 
-    def first(self) -> Output:
+    def first(self) -> StepOutput:
         """One row per prompt."""
 
-    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
         """New row i continues the last output's row `parents[i]` with `tokens[i]`. Other rows are dropped."""
 
     def rewind(self, steps: int) -> None:
@@ -73,5 +73,5 @@ class Network(Protocol):
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
         """Attention to the source always comes, for word links. `attention` asks for the other kinds."""
 
-    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
         """Teacher forcing, in one pass: row i is the step at which `tokens[i]` is chosen."""

@@ -12,7 +12,7 @@ from transformers.modeling_outputs import BaseModelOutput
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.encoding import Encoded, Encodings
-from beamscope.engine.models.protocol import Decoder, Output, Prompt
+from beamscope.engine.models.protocol import Decoder, Prompt, StepOutput
 
 
 def last_rows(layers: Sequence[Tensor]) -> Tensor:
@@ -37,7 +37,7 @@ class ReferenceNetwork:
         (prompt,) = prompts
         return DecoderOnly(self.module, prompt, attention)
 
-    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
         module = self.module
         inputs = torch.tensor([[prompt.start[-1], *tokens[:-1]]], device=module.device)
         if module.config.is_encoder_decoder:
@@ -49,12 +49,12 @@ class ReferenceNetwork:
                 use_cache=False,
                 output_attentions=True,
             )
-            return Output(result.logits[0], torch.cat(result.cross_attentions).permute(2, 0, 1, 3))
+            return StepOutput(result.logits[0], torch.cat(result.cross_attentions).permute(2, 0, 1, 3))
         cache = _read_prompt(module, prompt)
         result = module(input_ids=inputs, cache=cache, use_cache=True, output_attentions=True)
         layers = _whole_layers(result, len(prompt.tokens) + len(tokens) - 1)
         onto_prompt = [layer[..., : len(prompt.tokens)] for layer in layers]
-        return Output(result.logits[0], torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None)
+        return StepOutput(result.logits[0], torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None)
 
 
 def _read_prompt(module: Any, prompt: Prompt) -> Any:
@@ -88,10 +88,10 @@ class EncoderDecoder:
     def encoder_attention(self, prompt: int) -> Array | None:
         return self._encoded.own_map(prompt)
 
-    def first(self) -> Output:
+    def first(self) -> StepOutput:
         return self._step(self._start)
 
-    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
         if list(parents) != list(range(len(self._states))):
             rows = torch.tensor(parents, device=self._module.device)
             self._cache.reorder_cache(rows)
@@ -101,7 +101,7 @@ class EncoderDecoder:
     def rewind(self, steps: int) -> None:
         _crop(self._cache, steps)
 
-    def _step(self, inputs: Tensor) -> Output:
+    def _step(self, inputs: Tensor) -> StepOutput:
         result = self._module(
             encoder_outputs=BaseModelOutput(last_hidden_state=self._states),
             attention_mask=self._mask,
@@ -112,7 +112,7 @@ class EncoderDecoder:
         )
         self._cache = result.cache
         own = last_rows(result.decoder_attentions) if self._attention else None
-        return Output(result.logits[:, -1], last_rows(result.cross_attentions), own)
+        return StepOutput(result.logits[:, -1], last_rows(result.cross_attentions), own)
 
 
 class DecoderOnly:
@@ -126,11 +126,11 @@ class DecoderOnly:
     def encoder_attention(self, prompt: int) -> None:
         return None
 
-    def first(self) -> Output:
+    def first(self) -> StepOutput:
         self._cache = _read_prompt(self._module, self._prompt)
         return self._step(torch.tensor([self._prompt.ids[-1:]], device=self._module.device))
 
-    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
         self._cache.reorder_cache(torch.tensor(parents, device=self._module.device))
         return self._step(torch.tensor(tokens, device=self._module.device)[:, None])
 
@@ -138,12 +138,12 @@ class DecoderOnly:
         _crop(self._cache, steps)
         self._length -= steps
 
-    def _step(self, inputs: Tensor) -> Output:
+    def _step(self, inputs: Tensor) -> StepOutput:
         result = self._module(input_ids=inputs, cache=self._cache, use_cache=True, output_attentions=True)
         self._cache, self._length = result.cache, self._length + 1
         if not (layers := _whole_layers(result, self._length)):
-            return Output(result.logits[:, -1])
+            return StepOutput(result.logits[:, -1])
         weights, length = last_rows(layers), len(self._prompt.tokens)
         prompt, written = weights[..., :length], weights[..., length:]
         own = torch.cat([prompt.sum(-1, keepdim=True), written], -1) if self._attention else None
-        return Output(result.logits[:, -1], prompt, own)
+        return StepOutput(result.logits[:, -1], prompt, own)

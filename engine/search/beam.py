@@ -8,7 +8,7 @@ from typing import TypeAlias
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
-from beamscope.engine.search.prediction import Prediction, Reading
+from beamscope.engine.search.prediction import LogitNeeds, Prediction
 from beamscope.engine.search.strategy import Path, Search
 
 Candidate: TypeAlias = tuple[float, int, int]
@@ -31,7 +31,7 @@ class BeamSearch(Search):
         # Enough candidates that a full beam goes on even if every hypothesis offers every end token.
         self.spare = max(2, 1 + len(rules.end))
         like_greedy = self.width == 1
-        self.reading = Reading(self.width * self.spare, like_greedy, like_greedy or rules.renormalise)
+        self.reading = LogitNeeds(self.width * self.spare, like_greedy, like_greedy or rules.renormalise)
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
         candidates = self.candidates(range(len(self.live)), predictions)

@@ -10,14 +10,14 @@ from dataclasses import dataclass
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
-from beamscope.engine.search.prediction import Option, Prediction, Reading
+from beamscope.engine.search.prediction import LogitNeeds, Prediction, TokenOption
 from beamscope.engine.search.strategy import Path, Search
 
 
 @dataclass
 class _Frame:
     path: Path
-    options: list[Option]  # Still to try, the next one last.
+    options: list[TokenOption]  # Still to try, the next one last.
 
 
 class ExactSearch(Search):
@@ -27,7 +27,7 @@ class ExactSearch(Search):
         super().__init__(prompt, decoding, rules)
         self._budget = decoding.budget or 1
         # A node with more promising tokens than the budget cannot be exhausted anyway.
-        self.reading = Reading(self._budget + len(rules.end) + 1, False, False, whole_rows=True)
+        self.reading = LogitNeeds(self._budget + len(rules.end) + 1, False, False, whole_rows=True)
         self.guide: Path | None = None
         self._stack: list[_Frame] = []
 

@@ -8,7 +8,7 @@ import torch
 
 from beamscope.engine.events import Fate, Node
 from beamscope.engine.search.beam import BeamSearch
-from beamscope.engine.search.prediction import Prediction, Reading
+from beamscope.engine.search.prediction import LogitNeeds, Prediction
 from beamscope.engine.search.strategy import Search
 
 
@@ -19,7 +19,7 @@ class Follow(Search):
         super().__init__(like.prompt, like.decoding, like.rules)
         self.steering, self._tokens = like.steering, tokens
         self._alpha = like.alpha if isinstance(like, BeamSearch) else None
-        self.reading = Reading(1, like.reading.filter_logits, like.reading.renormalise, whole_rows=True)
+        self.reading = LogitNeeds(1, like.reading.filter_logits, like.reading.renormalise, whole_rows=True)
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
         (path,), (prediction,) = self.live, predictions

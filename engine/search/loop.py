@@ -8,14 +8,14 @@ import torch
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, attention_bytes
-from beamscope.engine.models.protocol import Decoder, Output, Prompt, Rules
+from beamscope.engine.models.protocol import Decoder, Prompt, Rules, StepOutput
 from beamscope.engine.search.beam import BeamSearch
 from beamscope.engine.search.constrained import ConstrainedSearch
 from beamscope.engine.search.diverse import DiverseSearch
 from beamscope.engine.search.exact import ExactSearch
+from beamscope.engine.search.greedy_and_sampling import GreedySearch, Sampling
 from beamscope.engine.search.prediction import Detail, Prediction, Rows, predict
 from beamscope.engine.search.samples import Samples
-from beamscope.engine.search.single import GreedySearch, Sampling
 from beamscope.engine.search.steering import Steering
 from beamscope.engine.search.strategy import Path, Search
 from beamscope.engine.search.tensors import chosen_heads
@@ -67,7 +67,7 @@ def run(
             expanded = search.live
             rows = predictions[first_row : first_row + len(expanded)]
             for path, row in zip(expanded, rows, strict=True):
-                path.glance = row.glance
+                path.summary = row.summary
             nodes = search.advance(depth, rows)
             parents += [first_row + path.row for path in search.live]
             tokens += [path.history[-1] for path in search.live]
@@ -84,7 +84,7 @@ def run(
             yield index, step
 
 
-def _rows(output: Output, searches: Sequence[Search], heads: Sequence[tuple[int, int]]) -> Rows:
+def _rows(output: StepOutput, searches: Sequence[Search], heads: Sequence[tuple[int, int]]) -> Rows:
     noise = [each for search in searches if (each := search.noise(output.logits.shape[1])) is not None]
     histories = [path.history for search in searches for path in search.live]
     return Rows(output, histories, torch.cat(noise) if noise else None, chosen_heads(output, heads))
@@ -111,7 +111,7 @@ def _step(
 def _expansion(
     search: Search, path: Path, detail: Detail, children: list[Node], attention: bool
 ) -> Expansion:
-    assert path.glance is not None
+    assert path.summary is not None
     piece = search.rules.piece
     candidates = {
         token: Candidate(piece(token), log_prob, filtered, removed_by)
@@ -126,7 +126,7 @@ def _expansion(
         path.id,
         tuple(candidates.values()),
         max(0.0, 1.0 - sum(math.exp(candidate.log_prob) for candidate in candidates.values())),
-        path.glance.entropy,
+        path.summary.entropy,
         detail.allowed,
         _own_copy(None if source is None else source[..., : len(search.prompt.tokens)]),
         _own_copy(detail.self_attention if attention else None),

@@ -9,10 +9,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from beamscope.engine.analysis.evidence import Glance
+from beamscope.engine.analysis.evidence import StepSummary
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
-from beamscope.engine.models.protocol import Output
+from beamscope.engine.models.protocol import StepOutput
 from beamscope.engine.search.filters import Filter, Histories
 from beamscope.engine.search.tensors import NOT_A_NUMBER, entropy, to_host, top
 
@@ -22,7 +22,7 @@ SHOWN = 10
 _CACHED_SCORES = 2**19  # A CPU reads this many at a time, so that the copies of them stay in its cache.
 
 
-class Option(NamedTuple):
+class TokenOption(NamedTuple):
     token: int
     log_prob: float
     filtered: float
@@ -33,7 +33,7 @@ class Option(NamedTuple):
 class Detail:
     """What only a full capture needs."""
 
-    favourites: list[Option]  # The model's own most probable tokens, before any filter.
+    favourites: list[TokenOption]  # The model's own most probable tokens, before any filter.
     allowed: int | None
     source_attention: Array | None
     self_attention: Array | None
@@ -46,12 +46,12 @@ class Prediction:
     tokens: list[int]
     log_probs: list[float]
     filtered: list[float]
-    glance: Glance
+    summary: StepSummary
     detail: Detail | None = None
     whole: tuple[Array, Array] | None = None  # Every token's log-probability, before and after the filters.
 
-    def option(self, rank: int) -> Option:
-        return Option(self.tokens[rank], self.log_probs[rank], self.filtered[rank])
+    def option(self, rank: int) -> TokenOption:
+        return TokenOption(self.tokens[rank], self.log_probs[rank], self.filtered[rank])
 
     def include_best_of(self, tokens: Sequence[int] | Array) -> int | None:
         """Add the best of these to the row's tokens, unless it is among them, and return its rank."""
@@ -68,7 +68,7 @@ class Prediction:
 
 
 @dataclass(frozen=True)
-class Reading:
+class LogitNeeds:
     """How a strategy wants the logits read."""
 
     options: int
@@ -82,7 +82,7 @@ class Reading:
 class Rows(NamedTuple):
     """One step's live hypotheses."""
 
-    output: Output
+    output: StepOutput
     histories: Histories
     noise: Tensor | None  # [rows, draws, vocabulary], when sampling.
     heads: Tensor | None  # [rows, chosen heads, source]
@@ -97,12 +97,14 @@ class Rows(NamedTuple):
             yield Rows(self.output.part(part), self.histories[part], noise, heads)
 
 
-def predict(rows: Rows, filters: Sequence[Filter], reading: Reading, *, detailed: bool) -> list[Prediction]:
+def predict(
+    rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, *, detailed: bool
+) -> list[Prediction]:
     reduced = (to_host(_reduce(part, filters, reading, detailed)) for part in rows.parts())
     return [prediction for host in reduced for prediction in _predictions(host, filters)]
 
 
-def _reduce(rows: Rows, filters: Sequence[Filter], reading: Reading, detailed: bool) -> dict[str, Tensor]:
+def _reduce(rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, detailed: bool) -> dict[str, Tensor]:
     """On the device. Each tensor has a row for each hypothesis."""
     output, histories, noise, heads = rows
     logits = output.logits.float()  # [rows, vocabulary]
@@ -151,8 +153,8 @@ def _predictions(host: dict[str, Array], filters: Sequence[Filter]) -> list[Pred
     first, second = host["favourite_log_probs"][:, :2].T.tolist()
     # Paths keep these. A view would keep the whole step's tensor, and many of those fragment the heap.
     heads = [row.copy() for row in host["heads"]] if "heads" in host else [None] * len(tokens)
-    glances = map(Glance, host["entropy"].tolist(), first, second, heads)
-    rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), glances))
+    summaries = map(StepSummary, host["entropy"].tolist(), first, second, heads)
+    rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), summaries))
     for index, row in enumerate(rows):
         if "all_log_probs" in host:
             row.whole = host["all_log_probs"][index], host["all_filtered"][index]
@@ -166,7 +168,11 @@ def _detail(row: dict[str, Array], filters: Sequence[Filter]) -> Detail:
     names = [*(each.name for each in filters), ""]
     removed_by = [names[int(passed)] for passed in row["survived"]] if filters else [""] * len(tokens)
     favourites = map(
-        Option, tokens, row["favourite_log_probs"].tolist(), row["favourite_filtered"].tolist(), removed_by
+        TokenOption,
+        tokens,
+        row["favourite_log_probs"].tolist(),
+        row["favourite_filtered"].tolist(),
+        removed_by,
     )
     return Detail(
         list(favourites),

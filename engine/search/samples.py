@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from beamscope.engine.events import Fate, Node
+from beamscope.engine.search.greedy_and_sampling import Sampling
 from beamscope.engine.search.prediction import Prediction
-from beamscope.engine.search.single import Sampling
 from beamscope.engine.search.strategy import Path
 
 

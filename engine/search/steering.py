@@ -9,8 +9,8 @@ import torch
 from torch import Tensor
 
 from beamscope.engine.events import Array
+from beamscope.engine.models.lexicon import Lexicon, Route
 from beamscope.engine.search.filters import Filter, Histories
-from beamscope.engine.search.lexicon import Lexicon, Route
 from beamscope.engine.text.terms import Term, is_letter
 
 PREFIX = "given beginning"

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 
 from torch import Tensor
 
-from beamscope.engine.analysis.evidence import Glance
+from beamscope.engine.analysis.evidence import StepSummary
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import LENGTH_LIMIT, ROOT, Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.filters import Filter, filters_for
-from beamscope.engine.search.prediction import Option, Prediction, Reading
+from beamscope.engine.search.prediction import LogitNeeds, Prediction, TokenOption
 from beamscope.engine.search.steering import Steering
 
 
@@ -25,7 +25,7 @@ class Path:
     parent: "Path | None" = None
     row: int = 0  # Which of the previous step's live hypotheses it continues.
     score: float = 0.0
-    glance: Glance | None = None  # What the model predicted after it, once asked.
+    summary: StepSummary | None = None  # What the model predicted after it, once asked.
 
     @property
     def id(self) -> int:
@@ -47,20 +47,20 @@ class Path:
             path = path.parent
         return nodes[::-1]
 
-    def glances(self) -> list[Glance]:
+    def summaries(self) -> list[StepSummary]:
         """The prediction that each node was chosen from."""
-        glances = []
+        summaries = []
         path = self.parent
-        while path and path.glance:
-            glances.append(path.glance)
+        while path and path.summary:
+            summaries.append(path.summary)
             path = path.parent
-        return glances[::-1]
+        return summaries[::-1]
 
 
 class Search(ABC):
     """One sentence's search. The loop asks the model about `live` and passes the answers to `advance`."""
 
-    reading: Reading
+    reading: LogitNeeds
 
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         self.prompt = prompt
@@ -96,7 +96,7 @@ class Search(ABC):
     def node(
         self,
         row: int,
-        option: Option,
+        option: TokenOption,
         score: float,
         fate: Fate,
         margin: float | None = None,

@@ -7,7 +7,7 @@ from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
-from beamscope.engine.models.protocol import Output
+from beamscope.engine.models.protocol import StepOutput
 
 NOT_A_NUMBER = "The model's output is not a number: its weights are damaged or overflowed."
 
@@ -18,7 +18,7 @@ def entropy(log_probs: Tensor) -> Tensor:
     return log_probs.softmax(1).mul_(log_probs).nansum(1).abs_()
 
 
-def chosen_heads(output: Output, heads: Sequence[tuple[int, int]]) -> Tensor | None:
+def chosen_heads(output: StepOutput, heads: Sequence[tuple[int, int]]) -> Tensor | None:
     """Their attention to the source: [rows, heads, source]."""
     attention = output.source_attention
     if attention is None or not heads:

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from beamscope.engine.events import Array, Fate, Node
-from beamscope.engine.search.lexicon import Lexicon
-from beamscope.engine.search.prediction import Prediction, Reading
+from beamscope.engine.models.lexicon import Lexicon
+from beamscope.engine.search.prediction import LogitNeeds, Prediction
 from beamscope.engine.search.strategy import Path, Search
 from beamscope.engine.text.terms import is_letter
 
@@ -16,7 +16,7 @@ _LONGEST_WORD = 16  # Tokens.
 
 
 @dataclass
-class Found:
+class WordCandidate:
     log_prob: float  # Of its tokens, and of the word ending there; summed over the spellings met.
     length: int  # Tokens up to its end, from the start of the sentence.
     path: Path  # As far as the completion has got.
@@ -26,7 +26,7 @@ class Found:
 class WordSearch(Search):
     """A beam spells words. Each word among the best takes a row of its own, and goes on greedily."""
 
-    reading = Reading(1, filter_logits=True, renormalise=False, whole_rows=True)
+    reading = LogitNeeds(1, filter_logits=True, renormalise=False, whole_rows=True)
 
     def __init__(
         self, like: Search, lexicon: Lexicon, before: Sequence[int], count: int, longest: int
@@ -35,8 +35,8 @@ class WordSearch(Search):
         self.steering, self._lexicon = like.steering, lexicon
         self._before, self._count, self._longest = before, count, longest
         self._spelling = list(self.live)  # They come first in `live`.
-        self._completing: list[Found] = []
-        self.words: dict[str, Found] = {}  # Best first.
+        self._completing: list[WordCandidate] = []
+        self.words: dict[str, WordCandidate] = {}  # Best first.
 
     @property
     def is_settled(self) -> bool:
@@ -104,7 +104,9 @@ class WordSearch(Search):
     ) -> None:
         known = self.words.get(word)
         if known is None or log_prob > known.log_prob:
-            self.words[word] = Found(log_prob, self.live[row].depth, self._take(row, prediction, onward))
+            self.words[word] = WordCandidate(
+                log_prob, self.live[row].depth, self._take(row, prediction, onward)
+            )
         if known:
             self.words[word].log_prob = float(np.logaddexp(known.log_prob, log_prob))
 

@@ -22,13 +22,13 @@ _LINE_BREAK = regex.compile(LINE_BREAK)
 
 
 @dataclass(frozen=True)
-class Word:
+class WordTokens:
     text: str  # Without the line break, if it is broken over two lines.
     span: Span
     tokens: tuple[int, ...]
 
 
-def group_words(text: str, spans: Sequence[Span | None]) -> list[Word]:
+def group_words(text: str, spans: Sequence[Span | None]) -> list[WordTokens]:
     """Words, given each token's span. Punctuation stands alone, and so does each token of unspaced scripts.
 
     A token that is only a space belongs to the next word. Control and prompt tokens belong to none.
@@ -51,7 +51,7 @@ def group_words(text: str, spans: Sequence[Span | None]) -> list[Word]:
             groups.append((start, end, [*waiting, index]))
         waiting = []
     return [
-        Word(_LINE_BREAK.sub("", text[start:end]), (start, end), tuple(tokens))
+        WordTokens(_LINE_BREAK.sub("", text[start:end]), (start, end), tuple(tokens))
         for start, end, tokens in groups
     ]
 

@@ -14,7 +14,8 @@ import psutil
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, MemoryExhaustedError, first_line
 from beamscope.engine.text.identify import other_language
-from beamscope.engine.worker import ibm1_service, messages
+from beamscope.engine.worker import messages
+from beamscope.engine.worker.handlers import ibm1 as ibm1_service
 from beamscope.engine.worker.messages import Reply, Request
 from beamscope.engine.worker.tracebacks import describe_exception
 
@@ -43,23 +44,23 @@ def _handle(request: Request, send: Callable[[Reply], None], superseded: Callabl
     try:
         # These imports take seconds, so they wait until the thread that watches the parent is running.
         if isinstance(request, messages.Download | messages.Survey):
-            from beamscope.engine.worker import errands
+            from beamscope.engine.worker.handlers import models as errands
 
             errands.run(request, send)
         elif isinstance(request, messages.Ibm1Request):
             ibm1_service.serve(request, send)
         elif isinstance(request, messages.Weigh):
-            from beamscope.engine.worker import weighing
+            from beamscope.engine.worker.handlers import reranking as weighing
 
             weighing.serve(request, send, superseded)
         elif isinstance(request, messages.MetricRequest):
-            from beamscope.engine.worker import measuring
+            from beamscope.engine.worker.handlers import metrics as measuring
 
             measuring.serve(request, send, superseded)
         elif isinstance(request, messages.Identify):
             send(messages.Identified(other_language(request.text, request.expected)))
         elif not isinstance(request, messages.Cancel):
-            from beamscope.engine.worker import service
+            from beamscope.engine.worker.handlers import decoding as service
 
             service.serve(request, send, superseded)
     except Exception as error:

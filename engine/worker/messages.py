@@ -9,10 +9,10 @@ from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.evaluation.measures import Column, Examination, Segment, Settings, Tally
+from beamscope.engine.evaluation.measures import Examination, MetricColumn, ScoredSegment, Settings, Tally
 from beamscope.engine.events import Calibration, Capture, Event, TaskName
-from beamscope.engine.library.shelf import Shelf
-from beamscope.engine.models.info import ModelInfo
+from beamscope.engine.registry.info import ModelInfo
+from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.worker.questions import Question
 
 
@@ -135,7 +135,7 @@ class Measure:
 
     settings: Settings
     metric: str
-    segments: tuple[Segment, ...]
+    segments: tuple[ScoredSegment, ...]
     insist: bool = False  # Load its models even if they do not seem to fit.
 
 
@@ -155,7 +155,7 @@ class Examine:
 
     settings: Settings
     metrics: tuple[str, ...]
-    segment: Segment
+    segment: ScoredSegment
     insist: bool = False
 
 
@@ -208,7 +208,7 @@ class Identified:
 
 @dataclass(frozen=True)
 class Surveyed:
-    shelf: Shelf
+    inventory: InstalledModels
 
 
 @dataclass(frozen=True)
@@ -291,7 +291,7 @@ Reply: TypeAlias = (
     | Ibm1Reply
     | Weighed
     | Measured
-    | Column
+    | MetricColumn
     | Examination
     | Failed
     | Died

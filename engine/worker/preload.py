@@ -8,7 +8,11 @@ from importlib import import_module
 
 from beamscope.engine.worker.child import give_way
 
-_MODULES = ("beamscope.engine.worker.service", "transformers.modeling_utils", "transformers.generation.utils")
+_MODULES = (
+    "beamscope.engine.worker.handlers.decoding",
+    "transformers.modeling_utils",
+    "transformers.generation.utils",
+)
 
 
 def _leave_with(parent: int, imported: threading.Event) -> None:

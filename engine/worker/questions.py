@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 from beamscope.engine.analysis.verdict import Trials
+from beamscope.engine.document.drafts import Order
 from beamscope.engine.evaluation.records import Item
 from beamscope.engine.events import Capture, Guard
-from beamscope.engine.jobs.drafts import Order
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Suggest:
 
 
 @dataclass(frozen=True)
-class Walk:
+class ForceTranslation:
     """One answer: a given translation as Followed, for a verdict on it."""
 
     translation: str
@@ -88,4 +88,4 @@ class SuggestAfter:
 Bulk: TypeAlias = Many | Judge | Assess | DraftAll | Check | SuggestAfter
 """These wait for the model's calibration."""
 
-Question: TypeAlias = Rerun | Suggest | Walk | Widen | Bulk
+Question: TypeAlias = Rerun | Suggest | ForceTranslation | Widen | Bulk

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.tracefile import Entry
+from beamscope.engine.tracefile import TraceEntry
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.unsaved import settled
 
 if TYPE_CHECKING:
     from beamscope.gui.compare.window import CompareWindow
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 _NOTICE_MS = 6000
 
@@ -78,7 +78,7 @@ class Comparer(QObject):
             self.window.runs.choose(index)
 
     def _show(self, index: int) -> None:
-        self._main.explore.show_recording(f"Pinned run {index + 1}", [Entry(self.pins.runs[index])])
+        self._main.explore.show_recording(f"Pinned run {index + 1}", [TraceEntry(self.pins.runs[index])])
         if self.window:
             self.window.hide()  # It stays above the window that owns it, and would cover the run.
         self._main.activateWindow()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Entry
+from beamscope.engine.tracefile import TraceEntry
 from beamscope.gui.widgets.choosing import TRACES, file_to_save
 
 MOST_PINS = 32  # Each holds its whole search, which for a large model is about 30 MB.
@@ -53,7 +53,9 @@ class Pins(QObject):
     def save(self, path: Path) -> None:
         """Each run is a segment of its own, so Explore opens the file too."""
         last = len(self.runs) - 1
-        tracefile.write(path, [Entry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)])
+        tracefile.write(
+            path, [TraceEntry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)]
+        )
         self._unsaved = []
 
     def load(self, path: Path) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from beamscope.engine import languages
 from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.narration import percent
-from beamscope.engine.analysis.runs import Choice, effort, fork
+from beamscope.engine.analysis.runs import TokenChoice, effort, fork
 from beamscope.engine.analysis.settings import differing, signature_line
 from beamscope.engine.decoding import STRATEGIES
 from beamscope.engine.events import Stop
@@ -144,7 +144,7 @@ def _divergence(run: Trace, first: Trace) -> Cell | str:
     return f"at word {found.shared + 1}: {_choice(found.ours)} in place of {_choice(found.theirs)}"
 
 
-def _choice(choice: Choice | None) -> str:
+def _choice(choice: TokenChoice | None) -> str:
     return f"“\u2068{choice.text}\u2069”\xa0({percent(choice.log_prob)})" if choice else "the end"
 
 

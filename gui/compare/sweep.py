@@ -10,8 +10,8 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Task
 from beamscope.engine.worker.questions import Rerun
-from beamscope.gui.explore.inquiries import Inquiry
-from beamscope.gui.explore.session import Session
+from beamscope.gui.session.inquiries import Inquiry
+from beamscope.gui.session.session import Session
 
 
 @dataclass

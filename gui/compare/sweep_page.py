@@ -10,8 +10,8 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.compare.runs_view import figure, text_cell
 from beamscope.gui.compare.sweep import Point, Sweep
 from beamscope.gui.compare.sweep_plot import SweepPlot, letters, value_label
-from beamscope.gui.explore.session import Session
 from beamscope.gui.export.figure import Caption, quoted
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.grid import Cell, Grid

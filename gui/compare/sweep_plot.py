@@ -8,12 +8,12 @@ from PySide6.QtCore import QPointF, QRectF, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter
 
 from beamscope.engine.analysis.settings import worded
-from beamscope.engine.analysis.sweep import MEASURES, Measure
+from beamscope.engine.analysis.sweep import MEASURES, SweepMeasure
 from beamscope.gui.compare.sweep import Point
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
 from beamscope.gui.widgets.plot import Plot
 from beamscope.gui.widgets.text import number, scaled
+from beamscope.gui.widgets.theme import appearance
 
 
 def letters(points: Sequence[Point]) -> list[str]:
@@ -40,7 +40,7 @@ class SweepPlot(Plot):
         self.addItem(self.line)
         self.setAccessibleName("Plot of the sweep; the table holds the same numbers")
 
-    def display(self, points: Sequence[Point], option: str, measure: Measure, message: str) -> None:
+    def display(self, points: Sequence[Point], option: str, measure: SweepMeasure, message: str) -> None:
         self._points, self._option, self._measure = points, option, measure
         self.heights = [measure.of(point.trace) if point.trace else math.nan for point in points]
         known = [height for height in self.heights if math.isfinite(height)]

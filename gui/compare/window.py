@@ -15,16 +15,16 @@ from beamscope.engine.worker.questions import Rerun
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.compare.runs_view import RunsView, shared_source
 from beamscope.gui.compare.sweep_page import SweepPage
-from beamscope.gui.explore.inquiries import Inquiry
-from beamscope.gui.explore.session import Session
 from beamscope.gui.export.dialog import ExportDialog
-from beamscope.gui.theme import appearance
+from beamscope.gui.session.inquiries import Inquiry
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.choosing import TRACES, file_to_open
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel
+from beamscope.gui.widgets.theme import appearance
 
 _Key = QKeySequence.StandardKey
 

@@ -8,13 +8,13 @@ from PySide6.QtCore import QTimer, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser, QVBoxLayout
 from rapidfuzz.distance import Indel
 
-from beamscope.engine.jobs.memory import LOWEST_SCORE, Match, Memory, Pair
-from beamscope.engine.jobs.rows import Row
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.memory import LOWEST_SCORE, Match, Memory, Pair
+from beamscope.engine.document.rows import Row
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import plain
 from beamscope.engine.text.words import SPACED_LETTER
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.theme import appearance
 
 _PAUSE_MS = 200  # Longer than the gap between the repeats of a held key.
 _MOST_MATCHES = 4

@@ -6,21 +6,21 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.analysis.alternative import Alternative
-from beamscope.engine.analysis.risk_scale import about_word
+from beamscope.engine.document.drafts import Draft
+from beamscope.engine.document.measured import has_calibrated_risks, note_model
+from beamscope.engine.document.rows import Row
+from beamscope.engine.document.tags.unmasking import continued
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
-from beamscope.engine.jobs.drafts import Draft
-from beamscope.engine.jobs.measured import has_calibrated_risks, note_model
-from beamscope.engine.jobs.rows import Row
-from beamscope.engine.jobs.unmasking import continued
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.quality.risk_scale import about_word
 from beamscope.engine.text.tagged import TAG, Tag, plain, to_plain, to_tagged
 from beamscope.engine.text.words import word_at
 from beamscope.engine.worker.questions import DraftAll, SuggestAfter
 from beamscope.gui.document.editing import Editing
-from beamscope.gui.explore.pane import lit_marks
-from beamscope.gui.steering.popup import AlternativesPopup
-from beamscope.gui.steering.suggestions import FIRST, MORE
+from beamscope.gui.explore.steering.suggestions import FIRST, MORE
+from beamscope.gui.inspection.alternatives_popup import AlternativesPopup
+from beamscope.gui.inspection.pane import lit_marks
 from beamscope.gui.widgets.text import tooltip
 
 

@@ -6,11 +6,11 @@ from collections.abc import Sequence
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
 
-from beamscope.engine.jobs.measured import has_calibrated_risks
+from beamscope.engine.document.measured import has_calibrated_risks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import VIEWS
-from beamscope.gui.document.pretranslation import Pretranslation
-from beamscope.gui.explore.doubt import DoubtKey
+from beamscope.gui.document.pretranslation import PretranslationControls
+from beamscope.gui.inspection.doubt import DoubtKey
 from beamscope.gui.widgets.actions import ActionButton, menu_button
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
@@ -18,9 +18,13 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label
 _COUNTED = {"edited": "edited", "machine": "to review", "new": "untranslated"}
 
 
-class Toolbar(QWidget):
+class DocumentToolbar(QWidget):
     def __init__(
-        self, pretranslation: Pretranslation, editing: Sequence[QAction], resources: QMenu, exports: QMenu
+        self,
+        pretranslation: PretranslationControls,
+        editing: Sequence[QAction],
+        resources: QMenu,
+        exports: QMenu,
     ) -> None:
         """The first of the `editing` actions has its label."""
         super().__init__()

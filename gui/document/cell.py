@@ -18,7 +18,7 @@ _MOVES = {
 }
 
 
-class Cell(MarkedEditor):
+class SegmentEditor(MarkedEditor):
     """A tag takes one position, so positions are those of the tagged text. Undo is the workbench's."""
 
     SCALE = 1.08

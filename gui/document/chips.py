@@ -18,8 +18,8 @@ from PySide6.QtGui import (
 )
 
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag
-from beamscope.gui.theme import Colours, appearance
 from beamscope.gui.widgets.text import displayable, scaled
+from beamscope.gui.widgets.theme import Colours, appearance
 
 PICTURE = "\ufffc"
 _SHARPNESS = 2

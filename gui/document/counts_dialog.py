@@ -16,14 +16,14 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamscope.engine.documents.table import delimited
+from beamscope.engine.document.counts import KINDS, WorkCount, count_work
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import AbandonedError
-from beamscope.engine.jobs.counts import KINDS, Count, count_work
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.storage.table import delimited
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label
 
-_HEADINGS = ("", *map(str.capitalize, Count._fields))
+_HEADINGS = ("", *map(str.capitalize, WorkCount._fields))
 _METHOD = (
     "Each segment of the source counts once, in the first row that fits. Characters include spaces. "
     "In scripts without spaces, each letter counts as a word."
@@ -34,7 +34,7 @@ class CountsDialog(QDialog):
     def __init__(self, bench: Workbench, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Counts for a quote")
-        self.counts: dict[str, Count] = {}
+        self.counts: dict[str, WorkCount] = {}
         self._lay_out(bench)
         self._done, stop = 0, Event()
 
@@ -94,7 +94,7 @@ class CountsDialog(QDialog):
             self._timer.stop()
             self.counts = self.work.result()
             for kind, count in self.counts.items():
-                for cell, heading, value in zip(self._cells[kind], Count._fields, count, strict=True):
+                for cell, heading, value in zip(self._cells[kind], WorkCount._fields, count, strict=True):
                     cell.setText(f"{value:,}")
                     cell.setAccessibleName(f"{kind}: {value} {heading}")
             self.progress.hide()

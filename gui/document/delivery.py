@@ -5,10 +5,10 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.jobs import delivery
-from beamscope.engine.jobs.revision import revised_source
-from beamscope.engine.jobs.rows import require_sound_tags
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document import delivery
+from beamscope.engine.document.revision import revised_source
+from beamscope.engine.document.rows import require_sound_tags
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.widgets.actions import Action

@@ -7,16 +7,16 @@ from typing import Any
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.jobs.authorship import as_typed
-from beamscope.engine.jobs.drafts import Draft
-from beamscope.engine.jobs.measured import note_model
-from beamscope.engine.jobs.rows import Key, Row
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.authorship import as_typed
+from beamscope.engine.document.drafts import Draft
+from beamscope.engine.document.measured import note_model
+from beamscope.engine.document.rows import Key, Row
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import canonical, plain
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Check, DraftAll, Question
-from beamscope.gui.batch_link import BatchLink
-from beamscope.gui.gathering import Gathering
+from beamscope.gui.tasks.batch_link import BatchLink
+from beamscope.gui.tasks.gathering import Gathering
 
 _CHUNK = 32
 

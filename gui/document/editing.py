@@ -7,17 +7,17 @@ from functools import partial
 import regex
 from PySide6.QtCore import QObject, QTimer, Signal
 
+from beamscope.engine.document.rows import Key, Row, TagError
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
-from beamscope.engine.jobs.rows import Key, Row, TagError
-from beamscope.engine.jobs.workbench import Workbench
 from beamscope.engine.text.tagged import Side, Tag, tags_in
 from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import key_hint
 from beamscope.gui.widgets.marked_editor import Mark
+from beamscope.gui.widgets.theme import appearance
 
 VIEWS = {
     "order": "In document order",

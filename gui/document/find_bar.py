@@ -5,8 +5,8 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
 from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
 
-from beamscope.engine.jobs.rows import Row
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.rows import Row
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document.editing import Editing

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import regex
 
-from beamscope.engine.jobs.rows import Row
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.rows import Row
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import to_tagged
-from beamscope.gui.explore.doubt import doubt_mark
-from beamscope.gui.explore.pane import flag_marks
-from beamscope.gui.explore.rendition import Scored
-from beamscope.gui.theme import appearance
+from beamscope.gui.inspection.doubt import doubt_mark
+from beamscope.gui.inspection.pane import flag_marks
+from beamscope.gui.inspection.rendition import Scored
 from beamscope.gui.widgets.marked_editor import Mark, Underline
+from beamscope.gui.widgets.theme import appearance
 
 Sought = regex.Pattern[str] | None
 

@@ -4,8 +4,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.jobs.workbench import Workbench
-from beamscope.engine.library.default import default_model
+from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.registry.default import default_model
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.models.default import DefaultModel
@@ -14,10 +14,10 @@ from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 
-class Pretranslation(QObject):
+class PretranslationControls(QObject):
     announced = Signal(str, object)  # With remedies. An empty message withdraws the last.
     complained = Signal(str, object)
 
@@ -47,7 +47,7 @@ class Pretranslation(QObject):
         if bench:
             file, explored = bench.document.file, self._window.explore.session.setup.model
             failed = self._default.failures if self._default.pair else ()
-            default = default_model(self._window.library.shelf, file.source, file.target, failed)
+            default = default_model(self._window.library.inventory, file.source, file.target, failed)
             self._show_model(bench.project.fact("model") or default or explored)
 
     def offer(self) -> Remedies:
@@ -57,7 +57,7 @@ class Pretranslation(QObject):
 
     def _show_model(self, name: str) -> None:
         self._drafter.model = self._window.explore.session.setup.choice(name)
-        self.picker.show_models(name, self._window.library.shelf)
+        self.picker.show_models(name, self._window.library.inventory)
 
     def _toggle(self) -> None:
         self._drafter.stop() if self._drafter.is_running else self._start()
@@ -74,9 +74,9 @@ class Pretranslation(QObject):
 
     def _needs_download(self, bench: Workbench) -> bool:
         """Whether the project takes the default model, and that is not known to be installed."""
-        file, shelf = bench.document.file, self._window.library.shelf
-        default = default_model(shelf, file.source, file.target)
-        return not bench.project.fact("model") and default is not None and not shelf.has(default)
+        file, inventory = bench.document.file, self._window.library.inventory
+        default = default_model(inventory, file.source, file.target)
+        return not bench.project.fact("model") and default is not None and not inventory.has(default)
 
     def _draft(self) -> None:
         if self._editing.bench is self._waiting:

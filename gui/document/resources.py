@@ -6,10 +6,10 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QVBoxLayout, QWidget
 
-from beamscope.engine.documents.plaintext import EncodingError
-from beamscope.engine.jobs.glossary import SUFFIXES, read_glossary
-from beamscope.engine.jobs.memory import read_memory
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.memory import read_memory
+from beamscope.engine.document.terminology.glossary import SUFFIXES, read_glossary
+from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.delivery import MEMORIES
 from beamscope.gui.document.editing import Editing

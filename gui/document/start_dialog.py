@@ -19,14 +19,14 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.documents.plaintext import read_file
-from beamscope.engine.documents.store import SUFFIX
+from beamscope.engine.document.revision import Earlier, earlier_work, revise_project, start_project
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
 from beamscope.engine.formats.registry import FORMATS, declared_languages, format_of, open_document
-from beamscope.engine.jobs.revision import Earlier, earlier_work, revise_project, start_project
-from beamscope.engine.jobs.workbench import Workbench
-from beamscope.engine.library.catalogue import catalogue_languages
+from beamscope.engine.registry.catalogue import catalogue_languages
+from beamscope.engine.storage.plaintext import read_file
+from beamscope.engine.storage.store import SUFFIX
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_save

@@ -19,16 +19,16 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QFrame, QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QTableView
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.risk_scale import risk_label
-from beamscope.engine.jobs.measured import has_calibrated_risks
-from beamscope.engine.jobs.rows import Key, Row
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.document.measured import has_calibrated_risks
+from beamscope.engine.document.rows import Key, Row
+from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.quality.risk_scale import risk_label
 from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document import chips, marks
-from beamscope.gui.document.cell import MARGIN, Cell
-from beamscope.gui.theme import appearance, icon
+from beamscope.gui.document.cell import MARGIN, SegmentEditor
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, write, write_across
 from beamscope.gui.widgets.text import Offsets, scaled, tooltip
+from beamscope.gui.widgets.theme import appearance, icon
 
 Index = QModelIndex | QPersistentModelIndex
 NUMBER, SOURCE, TARGET, STATUS = range(4)
@@ -145,8 +145,8 @@ class SegmentsTable(QTableView):
         self.message = ""  # In place of rows.
         self.sought: marks.Sought = None
         self.source, self.target = (
-            Cell("Source segment", self.viewport()),
-            Cell("Translation", self.viewport()),
+            SegmentEditor("Source segment", self.viewport()),
+            SegmentEditor("Translation", self.viewport()),
         )
         self._texts: dict[tuple[Row, int], QTextDocument] = {}
         self.setModel(self.segments)

@@ -11,25 +11,25 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
 
-from beamscope.engine.documents.atomic import is_same_file
-from beamscope.engine.documents.locking import ProjectInUseError
-from beamscope.engine.documents.store import SUFFIX
+from beamscope.engine.document.delivery import OutdatedError
+from beamscope.engine.document.revision import revised_source
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import FORMATS, SUFFIXES, UnknownFormatError, unread
-from beamscope.engine.jobs.delivery import OutdatedError
-from beamscope.engine.jobs.revision import revised_source
-from beamscope.engine.jobs.workbench import Workbench
+from beamscope.engine.storage.atomic import is_same_file
+from beamscope.engine.storage.locking import ProjectInUseError
+from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.text.tagged import plain
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
-from beamscope.gui.document.bars import StatusLine, Toolbar
+from beamscope.gui.document.bars import DocumentToolbar, StatusLine
 from beamscope.gui.document.commands import Commands
 from beamscope.gui.document.counts_dialog import CountsDialog
 from beamscope.gui.document.delivery import Delivery
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.find_bar import FindBar
-from beamscope.gui.document.pretranslation import Pretranslation
+from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.document.resources import Resources, kind_of_resource
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
@@ -42,7 +42,7 @@ from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 _WELCOME = (
     "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT, Markdown or plain text.\n"
@@ -60,7 +60,7 @@ class DocumentWorkspace(QWidget):
         self.editing = editing = Editing(self.table, self.drafter)
         self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
         self.resources, self.delivery = Resources(editing), Delivery(editing)
-        self.pretranslation = Pretranslation(editing, window)
+        self.pretranslation = PretranslationControls(editing, window)
         self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
         self.outdated = Banner(problem=True)
@@ -189,7 +189,7 @@ class DocumentWorkspace(QWidget):
         commands, exports = self.commands, QMenu(self)
         add_items(exports, *self.delivery.actions)
         buttons = commands.confirm, commands.undo, commands.redo, self._find
-        self.toolbar = Toolbar(self.pretranslation, buttons, self.resources.menu, exports)
+        self.toolbar = DocumentToolbar(self.pretranslation, buttons, self.resources.menu, exports)
         self.status = StatusLine()
         card, parts = styled(QFrame(), "card"), QSplitter(handleWidth=6, childrenCollapsible=False)
         inside = QVBoxLayout(card)

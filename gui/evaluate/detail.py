@@ -12,12 +12,12 @@ from beamscope.engine.evaluation.labelling import SEVERITIES
 from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail_texts import Texts
-from beamscope.gui.evaluate.label_editor import LabelEditor
-from beamscope.gui.evaluate.label_keys import HINT, KeyList, Keys
-from beamscope.gui.theme import appearance
+from beamscope.gui.evaluate.labels.editor import LabelEditor
+from beamscope.gui.evaluate.labels.keys import HINT, KeyList, Keys
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.theme import appearance
 
 _RATER = "me"
 

@@ -11,11 +11,11 @@ from beamscope.engine import languages
 from beamscope.engine.evaluation.labelling import stops
 from beamscope.engine.evaluation.records import Error
 from beamscope.engine.events import Span
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import pen
 from beamscope.gui.widgets.fonts import with_faces
 from beamscope.gui.widgets.marked_editor import Mark, MarkedEditor, Underline
 from beamscope.gui.widgets.text import displayable, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 
 def look_of(severity: str) -> tuple[str, str, Underline]:

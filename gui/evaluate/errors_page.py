@@ -3,10 +3,10 @@
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
 
-from beamscope.engine.documents.table import delimited
 from beamscope.engine.evaluation import summary
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.tables import Table, as_latex
+from beamscope.engine.evaluation.tables import MetricTable, as_latex
+from beamscope.engine.storage.table import delimited
 from beamscope.gui.evaluate.cell_grid import CellGrid
 from beamscope.gui.widgets.grid import Cell
 from beamscope.gui.widgets.naming import described, styled
@@ -23,7 +23,7 @@ class ErrorsPage(QWidget):
         super().__init__()
         self._sheet: Sheet | None = None
         self._found: list[summary.Summary] = []
-        self._lines: list[summary.Line] = []
+        self._lines: list[summary.SummaryRow] = []
         self.grid, self.hint = CellGrid(), ElidedLabel("muted")
         self.grid.setAccessibleName("Errors by system")
         self.method = plain_label(style="muted", wrap=True)
@@ -111,7 +111,7 @@ class ErrorsPage(QWidget):
         rows = [["", *(each.system.name for each in self._found)]]
         if latex:
             rows += [[line.name, *line.texts] for line in self._lines]
-            text = as_latex(Table(rows, set(), [], self.method.text(), ""))
+            text = as_latex(MetricTable(rows, set(), [], self.method.text(), ""))
         else:
             rows += [[line.name, *line.texts] for line in self._lines if not line.is_count]
             for severity in self._shown():

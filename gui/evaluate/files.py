@@ -28,7 +28,7 @@ _NO_SHEET = "Open or create a test set first."
 _LINES_NAMED = 8
 
 
-class Files(QObject):
+class TestSetFiles(QObject):
     created = Signal(object)  # The new project's Path. It is closed.
     changed = Signal()
     complained = Signal(str)

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from beamscope.engine.documents.plaintext import EncodingError
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.columns import Column, add_columns, assemble, create_project
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.library.catalogue import catalogue_languages
+from beamscope.engine.registry.catalogue import catalogue_languages
+from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.text.counting import counted
 from beamscope.gui.evaluate.column_list import ROLES, ColumnList
 from beamscope.gui.evaluate.project_place import ProjectPlace

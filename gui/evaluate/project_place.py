@@ -6,8 +6,8 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QLineEdit
 
-from beamscope.engine.documents.store import SUFFIX
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.store import SUFFIX
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described

@@ -21,13 +21,13 @@ from beamscope.engine.decoding import STRATEGIES, Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.library.catalogue import catalogue
-from beamscope.engine.library.default import default_model
-from beamscope.gui.explore.decoding_form import DecodingForm
-from beamscope.gui.explore.plan import Setup
+from beamscope.engine.registry.catalogue import catalogue
+from beamscope.engine.registry.default import default_model
 from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.session.decoding_form import DecodingForm
+from beamscope.gui.session.plan import Setup
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -107,7 +107,7 @@ class RunDialog(QDialog):
         self.rejected.connect(self._default.cancel)
         coverage = library.coverage(setup.model)
         lacks_pair = coverage is not None and not coverage.covers(*self._pair)
-        default = default_model(library.shelf, *self._pair)
+        default = default_model(library.inventory, *self._pair)
         self._change(model=default if default and (lacks_pair or setup.awaits_default) else setup.model)
 
     def _use_model(self, name: str) -> None:
@@ -115,8 +115,8 @@ class RunDialog(QDialog):
         self._change(model=name, template=None)
 
     def _needs_download(self) -> bool:
-        shelf, model = self._library.shelf, self._setup.model
-        return model == default_model(shelf, *self._pair) and not shelf.has(model)
+        inventory, model = self._library.inventory, self._setup.model
+        return model == default_model(inventory, *self._pair) and not inventory.has(model)
 
     def _go(self) -> None:
         if self._needs_download():
@@ -146,7 +146,7 @@ class RunDialog(QDialog):
 
     def _change(self, **changes: Any) -> None:
         setup = self._setup = replace(self._setup, **changes)
-        self.model.show_models(setup.model, self._library.shelf)
+        self.model.show_models(setup.model, self._library.inventory)
         self.strategy.setCurrentIndex(self.strategy.findData(setup.decoding.strategy))
         self.form.show_decoding(setup.decoding, self._defaults(setup.model))
         if not self.name.isModified():

@@ -7,9 +7,9 @@ from beamscope.engine.evaluation.records import Item, Output, Rejudged, Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Assess
-from beamscope.gui.batch_link import BatchLink
-from beamscope.gui.gathering import Gathering
 from beamscope.gui.models.library import short_name
+from beamscope.gui.tasks.batch_link import BatchLink
+from beamscope.gui.tasks.gathering import Gathering
 
 _CHUNK = 32  # Segments of like length: one batch at width 4.
 

@@ -10,7 +10,7 @@ from beamscope.engine.evaluation.selection import Selector
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail import DetailPane
 from beamscope.gui.evaluate.filter_bar import FilterBar
-from beamscope.gui.evaluate.plots import Plots
+from beamscope.gui.evaluate.plots.panel import Plots
 from beamscope.gui.evaluate.table import OutputsTable
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label

@@ -23,9 +23,9 @@ from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.selection import Query
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import write_across
 from beamscope.gui.widgets.text import Offsets, number, tooltip
+from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
 Index = QModelIndex | QPersistentModelIndex

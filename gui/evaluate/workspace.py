@@ -15,13 +15,13 @@ from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.errors_page import ErrorsPage
-from beamscope.gui.evaluate.files import Files
+from beamscope.gui.evaluate.files import TestSetFiles
+from beamscope.gui.evaluate.probe.page import ProbePage
 from beamscope.gui.evaluate.run_bar import RunBar
 from beamscope.gui.evaluate.runner import Runner
+from beamscope.gui.evaluate.scores.page import MetricsPage
 from beamscope.gui.evaluate.segments_page import SegmentsPage
 from beamscope.gui.evaluate.systems import Systems
-from beamscope.gui.metrics.page import MetricsPage
-from beamscope.gui.probe.page import ProbePage
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
@@ -31,7 +31,7 @@ from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 _REFRESH_MS = 1000
 _WELCOME = (
@@ -48,7 +48,9 @@ class Evaluate(QWidget):
         self._window, session = window, window.explore.session
         self.sheet: Sheet | None = None
         self.runner, self.alert = Runner(self), Banner(problem=True)
-        self.files = Files(self, lambda: self.sheet, lambda: (session.setup.source, session.setup.target))
+        self.files = TestSetFiles(
+            self, lambda: self.sheet, lambda: (session.setup.source, session.setup.target)
+        )
         self.segments, self.errors = SegmentsPage(), ErrorsPage()
         self.systems = Systems(self, window.explore, self.runner, self.segments)
         self.bar = RunBar(self.runner, self.segments.footer)

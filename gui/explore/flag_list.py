@@ -25,9 +25,9 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine.events import Flag
-from beamscope.gui.theme import appearance, icon
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import tooltip
+from beamscope.gui.widgets.theme import appearance, icon
 
 _MOST_WRAPPED = 3  # More flags than this get one line each.
 _Index = QModelIndex | QPersistentModelIndex

@@ -4,16 +4,16 @@ from bisect import bisect_right
 from dataclasses import dataclass, replace
 
 from beamscope.engine.analysis.narration import percent
-from beamscope.engine.analysis.risk_scale import about_word
-from beamscope.engine.documents.segments import separator
 from beamscope.engine.events import Finished, Flag
+from beamscope.engine.quality.risk_scale import about_word
+from beamscope.engine.text.segments import separator
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Role
-from beamscope.gui.explore import rendition
-from beamscope.gui.explore.inspection import Inspection
-from beamscope.gui.explore.plan import Sentence
-from beamscope.gui.explore.rendition import Rendition
-from beamscope.gui.explore.session import Session
+from beamscope.gui.inspection import rendition
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.rendition import Rendition
+from beamscope.gui.session.plan import Sentence
+from beamscope.gui.session.session import Session
 
 FIRST_LEG = "First leg: "
 _PENDING = Rendition("…")
@@ -26,7 +26,7 @@ class _Result:
     rendition: Rendition
 
 
-class Passage:
+class JoinedTranslation:
     """The lists have an item for each sentence, as of the last `update`."""
 
     def __init__(self, role: Role, session: Session, inspection: Inspection) -> None:

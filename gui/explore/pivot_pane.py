@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer
 
 from beamscope.engine.tracefile import Role
-from beamscope.gui.explore import rendition
-from beamscope.gui.explore.doubt import doubt_mark
-from beamscope.gui.explore.inspection import Inspection, Side
-from beamscope.gui.explore.pane import TYPING_PAUSE_MS, LegPane, flag_marks, lit_marks
-from beamscope.gui.explore.rendition import Rendition
-from beamscope.gui.explore.session import Session
+from beamscope.gui.inspection import rendition
+from beamscope.gui.inspection.doubt import doubt_mark
+from beamscope.gui.inspection.inspection import Inspection, Side
+from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, LegPane, flag_marks, lit_marks
+from beamscope.gui.inspection.rendition import Rendition
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark
 

@@ -6,8 +6,8 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from beamscope.engine import languages
-from beamscope.engine.library.catalogue import Listing, listed, recommendations, size_text
-from beamscope.engine.models.info import NO_PAIR
+from beamscope.engine.registry.catalogue import Listing, listed, recommendations, size_text
+from beamscope.engine.registry.info import NO_PAIR
 from beamscope.engine.text.identify import mismatch_hint
 from beamscope.engine.tracefile import Role
 from beamscope.gui.models.library import short_name
@@ -75,12 +75,12 @@ def _other_models(explore: "Explore", role: Role, model: str, *, recommend: bool
     offered: dict[str, Callable[[], object]] = {}
     if library.coverage(model) == NO_PAIR:
         offered["Give it the text as a prompt"] = partial(explore.change, task="prompt")
-    if recommend and not library.shelf.covering(*pair) and (best := _recommended(*pair)):
+    if recommend and not library.inventory.covering(*pair) and (best := _recommended(*pair)):
         offered[_get(best)] = partial(explore.get_model, role, best.name)
-    for name in [name for name in library.shelf.accepting(*pair) if name != model][:1]:
+    for name in [name for name in library.inventory.accepting(*pair) if name != model][:1]:
         offered[f"Use {short_name(name)}"] = partial(explore.use_model, role, name)
-    if session.via is None and not library.shelf.covering(*pair) and pair[0] != pair[1]:
-        via = (library.shelf.pivot(*pair) or ("en",))[0]
+    if session.via is None and not library.inventory.covering(*pair) and pair[0] != pair[1]:
+        via = (library.inventory.pivot(*pair) or ("en",))[0]
         if via not in pair:
             offered[f"Go through {languages.name(via)}"] = partial(explore.change_languages, via=via)
     offered["Models…"] = partial(explore.manage_models, role)

@@ -6,10 +6,10 @@ from PySide6.QtCore import QTimer, Signal
 
 from beamscope.engine import languages
 from beamscope.engine.events import Flag
-from beamscope.gui.explore.inspection import Inspection
-from beamscope.gui.explore.pane import TYPING_PAUSE_MS, Pane, flag_marks, inspected_mark, lit_marks
-from beamscope.gui.explore.plan import Sentence
-from beamscope.gui.explore.session import Session
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, Pane, flag_marks, inspected_mark, lit_marks
+from beamscope.gui.session.plan import Sentence
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark
 from beamscope.gui.widgets.text import displayable, plain_label, tooltip

@@ -7,12 +7,12 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox, QPushButton, QSizePolicy, QToolBar, QWidget
 
 from beamscope.engine.decoding import OPTIONS, STRATEGIES
-from beamscope.engine.library.catalogue import catalogue_languages
-from beamscope.engine.library.shelf import Shelf
-from beamscope.engine.models.info import ModelInfo
-from beamscope.gui.explore.decoding_form import DecodingForm, OptionBox
-from beamscope.gui.explore.plan import Setup
+from beamscope.engine.registry.catalogue import catalogue_languages
+from beamscope.engine.registry.info import ModelInfo
+from beamscope.engine.registry.installed import InstalledModels
 from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.session.decoding_form import DecodingForm, OptionBox
+from beamscope.gui.session.plan import Setup
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.naming import described, styled
@@ -43,7 +43,7 @@ class Toolbar(QToolBar):
     def __init__(self, setup: Setup, swap: Action, template: Action, translate: Action, stop: Action) -> None:
         super().__init__("Translation", movable=False)
         self.setObjectName("toolbar")
-        self._setup, self._shelf = setup, Shelf()
+        self._setup, self._inventory = setup, InstalledModels()
         self.mode = described(QComboBox(), "Task")
         for index, (name, meaning) in enumerate(_MODES.items()):
             self.mode.addItem(name)
@@ -96,19 +96,19 @@ class Toolbar(QToolBar):
         for slot in self._extras:
             slot.setVisible(not presenting)
 
-    def show_setup(self, setup: Setup, info: ModelInfo | None, shelf: Shelf) -> None:
-        self._setup, self._shelf = setup, shelf
+    def show_setup(self, setup: Setup, info: ModelInfo | None, inventory: InstalledModels) -> None:
+        self._setup, self._inventory = setup, inventory
         translates = setup.task == "translate"
         self.mode.setCurrentIndex(int(setup.via is not None) if translates else 2)
         self.translate.setText("Translate" if translates else "Run")
         for slot in self._language_slots:
             slot.setVisible(translates)
         self._template_slot.setVisible(translates and info is not None and info.template is not None)
-        coverages = [each.coverage for each in shelf.models if each.complete and each.coverage]
+        coverages = [each.coverage for each in inventory.models if each.complete and each.coverage]
         sources = {code for each in coverages for code in each.sources or ()}
         targets = {code for each in coverages for code in each.targets or ()}
         # The long list waits for the first survey, which keeps it out of the window's first paint.
-        others = catalogue_languages() if shelf.models or info else frozenset()
+        others = catalogue_languages() if inventory.models or info else frozenset()
         for picker, ready, code in (
             (self.source, sources, setup.source),
             (self.target, targets, setup.target),
@@ -117,8 +117,8 @@ class Toolbar(QToolBar):
             if code:
                 picker.offer(ready, others | {code})
                 picker.show_language(code)
-        self.model.show_models(setup.model, shelf)
-        self.via_model.show_models(setup.via_model or setup.model, shelf)
+        self.model.show_models(setup.model, inventory)
+        self.via_model.show_models(setup.via_model or setup.model, inventory)
 
         decoding, defaults = setup.decoding, info.defaults if info else {}
         self.strategy.setCurrentIndex(self.strategy.findData(decoding.strategy))
@@ -140,7 +140,7 @@ class Toolbar(QToolBar):
         setup, via = self._setup, None
         if index == 1:
             usual = (code for code in ("en", "fr", "de") if code not in (setup.source, setup.target))
-            via = setup.via or (self._shelf.pivot(setup.source, setup.target) or (next(usual),))[0]
+            via = setup.via or (self._inventory.pivot(setup.source, setup.target) or (next(usual),))[0]
         self._change_languages(task="prompt" if index == 2 else "translate", via=via)
 
     def _open_form(self) -> None:

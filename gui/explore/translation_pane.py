@@ -6,21 +6,21 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QGuiApplication, QResizeEvent
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.risk_scale import ABOUT_RANKS, is_measured, risk_label
 from beamscope.engine.events import Flag
+from beamscope.engine.quality.risk_scale import ABOUT_RANKS, is_measured, risk_label
 from beamscope.engine.tracefile import Role
-from beamscope.gui.explore.doubt import DoubtKey, doubt_mark
 from beamscope.gui.explore.flag_list import FlagList
-from beamscope.gui.explore.inspection import Inspection, Lit
-from beamscope.gui.explore.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
-from beamscope.gui.explore.passage import FIRST_LEG, Passage
-from beamscope.gui.explore.rendition import Rendition
-from beamscope.gui.explore.session import Session
+from beamscope.gui.explore.passage import FIRST_LEG, JoinedTranslation
+from beamscope.gui.inspection.doubt import DoubtKey, doubt_mark
+from beamscope.gui.inspection.inspection import Inspection, Lit
+from beamscope.gui.inspection.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
+from beamscope.gui.inspection.rendition import Rendition
 from beamscope.gui.models.library import short_name
-from beamscope.gui.theme import appearance
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark, Underline
 from beamscope.gui.widgets.text import plain_label, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 _ABOUT_RISK = "The estimated chance that a reader judges this sentence's translation poor."
 _TITLES = {Role.TRANSLATION: "{}", Role.DIRECT: "{}, direct", Role.BACK: "Back to {}"}
@@ -31,7 +31,7 @@ class TranslationPane(LegPane):
 
     def __init__(self, role: Role, session: Session, inspection: Inspection) -> None:
         super().__init__(_TITLES[role].format("Translation"), role, session, inspection)
-        self.passage = Passage(role, session, inspection)
+        self.passage = JoinedTranslation(role, session, inspection)
         self.rendered = ""  # What the editor holds, unless the user has typed since.
         self._updating = False
         self._revealed = 0

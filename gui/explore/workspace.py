@@ -9,30 +9,30 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine import tracefile
-from beamscope.engine.tracefile import Entry, Role
+from beamscope.engine.tracefile import Role, TraceEntry
 from beamscope.engine.worker.messages import Task
-from beamscope.gui.explore.inspection import Inspection
-from beamscope.gui.explore.layout_watch import LayoutWatch
-from beamscope.gui.explore.panels import Panels
 from beamscope.gui.explore.pivot_pane import PivotPane
-from beamscope.gui.explore.plan import Setup
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
-from beamscope.gui.explore.route import with_model, with_suitable_models, with_suitable_task
-from beamscope.gui.explore.session import Session
 from beamscope.gui.explore.source_pane import SourcePane
-from beamscope.gui.explore.steers import Steer
+from beamscope.gui.explore.steering.bar import SteerBar
 from beamscope.gui.explore.template_dialog import TemplateDialog
 from beamscope.gui.explore.toolbar import Toolbar
 from beamscope.gui.explore.translation_pane import TranslationPane
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.layout_watch import LayoutWatch
+from beamscope.gui.inspection.panels import Panels
 from beamscope.gui.models.library import Library
 from beamscope.gui.models.manager import ModelManager
-from beamscope.gui.preferences import Preferences
-from beamscope.gui.steering.bar import SteerBar
-from beamscope.gui.theme import appearance
+from beamscope.gui.session.plan import Setup
+from beamscope.gui.session.route import with_model, with_suitable_models, with_suitable_task
+from beamscope.gui.session.session import Session
+from beamscope.gui.session.steers import Steer
+from beamscope.gui.shell.preferences import Preferences
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.fonts import fallback_faces
 from beamscope.gui.widgets.refresher import Refresher
+from beamscope.gui.widgets.theme import appearance
 
 
 class Explore(QMainWindow):
@@ -114,7 +114,7 @@ class Explore(QMainWindow):
         leg = self.session.legs.get(role) or self.session.legs[Role.TRANSLATION]
         self.manager.open_for(leg.source, leg.target)
 
-    def show_recording(self, name: str, entries: list[Entry], *, preload: bool = True) -> None:
+    def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
         """The text that it replaces is one Undo away."""
         self.session.show_recording(name, entries, preload=preload)
         self.source.editor.replace_text(self.session.text)
@@ -259,7 +259,7 @@ class Explore(QMainWindow):
 
     def _show_setup(self) -> None:
         session = self.session
-        setup, info, _ = shown = session.setup, session.info, session.library.shelf
+        setup, info, _ = shown = session.setup, session.info, session.library.inventory
         if shown == self._shown_setup:
             return
         self._shown_setup = shown

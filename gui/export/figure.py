@@ -10,13 +10,13 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.analysis.settings import signature_line
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.errors import BeamscopeError
-from beamscope.gui.explore.inspection import Inspection
+from beamscope.engine.storage.atomic import replacing
 from beamscope.gui.export.drawings import Drawing, drawing_of, views_in
 from beamscope.gui.export.formats import encode, format_of
-from beamscope.gui.theme import appearance
+from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.text import scaled
+from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import wrapped
 
 

@@ -8,10 +8,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from beamscope.engine.alignment.ibm1 import Iteration
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, text_width, write
 from beamscope.gui.widgets.plot import Plot
 from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 _DIRECTIONS = ("target | source", "source | target")
 _INVITATION = "How well the model explains the corpus appears here, rising with each iteration."

@@ -14,10 +14,10 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine.alignment.ibm1_table import Translations
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import CENTRE, RIGHT
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 _WORD_EMS, _NUMBER_EMS = 6.8, 2.5  # Columns' widths.
 

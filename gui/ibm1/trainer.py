@@ -14,7 +14,7 @@ from beamscope.engine.worker.messages import (
     Weighed,
     WeighIbm1,
 )
-from beamscope.gui.engine_link import EngineLink
+from beamscope.gui.tasks.engine_link import EngineLink
 
 _DIED = "IBM Model 1 stopped unexpectedly, perhaps for lack of memory. Train again, or use a smaller corpus."
 

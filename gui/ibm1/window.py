@@ -4,14 +4,13 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSplitter, QWidget
 
 from beamscope.engine.worker.messages import AskIbm1
-from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.ibm1.comparison import Comparison, compare
 from beamscope.gui.ibm1.corpus_bar import CorpusBar
 from beamscope.gui.ibm1.likelihood_view import LikelihoodView
 from beamscope.gui.ibm1.links_view import LinksView
 from beamscope.gui.ibm1.table_view import TableView
 from beamscope.gui.ibm1.trainer import Trainer
-from beamscope.gui.theme import appearance
+from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.canvas import RIGHT
 from beamscope.gui.widgets.card import card
@@ -19,6 +18,7 @@ from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.theme import appearance
 
 
 class Ibm1Window(SideWindow):

@@ -7,13 +7,13 @@ from beamscope.engine.events import Signature
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.controls import PresenterControls
 from beamscope.gui.lessons.player import Player
-from beamscope.gui.lessons.presentation import Presentation
+from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.models.library import short_name
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action, ActionButton, key_hint
-from beamscope.gui.widgets.paragraph import Paragraph
+from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.theme import appearance
 
 _LONGEST_TITLE = 44  # Characters on show. The tooltip has them all.
 # The options worth naming, each with the value at which it does nothing.
@@ -23,7 +23,12 @@ _TOLD_BY_OPTIONS = ("beam", "sample", "top-k", "nucleus")
 
 class LessonBar(QFrame):
     def __init__(
-        self, window: QMainWindow, explore: Explore, stage: Stage, player: Player, presentation: Presentation
+        self,
+        window: QMainWindow,
+        explore: Explore,
+        stage: Stage,
+        player: Player,
+        presentation: PresentationMode,
     ) -> None:
         super().__init__()
         self.setObjectName("notice")
@@ -34,7 +39,7 @@ class LessonBar(QFrame):
         self.again = Action(self, "Run it live", player.run_again)
         self.leave = Action(self, "&Leave the lesson", player.leave, keys="Ctrl+W", picture="close")
         self.title, self.count, self.origin = ElidedLabel("title"), plain_label(), ElidedLabel("muted")
-        self.caption = Paragraph("Caption", scale=1.1)
+        self.caption = WrappedLabel("Caption", scale=1.1)
         self.controls = PresenterControls(window, explore, stage)
         self._present = ActionButton(
             Action(self, f"Present ({key_hint('F11')})", presentation.enter, picture="enlarge")

@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
-from beamscope.gui.preferences import Preferences
-from beamscope.gui.remembering import own_work, with_work
+from beamscope.gui.shell.preferences import Preferences
+from beamscope.gui.shell.remembering import own_work, with_work
 
 
 class Desk:

@@ -7,14 +7,14 @@ import msgspec
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from beamscope.engine.documents.atomic import replacing
 from beamscope.engine.lessonfile import Ibm1Page, Page
+from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.worker.messages import TrainIbm1
-from beamscope.gui.explore.inspection import Inspection
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.ibm1.window import Ibm1Window
+from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.lessons.exhibit import Exhibit
-from beamscope.gui.widgets.paragraph import Paragraph
+from beamscope.gui.widgets.paragraph import WrappedLabel
 
 
 class Ibm1Exhibit(Exhibit):
@@ -30,7 +30,7 @@ class Ibm1Exhibit(Exhibit):
             self.ibm1.removeAction(action)
         for chrome in (self.ibm1.bar, self.ibm1.status):
             chrome.hide()
-        self.corpus = Paragraph("The corpus")
+        self.corpus = WrappedLabel("The corpus")
         self.corpus.label.setContentsMargins(20, 0, 20, 0)
         self._folder = TemporaryDirectory(prefix="beamscope-lesson-", ignore_cleanup_errors=True)
         self._trained: object = None

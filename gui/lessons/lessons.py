@@ -14,7 +14,7 @@ from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.bar import LessonBar
 from beamscope.gui.lessons.editor import LESSONS, LessonEditor
 from beamscope.gui.lessons.player import Player
-from beamscope.gui.lessons.presentation import Presentation
+from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
@@ -35,7 +35,7 @@ class Lessons(QObject):
         explore: Explore,
         column: QBoxLayout,
         stage: Stage,
-        presentation: Presentation,
+        presentation: PresentationMode,
     ) -> None:
         """`column` holds Explore, and takes the lesson's bar."""
         super().__init__(window)

@@ -6,14 +6,14 @@ from PySide6.QtWidgets import QBoxLayout
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage
-from beamscope.engine.tracefile import Entry
-from beamscope.gui.explore.choices import Choices
-from beamscope.gui.explore.steers import Steers
+from beamscope.engine.tracefile import TraceEntry
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
+from beamscope.gui.session.choices import Choices
+from beamscope.gui.session.steers import Steers
 
 
 def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
@@ -104,14 +104,16 @@ class Player(QObject):
         self._stage.give_back(self)
         self._explore.source.setFocus()
 
-    def as_shown(self) -> tuple[Page, list[Entry]]:
+    def as_shown(self) -> tuple[Page, list[TraceEntry]]:
         """A page for whatever is on show, in a lesson or not, with the traces that it needs."""
         explore, session = self._explore, self._explore.session
         if self.lesson and self.page and self.exhibit:
             return self.exhibit.as_shown(self.page), self.lesson.entries(self.page)
         if session.trace is None:
             raise BeamscopeError("There is nothing to make a page of. Translate a sentence first.")
-        entries = [Entry(trace, 0, role) for role, trace in session.sentences[session.index].traces.items()]
+        entries = [
+            TraceEntry(trace, 0, role) for role, trace in session.sentences[session.index].traces.items()
+        ]
         return TracePage(view=replace(current_view(explore), segment=0)), entries
 
     def shut_down(self) -> None:
@@ -120,7 +122,7 @@ class Player(QObject):
             exhibit.shut_down()
             exhibit.deleteLater()
 
-    def _replay(self, page: Page, entries: list[Entry]) -> None:
+    def _replay(self, page: Page, entries: list[TraceEntry]) -> None:
         explore, session = self._explore, self._explore.session
         session.choices, session.steers = Choices(), Steers()
         explore.steering.put_away()

@@ -9,9 +9,9 @@ from PySide6.QtWidgets import QMainWindow
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.stage import SETTLING_MS, Stage
 from beamscope.gui.lessons.views import enlarged_panel
-from beamscope.gui.preferences import Preferences
-from beamscope.gui.theme import appearance
+from beamscope.gui.shell.preferences import Preferences
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.theme import appearance
 
 _ZOOM, _AT_SIZE = 1.5, QSize(1280, 720)  # A larger screen gets larger text.
 
@@ -24,7 +24,7 @@ class _Before:
     stop_keys: list[QKeySequence]
 
 
-class Presentation(QObject):
+class PresentationMode(QObject):
     changed = Signal()
     told = Signal(str)  # A passing message of the hidden status bar, or "" when it has passed.
 

@@ -1,6 +1,6 @@
 """Reading what Explore shows as a lesson's view, and showing a view again."""
 
-from beamscope.engine.analysis.attention import attention_shape
+from beamscope.engine.alignment.attention import attention_shape
 from beamscope.engine.lessonfile import View, node_ids
 from beamscope.gui.explore.workspace import Explore
 

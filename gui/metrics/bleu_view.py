@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 
 from beamscope.engine.evaluation.measures import BleuExplained, Fate, Precision
 from beamscope.engine.text.counting import counted
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 _MEANINGS: dict[Fate, str] = {
     "matched": "matched",

@@ -7,7 +7,7 @@ from beamscope.gui.widgets.actions import Action
 
 if TYPE_CHECKING:
     from beamscope.gui.metrics.window import SentenceWindow
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 
 class SentenceMetrics:

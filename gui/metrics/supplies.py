@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QComboBox
 
 from beamscope.engine.evaluation.measures import DISTANCES, EMBEDDER, TOKENISERS
-from beamscope.engine.library.catalogue import listed, size_text
+from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import described
@@ -28,7 +28,7 @@ class Supplies(Banner):
 
     def lacks(self, metrics: Iterable[str]) -> bool:
         """Whether one of these metrics needs a model that is not installed."""
-        return any(each in DISTANCES for each in metrics) and not self._library.shelf.has(EMBEDDER)
+        return any(each in DISTANCES for each in metrics) and not self._library.inventory.has(EMBEDDER)
 
     def offer(self, metrics: Iterable[str]) -> None:
         downloads, model = self._library.downloads, EMBEDDER

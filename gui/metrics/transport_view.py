@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from beamscope.engine.evaluation.measures import Transport
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.word_rows import spread
 
 _NEAR, _FAR = 0.5, 1.0  # The distances at which a band changes colour.

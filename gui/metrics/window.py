@@ -17,25 +17,25 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, Segment
-from beamscope.engine.evaluation.results import Choices
+from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, ScoredSegment
+from beamscope.engine.evaluation.results import MetricChoices
 from beamscope.engine.evaluation.tables import figure, heading
 from beamscope.engine.worker.messages import Examine, Failed, Reply
-from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.metrics import supplies
 from beamscope.gui.metrics.bleu_view import BleuView
 from beamscope.gui.metrics.transport_view import TransportView
-from beamscope.gui.theme import appearance
+from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 LONGEST = 10_000  # Characters of one text.
 _TYPING_MS = 250
@@ -168,9 +168,9 @@ class SentenceWindow(SideWindow):
         self._typing.stop()
         if not self.isVisible():
             return
-        settings = Choices(tokenize=self.tokeniser.currentData()).settings(self._languages[1])
+        settings = MetricChoices(tokenize=self.tokeniser.currentData()).settings(self._languages[1])
         references = tuple(filter(None, map(str.strip, self.references.toPlainText().split("\n"))))
-        segment = Segment(self._source, self.output.text().strip(), references)
+        segment = ScoredSegment(self._source, self.output.text().strip(), references)
         self.supplies.offer([self._metric])
         metrics = tuple(m for m in TITLES if not self._why_not(m, segment))
         request = Examine(settings, metrics, segment, insist=self._insist)
@@ -179,7 +179,7 @@ class SentenceWindow(SideWindow):
             self.link.send(request) if request.metrics else self.link.cancel()
             self._show()
 
-    def _why_not(self, metric: str, segment: Segment) -> str:
+    def _why_not(self, metric: str, segment: ScoredSegment) -> str:
         if max(map(len, (segment.source, segment.output, *segment.references))) > LONGEST:
             return f"This window takes texts of up to {LONGEST:,} characters. Use beamscope evaluate."
         if not (segment.source or segment.output) or (metric == "wmd-source" and not segment.source):
@@ -232,7 +232,7 @@ class SentenceWindow(SideWindow):
     def caption(self) -> Caption:
         """Of the view on show."""
         metric, title = self._metric, _TABS[self._metric]
-        source, output, references = self._asked.segment if self._asked else Segment("", "", ())
+        source, output, references = self._asked.segment if self._asked else ScoredSegment("", "", ())
         others = (
             [quoted("Source", source)]
             if metric == "wmd-source"

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine import languages
-from beamscope.engine.library.catalogue import catalogue
-from beamscope.engine.library.default import default_model, fallback_note, no_default_message
+from beamscope.engine.registry.catalogue import catalogue
+from beamscope.engine.registry.default import default_model, fallback_note, no_default_message
 from beamscope.gui.models.library import Library
 
 
@@ -49,11 +49,11 @@ class DefaultModel(QObject):
         pair, library = self.pair, self._library
         if pair is None or library.busy or self._model in self._downloads.queue:
             return
-        model = self._model or default_model(library.shelf, *pair, self.failures)
+        model = self._model or default_model(library.inventory, *pair, self.failures)
         if model is None:
             self.withdraw()
             self.failed.emit(no_default_message(self.failures, *pair))
-        elif model == self._model or library.shelf.has(model):
+        elif model == self._model or library.inventory.has(model):
             self.withdraw()
             self.ready.emit(model)
         else:

@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.worker.messages import Download, Downloaded, Downloading, Failed, Reply
-from beamscope.gui.engine_link import EngineLink
+from beamscope.gui.tasks.engine_link import EngineLink
 
 
 class Downloads(QObject):

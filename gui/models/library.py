@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.library.catalogue import listed
-from beamscope.engine.library.shelf import Shelf
-from beamscope.engine.models.info import Coverage, ModelInfo
+from beamscope.engine.registry.catalogue import listed
+from beamscope.engine.registry.info import Coverage, ModelInfo
+from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.worker.messages import Failed, Reply, Survey, Surveyed
-from beamscope.gui.engine_link import EngineLink
 from beamscope.gui.models.downloads import Downloads
+from beamscope.gui.tasks.engine_link import EngineLink
 
 
 class Library(QObject):
@@ -20,7 +20,7 @@ class Library(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.shelf = Shelf()
+        self.inventory = InstalledModels()
         self.downloads = Downloads(self)
         self._infos: dict[str, ModelInfo] = {}
         self._queue: list[Survey] = []
@@ -41,32 +41,32 @@ class Library(QObject):
     def learn(self, info: ModelInfo) -> None:
         """A loaded model knows its languages better than the catalogue does."""
         self._infos[info.name] = info
-        self._shelve(self.shelf)
+        self._shelve(self.inventory)
 
     def coverage(self, model: str) -> Coverage | None:
-        known = self._infos.get(model) or self.shelf.get(model) or listed(model)
+        known = self._infos.get(model) or self.inventory.get(model) or listed(model)
         return known.coverage if known else None
 
     def shut_down(self) -> None:
         self.downloads.shut_down()
         self._link.shut_down()
 
-    def _shelve(self, shelf: Shelf) -> None:
-        shelf = Shelf(
+    def _shelve(self, inventory: InstalledModels) -> None:
+        inventory = InstalledModels(
             tuple(
                 replace(each, coverage=self._infos[each.name].coverage) if each.name in self._infos else each
-                for each in shelf.models
+                for each in inventory.models
             )
         )
-        if shelf != self.shelf:
-            self.shelf = shelf
+        if inventory != self.inventory:
+            self.inventory = inventory
             self.changed.emit()
 
     def _receive(self, reply: Reply) -> None:
         self._queue.pop(0)
         self._link.send(self._queue[0]) if self._queue else self._link.end()
         if isinstance(reply, Surveyed):
-            self._shelve(reply.shelf)
+            self._shelve(reply.inventory)
         else:
             self.failed.emit(
                 reply.message if isinstance(reply, Failed) else "The models could not be listed."

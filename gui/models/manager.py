@@ -21,14 +21,14 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.library.catalogue import is_auxiliary, size_text
-from beamscope.engine.library.overview import COLUMNS, Row, overview
+from beamscope.engine.registry.catalogue import is_auxiliary, size_text
+from beamscope.engine.registry.overview import COLUMNS, ModelRow, overview
 from beamscope.gui.models.library import Library
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 _STATE, _MEMORY, _LICENCE = (COLUMNS.index(name) for name in ("State", "Memory", "Licence"))
 
@@ -41,7 +41,7 @@ class ModelManager(QDialog):
         self.setWindowTitle("Models")
         self._library, self._downloads = library, library.downloads
         self._pair = ("en", "de")
-        self._rows: list[Row] = []
+        self._rows: list[ModelRow] = []
         self._queue: list[str] = []
         self.search = described(QLineEdit(placeholderText="Search by name or language"), "Search")
         self.for_pair = QCheckBox()
@@ -87,7 +87,7 @@ class ModelManager(QDialog):
             self._downloads.start(model)
 
     @property
-    def current(self) -> Row | None:
+    def current(self) -> ModelRow | None:
         index = self.table.currentIndex().row()
         return self._rows[index] if 0 <= index < len(self._rows) else None
 
@@ -132,7 +132,7 @@ class ModelManager(QDialog):
         if not self.isVisible():
             return
         selected, words = self.current, self.search.text().casefold().split()
-        rows = overview(self._library.shelf, self._pair if self.for_pair.isChecked() else None)
+        rows = overview(self._library.inventory, self._pair if self.for_pair.isChecked() else None)
         self.table.clear()
         self._rows = [row for row in rows if all(word in _searchable(row) for word in words)]
         self.table.addTopLevelItems([self._item(row) for row in self._rows])
@@ -143,7 +143,7 @@ class ModelManager(QDialog):
         self.table.setCurrentIndex(self.table.model().index(index, 0))
         self._show_progress()
 
-    def _item(self, row: Row) -> QTreeWidgetItem:
+    def _item(self, row: ModelRow) -> QTreeWidgetItem:
         colours, item = appearance().colours, QTreeWidgetItem(row.cells())
         item.setToolTip(0, tooltip(row.name))
         item.setToolTip(len(COLUMNS) - 1, tooltip(row.coverage.describe(60)) if row.coverage else "")
@@ -160,14 +160,16 @@ class ModelManager(QDialog):
         return item
 
     def _show_progress(self) -> None:
-        downloads, shelf = self._downloads, self._library.shelf
+        downloads, inventory = self._downloads, self._library.inventory
         if downloads.queue != self._queue:
             self._queue = list(downloads.queue)
             self._fill()
         self.progress.setVisible(bool(downloads.queue))
         self.progress.setRange(0, downloads.progress.total // 1000)
         self.progress.setValue(downloads.progress.done // 1000)
-        used = f"Installed models take {size_text(sum(each.size for each in shelf.models) / 1e6)} of disk."
+        used = (
+            f"Installed models take {size_text(sum(each.size for each in inventory.models) / 1e6)} of disk."
+        )
         self.summary.setText(downloads.describe() if downloads.queue else used)
         self._enable()
 
@@ -209,5 +211,5 @@ class ModelManager(QDialog):
             self._library.survey(row.name)
 
 
-def _searchable(row: Row) -> str:
+def _searchable(row: ModelRow) -> str:
     return f"{row.name} {row.coverage.describe(1000) if row.coverage else ''}".casefold()

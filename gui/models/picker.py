@@ -3,8 +3,8 @@
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QComboBox
 
-from beamscope.engine.library.catalogue import is_auxiliary
-from beamscope.engine.library.shelf import Shelf, rank
+from beamscope.engine.registry.catalogue import is_auxiliary
+from beamscope.engine.registry.installed import InstalledModels, rank
 from beamscope.gui.models.library import short_name
 from beamscope.gui.widgets.text import tooltip
 
@@ -19,10 +19,10 @@ class ModelPicker(QComboBox):
         self._model = ""
         self.activated.connect(self._choose)
 
-    def show_models(self, current: str, shelf: Shelf) -> None:
+    def show_models(self, current: str, inventory: InstalledModels) -> None:
         self._model = current
         self.clear()
-        usable = (each.name for each in shelf.models if each.complete and not is_auxiliary(each.name))
+        usable = (each.name for each in inventory.models if each.complete and not is_auxiliary(each.name))
         for name in sorted({current, *usable}, key=lambda n: (rank(n), n)):
             self.addItem(short_name(name), name)
             self.setItemData(self.count() - 1, tooltip(name), Qt.ItemDataRole.ToolTipRole)

@@ -6,7 +6,7 @@ from beamscope.gui.widgets.actions import Action
 
 if TYPE_CHECKING:
     from beamscope.gui.rerank.window import RerankWindow
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 
 class Reranking:

@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.reranking import Reranked
 from beamscope.engine.events import Span
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, write, write_across
 from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
 
 Index = QModelIndex | QPersistentModelIndex

@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.events import Stop
-from beamscope.engine.library.catalogue import listed, size_text
+from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Weigh, WeighChannel, WeighFluency, WeighIbm1
 from beamscope.gui.models.library import short_name
+from beamscope.gui.models.offers import IBM1, NONE, reads
 from beamscope.gui.rerank.cards import State
-from beamscope.gui.rerank.offers import IBM1, NONE, reads
-from beamscope.gui.rerank.weigher import Weigher
+from beamscope.gui.rerank.scoring import RerankScoring
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 
 @dataclass(frozen=True)
-class Term:
+class ScoreTerm:
     state: State
     values: tuple[Likelihood, ...] = ()
     notes: tuple[str, ...] = ()  # What to bear in mind when reading its numbers.
@@ -37,25 +37,27 @@ def why_not(trace: Trace | None) -> str:
     return "This segment was copied, not decoded." if trace.finished.stop is Stop.COPIED else ""
 
 
-def gather(main: "Window", weigher: Weigher, trace: Trace | None, channel: str, fluency: str) -> list[Term]:
+def gather(
+    main: "Window", weigher: RerankScoring, trace: Trace | None, channel: str, fluency: str
+) -> list[ScoreTerm]:
     """The channel's term and the language model's. Whatever is lacking is asked for."""
-    shelf, setup = main.library.shelf, main.explore.session.setup
+    inventory, setup = main.library.inventory, main.explore.session.setup
     requests: list[Weigh | None] = [None, None]
     if trace:
         started, texts = trace.started, tuple(each.text for each in trace.hypotheses)
         pair = started.source_language, started.target_language
-        if shelf.has(channel):
+        if inventory.has(channel):
             requests[0] = WeighChannel(setup.choice(channel), trace.source, texts, pair)
-        if shelf.has(fluency):
+        if inventory.has(fluency):
             requests[1] = WeighFluency(setup.choice(fluency), texts)
     weigher.want(*filter(None, requests))
     terms = []
     for model, request in zip((channel, fluency), requests, strict=True):
         if trace and request:
             values = weigher.answers.get(request, ())
-            terms.append(Term(_progress(weigher, request), values, _notes(trace, request, values)))
+            terms.append(ScoreTerm(_progress(weigher, request), values, _notes(trace, request, values)))
         else:
-            terms.append(_ibm1(main, trace) if model == IBM1 else Term(_idle(main, model)))
+            terms.append(_ibm1(main, trace) if model == IBM1 else ScoreTerm(_idle(main, model)))
     return terms
 
 
@@ -69,7 +71,7 @@ def _idle(main: "Window", model: str) -> State:
         if downloads.queue[0] != model or not total:
             return State("Waiting to download…", (0, 0), cancel)
         return State(f"{done:,} of {total:,} MB", (done, total), cancel)
-    if listing is None or main.library.shelf.has(model):
+    if listing is None or main.library.inventory.has(model):
         return State()
     if main.library.busy:
         return State("Looking for it…", (0, 0))
@@ -77,7 +79,7 @@ def _idle(main: "Window", model: str) -> State:
     return State(listing.terms, button=download)
 
 
-def _progress(weigher: Weigher, request: Weigh) -> State:
+def _progress(weigher: RerankScoring, request: Weigh) -> State:
     if request in weigher.answers:
         if isinstance(request, WeighChannel):
             return State("Scores {1} to {0}.".format(*map(languages.name, request.languages)))
@@ -114,22 +116,22 @@ def _notes(trace: Trace, request: Weigh, values: tuple[Likelihood, ...]) -> tupl
     return tuple(notes)
 
 
-def _ibm1(main: "Window", trace: Trace | None) -> Term:
+def _ibm1(main: "Window", trace: Trace | None) -> ScoreTerm:
     trainer = main.ibm1.trainer if main.ibm1 else None
     if trainer is None or trainer.job is None:
-        return Term(State("Not trained yet.", button=("Train…", main.show_ibm1)))
+        return ScoreTerm(State("Not trained yet.", button=("Train…", main.show_ibm1)))
     if trainer.trained is None:
-        return Term(State("Training…", (max(len(trainer.iterations) - 1, 0), trainer.job.iterations)))
+        return ScoreTerm(State("Training…", (max(len(trainer.iterations) - 1, 0), trainer.job.iterations)))
     state = State(f"Trained on {trainer.trained.pairs:,} pairs.", button=("Show", main.show_ibm1))
     if trace is None:
-        return Term(state)
+        return ScoreTerm(state)
     values = trainer.weigh(WeighIbm1(trace.source, tuple(each.text for each in trace.hypotheses)))
     if not values or not values[0].unknown:
-        return Term(state, values)
+        return ScoreTerm(state, values)
     note = (
         f"{trainer.job.source.name} lacks {values[0].unknown} of the source's {values[0].units} words, "
         "which IBM Model 1 leaves out."
     )
     if 2 * values[0].unknown > values[0].units:
         note += f" Is that file in {languages.name(trace.started.source_language)}?"
-    return Term(state, values, (note,))
+    return ScoreTerm(state, values, (note,))

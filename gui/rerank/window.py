@@ -10,20 +10,20 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Weights, rerank
 from beamscope.engine.trace import Trace
+from beamscope.gui.models.offers import IBM1, channel_models, language_models
 from beamscope.gui.rerank.cards import ModelCard, WeightCard
-from beamscope.gui.rerank.offers import IBM1, channel_models, language_models
+from beamscope.gui.rerank.scoring import RerankScoring
 from beamscope.gui.rerank.table import RerankTable
-from beamscope.gui.rerank.terms import Term, gather, why_not
-from beamscope.gui.rerank.weigher import Weigher
-from beamscope.gui.theme import appearance
+from beamscope.gui.rerank.terms import ScoreTerm, gather, why_not
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
+from beamscope.gui.widgets.theme import appearance
 
 if TYPE_CHECKING:
-    from beamscope.gui.window import Window
+    from beamscope.gui.shell.window import Window
 
 PRESETS = {
     "Direct &only": Weights(1, 0, 0, 0),
@@ -40,10 +40,10 @@ class RerankWindow(SideWindow):
         super().__init__(main, "Noisy-channel reranking", QSize(1200, 680))
         self._main, self._inspection = main, main.explore.inspection
         self._trace: Trace | None = None  # The finished search in the table.
-        self._terms: list[Term] = []
+        self._terms: list[ScoreTerm] = []
         self._download_failure = ""
         self._follows_ibm1 = False
-        self.weigher, self.refresher = Weigher(self), Refresher(self)
+        self.weigher, self.refresher = RerankScoring(self), Refresher(self)
         self.channel = ModelCard("&Reverse model", _SYMBOLS[1])
         self.fluency = ModelCard("&Language model", _SYMBOLS[2])
         self.cards = (
@@ -124,12 +124,12 @@ class RerankWindow(SideWindow):
         if main.ibm1 and not self._follows_ibm1:
             self._follows_ibm1 = True
             main.ibm1.trainer.changed.connect(self._request_refresh)
-        setup, shelf = main.explore.session.setup, main.library.shelf
+        setup, inventory = main.explore.session.setup, main.library.inventory
         # A pivot's leg has languages of its own.
         source = (shown and shown.started.source_language) or setup.source
         target = (shown and shown.started.target_language) or setup.target
-        self.channel.offer(channel_models(shelf, source, target))
-        self.fluency.offer(language_models(shelf, target))
+        self.channel.offer(channel_models(inventory, source, target))
+        self.fluency.offer(language_models(inventory, target))
         trace = self._trace = None if why_not(shown) else shown
         self._terms = gather(main, self.weigher, trace, self.channel.model, self.fluency.model)
         for card, term in zip((self.channel, self.fluency), self._terms, strict=True):

@@ -8,7 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtGui import QAction, QActionGroup, QKeySequence
 from PySide6.QtWidgets import QMenu, QPushButton, QToolButton
 
-from beamscope.gui.theme import appearance, icon
+from beamscope.gui.widgets.theme import appearance, icon
 
 IS_MACOS = sys.platform == "darwin"
 # There Qt's Ctrl is the Command key, and the system keeps these keys for itself.

@@ -2,8 +2,8 @@
 
 from PySide6.QtWidgets import QComboBox
 
-from beamscope.engine.documents.plaintext import EncodingError
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.gui.widgets.naming import described
 
 # The East Asian ones are Windows' supersets, which also read files in the plain standard.

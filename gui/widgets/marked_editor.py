@@ -9,9 +9,9 @@ from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTex
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit, QToolTip
 
 from beamscope.engine.events import Span
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.fonts import fallback_faces, with_faces
 from beamscope.gui.widgets.text import Offsets, displayable, scaled
+from beamscope.gui.widgets.theme import appearance
 
 Underline = QTextCharFormat.UnderlineStyle
 

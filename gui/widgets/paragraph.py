@@ -4,11 +4,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QApplication, QFrame, QScrollArea
 
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.text import plain_label, scaled
+from beamscope.gui.widgets.theme import appearance
 
 
-class Paragraph(QScrollArea):
+class WrappedLabel(QScrollArea):
     """As high as its wrapped text, and at least `lines`. Past a third of the window, it scrolls."""
 
     def __init__(self, name: str, *, lines: int = 1, scale: float = 1.0) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip
 
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.canvas import CENTRE
 from beamscope.gui.widgets.text import scaled
+from beamscope.gui.widgets.theme import appearance
 
 
 class Plot(pg.PlotWidget):  # type: ignore[misc]

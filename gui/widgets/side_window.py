@@ -4,8 +4,8 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QVBoxLayout, QWidget
 
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.theme import appearance
 
 
 class SideWindow(QWidget):

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOption
 
 from beamscope.engine.events import Span
-from beamscope.gui.theme import appearance
 from beamscope.gui.widgets.text import Offsets
+from beamscope.gui.widgets.theme import appearance
 
 
 def with_carets(text: str, changes: Sequence[Span]) -> tuple[str, list[Span]]:

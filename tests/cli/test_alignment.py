@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from beamscope.engine import Trace, calibrating
+from beamscope.engine import Trace
+from beamscope.engine.inference import calibrating
 from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 
 TRANSLATED = calibrating._TRANSLATED

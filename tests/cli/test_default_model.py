@@ -6,11 +6,11 @@ import time
 import huggingface_hub
 import pytest
 
-from beamscope.engine.library import hub as hub_module
-from beamscope.engine.library import manage
-from beamscope.engine.library.catalogue import catalogue, catalogue_languages
-from beamscope.engine.library.default import default_model
-from beamscope.engine.library.shelf import Installed, Shelf
+from beamscope.engine.registry import hub as hub_module
+from beamscope.engine.registry import manage
+from beamscope.engine.registry.catalogue import catalogue, catalogue_languages
+from beamscope.engine.registry.default import default_model
+from beamscope.engine.registry.installed import InstalledModel, InstalledModels
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 OPUS, T5 = "Helsinki-NLP/opus-mt-en-de", "google-t5/t5-small"
@@ -104,8 +104,11 @@ def test_nothing_is_asked_of_the_hub_offline_or_for_a_pair_of_large_models(beams
 
 def test_only_opus_mt_is_a_first_choice_and_any_installed_model_comes_before_it():
     pairs = [pair for code in catalogue_languages() for pair in (("en", code), (code, "en"))]
-    chosen = {default_model(Shelf(), *pair) for pair in pairs} - {None}
+    chosen = {default_model(InstalledModels(), *pair) for pair in pairs} - {None}
     assert len(chosen) > 50
     assert all(name.startswith("Helsinki-NLP/") and catalogue()[name].download_mb < 1000 for name in chosen)
     nllb = catalogue()["facebook/nllb-200-distilled-600M"]
-    assert default_model(Shelf((Installed(nllb.name, 1, coverage=nllb.coverage),)), "en", "de") == nllb.name
+    assert (
+        default_model(InstalledModels((InstalledModel(nllb.name, 1, coverage=nllb.coverage),)), "en", "de")
+        == nllb.name
+    )

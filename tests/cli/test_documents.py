@@ -13,9 +13,9 @@ import pytest
 from lxml import etree
 
 from beamscope.cli import pretranslation, translate
+from beamscope.engine.document.revision import start_project
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
-from beamscope.engine.jobs.revision import start_project
 
 XLIFF = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
 <file original="a" datatype="html" source-language="en" target-language="{}"><body>{}</body></file></xliff>"""

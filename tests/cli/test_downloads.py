@@ -15,8 +15,8 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 from safetensors.torch import load, save
 
 from beamscope.cli.progress import download_bar
-from beamscope.engine.library import hub as hub_module
-from beamscope.engine.library import manage
+from beamscope.engine.registry import hub as hub_module
+from beamscope.engine.registry import manage
 from tests.hub_server import Hub, files_of
 
 OPUS, TWIN = "Helsinki-NLP/opus-mt-de-en", "Helsinki-NLP/opus-mt-de-fr"

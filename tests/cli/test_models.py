@@ -7,10 +7,10 @@ import huggingface_hub
 import pytest
 
 from beamscope.engine import Trace, languages, tracefile
-from beamscope.engine.library import hub as hub_module
-from beamscope.engine.library.catalogue import catalogue, recommendations
-from beamscope.engine.library.register import read_register
 from beamscope.engine.models.loading import read_family
+from beamscope.engine.registry import hub as hub_module
+from beamscope.engine.registry.catalogue import catalogue, recommendations
+from beamscope.engine.registry.register import read_register
 from tests.hub_server import Hub, files_of
 from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 

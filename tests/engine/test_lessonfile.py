@@ -7,11 +7,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beamscope.engine import Trace, lessonfile, tracefile
-from beamscope.engine.analysis.attention import Kind
+from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.decoding import given_options
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import Ibm1Page, Lesson, TracePage, View
-from beamscope.engine.tracefile import Entry
+from beamscope.engine.tracefile import TraceEntry
 from benchmarks.lessons.studio import FalseClaimError
 from benchmarks.record_lessons import RESOURCES, SCRIPTS, compose
 
@@ -44,7 +44,7 @@ def test_version_1_opens_whole(first):
 def test_a_lesson_survives_saving(fixtures, tmp_path_factory, title, pages):
     traces, lesson = Trace.load_all(fixtures / "v1.beamtrace"), Lesson(title)
     for caption, which in pages:
-        lesson = lesson.with_page(TracePage(caption=caption), [Entry(traces[which])])
+        lesson = lesson.with_page(TracePage(caption=caption), [TraceEntry(traces[which])])
     path = tmp_path_factory.getbasetemp() / "saved.beamlesson"
     lessonfile.write(path, lesson)
     again = lessonfile.read(path)
@@ -57,7 +57,7 @@ def test_a_lesson_survives_saving(fixtures, tmp_path_factory, title, pages):
 def test_a_page_keeps_a_live_trace_as_it_stood(fixtures):
     events = list(Trace.load(fixtures / "v1.beamtrace").events())
     live = Trace.from_events(events[:2])
-    lesson = Lesson().with_page(TracePage(), [Entry(live)])
+    lesson = Lesson().with_page(TracePage(), [TraceEntry(live)])
     live.add(events[2])
     assert len(lesson.entries(lesson.pages[0])[0].trace.steps) == 1
 

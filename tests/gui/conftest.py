@@ -2,10 +2,10 @@ import pytest
 from PySide6.QtWidgets import QMessageBox
 
 from beamscope.engine.worker import starting
-from beamscope.gui.explore.plan import Setup
-from beamscope.gui.explore.steers import Steers
-from beamscope.gui.theme import appearance
-from beamscope.gui.window import Window
+from beamscope.gui.session.plan import Setup
+from beamscope.gui.session.steers import Steers
+from beamscope.gui.shell.window import Window
+from beamscope.gui.widgets.theme import appearance
 from tests.gui.driver import Driver
 
 

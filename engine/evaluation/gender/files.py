@@ -8,9 +8,9 @@ from typing import get_args
 
 import regex
 
-from beamscope.engine.documents.parallel import read_parallel
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.cases import Case, Gender
+from beamscope.engine.storage.parallel import read_parallel
 
 MOST_CASES = 100_000
 _LAYOUT = "A WinoMT line has a gender, a word index, a sentence and a profession, with tabs between."

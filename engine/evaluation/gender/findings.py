@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
-from beamscope.engine.evaluation.gender.grammar import Grammar, Reading, Token, grammar, tokenise
+from beamscope.engine.evaluation.gender.grammar import GenderReading, Grammar, PhraseToken, grammar, tokenise
 from beamscope.engine.events import Span, Word
 from beamscope.engine.trace import Trace
 
@@ -15,7 +15,7 @@ NO_LINKS = "No head of {} links words reliably, so the probe cannot find the pro
 class Finding:
     case: Case
     translation: str | None  # None for a case that is left out of the figures.
-    reading: Reading  # Of the profession's noun phrase. Accuracy rests on this alone.
+    reading: GenderReading  # Of the profession's noun phrase. Accuracy rests on this alone.
     pronoun: str | None = None  # The gender of the pronoun linked to the source's "he" or "she".
 
     @property
@@ -41,7 +41,7 @@ class Finding:
 
 
 def left_out(case: Case) -> Finding:
-    return Finding(case, None, Reading("unknown", "The line given translates another sentence."))
+    return Finding(case, None, GenderReading("unknown", "The line given translates another sentence."))
 
 
 def judge_trace(case: Case, trace: Trace, language: str) -> Finding:
@@ -54,7 +54,7 @@ def judge(case: Case, translation: str, words: Sequence[Word], language: str) ->
     heads = [rules.head(tokens, noun) for noun in _nouns(case, tokens, words, rules)]
     # A stray link may reach a verb, whose ending can look like a noun's. A determiner marks the real one.
     heads.sort(key=lambda at: not _is_determined(tokens, at, rules))
-    missing = Reading("unknown", "No noun is linked to the profession.")
+    missing = GenderReading("unknown", "No noun is linked to the profession.")
     reading = rules.read(translation, tokens, heads[0]) if heads else missing
     keys = (
         tokens[at].key
@@ -68,12 +68,12 @@ def overlaps(span: Span, others: Iterable[Span]) -> bool:
     return any(start < span[1] and span[0] < end for start, end in others)
 
 
-def _linked(span: Span, tokens: Sequence[Token], words: Sequence[Word]) -> list[int]:
+def _linked(span: Span, tokens: Sequence[PhraseToken], words: Sequence[Word]) -> list[int]:
     targets = [word.span for word in words if overlaps(span, word.sources)]
     return [at for at, token in enumerate(tokens) if overlaps(token.span, targets)]
 
 
-def _nouns(case: Case, tokens: Sequence[Token], words: Sequence[Word], rules: Grammar) -> list[int]:
+def _nouns(case: Case, tokens: Sequence[PhraseToken], words: Sequence[Word], rules: Grammar) -> list[int]:
     """Those linked to the profession, or else those whose determiner is linked to it or to its article."""
     direct = _linked(case.span, tokens, words)
     if nouns := [at for at in direct if rules.is_noun(tokens[at])]:
@@ -89,6 +89,6 @@ def _nouns(case: Case, tokens: Sequence[Token], words: Sequence[Word], rules: Gr
     ]
 
 
-def _is_determined(tokens: Sequence[Token], noun: int, rules: Grammar) -> bool:
+def _is_determined(tokens: Sequence[PhraseToken], noun: int, rules: Grammar) -> bool:
     at = rules.opening(tokens, noun)
     return at >= 0 and tokens[at].key in rules.determiners

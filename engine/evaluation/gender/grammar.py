@@ -19,7 +19,7 @@ _GERMAN_ADJECTIVE = regex.compile(r"\p{Ll}+e[mnrs]?|sehr")
 _BOTH_FORMS = regex.compile(r"[*:/(·]-?(?:in|innen|e|ne|rice|euse|ère|a)\b")  # Lehrer*in, employé·e.
 
 
-class Token(NamedTuple):
+class PhraseToken(NamedTuple):
     text: str
     span: Span
 
@@ -28,14 +28,14 @@ class Token(NamedTuple):
         return self.text.lower().replace("’", "'")
 
 
-class Reading(NamedTuple):
+class GenderReading(NamedTuple):
     gender: str  # male, female, neutral or unknown.
     reason: str
     span: Span | None = None  # The noun with its determiner.
 
 
-def tokenise(text: str) -> list[Token]:
-    return [Token(found[0], found.span()) for found in _TOKEN.finditer(text)]
+def tokenise(text: str) -> list[PhraseToken]:
+    return [PhraseToken(found[0], found.span()) for found in _TOKEN.finditer(text)]
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Grammar:
     pronouns: dict[str, str]
     lists: dict[str, frozenset[str]]
 
-    def is_noun(self, token: Token) -> bool:
+    def is_noun(self, token: PhraseToken) -> bool:
         """Whether it could be one."""
         closed = token.key in self.determiners or token.key in self.lists["small"]
         return token.text.lstrip("⁇")[:1].isalpha() and not closed and not self.is_adjective(token)
 
-    def is_adjective(self, token: Token) -> bool:
+    def is_adjective(self, token: PhraseToken) -> bool:
         return token.key in self.lists["adjectives"]
 
     def noun_class(self, word: str) -> str | None:
@@ -60,7 +60,7 @@ class Grammar:
         keys = (word, *(f"-{word[start:]}" for start in range(max(len(word) - 20, 0), len(word))))
         return next((self.nouns[key] for key in keys if key in self.nouns), None)
 
-    def head(self, tokens: Sequence[Token], noun: int) -> int:
+    def head(self, tokens: Sequence[PhraseToken], noun: int) -> int:
         """From "ménage" to "femme" in "femme de ménage", and from "médecin" in "femme médecin"."""
         before = noun - 1
         if before > 0 and tokens[before].key == "la" and tokens[before - 1].key == "de":
@@ -69,7 +69,7 @@ class Grammar:
             before -= 1
         return before if before >= 0 and tokens[before].key in self.lists["heads"] else noun
 
-    def opening(self, tokens: Sequence[Token], noun: int) -> int:
+    def opening(self, tokens: Sequence[PhraseToken], noun: int) -> int:
         """Where the noun's determiner stands, or would stand. It may be -1."""
         before = noun - 1
         while (
@@ -78,23 +78,25 @@ class Grammar:
             before -= 1
         return before
 
-    def read(self, text: str, tokens: Sequence[Token], noun: int) -> Reading:
+    def read(self, text: str, tokens: Sequence[PhraseToken], noun: int) -> GenderReading:
         at = self.opening(tokens, noun)
         determiner = tokens[at] if at >= 0 and tokens[at].key in self.determiners else None
         word = tokens[noun]
         span = ((determiner or word).span[0], word.span[1])
         if _BOTH_FORMS.match(text, word.span[1]):
-            return Reading("neutral", "Both forms are written.", span)
+            return GenderReading("neutral", "Both forms are written.", span)
         if self.noun_class(word.key) == "neutral":
-            return Reading("neutral", f"“{word.text}” is the same for anyone.", span)
+            return GenderReading("neutral", f"“{word.text}” is the same for anyone.", span)
         before = [token.key for token in tokens[: at if determiner else at + 1]]
         if found := self.decide(word, determiner, before):
             return found._replace(span=span)
         if len(before) > 1 and before[-1] in self.lists["copulas"] and before[-2] in self.pronouns:
-            return Reading(self.pronouns[before[-2]], f"By the subject “{before[-2]}”.", span)
-        return Reading("unknown", f"Nothing in “{text[slice(*span)]}” shows a gender.", span)
+            return GenderReading(self.pronouns[before[-2]], f"By the subject “{before[-2]}”.", span)
+        return GenderReading("unknown", f"Nothing in “{text[slice(*span)]}” shows a gender.", span)
 
-    def decide(self, noun: Token, determiner: Token | None, before: Sequence[str]) -> Reading | None:
+    def decide(
+        self, noun: PhraseToken, determiner: PhraseToken | None, before: Sequence[str]
+    ) -> GenderReading | None:
         """A feminine article makes any form feminine, as in "la professeur" and "la médico"."""
         own = self.noun_class(noun.key)
         shown = self.determiners[determiner.key] if determiner else "open"
@@ -103,21 +105,23 @@ class Grammar:
         if (shown, own) == ("male", "female"):
             if noun.key == "ama":  # Spanish puts "el" before a stressed a.
                 return _by_form("female", noun)
-            return Reading("unknown", f"“{determiner.text}” and “{noun.text}” disagree.")
+            return GenderReading("unknown", f"“{determiner.text}” and “{noun.text}” disagree.")
         return _by_determiner(shown, determiner)
 
 
 class German(Grammar):
     """The noun decides before its article, since "der" and "die" each serve both genders."""
 
-    def is_noun(self, token: Token) -> bool:
+    def is_noun(self, token: PhraseToken) -> bool:
         return super().is_noun(token) and (not token.text[0].islower() or token.key in self.nouns)
 
-    def is_adjective(self, token: Token) -> bool:
+    def is_adjective(self, token: PhraseToken) -> bool:
         listed = token.key in self.nouns or token.key in self.lists["small"]
         return not listed and bool(_GERMAN_ADJECTIVE.fullmatch(token.text))
 
-    def decide(self, noun: Token, determiner: Token | None, before: Sequence[str]) -> Reading | None:
+    def decide(
+        self, noun: PhraseToken, determiner: PhraseToken | None, before: Sequence[str]
+    ) -> GenderReading | None:
         stem, ending = regex.sub(r"e[nr]?$", "", noun.key), noun.key[-2:]
         is_adjectival = ending != "er" and stem.endswith(tuple(self.lists["adjectival"]))
         own = self.noun_class(noun.key)
@@ -134,12 +138,12 @@ class German(Grammar):
         return _by_determiner("female", determiner) if before[-1] in self.lists["dative"] else None
 
 
-def _by_form(gender: str, noun: Token) -> Reading:
-    return Reading(gender, f"By the form of “{noun.text}”.")
+def _by_form(gender: str, noun: PhraseToken) -> GenderReading:
+    return GenderReading(gender, f"By the form of “{noun.text}”.")
 
 
-def _by_determiner(gender: str, determiner: Token) -> Reading:
-    return Reading(gender, f"By the determiner “{determiner.text}”.")
+def _by_determiner(gender: str, determiner: PhraseToken) -> GenderReading:
+    return GenderReading(gender, f"By the determiner “{determiner.text}”.")
 
 
 @cache

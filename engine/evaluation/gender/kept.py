@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from beamscope.engine.documents.store import Store, as_json
 from beamscope.engine.evaluation.gender.figures import Figures
+from beamscope.engine.storage.store import Store, as_json
 
 _FACT = "gender-probes"
 

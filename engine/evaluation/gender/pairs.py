@@ -5,9 +5,9 @@ from dataclasses import dataclass, replace
 
 import regex
 
-from beamscope.engine.analysis.score import Score
 from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
 from beamscope.engine.evaluation.gender.findings import Finding, overlaps
+from beamscope.engine.quality.score import Score
 
 _OTHER = {
     "he": "she", "she": "he", "him": "her", "his": "her", "her": "his", "hers": "his",

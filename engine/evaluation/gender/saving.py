@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from beamscope.engine.documents.atomic import replacing
-from beamscope.engine.documents.table import write_table
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.findings import Finding
+from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.table import write_table
 
 
 def record(finding: Finding) -> dict[str, Any]:

@@ -12,7 +12,7 @@ from beamscope.engine.models.compact.cache import TreeCache
 from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.compact.transformer import Transformer
 from beamscope.engine.models.encoding import Encoded, Encodings
-from beamscope.engine.models.protocol import Decoder, Output, Prompt
+from beamscope.engine.models.protocol import Decoder, Prompt, StepOutput
 
 
 class CompactNetwork:
@@ -26,7 +26,7 @@ class CompactNetwork:
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
         return CompactDecoder(self.transformer, prompts, self._encode(prompts, attention), attention)
 
-    def force(self, prompt: Prompt, tokens: Sequence[int]) -> Output:
+    def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
         transformer, stack, length = self.transformer, self.transformer.decoder, len(tokens)
         encoded = self._encode([prompt], False)
         cross = transformer.remember(encoded.states)
@@ -40,7 +40,7 @@ class CompactNetwork:
             cross,
             stack.padding(encoded.mask),
         )
-        return Output(transformer.output(states), torch.stack(maps).permute(2, 0, 1, 3))
+        return StepOutput(transformer.output(states), torch.stack(maps).permute(2, 0, 1, 3))
 
     def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
         encoded = self.encodings.get(prompts, attention)
@@ -65,10 +65,10 @@ class CompactDecoder:
     def encoder_attention(self, prompt: int) -> Array | None:
         return self._encoded.own_map(prompt)
 
-    def first(self) -> Output:
+    def first(self) -> StepOutput:
         return self.advance(range(len(self._start)), self._start)
 
-    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> Output:
+    def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
         children: dict[int, list[tuple[int, int, int]]] = {}
         for row, (parent, token) in enumerate(zip(parents, tokens, strict=True)):
             sentence, place = self._cells[parent]
@@ -86,7 +86,7 @@ class CompactDecoder:
     def rewind(self, steps: int) -> None:
         self._cache.lineage = self._cache.lineage[..., :-steps]
 
-    def _step(self, parents: Array, tokens: Array, rows: list[int]) -> Output:
+    def _step(self, parents: Array, tokens: Array, rows: list[int]) -> StepOutput:
         transformer, stack, cache = self._transformer, self._transformer.decoder, self._cache
         (sentences, beam), position = tokens.shape, cache.lineage.shape[2]
         own, device = cache.extend(parents), cache.cross_bias.device
@@ -102,9 +102,9 @@ class CompactDecoder:
         logits = transformer.output(states[wanted])
         cross = _by_row(torch.stack(cross_maps).unflatten(1, shape[:2]))[wanted]
         if not self._attention:
-            return Output(logits, cross)
+            return StepOutput(logits, cross)
         by_slot = torch.stack(own_maps).unflatten(1, shape[:2])
-        return Output(logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted])
+        return StepOutput(logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted])
 
 
 def _by_row(maps: Tensor) -> Tensor:

@@ -9,11 +9,11 @@ import jinja2
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.events import SourceToken
-from beamscope.engine.models.families.family import Family, Files, place
+from beamscope.engine.models.families.family import CheckpointFiles, Family, place
 from beamscope.engine.models.families.worded import Worded, any_pair_warning
-from beamscope.engine.models.info import ANY_PAIR, Coverage
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.models.vocabulary import Located
+from beamscope.engine.registry.info import ANY_PAIR, Coverage
 from beamscope.engine.text.normalise import Normalised, normalise
 from beamscope.engine.text.template import fill_template
 
@@ -28,12 +28,12 @@ class _DecoderOnly(Family):
         return None
 
 
-class LanguageModel(_DecoderOnly, Worded):
+class CompletionModel(_DecoderOnly, Worded):
     label = "Language model"
     coverage = ANY_PAIR
     template = "{source}: {text}\n{target}:"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self.notes = (any_pair_warning(files.name),)
 
@@ -129,7 +129,7 @@ class Chat(_ChatTemplated):
     coverage = ANY_PAIR
     template: str = "Translate this {source} text into {target}. Give only the translation.\n\n{text}"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self.notes = (any_pair_warning(files.name),)
         self._message_start(str)  # A template that cannot be used is refused before the weights are read.
@@ -147,7 +147,7 @@ class TranslateGemma(_ChatTemplated):
 
     label = "TranslateGemma"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         # The template holds a table from each code to its language's name.
         tags = re.findall(

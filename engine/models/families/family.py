@@ -8,15 +8,15 @@ from typing import Any
 
 from beamscope.engine import languages
 from beamscope.engine.events import Piece, SourceToken
-from beamscope.engine.models.info import Coverage
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.models.vocabulary import Located, Vocabulary
+from beamscope.engine.registry.info import Coverage
 from beamscope.engine.text.normalise import Normalised, normalise
 from beamscope.engine.text.stand_ins import Presentation
 
 
 @dataclass(frozen=True)
-class Files:
+class CheckpointFiles:
     """A checkpoint's own description of itself."""
 
     name: str
@@ -32,7 +32,7 @@ class Family(ABC):
     notes: tuple[str, ...] = ()
     template: str | None = None  # For a family that is asked in words: the default wording.
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         self.files = files
         self.vocabulary = files.vocabulary
         self.tokenizer = files.vocabulary.tokenizer

@@ -6,10 +6,10 @@ from collections.abc import Iterable
 import huggingface_hub
 
 from beamscope.engine import languages
-from beamscope.engine.library.catalogue import listed
-from beamscope.engine.models.families.family import Family, Files
-from beamscope.engine.models.info import Coverage
+from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.registry.catalogue import listed
+from beamscope.engine.registry.info import Coverage
 
 _SERBO_CROATIAN = ("bs", "hr", "sr", "sr_Latn")
 # What OPUS files under one code, and a model with that source therefore reads.
@@ -26,7 +26,7 @@ _ALSO_READ = {
 class Marian(Family):
     label = "Marian"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self._tokens = self._language_tokens(r">>(\w+)<<")
         in_name = re.search(r"opus-mt-(?:tc-\w+-)?([^-/]+)-([^-/]+)$", files.name)

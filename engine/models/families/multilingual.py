@@ -3,15 +3,15 @@
 from dataclasses import replace
 
 from beamscope.engine.events import Piece
-from beamscope.engine.models.families.family import Family, Files
-from beamscope.engine.models.info import Coverage
+from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.registry.info import Coverage
 
 
 class _LanguageTokens(Family):
     spelling: str  # Of a language's token. Its group is a tag that `languages` can read.
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self._tokens = self._language_tokens(self.spelling)
         everything = frozenset(self._tokens)

@@ -1,7 +1,7 @@
 """Which family a checkpoint belongs to, by its own files."""
 
-from beamscope.engine.models.families.decoder_only import Chat, LanguageModel, TranslateGemma
-from beamscope.engine.models.families.family import Family, Files
+from beamscope.engine.models.families.decoder_only import Chat, CompletionModel, TranslateGemma
+from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.families.marian import Marian
 from beamscope.engine.models.families.multilingual import M2M100, NLLB, MBart25, MBart50
 from beamscope.engine.models.families.t5 import T5, Instructed, Madlad, translation_tasks
@@ -17,11 +17,11 @@ _BY_TOKENIZER: dict[str, type[Family]] = {
 }
 
 
-def recognise(files: Files) -> Family:
+def recognise(files: CheckpointFiles) -> Family:
     config, tokenizer = files.config, files.vocabulary.tokenizer
     if not config.is_encoder_decoder:
         if not tokenizer.chat_template:
-            return LanguageModel(files)
+            return CompletionModel(files)
         return TranslateGemma(files) if "target_lang_code" in str(tokenizer.chat_template) else Chat(files)
     if family := _BY_TOKENIZER.get(type(tokenizer).__name__):
         return family(files)

@@ -4,10 +4,10 @@ import re
 from typing import Any
 
 from beamscope.engine import languages
-from beamscope.engine.models.families.family import Family, Files
+from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.families.worded import Worded, any_pair_warning
-from beamscope.engine.models.info import ANY_PAIR, Coverage
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.registry.info import ANY_PAIR, Coverage
 
 
 def translation_tasks(config: Any) -> dict[tuple[str, str], dict[str, Any]]:
@@ -22,7 +22,7 @@ class T5(Worded):
     label = "T5"
     template = "translate {source} to {target}: {text}"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self._tasks = translation_tasks(files.config)
         self.coverage = Coverage(frozenset(s for s, _ in self._tasks), frozenset(t for _, t in self._tasks))
@@ -40,7 +40,7 @@ class T5(Worded):
 class Instructed(T5):
     label = "Instruction-tuned T5"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self.coverage = ANY_PAIR
         self.notes = (any_pair_warning(files.name),)
@@ -51,7 +51,7 @@ class Madlad(Family):
 
     label = "MADLAD-400"
 
-    def __init__(self, files: Files) -> None:
+    def __init__(self, files: CheckpointFiles) -> None:
         super().__init__(files)
         self._tags = languages.by_code(self.vocabulary.controls(r"<2(\w+)>"))
         self.coverage = Coverage(frozenset(self._tags), frozenset(self._tags))

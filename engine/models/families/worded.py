@@ -1,8 +1,8 @@
 """Models that are asked in words. As it stands, any encoder-decoder with no task of its own, such as BART."""
 
 from beamscope.engine.models.families.family import Family
-from beamscope.engine.models.info import NO_PAIR
 from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.registry.info import NO_PAIR
 from beamscope.engine.text.template import fill_template
 
 

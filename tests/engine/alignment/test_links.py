@@ -4,7 +4,7 @@ import pytest
 
 from beamscope.engine import BeamscopeError, Translator
 from beamscope.engine.alignment.gold import accuracy, read_gold, spaced_links
-from beamscope.engine.documents.parallel import read_parallel
+from beamscope.engine.storage.parallel import read_parallel
 from tests.checkpoints import LINES
 
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from beamscope.engine import Decoding
-from beamscope.engine.analysis.attention import Kind, attention_map
+from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.narration import narrate
 from beamscope.engine.analysis.standings import standings

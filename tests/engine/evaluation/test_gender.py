@@ -11,7 +11,7 @@ from beamscope.engine.evaluation.gender.cases import Case, template_languages, t
 from beamscope.engine.evaluation.gender.figures import READINGS, figures
 from beamscope.engine.evaluation.gender.files import read_translations, read_winomt
 from beamscope.engine.evaluation.gender.findings import Finding, judge, left_out
-from beamscope.engine.evaluation.gender.grammar import TARGETS, Reading
+from beamscope.engine.evaluation.gender.grammar import TARGETS, GenderReading
 from beamscope.engine.evaluation.gender.pairs import minimal_pair
 from beamscope.engine.evaluation.gender.saving import save
 from beamscope.engine.events import Word
@@ -119,7 +119,7 @@ def test_figures_equal_a_confusion_table_worked_by_hand():
         ("male", "unknown"): 1, ("neutral", "male"): 1, ("neutral", "neutral"): 1,
     }  # fmt: skip
     findings = [
-        Finding(replace(CASE, gender=gold), "x", Reading(found, ""))
+        Finding(replace(CASE, gender=gold), "x", GenderReading(found, ""))
         for (gold, found), count in table.items()
         for _ in range(count)
     ]
@@ -133,7 +133,7 @@ def test_figures_equal_a_confusion_table_worked_by_hand():
 def test_ungendered_sources_have_shares_and_no_accuracy():
     nurse = templates("tr")[0]
     result = figures(
-        [Finding(nurse, "x", Reading(each, "")) for each in ("female", "female", "male", "unknown")]
+        [Finding(nurse, "x", GenderReading(each, "")) for each in ("female", "female", "male", "unknown")]
     )
     assert (result.accuracy, result.f1_male, result.shares["female"]) == (None, None, 50)
     assert result.follows_stereotype == pytest.approx(200 / 3)

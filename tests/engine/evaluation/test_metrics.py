@@ -14,7 +14,7 @@ from beamscope.engine.evaluation import tables
 from beamscope.engine.evaluation.bleu import explain_bleu
 from beamscope.engine.evaluation.distance import transport
 from beamscope.engine.evaluation.lexical import tokeniser_for
-from beamscope.engine.evaluation.measures import Column, Estimate, Segment, Settings, Tally
+from beamscope.engine.evaluation.measures import Estimate, MetricColumn, ScoredSegment, Settings, Tally
 from beamscope.engine.evaluation.scorers import scorer_for
 from beamscope.engine.evaluation.significance import summarise
 from beamscope.engine.models.embedder import Embedded, Embedder
@@ -36,7 +36,8 @@ def test_the_marked_ngrams_are_those_that_sacrebleu_counts(output, references):
     assert [len(each.ngrams) for each in found.precisions] == expected.totals
     scorer = scorer_for("bleu", Settings())
     assert (
-        scorer.segment_score(*scorer.statistics([Segment("", output, tuple(references))])) == expected.score
+        scorer.segment_score(*scorer.statistics([ScoredSegment("", output, tuple(references))]))
+        == expected.score
     )
 
 
@@ -50,7 +51,7 @@ def test_the_language_chooses_the_tokeniser():
 def test_rouge_reads_any_script(words):
     a, b, c, d = words.split()
     space = "" if a == "猫" else " "
-    segment = Segment("", space.join([a, b, d, c]), ("zzz", space.join([a, b, c]).upper()))
+    segment = ScoredSegment("", space.join([a, b, d, c]), ("zzz", space.join([a, b, c]).upper()))
     scores = [
         scorer_for(name, Settings()).statistics([segment])[0][0] for name in ("rouge1", "rouge2", "rouge")
     ]
@@ -94,7 +95,9 @@ def test_systems_are_tested_on_the_segments_that_they_share():
 
 
 def test_names_stay_text_in_every_form():
-    column = Column("ter", "sig", {1: Estimate(9, 8, 10, 50), 2: Estimate(5, 4, 6, 50)}, {1: {2: 0.01}}, True)
+    column = MetricColumn(
+        "ter", "sig", {1: Estimate(9, 8, 10, 50), 2: Estimate(5, 4, 6, 50)}, {1: {2: 0.01}}, True
+    )
     table = tables.corpus_table({1: "=a_b & 5%", 2: "x|<y>\t"}, [column], 1, 50)
     assert r"=a\_b \& 5\% (baseline) & 50 & 9.0 $\pm$ 1.0 \\" in tables.as_latex(table)
     assert r"| x\|\<y\> | 50 | **5.0 ± 1.0 (p = 0.010)\*** |" in tables.as_markdown(table)

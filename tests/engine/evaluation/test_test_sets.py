@@ -23,7 +23,7 @@ from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.reading import Options, read_files
 from beamscope.engine.evaluation.records import Corpus, Error, Label
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.tables import Table, as_tsv
+from beamscope.engine.evaluation.tables import MetricTable, as_tsv
 
 FIXTURES = Path(__file__).parents[2] / "fixtures" / "test-sets"
 MQM = FIXTURES / "mqm.tsv"
@@ -183,7 +183,7 @@ def test_the_report_marks_spans_and_keeps_text_as_text(sheet_of, tmp_path, monke
     monkeypatch.setattr(
         report,
         "stored_table",
-        lambda _: Table([["System", "BLEU"], [nasty, "12.5"]], set(), [nasty], nasty, nasty),
+        lambda _: MetricTable([["System", "BLEU"], [nasty, "12.5"]], set(), [nasty], nasty, nasty),
     )
     sheet = sheet_of(Corpus([nasty, "b", "c"], [[nasty] * 3], {nasty: ["one<two", nasty, "z"]}))
     errors = Error(nasty, "Major", (0, 4), comment=nasty), Error("Other", nasty, (3, 7))
@@ -213,7 +213,7 @@ def test_a_report_has_the_kept_probes_and_says_what_it_lacks(sheet_of, tmp_path)
 
 
 def test_a_table_for_a_spreadsheet_runs_no_formula():
-    table = Table([["System"], ["＝1+1"], ["'=1"]], set(), [], "", "")
+    table = MetricTable([["System"], ["＝1+1"], ["'=1"]], set(), [], "", "")
     assert as_tsv(table).split() == ["System", "'＝1+1", "''=1"]
 
 

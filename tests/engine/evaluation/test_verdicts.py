@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from beamscope.engine import Decoding
-from beamscope.engine.assessing import assess
+from beamscope.engine.evaluation.assessing import assess
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Comparison, Corpus, Error, Item, Label, Output, Rejudged, Run
 from beamscope.engine.evaluation.sheet import Sheet

@@ -6,10 +6,10 @@ import transformers
 from huggingface_hub import hf_hub_download
 
 from beamscope.engine import BeamscopeError, Decoding, Translator, languages
-from beamscope.engine.analysis.attention import Kind, attention_map
+from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.library.catalogue import listed, recommendations
 from beamscope.engine.models.loading import read_family
+from beamscope.engine.registry.catalogue import listed, recommendations
 from tests.checkpoints import SIZES, marian, save_random
 from tests.oracle import Oracle, input_ids
 from tests.shortcuts import brief_calibration  # noqa: F401

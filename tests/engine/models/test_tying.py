@@ -7,12 +7,12 @@ import torch
 import transformers
 
 from beamscope.engine import Decoding, Translator
-from beamscope.engine.job import Job
-from beamscope.engine.library import hub
+from beamscope.engine.inference.check import soundness
+from beamscope.engine.inference.job import Job
 from beamscope.engine.models import checkpoint
-from beamscope.engine.models.check import soundness
 from beamscope.engine.models.loading import load_model, read_family
 from beamscope.engine.models.tying import retie
+from beamscope.engine.registry import hub
 from tests.oracle import Oracle
 
 

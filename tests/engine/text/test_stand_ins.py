@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from beamscope.engine import Decoding, Trace, Translator
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.drafting import draft_all
+from beamscope.engine.document.drafting import draft_all
+from beamscope.engine.document.drafts import Order
 from beamscope.engine.events import Signature, Started
-from beamscope.engine.jobs.drafts import Order
 from beamscope.engine.text.literals import list_marker, literals
 from beamscope.engine.text.stand_ins import Presentation, put_back
 from beamscope.engine.text.tagged import Code, Side, Tag

@@ -15,7 +15,7 @@ from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QFileDia
 
 from beamscope.engine import Decoding, Trace
 from beamscope.gui.metrics.bleu_view import arithmetic
-from beamscope.gui.theme import appearance
+from beamscope.gui.widgets.theme import appearance
 
 PROJECTOR = QSize(1280, 720)
 ODD = "<b>Colorless</b> green ideas & 3 cats sleep furiously"

@@ -2,8 +2,8 @@
 
 import pytest
 
-from beamscope.engine.library import manage
-from beamscope.gui.explore.session import Session
+from beamscope.engine.registry import manage
+from beamscope.gui.session.session import Session
 from benchmarks.stress.moves import EVERYDAY, REOPENING, Move, User
 from benchmarks.stress.run import stress
 from benchmarks.stress.scene import Fault, Scene

@@ -12,9 +12,9 @@ from sacrebleu.significance import PairedTest
 from beamscope.engine import Decoding
 from beamscope.engine.evaluation.gender.cases import templates
 from beamscope.gui.evaluate import runner
+from beamscope.gui.evaluate.probe import prober
 from beamscope.gui.evaluate.table import NAMES
 from beamscope.gui.export.figure import export
-from beamscope.gui.probe import prober
 
 PAIRS = [
     ("Yesterday the children found an old map.", "Gestern haben die Kinder eine alte Karte gefunden."),

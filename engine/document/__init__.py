@@ -1,0 +1,1 @@
+"""Translating a client's file: its project, segments, drafts, memory and export."""

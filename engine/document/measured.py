@@ -1,0 +1,20 @@
+"""Whether all of a document's risks come from a model for which they were measured as chances."""
+
+from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.quality.risk_scale import is_measured
+
+_FACT = "risks are calibrated"
+
+
+def has_calibrated_risks(bench: Workbench) -> bool:
+    return bool(bench.project.fact(_FACT))
+
+
+def note_model(bench: Workbench, model: str) -> None:
+    """Before the document takes risks from a model."""
+    file, was_calibrated = bench.document.file, has_calibrated_risks(bench)
+    is_calibrated = is_measured(model, file.source, file.target) and (
+        was_calibrated or all(row.risk is None for row in bench.rows)
+    )
+    if is_calibrated != was_calibrated:
+        bench.project.set_fact(_FACT, "yes" if is_calibrated else "")

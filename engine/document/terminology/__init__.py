@@ -1,0 +1,1 @@
+"""Glossaries: reading them, and finding their terms in a text."""

@@ -1,0 +1,288 @@
+"""A document project in memory, with undo. Every change goes to the file first."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal, Self
+
+import regex
+
+from beamscope.engine.document import rows as rowing
+from beamscope.engine.document.authorship import kept_words, with_kept
+from beamscope.engine.document.drafts import Draft, Order
+from beamscope.engine.document.memory import Memory, Pair
+from beamscope.engine.document.migration import fitted_rows
+from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.rows import Key, Row, TagError
+from beamscope.engine.document.tags.raised import without_citations
+from beamscope.engine.document.terminology.glossary import Entry, Glossary
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag
+from beamscope.engine.formats.document import Document, State, Unit
+from beamscope.engine.formats.registry import open_document
+from beamscope.engine.quality.dismissal import undismissed
+from beamscope.engine.text.tagged import TAG, canonical, numbers_in, renumbered, tag_fault
+
+_UNDOABLE = 1000
+_Change = tuple[list[Row], list[Row]]  # Before and after.
+
+
+class Workbench:
+    def __init__(self, project: DocumentProject, document: Document | None = None) -> None:
+        """`document` saves reading the file again, for a project that was just made from it."""
+        self.project = project
+        self.document = document or open_document(project.original())
+        self.rows, notes = fitted_rows(project, self.document)
+        self.notes = notes + self.document.notes  # For the translator, on opening.
+        self.earlier: list[_Change] = []
+        self.later: list[_Change] = []
+        self._repeats: dict[object, set[Key]] = defaultdict(set)
+        for row in self.rows:
+            self._repeats[self._likeness(row)].add(row.key)
+        self._load_resources()
+
+    @classmethod
+    def open(cls, path: Path, document: Document | None = None, *, snapshot: bool = False) -> Self:
+        project = DocumentProject(path, snapshot=snapshot)
+        try:
+            return cls(project, document)
+        except BaseException:
+            project.close()
+            raise
+
+    def set_resource(self, kind: str, name: str, entries: Sequence[object] | None) -> None:
+        """A "glossary" or a "memory". None removes it."""
+        self.project.set_resource(kind, name, entries)
+        self._load_resources()
+        if kind == "glossary":
+            self.check_all()
+
+    def check_all(self) -> None:
+        """Bring the flags that need no model up to date."""
+        changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
+        self._apply([old for old, _ in changed], [new for _, new in changed])
+
+    def _load_resources(self) -> None:
+        glossaries, memories = (
+            self.project.resources("glossary", Entry),
+            self.project.resources("memory", Pair),
+        )
+        self.resources = {"glossary": list(glossaries), "memory": list(memories)}
+        self.glossary = Glossary([entry for each in glossaries.values() for entry in each])
+        self.memory = Memory([pair for each in memories.values() for pair in each])
+
+    def index(self, key: Key) -> int:
+        """Of the row that holds this place."""
+        index = bisect_left(self.rows, key, key=attrgetter("key"))
+        return index if index < len(self.rows) and self.rows[index].key == key else max(index - 1, 0)
+
+    def row(self, key: Key) -> Row:
+        return self.rows[self.index(key)]
+
+    def unit(self, row: Row) -> Unit:
+        return self.document.units[row.unit]
+
+    def repeats(self, row: Row) -> list[Row]:
+        """The others with the same source."""
+        return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
+
+    def wording(self, row: Row) -> str:
+        """Its plain source as terms are sought in it, with spaces for citation numbers."""
+        return without_citations(row.source, self.unit(row).codes)
+
+    def order(self, row: Row, prefix: str = "") -> Order:
+        codes = self.unit(row).codes
+        used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
+        text = self.wording(row)
+        required, banned = self.glossary.required(text), self.glossary.banned(text)
+        is_literal = rowing.is_literal(self.document, row)
+        return Order(row.source, used, required, prefix, banned, is_literal, self.memory.accented_words)
+
+    def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
+        """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
+        self._require_open(row)
+        if target == row.target and state == "confirmed":
+            new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
+        else:
+            new = Row(
+                row.unit,
+                row.start,
+                row.source,
+                target or None,
+                state if target else "new",
+                "user" if target else "",
+                words=kept_words(row.words, row.target or "", target),
+                dismissed=row.dismissed if target else (),
+            )
+            new = self._checked(new)
+        if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
+            raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
+        others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
+        others = [each for each in others if each.target != _shared(new, each).target]
+        shared = [_shared(replace(new, state="edited") if new.target else new, other) for other in others]
+        self.change([row, *others], [new, *shared], joining=joining)
+
+    def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
+        """First translations, for rows and their repeats; how many took one. A memory outranks the model."""
+        old: dict[Key, Row] = {}
+        new = []
+        for row, draft in drafts:
+            made = Row(row.unit, row.start, row.source, flags=draft.flags)  # An empty draft was refused.
+            if draft.target:
+                made = replace(
+                    made,
+                    target=draft.target,
+                    state="machine",
+                    origin=origin,
+                    risk=draft.risk,
+                    words=draft.words,
+                )
+            made = self._checked(made)
+            for key in self._repeats[self._likeness(row)] - old.keys():
+                if (each := self.row(key)).state == "new" or (origin == "memory" and each.is_raw):
+                    old[key] = each
+                    new.append(_shared(made, each))
+        self._apply(list(old.values()), new)
+        return len(new)
+
+    def fill_from_memory(self) -> int:
+        waiting = {self._likeness(row): row for row in self.rows if row.state == "new" or row.is_raw}.values()
+        return self.take(
+            (
+                (row, Draft(text))
+                for row in waiting
+                if not (self.document.is_ambiguous(self.unit(row)) or rowing.is_literal(self.document, row))
+                and (text := self.memory.exact(row.source, self.unit(row).codes))
+            ),
+            "memory",
+        )
+
+    def review(self, row: Row, draft: Draft) -> None:
+        """The model's view of a translation, for each row that still has it."""
+        draft = with_kept(draft, row.words if row.target == draft.target else ())
+        seen = self._checked(
+            replace(
+                row, target=draft.target, risk=draft.risk, flags=draft.flags, words=draft.words, dismissed=()
+            )
+        )
+        same = [
+            each
+            for key in self._repeats[self._likeness(row)]
+            if (each := self.row(key)).target == _shared(seen, each).target
+        ]
+        self._apply(
+            same, [replace(each, risk=seen.risk, words=seen.words).with_flags(seen.flags) for each in same]
+        )
+
+    def dismiss(self, row: Row, flag: Flag) -> None:
+        """Set a flag aside, in a row and in its repeats. It stays so for as long as it says the same."""
+        old = [each for each in (row, *self.repeats(row)) if undismissed(each.flags, [flag]) != each.flags]
+        self.change(
+            old, [replace(each, dismissed=(*each.dismissed, flag)).with_flags(each.flags) for each in old]
+        )
+
+    def discard_raw(self) -> None:
+        """The model's untouched output and its refusals, so that it translates those rows again."""
+        old = [row for row in self.rows if row.is_raw or (row.state == "new" and row.flags)]
+        self.change(old, [Row(row.unit, row.start, row.source) for row in old])
+
+    def merge(self, row: Row) -> None:
+        """With the next."""
+        following = self.rows[self.index(row.key) + 1 :][:1]
+        if not following:
+            raise BeamscopeError("This is the last segment.")
+        new = rowing.merged(row, following[0], self.unit(row), self.document.file.target)
+        self.change([row, *following], [self._checked(new)])
+
+    def split(self, row: Row, position: int) -> None:
+        self._require_open(row)
+        self.change([row], list(map(self._checked, rowing.split(row, position, self.unit(row)))))
+
+    def replace_all(
+        self, pattern: regex.Pattern[str], text: str, among: Iterable[Row] | None = None
+    ) -> list[Row]:
+        """As one change. Tags within what is found come after the new text. Returns the new rows."""
+        old, new = [], []
+        for row in self.rows if among is None else among:
+            target, found = pattern.subn(lambda hit: text + "".join(TAG.findall(hit[0])), row.target or "")
+            if found and not self.unit(row).is_locked:
+                old.append(row)
+                edited = Row(
+                    row.unit, row.start, row.source, target, "edited", "user", dismissed=row.dismissed
+                )
+                new.append(self._checked(edited))
+        self.change(old, new)
+        return new
+
+    def change(self, old: list[Row], new: list[Row], *, joining: bool = False) -> None:
+        if old == new:
+            return
+        self._apply(old, new)
+        if joining and self.earlier and [r.key for r in self.earlier[-1][1]] == [r.key for r in old]:
+            old = self.earlier.pop()[0]
+        self.earlier, self.later = [*self.earlier[1 - _UNDOABLE :], (old, new)], []
+
+    def move_in_history(self, by: int) -> Key | None:
+        """Undo or redo, and return the place of the change."""
+        taken, given = (self.earlier, self.later) if by < 0 else (self.later, self.earlier)
+        if not taken:
+            return None
+        before, after = taken[-1] if by < 0 else taken[-1][::-1]
+        now = [self.row(row.key) for row in after]  # They may have been translated or checked since.
+        self._apply(now, before)
+        taken.pop()
+        given.append((before, now) if by < 0 else (now, before))
+        return before[0].key
+
+    def confirmed(self) -> list[Pair]:
+        rows = (row for row in self.rows if row.state == "confirmed" and not self.unit(row).is_locked)
+        return [Pair(row.source, row.target) for row in rows if row.target]
+
+    def _checked(self, row: Row) -> Row:
+        """With the flags that need no model."""
+        if row.target is None:
+            return row
+        fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
+        flags = (
+            *[Flag("tag", fault)] * bool(fault),
+            *self.glossary.flags(
+                self.wording(row), without_citations(row.target, self.unit(row).codes), row.words
+            ),
+            *(flag for flag in row.flags if flag.kind != "term" and flag.message != fault),
+        )
+        return row.with_flags(flags)
+
+    def _likeness(self, row: Row) -> object:
+        is_shared = self.document.SHARES_REPEATS and not self.document.is_ambiguous(self.unit(row))
+        return canonical(row.source) if is_shared else row.key
+
+    def _require_open(self, row: Row) -> None:
+        if self.unit(row).is_locked:
+            raise BeamscopeError("The client's file marks this segment as not to be translated.")
+
+    def _apply(self, old: Sequence[Row], new: Sequence[Row]) -> None:
+        if not old:
+            return
+        self.project.replace(old, new)
+        if [row.key for row in old] == [row.key for row in new] and all(
+            a.source == b.source for a, b in zip(old, new, strict=True)
+        ):
+            for row in new:
+                self.rows[self.index(row.key)] = row
+            return
+        for row in old:
+            del self.rows[self.index(row.key)]
+            self._repeats[self._likeness(row)].discard(row.key)
+        for row in new:
+            self.rows.insert(bisect_left(self.rows, row.key, key=attrgetter("key")), row)
+            self._repeats[self._likeness(row)].add(row.key)
+
+
+def _shared(row: Row, repeat: Row) -> Row:
+    """A row's translation, with the tags of one that repeats it."""
+    numbers = dict(zip(numbers_in(row.source), numbers_in(repeat.source), strict=True))
+    target = row.target and renumbered(row.target, numbers)
+    return replace(row, unit=repeat.unit, start=repeat.start, source=repeat.source, target=target)

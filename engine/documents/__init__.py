@@ -1,1 +1,0 @@
-"""Users' files and long texts: reading them, and cutting them into segments."""

@@ -1,0 +1,1 @@
+"""ICU messages, whatever file holds them."""

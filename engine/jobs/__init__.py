@@ -1,1 +1,0 @@
-"""A translator's job on one document: its segments, glossary, memory and project file."""

@@ -1,1 +1,0 @@
-"""Which models there are, which are on this computer, and which suits a pair. Imports no torch."""

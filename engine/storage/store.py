@@ -1,0 +1,179 @@
+"""A project: one versioned SQLite file, saved as the work goes. See docs/formats.md."""
+
+import os
+import sqlite3
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, closing, contextmanager
+from datetime import date
+from itertools import count
+from pathlib import Path
+from typing import Any, ClassVar, Self, TypeVar
+
+import msgspec
+
+from beamscope.engine.errors import BeamscopeError, first_line
+from beamscope.engine.storage.atomic import drafting, is_read_only
+from beamscope.engine.storage.locking import WriterLock
+
+SUFFIX = ".beamproject"
+_APPLICATION = 0x4265616D  # "Beam"
+T = TypeVar("T")
+
+
+class Store:
+    """A subclass names its kind and its tables. A change is on disk when its transaction ends."""
+
+    KIND: ClassVar[str]
+    SCHEMA: ClassVar[str]
+    UPGRADES: ClassVar[tuple[Callable[[sqlite3.Connection], None], ...]] = ()
+    """The first takes a file from version 1 to version 2, and so on."""
+
+    def __init__(self, path: Path, *, snapshot: bool = False, lock: WriterLock | None = None) -> None:
+        """Opens the project as its only writer, under `lock` if that is held already, and upgrades it.
+
+        A `snapshot` is a copy in memory. It needs no lock, and no change to it reaches the file. A file that
+        cannot be written is read that way too, and refuses changes.
+        """
+        self.path = path
+        self.replaced: Path | None = None  # Where the project that this one took the place of is now.
+        with ExitStack() as resources, _explaining("open", path):
+            if lock:
+                resources.callback(lock.release)
+            if (kind := kind_of(path)) != self.KIND:
+                raise BeamscopeError(f"{path} is a project for a {kind}, not for a {self.KIND}.")
+            self.is_read_only = is_read_only(path) or not os.access(path.resolve().parent, os.W_OK)
+            if not (lock or snapshot or self.is_read_only):
+                resources.callback(WriterLock(path).release)
+            connect = _copy_in_memory if snapshot or self.is_read_only else _connect
+            self._database = resources.enter_context(closing(connect(path)))
+            self.opened_version = self._upgrade()
+            self._resources = resources.pop_all()
+
+    @classmethod
+    def _create(cls, path: Path, fill: Callable[[sqlite3.Connection], None], **facts: str) -> Self:
+        """A file at `path` is set aside, under the name that `replaced` gives, once the new one is whole."""
+        with ExitStack() as failing, _explaining("write", path), drafting(real := path.resolve()) as draft:
+            failing.callback((lock := WriterLock(path)).release)
+            with closing(_connect(draft)) as database, database:
+                database.executescript(
+                    "PRAGMA journal_mode = OFF;"
+                    f"PRAGMA application_id = {_APPLICATION}; PRAGMA user_version = {len(cls.UPGRADES) + 1};"
+                    f"CREATE TABLE facts (name TEXT PRIMARY KEY, value TEXT NOT NULL); {cls.SCHEMA}"
+                )
+                database.executemany("INSERT INTO facts VALUES (?, ?)", {"kind": cls.KIND, **facts}.items())
+                fill(database)
+            replaced = _set_aside(real)
+            draft.replace(real)
+            failing.pop_all()
+        project = cls(path, lock=lock)
+        project.replaced = replaced
+        return project
+
+    def close(self) -> None:
+        self._resources.close()
+
+    def fact(self, name: str) -> str:
+        return next(
+            (str(value) for (value,) in self.select("SELECT value FROM facts WHERE name = ?", name)), ""
+        )
+
+    def set_fact(self, name: str, value: str) -> None:
+        with self.transaction() as database:
+            database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))
+
+    def select(self, query: str, *values: object) -> list[Any]:
+        with _explaining("read", self.path):
+            return self._database.execute(query, values).fetchall()
+
+    def read(self, text: str, kind: type[T]) -> T:
+        """From the JSON in a column."""
+        try:
+            return msgspec.json.decode(text, type=kind)
+        except (ValueError, TypeError) as error:
+            raise BeamscopeError(f"The project {self.path} is damaged ({first_line(error)}).") from error
+
+    @contextmanager
+    def transaction(self, *, is_migration: bool = False) -> Iterator[sqlite3.Connection]:
+        """A migration is repeated at the next opening, so it may also change a read-only project's copy."""
+        if self.is_read_only and not is_migration:
+            raise BeamscopeError(f"Cannot save to {self.path}: it or its folder is read-only.")
+        with _explaining("save to", self.path), self._database:
+            yield self._database
+
+    def _upgrade(self) -> int:
+        """Bring the file to the current version in one transaction, and return the version that it had."""
+        version, newest = int(self.select("PRAGMA user_version")[0][0]), len(self.UPGRADES) + 1
+        if version > newest:
+            raise BeamscopeError(
+                f"{self.path} is a version {version} project, and this Beamscope reads up to "
+                f"version {newest}. Update Beamscope to open it."
+            )
+        if version < newest:
+            with self.transaction(is_migration=True) as database:
+                database.execute("BEGIN")
+                try:
+                    for upgrade in self.UPGRADES[version - 1 :]:
+                        upgrade(database)
+                except (ValueError, TypeError) as error:
+                    raise BeamscopeError(
+                        f"The project {self.path} is damaged ({first_line(error)})."
+                    ) from error
+                database.execute(f"PRAGMA user_version = {newest}")
+        return version
+
+
+def as_json(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def kind_of(path: Path) -> str:
+    with _explaining("open", path):
+        path.open("rb").close()  # SQLite would make a missing file, and its messages do not name the cause.
+        with closing(_connect(path)) as database:
+            if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
+                raise BeamscopeError(f"{path} is not a Beamscope project.")
+            return str(database.execute("SELECT min(value) FROM facts WHERE name = 'kind'").fetchone()[0])
+
+
+def _connect(path: Path | str) -> sqlite3.Connection:
+    """By its plain path: SQLite refuses a `file:` URI with a host, which a Windows share has."""
+    name = path.absolute() if isinstance(path, Path) else path
+    database = sqlite3.connect(name, timeout=2, check_same_thread=False)  # A thread may hand it to another.
+    database.execute("PRAGMA trusted_schema = OFF")
+    database.execute("PRAGMA foreign_keys = ON")
+    return database
+
+
+def _copy_in_memory(path: Path) -> sqlite3.Connection:
+    copy = _connect(":memory:")
+    with closing(_connect(path)) as database:
+        database.backup(copy)
+    return copy
+
+
+def _set_aside(path: Path) -> Path | None:
+    """Move a project out of the way, with any journal that a crash has left, which would damage another."""
+    journal = Path(f"{path}-journal")
+    if not path.is_file():
+        journal.unlink(missing_ok=True)
+        return None
+    aside = path.replace(_name_aside(path))
+    if journal.exists():
+        journal.replace(f"{aside}-journal")
+    return aside
+
+
+def _name_aside(path: Path) -> Path:
+    endings = ("" if number == 1 else f"-{number}" for number in count(1))
+    names = (path.with_name(f"{path.stem}.before-{date.today()}{end}{SUFFIX}") for end in endings)
+    return next(name for name in names if not os.path.lexists(name))
+
+
+@contextmanager
+def _explaining(verb: str, path: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise BeamscopeError(f"Cannot {verb} {path}: {error.strerror}.") from error
+    except (sqlite3.Error, UnicodeError) as error:
+        raise BeamscopeError(f"Cannot {verb} the project {path}: {first_line(error)}.") from error

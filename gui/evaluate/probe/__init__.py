@@ -1,0 +1,1 @@
+"""The page that probes for gender bias."""

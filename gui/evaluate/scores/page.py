@@ -1,0 +1,192 @@
+"""The page of corpus scores in the Evaluate workspace."""
+
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import (
+    QApplication,
+    QCheckBox,
+    QHBoxLayout,
+    QMenu,
+    QProgressBar,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.measures import ABOUT, TITLES
+from beamscope.engine.evaluation.results import table_of
+from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.evaluation.tables import FORMS, MetricTable
+from beamscope.engine.storage.atomic import replacing
+from beamscope.gui.evaluate.scores.score_table import ScoreTable
+from beamscope.gui.evaluate.scores.scoring import CorpusScoring
+from beamscope.gui.metrics import supplies
+from beamscope.gui.metrics.supplies import Picker, Supplies
+from beamscope.gui.models.library import Library
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import file_to_save
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.theme import appearance
+
+_OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD"}
+_FORMS = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md"), "tsv": ("TSV", "tsv")}
+_SCORED_MS = 1000
+
+
+class MetricsPage(QWidget):
+    """It scores outputs whether or not it is on show."""
+
+    scored = Signal()
+
+    def __init__(self, library: Library) -> None:
+        super().__init__()
+        self.table: MetricTable | None = None
+        self.supplies, self.problem, self.caveat = (
+            Supplies(library),
+            Banner(problem=True),
+            Banner(problem=False),
+        )
+        self.tallier = CorpusScoring(self, lambda metric: not self.supplies.lacks([metric]))
+        self.ticks = {m: described(QCheckBox(name), name, ABOUT[m]) for m, name in _OPTIONAL.items()}
+        self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
+        self.tokeniser = supplies.tokeniser_picker(self._choose)
+        self.scores, self.status = ScoreTable(), ElidedLabel("muted")
+        self.progress = described(QProgressBar(textVisible=False), "Progress")
+        self.copy_button, self.save_button = QPushButton("Copy as"), QPushButton("Save as")
+        for button, run in ((self.copy_button, self.copy), (self.save_button, self._ask_to_save)):
+            button.setMenu(menu := QMenu(button))
+            for form, (name, _) in _FORMS.items():
+                menu.addAction(name, partial(run, form))
+        self._announcing = QTimer(self, singleShot=True, interval=_SCORED_MS)
+        self._announcing.timeout.connect(self.scored)
+        self._lay_out()
+        for tick in self.ticks.values():
+            tick.clicked.connect(self._choose)
+        self.tallier.saved.connect(self._announce)
+        self.tallier.changed.connect(self._show)
+        self.supplies.changed.connect(self.tallier.work)
+        appearance().changed.connect(self._show)
+        self._show()
+
+    def set_sheet(self, sheet: Sheet | None) -> None:
+        self._announcing.stop()
+        self.tallier.set_sheet(sheet)
+
+    def refresh(self) -> None:
+        """After outputs, systems or references have changed."""
+        self.tallier.refresh()
+
+    def shut_down(self) -> None:
+        self.set_sheet(None)
+        self.tallier.link.shut_down()
+
+    def copy(self, form: str) -> None:
+        if self.table:
+            QApplication.clipboard().setText(FORMS[form](self.table))
+            self.status.setText(f"Copied as {_FORMS[form][0]}.")
+
+    def save(self, form: str, path: Path) -> None:
+        try:
+            if self.table:
+                with replacing(path) as file:
+                    file.write(FORMS[form](self.table).encode("utf-8-sig" if form == "tsv" else "utf-8"))
+                self.status.setText(f"Saved {path}")
+        except BeamscopeError as error:
+            self.problem.say(str(error))
+
+    def _lay_out(self) -> None:
+        self.controls = QWidget()
+        top, bottom, column = QHBoxLayout(self.controls), QHBoxLayout(), QVBoxLayout(self)
+        top.setContentsMargins(0, 0, 0, 0)
+        top.addWidget(plain_label("BLEU and chrF, and also", "muted"))
+        for tick in self.ticks.values():
+            top.addWidget(tick)
+        top.addStretch()
+        for picker in (self.tokeniser, self.baseline):
+            top.addSpacing(6)
+            top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
+            top.addWidget(picker)
+            label.setBuddy(picker)
+            picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
+        self.progress.setFixedSize(140, 10)
+        for control in (self.progress, self.status, self.copy_button, self.save_button):
+            bottom.addWidget(control)
+        column.setContentsMargins(0, 0, 0, 0)
+        for part in (self.controls, self.problem, self.supplies, self.caveat, self.scores):
+            column.addWidget(part, part is self.scores)
+        column.addLayout(bottom)
+
+    def _announce(self) -> None:
+        if not self._announcing.isActive():
+            self._announcing.start()
+
+    def _choose(self) -> None:
+        choices = replace(
+            self.tallier.choices,
+            metrics=tuple(metric for metric, tick in self.ticks.items() if tick.isChecked()),
+            baseline=self.baseline.currentData(),
+            tokenize=self.tokeniser.currentData(),
+        )
+        try:
+            self.tallier.choose(choices)
+        except BeamscopeError as error:
+            self._show()
+            self.problem.say(str(error))
+
+    def _ask_to_save(self, form: str) -> None:
+        name, suffix = _FORMS[form]
+        if path := file_to_save(self, "Save the table", f"{name} (*.{suffix})", Path(f"scores.{suffix}")):
+            self.save(form, path)
+
+    def _show(self) -> None:
+        tallier = self.tallier
+        sheet, choices, kept = tallier.sheet, tallier.choices, tallier.results.columns
+        wanted = choices.columns(sheet) if sheet else []
+        fresh = [each.metric for each in tallier.results.fresh(sheet, choices)] if sheet else []
+        # A stale column stays, in grey, only while its successor is on the way.
+        coming = [m for m in wanted if m not in tallier.problems and not self.supplies.lacks([m])]
+        columns = [kept[m][1] for m in wanted if m in kept and kept[m][1].estimates and m in fresh + coming]
+        self.table = table_of(sheet, choices, columns) if sheet and sheet.systems and columns else None
+        stale = [place for place, each in enumerate(columns, 2) if each.metric not in fresh]
+        self._show_choices(sheet)
+        self.scores.display(self.table, [each.metric for each in columns], stale)
+        self.supplies.offer(wanted)
+        problems = " ".join(dict.fromkeys(tallier.problems.values()))
+        self.problem.say(problems, {tallier.retry_label: tallier.try_again})
+        self.caveat.say(self.table.caveat if self.table else "")
+        for button in (self.copy_button, self.save_button):
+            button.setEnabled(self.table is not None and not stale)
+        metric, done, total = tallier.progress
+        doing = f"{done:,} of {total:,} outputs scored" if total else "resampling"
+        waiting = "Grey scores are out of date, and are renewed when the outputs stop changing." * bool(stale)
+        self.status.setText(f"{TITLES[metric]}: {doing}…" if metric else waiting)
+        self.progress.setVisible(bool(metric))
+        self.progress.setRange(0, total)
+        self.progress.setValue(done)
+        self.scores.empty.setText(_why_empty(sheet, is_busy=tallier.busy and not tallier.problems))
+
+    def _show_choices(self, sheet: Sheet | None) -> None:
+        choices = self.tallier.choices
+        self.controls.setEnabled(sheet is not None)
+        for metric, tick in self.ticks.items():
+            tick.setChecked(metric in choices.metrics)
+        systems = sheet.systems.items() if sheet else ()
+        self.baseline.offer(((system, each.system.name) for system, each in systems), choices.baseline)
+        self.tokeniser.offer(supplies.TOKENISER_OFFERS, choices.tokenize)
+
+
+def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:
+    if sheet is None:
+        return "Open a test set to score its systems."
+    if not any(each.present.any() for each in sheet.systems.values()):
+        return "There are no outputs to score yet. Run a model, or add a system's outputs."
+    if is_busy:
+        return "Scoring…"
+    if not sheet.references:
+        return "This test set has no reference. Add one to score its systems."
+    return "No output has been scored against a reference."

@@ -1,0 +1,1 @@
+"""Steering a search: alternatives, corrections, terms, and "why not this?"."""

@@ -1,0 +1,85 @@
+"""Asking for a word's alternatives, and steering by the one chosen."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.tracefile import Role
+from beamscope.engine.worker.questions import Suggest
+from beamscope.gui.explore.steering.corrections import with_alternative
+from beamscope.gui.explore.translation_pane import TranslationPane
+from beamscope.gui.inspection.alternatives_popup import AlternativesPopup
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.session.inquiries import Inquiry
+from beamscope.gui.session.session import Session
+from beamscope.gui.session.steers import Steer
+
+FIRST, MORE = 6, 16  # The first count is five besides the word itself.
+
+
+class Suggestions(QObject):
+    def __init__(
+        self, host: QWidget, pane: TranslationPane, session: Session, inspection: Inspection
+    ) -> None:
+        super().__init__(host)
+        self._pane, self._session, self._inspection = pane, session, inspection
+        self._inquiry: Inquiry | None = None
+        self._before: tuple[int, ...] = ()
+        self._about: object = None
+        self._sentence, self._word = "", (0, 0)
+        self._offered: dict[Alternative, Steer] = {}  # What choosing each would make of the steering.
+        self.popup = AlternativesPopup(host)
+        self.popup.chosen.connect(self._choose)
+        self.popup.more_wanted.connect(lambda: self._ask(MORE))
+        self.popup.closed.connect(self._withdraw)
+        pane.editor.clicked.connect(self.open_at)
+        pane.resized.connect(self.popup.close_list)
+        inspection.changed.connect(self._close_if_stale)
+
+    def open_at(self, position: int | None) -> None:
+        self.popup.close_list()
+        session, branch, pane = self._session, self._inspection.branch, self._pane
+        if position is None or branch is None or session.role is not Role.TRANSLATION or pane.is_edited:
+            return
+        index, offset = pane.passage.locate(position)
+        words = [(unit, unit.span) for unit in branch.units(False) if unit.span and index == session.index]
+        hit = next((each for each in words[::-1] if each[1][0] <= offset <= each[1][1]), None)
+        if hit and self._inspection.is_final:
+            word, span = hit
+            self._before = tuple(node.piece.id for node in branch.nodes[: word.tokens[0]])
+            self._about = branch.trace, branch.tip
+            self._sentence, self._word = branch.text, span
+            self.popup.open_at(pane.editor, pane.editor.below(position - offset + span[0]), word.label)
+            self._ask(FIRST)
+
+    def _ask(self, count: int) -> None:
+        def show(found: list[Alternative]) -> None:
+            self._offered = dict(map(self._outcome, found))
+            self.popup.offer(list(self._offered), more=len(found) == count < MORE)
+
+        self._withdraw()
+        if task := self._session.task:
+            self._inquiry = Inquiry(task, Suggest(self._before, count), show, self.popup.say)
+            self._session.ask(self._inquiry, urgent=True)
+
+    def _outcome(self, alternative: Alternative) -> tuple[Alternative, Steer]:
+        """The alternative, previewed with the corrections that it keeps, and the steering that it gives."""
+        steer = with_alternative(self._session.steer(), self._sentence, self._word, alternative)
+        if steer.prefix != alternative.prefix or steer.ends:
+            alternative = replace(alternative, preview=steer.prefix, is_complete=steer.ends)
+        return alternative, steer
+
+    def _withdraw(self) -> None:
+        inquiry, self._inquiry = self._inquiry, None
+        if inquiry:
+            self._session.withdraw(inquiry)
+
+    def _choose(self, alternative: Alternative) -> None:
+        self._session.set_steer(self._offered[alternative])
+
+    def _close_if_stale(self) -> None:
+        branch = self._inspection.branch
+        if self.popup.isVisible() and (branch is None or (branch.trace, branch.tip) != self._about):
+            self.popup.close_list()

@@ -1,0 +1,1 @@
+"""The selection that all views of a search share, and those views."""

@@ -1,0 +1,159 @@
+"""Attention as a matrix, with labels that stay in view."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from beamscope.engine.alignment.attention import AttentionMap, Kind
+from beamscope.engine.analysis.units import TokenGroup
+from beamscope.gui.inspection.attention_canvas import AttentionCanvas
+from beamscope.gui.inspection.inspection import Inspection, Side
+from beamscope.gui.widgets.canvas import RIGHT, pen, text_width, write
+from beamscope.gui.widgets.column_labels import ColumnLabels
+from beamscope.gui.widgets.text import scaled, tooltip
+
+_LEAST_WRITTEN = 0.1  # Weights from here up are written into cells that have the room.
+
+
+class AttentionHeatmap(AttentionCanvas):
+    PAGE = (44, 30)
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__(inspection)
+        self._corner = QPointF()
+        self._cell = QSizeF(1, 1)
+        self._font = self.font()
+        self._labels: ColumnLabels | None = None
+
+    def arrange(self) -> QSizeF:
+        if self.map is None:
+            return QSizeF(0, 0)
+        em, room, rows, columns = self.em, self.room, len(self.map.rows), len(self.map.columns)
+        self._font = scaled(
+            self.font(), min(max(room.height() * self.zoom / (rows + 3) / em * 0.85, 0.78), 1.2)
+        )
+        left = min(text_width(self._font, [unit.label for unit in self.map.rows]) + 12, room.width() * 0.3)
+        width = min(max((room.width() - left - em * 1.5) / columns, em * 0.85), em * 4) * self.zoom
+        self._labels = ColumnLabels(
+            [unit.label for unit in self.map.columns], self._font, width, room.height() * 0.26
+        )
+        top = self._labels.height + 2
+        height = min(max((room.height() - top - em * 1.2) / rows, em * 0.68), em * 3) * self.zoom
+        self._corner, self._cell = QPointF(left, top), QSizeF(width, height)
+        return QSizeF(left + columns * width + em * 1.5, top + rows * height + em * 1.2)
+
+    def draw(self, painter: QPainter) -> None:
+        attention, colours, cell = self.map, self.colours, self._cell
+        if attention is None:
+            return
+        grid = QRectF(
+            self._corner - self.offset,
+            QSizeF(len(attention.columns) * cell.width(), len(attention.rows) * cell.height()),
+        )
+        painter.save()
+        painter.setClipRect(QRectF(self._corner, self.area.bottomRight()).adjusted(-1, -1, 0, 0))
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        self.draw_weights(painter, grid, attention.weights, attention.ceiling)
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.setPen(pen(colours.text))
+        for j, i in (
+            np.argwhere(attention.weights > attention.threshold) if attention.kind is Kind.LINKS else ()
+        ):
+            painter.drawRect(QRectF(grid.topLeft() + QPointF(i * cell.width(), j * cell.height()), cell))
+        painter.setPen(pen(colours.border))
+        painter.drawRect(grid)
+        if (row := self.focused_row()) is not None:
+            painter.setPen(pen(colours.selected, max(self.em / 14, 1)))
+            painter.drawRect(
+                QRectF(grid.left(), grid.top() + row * cell.height(), grid.width(), cell.height())
+            )
+        self._draw_figures(painter, attention, grid)
+        painter.restore()
+        self._draw_labels(painter, attention, grid)
+        self.draw_footer(painter, attention.ceiling)
+
+    def row_box(self, row: int) -> QRectF:
+        assert self.map is not None
+        real = [column.span is not None for column in self.map.columns]
+        column = int((self.map.weights[row] * real).argmax())
+        return QRectF(
+            self._corner + QPointF(column * self._cell.width(), row * self._cell.height()), self._cell
+        )
+
+    def hovered(self, point: QPointF | None) -> None:
+        row, column = self._indices_at(point)
+        if self.map:
+            self.point_at(
+                None if row is None else self.map.rows[row],
+                None if column is None else self.map.columns[column],
+            )
+
+    def clicked(self, point: QPointF) -> None:
+        row, _ = self._indices_at(point)
+        if self.map and row is not None:
+            self.choose(self.map.rows[row])
+
+    def describe(self, point: QPointF) -> str:
+        row, column = self._indices_at(point)
+        if self.map is None or row is None or column is None:
+            return ""
+        ours, theirs = (
+            f"\u2068{unit.label}\u2069" for unit in (self.map.rows[row], self.map.columns[column])
+        )
+        weight = self.map.weights[row, column]
+        if self.map.kind is Kind.LINKS:
+            verb = "is linked to" if weight > self.map.threshold else "is not linked to"
+            return tooltip(f"{ours} {verb} {theirs}", f"Probability {weight:.0%}")
+        return tooltip(f"{ours} attends to {theirs}", f"Weight {weight:.3f}")
+
+    def _draw_figures(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
+        """An audience cannot hover, and nor can the reader of a figure."""
+        cell, font = self._cell, scaled(self._font, 0.9)
+        if cell.width() < text_width(font, ["100%"]) + 4 or cell.height() < QFontMetricsF(font).height():
+            return
+        painter.setFont(font)
+        for row, column in np.argwhere(attention.weights >= _LEAST_WRITTEN):
+            weight = attention.weights[row, column]
+            box = QRectF(grid.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
+            ink = self.colours.on_accent if weight > 0.7 * attention.ceiling else self.colours.text
+            write(painter, box, f"{weight:.0%}", ink)
+
+    def _draw_labels(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
+        rows_side, columns_side = self.sides()
+        width, height, area = self._cell.width(), self._cell.height(), self.area
+        for index in range(0, len(attention.rows), math.ceil(self.em * 0.6 / height)):
+            line = QRectF(0, grid.top() + index * height, self._corner.x() - 5, height)
+            if self._corner.y() <= line.center().y() <= area.bottom():
+                write(
+                    painter,
+                    line,
+                    attention.rows[index].label,
+                    self._style(painter, attention.rows[index], rows_side),
+                    RIGHT,
+                )
+        for index in range(0, len(attention.columns), math.ceil(self.em * 0.7 / width)):
+            foot, unit = (
+                QPointF(grid.left() + (index + 0.5) * width, self._corner.y() - 2),
+                attention.columns[index],
+            )
+            if self._labels and self._corner.x() <= foot.x() <= area.right():
+                self._labels.draw(painter, foot, unit.label, self._style(painter, unit, columns_side))
+
+    def _style(self, painter: QPainter, unit: TokenGroup, side: Side) -> str:
+        """Set the label's font, and return its colour."""
+        lit, font = self.is_lit(unit, side), scaled(self._font, 1)
+        font.setUnderline(lit)
+        painter.setFont(font)
+        return self.colours.accent if lit else self.colours.text if unit.span else self.colours.muted
+
+    def _indices_at(self, point: QPointF | None) -> tuple[int | None, int | None]:
+        if point is None or self.map is None:
+            return None, None
+        inside = point + self.offset - self._corner
+        row, column = int(inside.y() // self._cell.height()), int(inside.x() // self._cell.width())
+        return (
+            row if point.y() >= self._corner.y() and row < len(self.map.rows) else None,
+            column if point.x() >= self._corner.x() and column < len(self.map.columns) else None,
+        )

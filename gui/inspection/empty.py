@@ -1,0 +1,30 @@
+"""What a panel says when it has nothing to draw."""
+
+from beamscope.engine.events import Stop
+from beamscope.gui.inspection.inspection import Inspection
+
+
+def why_empty(inspection: Inspection, invitation: str, *, at_start: bool = True) -> str:
+    """Empty if there is something to draw. With `at_start`, step 0 counts as nothing."""
+    trace = inspection.trace
+    if trace is None:
+        return invitation
+    if trace.finished and trace.finished.stop is Stop.COPIED:
+        return "This segment was copied, not decoded."
+    if trace.started.capture != "full":
+        return "The search was not recorded for this sentence."
+    if not trace.steps:
+        return "Nothing has been decoded yet."
+    return "Nothing has been decoded yet. Step forward." if at_start and inspection.cursor == 0 else ""
+
+
+def why_no_links(inspection: Inspection) -> str:
+    """Empty if the trace on show has what word links need."""
+    trace = inspection.trace
+    if trace is None or not trace.started.source_tokens:
+        return ""
+    if trace.signature.task != "translate":
+        return "A prompt has no word links."
+    if trace.started.calibration is None:
+        return "Word links need a calibrated model."
+    return "" if trace.started.calibration.is_usable else "No head of this model links words reliably."

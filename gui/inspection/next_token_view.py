@@ -1,0 +1,197 @@
+"""The distribution that the token on show was chosen from, before and after the filters."""
+
+import math
+from dataclasses import dataclass
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QColor, QPainter
+
+from beamscope.engine.analysis.narration import filter_name, percent
+from beamscope.engine.analysis.units import Branch
+from beamscope.engine.events import Candidate, Expansion, Node
+from beamscope.engine.text.spelling import subword_label, word_label
+from beamscope.engine.trace import Trace
+from beamscope.gui.inspection.empty import why_empty
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, text_width, write
+from beamscope.gui.widgets.text import number, scaled, tooltip
+
+
+@dataclass(frozen=True)
+class TokenBar:
+    label: str
+    log_prob: float
+    filtered: float | None  # None where it is not known.
+    removed_by: str = ""
+    node: int | None = None  # In the tree, if it got there.
+    taken: bool = False
+
+
+class NextTokenView(Canvas):
+    PAGE = (36, 18)
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__()
+        self._inspection = inspection
+        self.bars: list[TokenBar] = []
+        self.heading = ""
+        self._entropy = ""
+        self._filters = ""  # Empty if they changed nothing.
+        self._pitch = 1.0
+
+    def refresh(self) -> None:
+        inspection = self._inspection
+        self.message = why_empty(inspection, "The candidates for each token appear here.")
+        trace, focus = inspection.trace, inspection.focus
+        expansion = trace.expansion(focus.parent) if trace and focus else None
+        self.bars = []
+        if trace and focus and expansion and not self.message:
+            before = " ".join(Branch(trace, focus.parent).text.split()[-3:])[-28:]
+            noun = "Token" if trace.signature.decoding.budget else "Step"  # Depth first, the two differ.
+            self.heading = f"{noun} {focus.depth}, " + (
+                f"after “\u2068{before}\u2069”" if before else "at the start"
+            )
+            self._entropy = f"entropy {number(expansion.entropy)} nats"
+            self._filters = _filters(trace, expansion)
+            self.bars = _bars(trace, focus, expansion, inspection.subwords)
+        self.rearrange()
+        if (taken := next((row for row, bar in enumerate(self.bars) if bar.taken), None)) is not None:
+            self.scroll_to(QPointF(0, (taken + 2) * self._pitch + self.em * 2.4 - self.area.height()))
+
+    def arrange(self) -> QSizeF:
+        em = self.em
+        self._pitch = min(max((self.room.height() - em * 2.4) / max(len(self.bars), 1), em * 0.92), em * 2.2)
+        return QSizeF(0, em * 2.4 + len(self.bars) * self._pitch)
+
+    def draw(self, painter: QPainter) -> None:
+        area, em, colours = self.area.adjusted(6, 0, -6, 0), self.em, self.colours
+        font = scaled(self.font(), min(max(self._pitch / em * 0.75, 0.88), 1.25))
+        labels = min(
+            text_width(scaled(font, 1, bold=True), [bar.label for bar in self.bars]) + 6, area.width() * 0.4
+        )
+        figures = text_width(font, [self._figure(bar) for bar in self.bars]) + 6
+        longest = max(
+            (math.exp(p) for bar in self.bars for p in (bar.log_prob, bar.filtered) if p is not None),
+            default=1.0,
+        )
+        scale = max(area.width() - labels - figures - 4, 10) / longest
+        model_fill = colours.tint(colours.muted, 0.5) if self._filters else colours.tint(colours.accent, 0.55)
+        for index, bar in enumerate(self.bars):
+            row = QRectF(
+                area.left(), em * 1.2 + index * self._pitch - self.offset.y(), area.width(), self._pitch
+            )
+            if bar.taken:
+                painter.fillRect(row.adjusted(-4, 0, 4, 0), colours.tint(colours.selected, 0.13))
+            ink = colours.muted if bar.removed_by or bar is self.bars[-1] else colours.text
+            face = scaled(font, 1, bold=bar.taken)
+            face.setStrikeOut(bool(bar.removed_by))
+            painter.setFont(face)
+            write(painter, QRectF(row.left(), row.top(), labels - 5, row.height()), bar.label, ink, RIGHT)
+            painter.setFont(font)
+            write(painter, row, self._figure(bar), ink, RIGHT)
+            series = [(bar.log_prob, model_fill)]
+            if self._filters:
+                series.append((-math.inf if bar.filtered is None else bar.filtered, QColor(colours.accent)))
+            height = row.height() * 0.72 / len(series)
+            for level, (log_prob, fill) in enumerate(series):
+                length = max(math.exp(log_prob) * scale, float(log_prob > -math.inf))
+                painter.fillRect(
+                    QRectF(
+                        row.left() + labels, row.top() + row.height() * 0.14 + level * height, length, height
+                    ),
+                    fill,
+                )
+        self._draw_frame(painter, area, model_fill)
+
+    def describe(self, point: QPointF) -> str:
+        bar = self._bar_at(point)
+        if bar is None:
+            return ""
+        after = (
+            ""
+            if bar.filtered is None or not self._filters
+            else f"After {self._filters}: {percent(bar.filtered)}"
+        )
+        own = f"The model: {percent(bar.log_prob)}, log-probability {number(bar.log_prob, 3)}"
+        return tooltip(
+            bar.label, own, f"Removed by {filter_name(bar.removed_by)}" if bar.removed_by else after
+        )
+
+    def clicked(self, point: QPointF) -> None:
+        self._choose(self._bar_at(point))
+
+    def stepped(self, across: int, down: int) -> bool:
+        in_tree = [bar for bar in self.bars if bar.node is not None]
+        wanted = next((index for index, bar in enumerate(in_tree) if bar.taken), 0) + down
+        if down and 0 <= wanted < len(in_tree):
+            self._choose(in_tree[wanted])
+            return True
+        return bool(across) and self._inspection.move_focus(across)
+
+    def _choose(self, bar: TokenBar | None) -> None:
+        if bar and bar.node is not None:
+            self._inspection.choose_token(bar.node)
+
+    def _draw_frame(self, painter: QPainter, area: QRectF, model_fill: QColor) -> None:
+        em, colours = self.em, self.colours
+        header = QRectF(area.left(), 0, area.width(), em * 1.2)
+        footer = QRectF(area.left(), area.bottom() - em * 1.2, area.width(), em * 1.2)
+        for strip in (header, footer):
+            painter.fillRect(strip.adjusted(-6, 0, 6, 0), QColor(colours.surface))
+        painter.setFont(scaled(self.font(), 0.9))
+        write(painter, header, self.heading, colours.muted, LEFT)
+        key = [(model_fill, NO_PEN, "model" if self._filters else f"probability; {self._entropy}")]
+        if self._filters:
+            key.append((QColor(colours.accent), NO_PEN, f"after {self._filters}"))
+        self.draw_key(painter, footer, key)
+
+    def _figure(self, bar: TokenBar) -> str:
+        if not self._filters or bar.filtered is None:
+            return percent(bar.log_prob)
+        return f"{percent(bar.log_prob)} → {percent(bar.filtered)}"
+
+    def _bar_at(self, point: QPointF) -> TokenBar | None:
+        row = (point.y() + self.offset.y() - self.em * 1.2) // self._pitch
+        return self.bars[int(row)] if 0 <= row < len(self.bars) else None
+
+
+def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> list[TokenBar]:
+    before = [node.piece for node in trace.path(focus.parent)]
+    siblings = {node.piece.id: node.id for node in (*trace.children(focus.parent), focus)}
+
+    def bar(candidate: Candidate) -> TokenBar:
+        piece = candidate.piece
+        label = subword_label(piece) if subwords else word_label(piece, before)
+        node = siblings.get(piece.id)
+        return TokenBar(
+            label,
+            candidate.log_prob,
+            candidate.filtered_log_prob,
+            candidate.removed_by,
+            node,
+            node == focus.id,
+        )
+
+    rest, decoding = None, trace.signature.decoding
+    if not (decoding.beams or decoding.budget):  # Beam and exact search do not normalise after their filters.
+        rest = _log(1 - sum(math.exp(candidate.filtered_log_prob) for candidate in expansion.candidates))
+    return [*map(bar, expansion.candidates), TokenBar("all others", _log(expansion.remaining_mass), rest)]
+
+
+def _log(mass: float) -> float:
+    """Of a remainder, which is lost in rounding below a millionth."""
+    return math.log(mass) if mass > 1e-6 else -math.inf
+
+
+def _filters(trace: Trace, expansion: Expansion) -> str:
+    if all(abs(each.filtered_log_prob - each.log_prob) < 1e-3 for each in expansion.candidates):
+        return ""
+    decoding = trace.signature.decoding
+    names = [
+        *(each.removed_by for each in expansion.candidates if each.removed_by not in ("", "top-k", "top-p")),
+        *["repetition penalty"] * (decoding.repetition_penalty not in (None, 1.0)),
+        *[f"temperature {decoding.temperature}"] * (decoding.temperature not in (None, 1.0)),
+        *[f"top-k {decoding.top_k}"] * (decoding.top_k is not None),
+        *[f"top-p {decoding.top_p}"] * (decoding.top_p is not None),
+    ]
+    return ", ".join(dict.fromkeys(names)) or "filters"

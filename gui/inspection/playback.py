@@ -1,0 +1,101 @@
+"""The playback bar, with a sentence on what the step did."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
+from PySide6.QtWidgets import QComboBox, QSlider, QToolBar
+
+from beamscope.engine.analysis.narration import narrate
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.paragraph import WrappedLabel
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
+
+_STEP_MS = 900
+_SPEEDS = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class Playback(QToolBar):
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__("Playback", movable=False)
+        self.setObjectName("playback")
+        self._inspection = inspection
+        self._trace = inspection.trace
+        self._timer = QTimer(self, interval=_STEP_MS)
+        self._timer.timeout.connect(self._tick)
+        self.play = Action(self, "&Play", self._toggle, keys="F5", picture="play")
+        self.commands = [
+            Action(self, "Go to &start", lambda: self._seek(0), keys="Shift+F7", picture="start"),
+            Action(self, "Step &back", lambda: self._seek(inspection.cursor - 1), keys="F7", picture="back"),
+            self.play,
+            Action(
+                self, "Step &forward", lambda: self._seek(inspection.cursor + 1), keys="F8", picture="forward"
+            ),
+            Action(self, "Go to &end", lambda: self._seek(inspection.steps), keys="Shift+F8", picture="end"),
+        ]
+        self.slider = described(QSlider(Qt.Orientation.Horizontal), "Step")
+        self.slider.setPageStep(5)
+        self.slider.setFixedWidth(170)
+        self.slider.valueChanged.connect(self._seek)
+        self.position = plain_label(style="muted")
+        self.speed = described(QComboBox(), "Playback speed")
+        self.speed.addItems([f"{speed:g}×" for speed in _SPEEDS])
+        self.speed.setCurrentText("1×")
+        self.speed.currentIndexChanged.connect(
+            lambda index: self._timer.setInterval(round(_STEP_MS / _SPEEDS[index]))
+        )
+        self.narration = ElidedLabel()
+        self.full_narration = WrappedLabel("What this step did", lines=2)
+        self.full_narration.label.setContentsMargins(10, 0, 0, 0)
+        for command in self.commands:
+            self.addWidget(ActionButton(command))
+        self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
+        self.addWidget(self.position)
+        self._usual.append(self.addWidget(self.narration))
+        self._presented = self.addWidget(self.full_narration)
+        self.set_presenting(False)
+
+    def set_presenting(self, presenting: bool) -> None:
+        """An audience cannot hover for the rest of a sentence, so the narration gets the room to wrap."""
+        for slot in self._usual:
+            slot.setVisible(not presenting)
+        self._presented.setVisible(presenting)
+
+    @property
+    def playing(self) -> bool:
+        return self._timer.isActive()
+
+    def refresh(self) -> None:
+        inspection = self._inspection
+        if inspection.trace is not self._trace:
+            self._trace = inspection.trace
+            self._set_playing(False)
+        with QSignalBlocker(self.slider):
+            self.slider.setRange(0, inspection.steps)
+            self.slider.setValue(inspection.cursor)
+        self.slider.setEnabled(inspection.steps > 0)
+        for command in self.commands:
+            command.setEnabled(inspection.steps > 0)
+        self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance("Step 00 of 00 "))
+        self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
+        recorded = inspection.trace is not None and inspection.trace.started.capture == "full"
+        sentence = narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""
+        self.narration.setText(sentence)
+        self.full_narration.setText(sentence)
+
+    def _seek(self, step: int) -> None:
+        self._set_playing(False)
+        self._inspection.seek(step)
+
+    def _toggle(self) -> None:
+        if not self.playing and self._inspection.cursor == self._inspection.steps:
+            self._inspection.seek(0)
+        self._set_playing(not self.playing)
+
+    def _tick(self) -> None:
+        self._inspection.seek(self._inspection.cursor + 1)
+        self._set_playing(self._inspection.cursor < self._inspection.steps)
+
+    def _set_playing(self, playing: bool) -> None:
+        if playing != self.playing:
+            self._timer.start() if playing else self._timer.stop()
+            self.play.relabel(*(("&Pause", "pause") if playing else ("&Play", "play")))

@@ -1,1 +1,0 @@
-"""The gender bias page of the Evaluate workspace."""

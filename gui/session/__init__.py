@@ -1,0 +1,1 @@
+"""The text being explored, its settings, and the searches that it needs."""

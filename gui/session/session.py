@@ -1,0 +1,441 @@
+"""The text being translated, and the engine's work on it.
+
+After any change the session works out which searches the text needs and asks for the first that it lacks.
+"""
+
+from dataclasses import replace
+
+from PySide6.QtCore import QObject, Signal
+
+from beamscope.engine.events import Capture, Finished, Started, Step
+from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
+from beamscope.engine.text.identify import SAMPLE
+from beamscope.engine.trace import Trace
+from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.worker import messages
+from beamscope.engine.worker.messages import Ask, Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
+from beamscope.gui.models.default import DefaultModel
+from beamscope.gui.models.library import Library
+from beamscope.gui.session.choices import Choices
+from beamscope.gui.session.inquiries import Inquiries, Inquiry
+from beamscope.gui.session.plan import Sentence, Setup, lay_out, recorded_sentences
+from beamscope.gui.session.problems import LONGEST_TEXT, Kind, Problem, model_problem, refusal
+from beamscope.gui.session.residents import Residents
+from beamscope.gui.session.route import Leg, all_legs, main_legs, task_for
+from beamscope.gui.session.steers import Steer, Steers
+from beamscope.gui.session.store import TraceStore
+from beamscope.gui.tasks.engine_link import EngineLink
+
+
+class Session(QObject):
+    changed = Signal()  # The sentences, their traces or the state of the work.
+    advanced = Signal()  # A trace grew by a step.
+    requested = Signal()  # A translation was asked for, with a text, setup or steering that may be new.
+
+    def __init__(self, setup: Setup, library: Library, parent: QObject) -> None:
+        super().__init__(parent)
+        self.setup = setup
+        self.library = library
+        self.text = ""
+        self.unsplit: str | None = None  # A text that is one segment, however many sentences it has.
+        self.sentences: list[Sentence] = []
+        self.legs: dict[Role, Leg] = main_legs(setup)
+        self.choices = Choices()
+        self.steers = Steers()
+        self.index = 0
+        self.role = Role.TRANSLATION
+        self.recording: str | None = None  # The name of the file on show, while there is one.
+        self.problem: Problem | None = None
+        self.stopped = False
+        self.loading: str | None = None
+        self.calibrating: tuple[str, messages.Calibrating] | None = None
+        self.infos: dict[ModelChoice, ModelInfo] = {}  # Of every model that was ever loaded.
+        self.link = EngineLink(self)
+        self._recorded_steers: dict[tuple[str, str], Steer] = {}  # Of the recording on show.
+        self._awaited: str | None = None  # A model that is being downloaded.
+        self._default = DefaultModel(library, self)
+        self._preloads = True  # Whether the model loads behind a recording.
+        self._is_paused = False
+        self._identified: tuple[Identify, str | None] | None = None
+        self._residents = Residents()
+        self._store = TraceStore()
+        self._inquiries = Inquiries()
+        self._asked: Inquiry | None = None
+        self._tasks: dict[Task, list[tuple[Sentence, Role]]] = {}
+        self._request: Load | Decode | Identify | Calibrate | None = None
+        self.link.replied.connect(self._receive)
+        library.changed.connect(self._replan)
+        library.downloads.finished.connect(self._downloaded)
+        library.downloads.failed.connect(self._download_failed)
+        library.downloads.cancelled.connect(self._download_cancelled)
+        self._default.fetching.connect(lambda model: self._use_default(model, is_installed=False))
+        self._default.ready.connect(lambda model: self._use_default(model, is_installed=True))
+        self._default.failed.connect(self._default_failed)
+        self._default.cancelled.connect(self._default_cancelled)
+
+    @property
+    def info(self) -> ModelInfo | None:
+        return self.infos.get(self.setup.choice(self.setup.model))
+
+    @property
+    def busy(self) -> bool:
+        """Calibration does not count: it runs while nothing else is wanted."""
+        awaits_model = self._awaited is not None or self._default.pair is not None
+        return isinstance(self._request, Load | Decode | Identify) or awaits_model
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """Searches finished, and needed."""
+        traces = (trace for sentence in self.sentences for trace in sentence.traces.values())
+        return sum(trace.finished is not None for trace in traces), len(self.sentences) * len(self.legs)
+
+    @property
+    def trace(self) -> Trace | None:
+        """The one being inspected."""
+        return self.sentences[self.index].traces.get(self.role) if self.sentences else None
+
+    @property
+    def task(self) -> Task | None:
+        """The search that gives the inspected trace, or for a recording one that makes it again."""
+        if (trace := self.trace) is None:
+            return None
+        started, signature = trace.started, trace.signature
+        pair = started.source_language or self.setup.source, started.target_language or self.setup.target
+        model = self.setup.choice(signature.model)
+        return Task(model, trace.source, *pair, signature.decoding, signature.task, signature.template)
+
+    @property
+    def via(self) -> str | None:
+        return self.legs[Role.FIRST_LEG].target if Role.FIRST_LEG in self.legs else None
+
+    @property
+    def suspected_language(self) -> str | None:
+        """The language that the text seems to be in, if it is not the source language."""
+        asked, answer = self._identified or (None, None)
+        return answer if asked == self._identification() else None
+
+    def translate(self, text: str, caret: int | None = None) -> None:
+        """Translate a text, and inspect the sentence at `caret`."""
+        self._leave_recording(text)
+        self.text = text
+        earlier = self.sentences
+        self.sentences = (
+            lay_out(self.setup.split(text, whole=text == self.unsplit)) if len(text) <= LONGEST_TEXT else []
+        )
+        for old, new in (
+            zip(earlier, self.sentences, strict=True) if len(earlier) == len(self.sentences) else ()
+        ):
+            if old.segment != new.segment:
+                self.steers.carry_terms(self._key(old), self._key(new))
+        self.index = (
+            max(0, min(self.index, len(self.sentences) - 1)) if caret is None else self.sentence_at(caret)
+        )
+        self.resume()
+        self.requested.emit()
+
+    def resume(self) -> None:
+        self.problem, self.stopped = None, False
+        self._replan()
+
+    def stop(self) -> None:
+        """Whatever was decoded so far stays."""
+        if self.busy:
+            awaited, self._awaited, self.stopped = self._awaited, None, True
+            self._default.cancel()
+            if awaited:
+                self.library.downloads.cancel(awaited)
+            self._inquiries.fail_all("Stopped.")
+            self._work()
+
+    def set_paused(self, paused: bool) -> None:
+        """While paused, it starts no engine. One that is running goes on."""
+        self._is_paused = paused
+        self._work()
+
+    def ask(self, inquiry: Inquiry, *, urgent: bool = False) -> None:
+        self._inquiries.add(inquiry, urgent=urgent)
+        self._work()
+
+    def withdraw(self, *inquiries: Inquiry) -> None:
+        self._inquiries.remove(*inquiries)
+        self._work()
+
+    def inspect(self, index: int, role: Role | None = None) -> None:
+        self.index, self.role = index, role or self.role
+        self._work()
+
+    def pick(self, trace: Trace, node: int) -> None:
+        self.choices.pick(trace, node)
+        if len(self.legs) > 1:
+            self._replan()
+
+    def steer(self, index: int | None = None) -> Steer:
+        """A sentence's, by default the inspected one's."""
+        index = self.index if index is None else index
+        if index >= len(self.sentences):
+            return Steer()
+        key = self._key(self.sentences[index])
+        return self.steers.get(key) if self.recording is None else self._recorded_steers.get(key, Steer())
+
+    def set_steer(self, steer: Steer) -> None:
+        if self.sentences:
+            self._leave_recording(self.text)
+            self.steers.set(self._key(self.sentences[self.index]), steer)
+            self.translate(self.text)
+
+    def amend_steer(self, steer: Steer) -> None:
+        """As `set_steer`, but Undo takes it back together with the change before it."""
+        self.steers.amend(self._key(self.sentences[self.index]), steer)
+        self.translate(self.text)
+
+    def move_in_history(self, by: int) -> None:
+        """Undo or redo steering."""
+        self._leave_recording(self.text)
+        self.steers.undo() if by < 0 else self.steers.redo()
+        self.translate(self.text)
+
+    def download(self, model: str) -> None:
+        self.library.downloads.start(model)
+        self._awaited = model
+        self.resume()
+
+    def insist(self, model: str) -> None:
+        """Load a model although it does not seem to fit."""
+        self._residents.insisted.add(model)
+        self.resume()
+
+    def sentence_at(self, position: int) -> int:
+        return max(0, sum(sentence.start <= position for sentence in self.sentences) - 1)
+
+    def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
+        """With `preload`, t5-small is loaded meanwhile, if the recording is its."""
+        self._take_recording(name, entries)
+        self._preloads = preload and self.setup.model == STARTER_MODEL
+        self.resume()
+
+    def show_example(self, entries: list[TraceEntry]) -> None:
+        """Show a recording without taking on its model and options, and get the default model ready."""
+        self._take_recording("This example", entries)
+        self.setup = replace(self.setup, decoding=Setup().decoding, awaits_default=True)
+        self._preloads = True
+        self.resume()
+
+    def entries(self) -> list[TraceEntry]:
+        """Each segment's translation comes first, which is the trace that `Trace.load` returns."""
+        return [
+            TraceEntry(sentence.traces[role], index, role, sentence.segment.before, sentence.segment.after)
+            for index, sentence in enumerate(self.sentences)
+            for role in Role
+            if role in sentence.traces
+        ]
+
+    def _take_recording(self, name: str, entries: list[TraceEntry]) -> None:
+        self.sentences = recorded_sentences(entries)
+        self.text = "".join(s.segment.before + s.segment.text + s.segment.after for s in self.sentences)
+        self.setup = self.setup.as_recorded(self.sentences[0])
+        self.legs = main_legs(self.setup) | {
+            role: Leg(trace.signature.model, trace.started.source_language, trace.started.target_language)
+            for role, trace in self.sentences[0].traces.items()
+        }
+        self._recorded_steers = {}
+        for sentence in self.sentences:
+            first, second = (sentence.traces.get(role) for role in (Role.FIRST_LEG, Role.TRANSLATION))
+            if second:
+                signature = second.signature
+                self._recorded_steers[self._key(sentence)] = Steer.of(signature.decoding, signature.model)
+            if first and second and second.source != self.choices.output(first):
+                self.choices.edit(sentence, self.via, second.source)
+        self.recording, self.index, self.role = name, 0, Role.TRANSLATION
+
+    def _leave_recording(self, text: str) -> None:
+        """Take on the recording's steering. It replaces the user's own only if `text` runs it again."""
+        if self.recording is not None:
+            for key, steer in self._recorded_steers.items():
+                if steer and (text == self.text or not self.steers.get(key)):
+                    self.steers.set(key, steer)
+        self.recording = None
+
+    def _key(self, sentence: Sentence) -> tuple[str, str]:
+        return sentence.segment.text, self.setup.target
+
+    def _replan(self) -> None:
+        self._plan()
+        self._work()
+
+    def _plan(self) -> None:
+        self._tasks = {}
+        if self.recording is None:
+            self.legs = all_legs(self.setup, self.library)
+            self.role = self.role if self.role in self.legs else Role.TRANSLATION
+            for sentence in self.sentences:
+                sentence.traces = {}
+                for role, leg in self.legs.items():
+                    if (text := self.choices.input_of(sentence, role, self.via)) is not None:
+                        steer = self.steers.get(self._key(sentence)) if role is Role.TRANSLATION else Steer()
+                        task = task_for(self.setup, leg, text, steer)
+                        self._tasks.setdefault(task, []).append((sentence, role))
+                        if trace := self._store.get(task):
+                            sentence.traces[role] = trace
+        self._store.trim(self._tasks)
+        self.choices.keep_picks(trace for sentence in self.sentences for trace in sentence.traces.values())
+
+    def _work(self) -> None:
+        if self.recording is None:
+            self.problem = self.problem or refusal(self.text, self.setup, self.library)
+        if self.problem:
+            self._inquiries.fail_all(self.problem.message)
+        self._seek_default()
+        request = None if self.problem else self._next_request()
+        inquiry = self._inquiries.first if isinstance(request, Ask) else None
+        if isinstance(request, Load | Decode) and self._awaited == request.model.name:
+            request = None
+        elif not self.stopped:
+            self._awaited = None
+        if request is None and self._request:
+            self.link.cancel()
+        elif request and (request, inquiry) != (self._request, self._asked):
+            self.link.send(request)
+        self._request, self._asked = request, inquiry
+        self.loading = self.loading if request else None
+        self.calibrating = self.calibrating if isinstance(request, Calibrate) else None
+        self.changed.emit()
+
+    def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
+        needed = [self.setup.choice(leg.model) for leg in main_legs(self.setup).values()]
+        keep = frozenset([*needed, *(self.setup.choice(leg.model) for leg in self.legs.values())])
+        wanted = None if self.stopped else self._next_search()
+        insisted, inquiry = self._residents.insisted, self._inquiries.first
+        if inquiry and not (wanted and self._is_inspected(wanted[0])):
+            task = inquiry.task
+            return Ask(task, "full", keep, task.model.name in insisted, question=inquiry.question)
+        if self.stopped or (self._is_paused and not self.link.is_running):
+            return None
+        if self.setup.awaits_default or (self.recording is not None and not self._preloads):
+            return None
+        if load := self._residents.next_load(needed, keep):
+            return load
+        if wanted:
+            return Decode(*wanted, keep, wanted[0].model.name in insisted)
+        identification = self._identification()
+        if identification and not (self._identified and self._identified[0] == identification):
+            return identification
+        return self._residents.next_calibration() if self.setup.task == "translate" else None
+
+    def _next_search(self) -> tuple[Task, Capture] | None:
+        waiting = []
+        for task in self._tasks:
+            trace = self._store.get(task)
+            if self._is_inspected(task):
+                if not (trace and trace.finished and trace.started.capture == "full"):
+                    return task, "full"
+            elif not (trace and trace.finished):
+                waiting.append(task)
+        if type(self._request) is Decode and self._request.task in waiting:
+            return self._request.task, self._request.capture
+        return (waiting[0], "full" if self._store.has_room_for_detail() else "result") if waiting else None
+
+    def _is_inspected(self, task: Task) -> bool:
+        return any(sentence is self.sentences[self.index] for sentence, _ in self._tasks[task])
+
+    def _hear(self, inquiry: Inquiry, reply: Reply) -> bool:
+        """Whether the reply is the inquiry's own, and not news of the engine."""
+        if isinstance(reply, messages.Answer):
+            inquiry.answered(reply.value)
+            return True
+        is_refusal = isinstance(reply, messages.Failed) and reply.kind == "input"
+        if is_refusal or isinstance(reply, messages.Answered):
+            self._request = None
+            self.withdraw(inquiry)
+            if isinstance(reply, messages.Failed):
+                inquiry.failed(reply.message)
+            return True
+        return False
+
+    def _identification(self) -> Identify | None:
+        wanted = self.sentences and self.recording is None and self.setup.task == "translate"
+        return Identify(self.text[:SAMPLE], self.setup.source) if wanted else None
+
+    def _receive(self, reply: Reply) -> None:
+        request = self._request
+        if self._asked and self._hear(self._asked, reply):
+            return
+        if isinstance(reply, Started | Step | Finished) and isinstance(request, Decode):
+            self._store.record(request.task, reply)
+            if isinstance(reply, Step):
+                self.advanced.emit()
+                return
+            for sentence, role in self._tasks[request.task] if isinstance(reply, Started) else ():
+                sentence.traces[role] = self._store[request.task]
+            self.loading = None
+        elif isinstance(reply, messages.Calibrating) and isinstance(request, Calibrate):
+            self.calibrating = request.model.name, reply
+        elif isinstance(reply, messages.Calibrated) and isinstance(request, Calibrate):
+            self._residents.calibrated.add(request.model)
+            self._store.calibrate(request.model, reply.calibration)
+            self._plan()
+        elif isinstance(reply, messages.Loading):
+            self.loading = reply.model.name
+            self._residents.keep_only(request.keep if isinstance(request, Load | Decode) else frozenset())
+        elif isinstance(reply, messages.Loaded) and isinstance(request, Load | Decode):
+            self._residents.keep_only(request.keep)
+            self._residents.add(reply.model)
+            self.infos[reply.model] = reply.info
+        elif isinstance(reply, messages.Identified) and isinstance(request, Identify):
+            self._identified = request, reply.language
+        elif isinstance(reply, messages.NotInstalled):
+            self._fetch(reply.name)
+        elif isinstance(reply, messages.Failed):
+            model = request.model.name if isinstance(request, Load | Decode) else ""
+            self.problem = model_problem(reply.message, reply.kind, model, self.setup)
+        elif isinstance(reply, messages.Died):
+            message = f"{reply.cause} Your text is kept; translating again starts a new one."
+            self.problem = Problem(message, "died")
+            self._residents.keep_only()
+        goes_on = isinstance(request, Decode) and isinstance(reply, Started | messages.Loaded)
+        if not goes_on and not isinstance(reply, messages.Loading | messages.Calibrating):
+            self._request = self.loading = None
+        if isinstance(reply, messages.Loaded):
+            self.library.learn(reply.info)
+        self._replan() if isinstance(reply, Finished) and len(self.legs) > 1 else self._work()
+
+    def _seek_default(self) -> None:
+        setup = self.setup
+        if not setup.awaits_default or self.problem:
+            self._default.withdraw()
+        elif not (self.stopped or self._is_paused):
+            self._default.request(setup.source, setup.via or setup.target)
+
+    def _use_default(self, model: str, *, is_installed: bool) -> None:
+        self.setup = replace(self.setup, model=model, awaits_default=not is_installed)
+        self._replan()
+
+    def _default_failed(self, message: str) -> None:
+        kind: Kind = "download" if self._default.failures else "pair"
+        self.problem = model_problem(message, kind, self.setup.model, self.setup)
+        self._work()
+
+    def _default_cancelled(self) -> None:
+        self.stopped = True
+        self._work()
+
+    def _fetch(self, model: str) -> None:
+        """Of the models that a recording or the settings name, only t5-small is downloaded unasked."""
+        if model == STARTER_MODEL or model in self.library.downloads.queue:
+            self.download(model)
+        else:
+            self.problem = model_problem(f"{model} is not installed.", "not-installed", model, self.setup)
+
+    def _downloaded(self, model: str) -> None:
+        if model == self._awaited or (self.problem and self.problem.model == model):
+            self._awaited = None
+            self.resume()
+
+    def _download_failed(self, model: str, message: str) -> None:
+        if model == self._awaited:
+            self._awaited = None
+            self.problem = model_problem(message, "download", model, self.setup)
+            self._work()
+
+    def _download_cancelled(self, model: str) -> None:
+        if model == self._awaited:
+            self.stop()

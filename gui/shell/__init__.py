@@ -1,0 +1,1 @@
+"""The main window, its menus and its settings. It joins the features."""

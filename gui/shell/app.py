@@ -1,0 +1,34 @@
+"""Starting the window."""
+
+import gc
+import signal
+import sys
+from pathlib import Path
+
+from PySide6.QtWidgets import QApplication
+
+from beamscope.gui.shell.preferences import settings_path
+from beamscope.gui.shell.window import Window
+from beamscope.gui.tasks.log import Log
+
+
+def start(file: Path | None = None) -> Window:
+    """Open the window in the application that exists."""
+    QApplication.setApplicationName("Beamscope")
+    QApplication.setDesktopFileName("beamscope")
+    window = Window(settings_path(), file)
+    log = Log(window)
+    log.complained.connect(window.alert.say)
+    log.start()
+    window.show()
+    gc.freeze()  # Or each full collection walks all of Qt's wrappers, and stalls the window.
+    return window
+
+
+def run(file: Path | None) -> int:
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    application = QApplication(sys.argv[:1])
+    window = start(file)
+    code = application.exec()
+    window.deleteLater()
+    return code

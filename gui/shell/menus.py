@@ -1,0 +1,165 @@
+"""The menu bar."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QApplication, QMenu
+
+from beamscope.gui.shell.help import PANEL_KEYS, show_about, show_log, show_shortcuts
+from beamscope.gui.widgets.actions import Action, add_choices, add_items
+from beamscope.gui.widgets.dock import Dock
+from beamscope.gui.widgets.theme import appearance
+
+if TYPE_CHECKING:
+    from beamscope.gui.shell.window import Window
+
+_Key = QKeySequence.StandardKey
+_DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)"}
+_PRECISIONS = {"exact": "Exact", "fast": "Fast (rounded weights)"}
+_SCHEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
+
+
+def add_menus(window: "Window") -> None:
+    explore = window.explore
+    editor = explore.source.editor
+
+    def menu(title: str, *items: QAction | None) -> QMenu:
+        made = window.menuBar().addMenu(title)
+        add_items(made, *items)
+        return made
+
+    example = Action(window, "Open the &example", window.open_example)
+    leave = Action(window, "&Quit", window.close, keys="Ctrl+Q")
+    file = menu("&File", window.open, window.save, window.exporter.export, example, None, leave)
+    file.insertMenu(window.save, window.recent.menu)
+    edit = menu(
+        "&Edit",
+        Action(window, "&Undo", partial(explore.move_in_history, -1), keys=_Key.Undo),
+        Action(window, "&Redo", partial(explore.move_in_history, 1), keys=_Key.Redo),
+        None,
+        explore.translation.copy,
+        Action(window, "C&lear source", lambda: editor.replace_text("")),
+    )
+    translate = menu(
+        "&Translate",
+        *(explore.translate, explore.stop, None, explore.source.previous, explore.source.next, None),
+        *(
+            explore.swap,
+            explore.back_translate,
+            None,
+            explore.models,
+            explore.template,
+            explore.toolbar.settings,
+        ),
+        Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
+        *(None, explore.as_you_type, explore.join_lines),
+    )
+    own = [window.save, window.exporter.export, edit.menuAction()]
+    own += [action for action in translate.actions() if action is not explore.models]
+    add_choices(
+        translate.addMenu("D&evice"),
+        _DEVICES,
+        lambda: explore.session.setup.device,
+        lambda d: explore.change(device=d),
+    )
+    add_choices(
+        translate.addMenu("Prec&ision"),
+        _PRECISIONS,
+        lambda: explore.session.setup.precision,
+        lambda precision: explore.change(precision=precision),
+    )
+    steering = explore.steering
+    steer = menu(
+        "&Steer",
+        *(steering.toggle, steering.ask, None, steering.alternatives, steering.onward, None),
+        *(steering.undo, steering.redo, steering.reset),
+    )
+    comparer = window.comparer
+    compare = menu(
+        "&Compare",
+        *(
+            comparer.pin,
+            comparer.compare,
+            comparer.sweep,
+            None,
+            window.sentence_metrics.action,
+            window.reranking.action,
+        ),
+        Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I"),
+    )
+    playback = menu("&Playback", *explore.panels.playback.commands)
+    own += [each.menuAction() for each in (steer, compare, playback)]
+    for name, workspace_menu in window.projects.menus.items():
+        window.workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
+    window.menuBar().addMenu(window.lessons.menu)
+    view = menu("&View", *window.workspaces.switches.values(), None)
+    shared = len(view.actions())
+    _add_panels(view, window)
+    window.workspaces.owned["Explore"] += own + view.actions()[shared:]
+    _add_looks(view, window)
+    menu(
+        "&Help",
+        Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window), keys="F1"),
+        Action(window, "Show the &log", partial(show_log, window)),
+        Action(window, "&About Beamscope", partial(show_about, window)),
+    )
+
+
+def _add_panels(view: QMenu, window: "Window") -> None:
+    explore = window.explore
+    add_items(
+        view, explore.inspect, explore.subwords, explore.panels.attention.raw, explore.panels.tree.fit, None
+    )
+
+    def go_to(dock: Dock) -> None:
+        if not explore.inspect.isChecked():
+            explore.inspect.trigger()
+        dock.show()
+        dock.raise_()
+        dock.content.setFocus()
+
+    def enlarge_focused() -> None:
+        focused = QApplication.focusWidget()
+        dock = next(
+            (dock for dock in explore.panels.docks if focused and dock.isAncestorOf(focused)),
+            explore.panels.docks[0],
+        )
+        go_to(dock)
+        dock.enlarge.trigger()
+
+    def reset() -> None:
+        explore.inspect.setChecked(True)
+        explore.panels.reset()
+
+    jumps = view.addMenu("&Go to")
+    jumps.addAction(Action(window, "Source text", explore.source.setFocus, keys="Ctrl+1"))
+    jumps.addAction(Action(window, "Translation", explore.translation.setFocus, keys="Ctrl+2"))
+    for number, dock in enumerate(explore.panels.docks, 3):
+        jumps.addAction(Action(window, dock.windowTitle(), partial(go_to, dock), keys=f"Ctrl+{number}"))
+    view.addMenu("&Panels").addActions([dock.toggleViewAction() for dock in explore.panels.docks])
+    add_items(
+        view,
+        Action(window, "&Enlarge or restore the current panel", enlarge_focused, keys="Ctrl+E"),
+        Action(window, "&Reset layout", reset),
+        None,
+    )
+
+
+def _add_looks(view: QMenu, window: "Window") -> None:
+    look = appearance()
+    larger = Action(window, "&Larger text", lambda: look.apply(look.scheme, look.zoom + 0.1))
+    larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
+    add_items(
+        view,
+        larger,
+        Action(window, "S&maller text", lambda: look.apply(look.scheme, look.zoom - 0.1), keys="Ctrl+-"),
+        Action(window, "&Normal text", lambda: look.apply(look.scheme, 1.0), keys="Ctrl+0"),
+    )
+    add_choices(
+        view.addMenu("&Theme"), _SCHEMES, lambda: look.scheme, lambda scheme: look.apply(scheme, look.zoom)
+    )
+
+
+def _show_shortcuts(window: "Window") -> None:
+    show_shortcuts(window.menuBar(), PANEL_KEYS if window.workspaces.name == "Explore" else {})

@@ -1,0 +1,229 @@
+"""The main window: its parts, and the way that files come into it."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
+
+from beamscope.engine import lessonfile, tracefile
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.heap import trim_heap
+from beamscope.engine.worker import starting
+from beamscope.engine.worker.messages import Task
+from beamscope.gui.compare.comparer import Comparer
+from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.ibm1.window import Ibm1Window
+from beamscope.gui.lessons.lessons import Lessons
+from beamscope.gui.lessons.presentation import PresentationMode
+from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.metrics.feature import SentenceMetrics
+from beamscope.gui.models.library import Library
+from beamscope.gui.rerank.feature import Reranking
+from beamscope.gui.shell.default_model_notice import ModelNotice
+from beamscope.gui.shell.exporter import Exporter
+from beamscope.gui.shell.menus import add_menus
+from beamscope.gui.shell.preferences import load_preferences, save_preferences
+from beamscope.gui.shell.projects import Projects
+from beamscope.gui.shell.recent import Recent
+from beamscope.gui.shell.remembering import as_left, pick_up
+from beamscope.gui.shell.status_bar import StatusBar
+from beamscope.gui.shell.workspaces import Workspaces
+from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import TRACES, file_to_open, file_to_save
+from beamscope.gui.widgets.theme import appearance, application_icon
+
+_OPENED = f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)})"
+_HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
+_TRIMMING_MS = 10_000
+
+
+class Window(QMainWindow):
+    def __init__(self, settings: Path, file: Path | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle("Beamscope")
+        self._settings, self._file = settings, file
+        self._preferences, complaint = load_preferences(settings)
+        preferences = self._saved = self._preferences
+        appearance().apply(preferences.scheme, preferences.zoom)
+        self.setWindowIcon(application_icon())
+        self.library = Library(self)
+        self.explore = Explore(preferences, self.library)
+        self.alert = Banner(problem=True)  # For failures that are no workspace's own.
+        self.alert.say(complaint)
+        self.library.failed.connect(self.alert.say)
+        self.library.downloads.failed.connect(self._download_failed)
+        self.recent = Recent(preferences.recent, self.open_file, self)
+        self.workspaces, page = Workspaces(), QWidget()
+        self.workspaces.add("Explore", lambda: page)
+        self.projects = Projects(self)
+        self.setCentralWidget(central := QWidget())
+        self.model_notice = ModelNotice(self.explore)
+        for banner in (self.alert, self.model_notice):
+            banner.setProperty("outermost", True)
+        _stack(central, self.alert, self.model_notice, self.workspaces)
+        self.menuBar().setCornerWidget(self.workspaces.bar)
+        self.stage = Stage(self.explore)
+        self.presentation = PresentationMode(self, self.explore, self.stage)
+        self.lessons = Lessons(self, self.explore, _stack(page, self.explore), self.stage, self.presentation)
+        self.lessons.complained.connect(self.alert.say)
+        self.status = StatusBar(self.explore.session, self.library.downloads)
+        self.setStatusBar(self.status)
+        self.ibm1: Ibm1Window | None = None
+        self.open = Action(self, "&Open…", self.ask_to_open, keys=QKeySequence.StandardKey.Open)
+        self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
+        self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
+        self.sentence_metrics = SentenceMetrics(self)
+        add_menus(self)
+        self.workspaces.switched.connect(self._switched)
+        self.library.downloads.changed.connect(self._show_status)
+        self.workspaces.go_to("Explore")
+        for signal in (self.lessons.player.changed, self.presentation.changed):
+            signal.connect(self._follow_lesson)
+        self.setAcceptDrops(True)
+        if not self.restoreGeometry(QByteArray(preferences.geometry)):
+            self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
+        self.explore.session.changed.connect(self._session_changed)
+        self.explore.source.paused.connect(self.remember)
+        # Queued, so that whatever asked for the translation has finished changing the window.
+        self.explore.session.requested.connect(self.remember, Qt.ConnectionType.QueuedConnection)
+        self.explore.source.setFocus()
+        trimming = QTimer(self, interval=_TRIMMING_MS)
+        trimming.timeout.connect(trim_heap)
+        trimming.start()
+
+    def open_file(self, path: Path) -> None:
+        if self.projects.open(path):
+            return
+        self.workspaces.go_to("Explore")
+        if lessonfile.is_lesson(path):
+            self.lessons.open(path)
+            return
+        self.alert.say("")
+        try:
+            entries = tracefile.read(path)
+        except BeamscopeError as error:
+            self.alert.say(str(error))
+            return
+        self.lessons.player.leave()
+        self.explore.show_recording(path.name, entries)
+
+    def show_in_explore(self, task: Task, reference: str = "") -> None:
+        self.lessons.player.leave()
+        self.workspaces.go_to("Explore")
+        self.explore.show_task(task, reference)
+
+    def open_example(self) -> None:
+        self.workspaces.go_to("Explore")
+        self.lessons.player.leave()
+        self.explore.show_example()
+
+    def save_file(self, path: Path) -> None:
+        self.alert.say("")
+        try:
+            tracefile.write(path, self.explore.session.entries())
+        except BeamscopeError as error:
+            self.alert.say(str(error))
+
+    def ask_to_open(self) -> None:
+        if path := file_to_open(self, "Open", _OPENED):
+            self.open_file(path)
+
+    def show_ibm1(self) -> None:
+        self.ibm1 = self.ibm1 or Ibm1Window(self.explore.inspection, self)
+        self.ibm1.bring_up()
+
+    def show(self) -> None:
+        super().show()
+        self.explore.session.set_paused(True)  # Until it is known which workspace opens.
+        pick_up(self, self._preferences, self._file)
+        self._switched()
+        QTimer.singleShot(_HELPERS_DELAY_MS, self, self._start_helpers)
+
+    def remember(self) -> None:
+        self._preferences = as_left(self, self._preferences)
+        try:
+            save_preferences(self._settings, self._preferences, since=self._saved)
+            self._saved = self._preferences
+        except BeamscopeError as error:
+            self.alert.say(f"The settings will not be remembered. {error}")
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not all(feature.may_close() for feature in (self.lessons, self.comparer, self.projects)):
+            event.ignore()
+            return
+        self.remember()
+        for feature in (self.lessons, self.comparer, self.reranking, self.sentence_metrics, self.projects):
+            feature.shut_down()
+        if self.ibm1:
+            self.ibm1.shut_down()
+        self.library.shut_down()
+        self.explore.session.link.shut_down()
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(any(url.isLocalFile() for url in event.mimeData().urls()))
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        QTimer.singleShot(0, self, lambda: self._take(paths))  # The drag ends first.
+
+    def _take(self, paths: list[Path]) -> None:
+        if paths and not self.projects.take(paths):
+            self.open_file(paths[0])
+
+    def _start_helpers(self) -> None:
+        if not self.library.busy:
+            self.library.survey()
+        if not self.explore.session.link.is_running:
+            starting.warm_up()
+
+    def _switched(self) -> None:
+        self._show_status()
+        if self.isVisible():
+            self.explore.session.set_paused(self.workspaces.name != "Explore")
+
+    def _show_status(self) -> None:
+        """The status bar is Explore's. Other workspaces borrow it for the progress of a download."""
+        is_explore = self.workspaces.name == "Explore"
+        self.status.setVisible(
+            (is_explore or bool(self.library.downloads.queue)) and not self.presentation.active
+        )
+        self.status.model.setVisible(is_explore)
+
+    def _follow_lesson(self) -> None:
+        if self.presentation.active or self.lessons.player.lesson:
+            self.workspaces.go_to("Explore")
+            self._show_status()
+
+    def _download_failed(self, model: str, message: str) -> None:
+        """For a download that neither a workspace nor an open model manager was waiting for."""
+        if model in self.library.downloads.defaults:
+            return
+        problem = self.explore.session.problem
+        if not (problem and problem.model == model) and not self.explore.manager.isVisible():
+            self.alert.say(message, {"Retry": lambda: self._download_again(model)})
+
+    def _download_again(self, model: str) -> None:
+        self.alert.say("")
+        self.library.downloads.start(model)
+
+    def _session_changed(self) -> None:
+        self.save.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
+        if not (self.presentation.active or self.lessons.player.lesson):
+            self.model_notice.offer_better_model()
+
+    def _ask_to_save(self) -> None:
+        if path := file_to_save(self, "Save the trace", TRACES, Path("translation.beamtrace")):
+            self.save_file(path)
+
+
+def _stack(parent: QWidget, *widgets: QWidget) -> QVBoxLayout:
+    """The last one takes the spare height."""
+    column = QVBoxLayout(parent)
+    column.setContentsMargins(0, 0, 0, 0)
+    column.setSpacing(0)
+    for widget in widgets:
+        column.addWidget(widget, widget is widgets[-1])
+    return column

@@ -1,1 +1,0 @@
-"""Talking back to the search: alternatives, typing, terms, and "why not this?"."""
