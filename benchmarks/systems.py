@@ -27,10 +27,10 @@ class Subject:
 
 
 def t5_small() -> Subject:
-    from beamscope.engine.registry import hub
+    from beamscope.engine.models.installing import locate
     from beamscope.engine.registry.info import STARTER_MODEL
 
-    return Subject(hub.locate(STARTER_MODEL), "translate English to German: ")
+    return Subject(locate(STARTER_MODEL), "translate English to German: ")
 
 
 def opus_shape(text: Path) -> Subject:

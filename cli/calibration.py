@@ -9,7 +9,7 @@ from beamscope.cli.encodings import encodings_of
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.alignment.gold import read_gold
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.registry import hub
+from beamscope.engine.models.installing import locate
 from beamscope.engine.registry.info import DEVICES
 from beamscope.engine.storage.parallel import read_parallel
 
@@ -32,7 +32,7 @@ def load_exact(arguments: argparse.Namespace) -> "Model":
     from beamscope.engine.models.memory import require_memory
 
     with download_bar(arguments.model) as progress:
-        folder = hub.locate(arguments.model, progress)
+        folder = locate(arguments.model, progress)
     if not arguments.ignore_memory:
         require_memory(arguments.model, folder, arguments.device)
     model = load_model(arguments.model, arguments.device, "exact")

@@ -31,6 +31,7 @@ from beamscope.engine.evaluation.records import METRICS
 from beamscope.engine.evaluation.scorers import BATCH, scorer_for
 from beamscope.engine.evaluation.significance import summarise
 from beamscope.engine.evaluation.tables import FORMS, corpus_table
+from beamscope.engine.models.installing import locate
 from beamscope.engine.registry.info import DEVICES
 from beamscope.engine.storage.parallel import read_parallel
 from beamscope.engine.text.words import SPACED_LETTER
@@ -75,10 +76,9 @@ def run(arguments: argparse.Namespace) -> int:
     _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
     if "wmd" in metrics:
         from beamscope.engine.models.memory import require_memory
-        from beamscope.engine.registry import hub
 
         with download_bar(settings.embedder) as progress:
-            folder = hub.locate(settings.embedder, progress, auxiliary=True)
+            folder = locate(settings.embedder, progress, auxiliary=True)
         if not arguments.ignore_memory:
             require_memory(settings.embedder, folder, settings.device)
     columns = [_column(metric, scorer, rows) for metric, scorer in scorers.items()]

@@ -9,11 +9,10 @@ from pathlib import Path
 
 from beamscope.cli.display import require_display
 from beamscope.cli.options import warn
-from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.store import SUFFIX
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry, read_entries
+from beamscope.engine.tracefile import Role
 
 _PLACE = ("segment", "role", "step")
 _SHOWN = (*_PLACE, "hypothesis", "token", "subwords")
@@ -83,7 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.trace.suffix.lower() == SUFFIX:
         return _export_project(arguments)
     _check(arguments)
-    entries = tracefile.read(arguments.trace)
+    entries = read_entries(arguments.trace)
     if sys.platform != "win32":  # There, Qt finds no fonts off screen, and there is always a display.
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         os.environ.pop("QT_QPA_PLATFORMTHEME", None)  # GTK's would open the display.

@@ -10,6 +10,7 @@ from beamscope.cli.report import json_line
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import TaskName
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import manage
 from beamscope.engine.registry.catalogue import recommendations, size_text
 from beamscope.engine.registry.info import DEVICES
@@ -71,7 +72,7 @@ def run(arguments: argparse.Namespace) -> int:
             options.warn("--to has no effect when a model is named.")
         model = arguments.model or _recommended(arguments)
         with download_bar(model) as progress:
-            name = manage.add(model, progress)
+            name = add_model(model, progress)
         print(f"{name} is installed.")
     return 0
 

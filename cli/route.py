@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from beamscope.cli.options import warn
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.errors import BeamscopeError, DownloadError
+from beamscope.engine.models.installing import locate
 from beamscope.engine.registry import hub
 from beamscope.engine.registry.catalogue import recommendations, size_text
 from beamscope.engine.registry.default import default_model, fallback_note, no_default_message
@@ -107,7 +108,7 @@ def _choices(inventory: InstalledModels, source: str, target: str, failed: Colle
 def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None = None) -> "Translator":
     try:
         with download_bar(name) as progress:
-            folder = hub.locate(name, progress)
+            folder = locate(name, progress)
     except DownloadError as error:
         if pair and (others := survey().accepting(*pair)):
             raise DownloadError(f"{error} Installed for this pair: --model {others[0]}") from error

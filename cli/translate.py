@@ -15,7 +15,7 @@ from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.report import json_line, report, search_warnings
 from beamscope.cli.route import LoadedLeg, plan_legs
-from beamscope.engine import languages, tracefile
+from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
@@ -24,8 +24,8 @@ from beamscope.engine.storage.atomic import is_same_file, require_writable
 from beamscope.engine.storage.plaintext import STANDARD_INPUT, decode_text, read_file
 from beamscope.engine.text.identify import mismatch_hint, other_language
 from beamscope.engine.text.segments import Segment, keep_whole, separator, split_lines, split_sentences
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry, write_entries
+from beamscope.engine.tracefile import Role
 
 MOST_TRACED = 1000
 
@@ -110,7 +110,7 @@ def run(arguments: argparse.Namespace) -> int:
         if segments and wants_newline and not arguments.json and not text.endswith(("\n", "\r")):
             write("\n")
     if arguments.trace:
-        tracefile.write(arguments.trace, entries)
+        write_entries(arguments.trace, entries)
     return 0
 
 

@@ -1,5 +1,6 @@
 """Beamscope's Python API. The names in `__all__` are public, with the members that docs/python.md names."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from beamscope.engine.decoding import Decoding
@@ -24,19 +25,15 @@ __all__ = [
     "export_project",
 ]
 
+# Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
+_ON_DEMAND = {"Translator": "translator", "export_project": "document.delivery"}
+
 
 def __dir__() -> list[str]:
     return __all__
 
 
 def __getattr__(name: str) -> object:
-    # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
-    if name == "Translator":
-        from beamscope.engine.translator import Translator
-
-        return Translator
-    if name == "export_project":
-        from beamscope.engine.document.delivery import export_project
-
-        return export_project
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    if name not in _ON_DEMAND:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_ON_DEMAND[name]}"), name)

@@ -15,8 +15,8 @@ from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.atomic import replacing
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Manifest, Role, TraceEntry, require
+from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries
+from beamscope.engine.tracefile import Manifest, Role, require
 
 VERSION = 1
 FORMAT = "beamlesson"
@@ -87,9 +87,9 @@ class Lesson:
         """The traces are copied, since a live one goes on growing. Pages that show the same share them."""
         recordings, key = dict(self.recordings), None
         if entries:
-            content = tracefile.encode(entries)
+            content = encode_entries(entries)
             key = hashlib.sha256(content).hexdigest()[:16]
-            recordings[key] = tracefile.decode(content)
+            recordings[key] = decode_entries(content)
         pages = list(self.pages)
         pages.insert(len(pages) if at is None else at, msgspec.structs.replace(page, recording=key))
         return replace(self, pages=tuple(pages), recordings=recordings)
@@ -115,7 +115,7 @@ def write(path: str | os.PathLike[str], lesson: Lesson) -> None:
     members = {
         "manifest.json": msgspec.json.encode(Manifest(FORMAT, VERSION)),
         "lesson.json": msgspec.json.format(msgspec.json.encode(_Outline(lesson.title, lesson.pages))),
-        **{_member(key): tracefile.encode(entries) for key, entries in lesson.recordings.items()},
+        **{_member(key): encode_entries(entries) for key, entries in lesson.recordings.items()},
     }
     if sum(map(len, members.values())) > tracefile.LARGEST_CONTENT:
         raise BeamscopeError("This lesson exceeds the 4 GB that one file holds. Remove some pages.")
@@ -129,7 +129,7 @@ def read(path: str | os.PathLike[str]) -> Lesson:
         outline = msgspec.json.decode(archive.read("lesson.json"), type=_Outline)
         require(bool(outline.pages), "it has no page")
         keys = dict.fromkeys(page.recording for page in outline.pages)
-        recordings = {key: tracefile.decode(archive.read(_member(key))) for key in keys if key}
+        recordings = {key: decode_entries(archive.read(_member(key))) for key in keys if key}
         lesson = Lesson(outline.title, outline.pages, recordings)
         for number, page in enumerate(lesson.pages, 1):
             if page.recording or isinstance(page, TracePage):

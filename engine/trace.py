@@ -3,9 +3,10 @@
 import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Self
 
+from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import (
     ROOT,
@@ -20,6 +21,7 @@ from beamscope.engine.events import (
     Started,
     Step,
 )
+from beamscope.engine.tracefile import Record, Role
 
 
 class Trace:
@@ -130,9 +132,7 @@ class Trace:
         return self._expansions.get(node_id)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        from beamscope.engine import tracefile
-
-        tracefile.write(path, [tracefile.TraceEntry(self)])
+        write_entries(path, [TraceEntry(self)])
 
     @staticmethod
     def load(path: str | os.PathLike[str]) -> "Trace":
@@ -141,9 +141,7 @@ class Trace:
 
     @staticmethod
     def load_all(path: str | os.PathLike[str]) -> "list[Trace]":
-        from beamscope.engine import tracefile
-
-        return [entry.trace for entry in tracefile.read(path)]
+        return [entry.trace for entry in read_entries(path)]
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Trace):
@@ -153,3 +151,43 @@ class Trace:
     def __repr__(self) -> str:
         result = repr(self.best.text) if self.hypotheses else "unfinished"
         return f"<Trace {self.source!r} -> {result}, {len(self.steps)} steps>"
+
+
+@dataclass(frozen=True)
+class TraceEntry:
+    """A trace with its place in a text, as a file holds it."""
+
+    trace: Trace
+    segment: int = 0
+    role: Role = Role.TRANSLATION
+    before: str = ""  # The separators around the segment in the source text.
+    after: str = ""
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        ending = [record.finished] if record.finished else []
+        trace = Trace.from_events([record.started, *record.steps, *ending])
+        return cls(trace, record.segment, record.role, record.before, record.after)
+
+    def record(self) -> Record:
+        trace = self.trace
+        return Record(
+            self.segment, self.role, self.before, self.after, trace.started, trace.steps, trace.finished
+        )
+
+
+def read_entries(path: str | os.PathLike[str]) -> list[TraceEntry]:
+    return [TraceEntry.of(record) for record in tracefile.read(path)]
+
+
+def write_entries(path: str | os.PathLike[str], entries: Sequence[TraceEntry]) -> None:
+    tracefile.write(path, [entry.record() for entry in entries])
+
+
+def encode_entries(entries: Sequence[TraceEntry]) -> bytes:
+    return tracefile.encode([entry.record() for entry in entries])
+
+
+def decode_entries(content: bytes) -> list[TraceEntry]:
+    """Raises ValueError unless the traces hold together."""
+    return [TraceEntry.of(record) for record in tracefile.decode(content)]

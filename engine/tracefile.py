@@ -15,7 +15,6 @@ import numpy as np
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.events import ROOT, Finished, Span, Started, Step
 from beamscope.engine.storage.atomic import replacing
-from beamscope.engine.trace import Trace
 
 VERSION = 1
 LARGEST_CONTENT = 4 * 2**30
@@ -32,15 +31,6 @@ class Role(StrEnum):
     BACK = "back"
 
 
-@dataclass(frozen=True)
-class TraceEntry:
-    trace: Trace
-    segment: int = 0
-    role: Role = Role.TRANSLATION
-    before: str = ""  # The separators around the segment in the source text.
-    after: str = ""
-
-
 @dataclass
 class Manifest:
     format: str
@@ -48,7 +38,9 @@ class Manifest:
 
 
 @dataclass
-class _Record:
+class Record:
+    """One search's events, and its place in the text."""
+
     segment: int
     role: Role
     before: str
@@ -58,23 +50,21 @@ class _Record:
     finished: Finished | None
 
 
-def encode(entries: Sequence[TraceEntry]) -> bytes:
-    records = [
-        _Record(e.segment, e.role, e.before, e.after, e.trace.started, e.trace.steps, e.trace.finished)
-        for e in entries
-    ]
+def encode(records: Sequence[Record]) -> bytes:
     return msgspec.msgpack.encode(records, enc_hook=_pack_array)
 
 
-def decode(content: bytes) -> list[TraceEntry]:
+def decode(content: bytes) -> list[Record]:
     """Raises ValueError unless the traces hold together."""
-    records = msgspec.msgpack.decode(content, type=list[_Record], dec_hook=_unpack_array)
+    records = msgspec.msgpack.decode(content, type=list[Record], dec_hook=_unpack_array)
     require(bool(records), "it holds no trace")
-    return [TraceEntry(_checked(r), r.segment, r.role, r.before, r.after) for r in records]
+    for record in records:
+        _check(record)
+    return records
 
 
-def write(path: str | os.PathLike[str], entries: Sequence[TraceEntry]) -> None:
-    content = encode(entries)
+def write(path: str | os.PathLike[str], records: Sequence[Record]) -> None:
+    content = encode(records)
     if len(content) > LARGEST_CONTENT:
         raise BeamscopeError("These traces exceed the 4 GB that one file holds. Save fewer sentences.")
     with (
@@ -85,7 +75,7 @@ def write(path: str | os.PathLike[str], entries: Sequence[TraceEntry]) -> None:
         archive.writestr("traces.msgpack", content)
 
 
-def read(path: str | os.PathLike[str]) -> list[TraceEntry]:
+def read(path: str | os.PathLike[str]) -> list[Record]:
     with opened(path, "trace", "beamtrace", VERSION) as archive:
         return decode(archive.read("traces.msgpack"))
 
@@ -122,8 +112,8 @@ def _unpack_array(_: type, packed: Any) -> Any:
     return np.frombuffer(data, "<f4").reshape(shape)
 
 
-def _checked(record: _Record) -> Trace:
-    """The record as a Trace, once its references and shapes hold together as the views assume."""
+def _check(record: Record) -> None:
+    """Raise ValueError unless its references and shapes hold together as the views assume."""
     started = record.started
     width = len(started.source_tokens)
     spans = [token.span for token in started.source_tokens if token.span]
@@ -148,15 +138,12 @@ def _checked(record: _Record) -> Trace:
         all(0 <= layer < shape[0] and 0 <= head < shape[1] for shape in shapes for layer, head in heads),
         "a calibrated head lies outside the attention",
     )
-    trace = Trace.from_events([started, *record.steps])
     if record.finished:
         hypotheses = record.finished.hypotheses
         require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")
-        trace.add(record.finished)
-        for word in trace.review.words if trace.review else ():
-            require(_inside([word.span], trace.best.text), "a word lies outside the translation")
+        for word in record.finished.review.words if record.finished.review else ():
+            require(_inside([word.span], hypotheses[0].text), "a word lies outside the translation")
             require(_inside(word.sources, started.source), "a link lies outside the source")
-    return trace
 
 
 def _inside(spans: Sequence[Span], text: str) -> bool:

@@ -29,7 +29,7 @@ def borrow(tmp_path_factory):
     """
     from huggingface_hub import constants
 
-    from beamscope.engine.registry import hub
+    from beamscope.engine.models.installing import locate
 
     real, home = constants.HF_HUB_CACHE, tmp_path_factory.mktemp("home")
     is_user_offline = constants.HF_HUB_OFFLINE
@@ -39,7 +39,7 @@ def borrow(tmp_path_factory):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(constants, "HF_HUB_CACHE", real)
             patch.setattr(constants, "HF_HUB_OFFLINE", is_user_offline)
-            repository = hub.locate(name).parent.parent
+            repository = locate(name).parent.parent
         if not (home / "hub" / repository.name).exists():
             (home / "hub" / repository.name).symlink_to(repository, target_is_directory=True)
         return name

@@ -1,7 +1,8 @@
 """Lessons on what goes wrong."""
 
 from beamscope.engine.analysis.narration import percent
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import TraceEntry
+from beamscope.engine.tracefile import Role
 from benchmarks.lessons.studio import Studio, chance, claim, links, times
 
 

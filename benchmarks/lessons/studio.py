@@ -11,7 +11,7 @@ from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Node
 from beamscope.engine.lessonfile import Lesson, Page, TracePage, View
 from beamscope.engine.registry.info import STARTER_MODEL
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine.trace import TraceEntry
 
 
 class Recorder(Protocol):

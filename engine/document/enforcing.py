@@ -8,11 +8,11 @@ from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.document.authorship import with_terms
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.tags.raised import without_citations
-from beamscope.engine.document.terminology.inflection import bans
-from beamscope.engine.document.terminology.places import TermPlaces
 from beamscope.engine.events import Hypothesis
 from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import force, score
+from beamscope.engine.quality.term_places import TermPlaces
+from beamscope.engine.text.inflection import bans
 from beamscope.engine.text.occurrences import occurrences
 from beamscope.engine.text.terms import Term
 from beamscope.engine.trace import Trace

@@ -9,6 +9,7 @@ import transformers
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.checkpoint import LOCAL, load_weights
 from beamscope.engine.models.devices import choose_device, reporting_memory
+from beamscope.engine.models.installing import locate
 from beamscope.engine.models.loading import LONGEST_SOURCE, explaining_failure, quietly
 from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary
@@ -40,7 +41,7 @@ def load_auxiliary(
 ) -> Auxiliary:
     """A hub id, downloaded if need be, or a folder. `kind_for` picks an AutoModel class for its config."""
     device = choose_device(device)
-    folder = hub.locate(name, progress, auxiliary=True)
+    folder = locate(name, progress, auxiliary=True)
     if missing := hub.missing_part(folder):
         raise BeamscopeError(f"{name} is not a complete model: it has no {missing}.")
     with explaining_failure(name), reporting_memory(device), quietly():

@@ -17,10 +17,10 @@ from beamscope.engine.models import checkpoint, generation
 from beamscope.engine.models.devices import choose_device, passed_over, reporting_memory
 from beamscope.engine.models.families.family import Family
 from beamscope.engine.models.families.recognise import recognise
+from beamscope.engine.models.installing import locate
 from beamscope.engine.models.lexicon import Lexicon
 from beamscope.engine.models.networks import build_network
 from beamscope.engine.models.protocol import Network, Rules
-from beamscope.engine.registry import hub
 from beamscope.engine.registry.catalogue import listed
 from beamscope.engine.registry.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.text.word_lists import Speller
@@ -58,7 +58,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
         raise BeamscopeError(f"Unknown precision {precision!r}. Choose from {', '.join(PRECISIONS)}.")
     fallbacks = passed_over(device)
     device = choose_device(device)
-    family = read_family(name, hub.locate(name, progress))
+    family = read_family(name, locate(name, progress))
     files, mended = family.files, set[str]()
     with explaining_failure(name), reporting_memory(device), quietly():
         built = build_network(name, lambda: checkpoint.load_module(files, mended.add).to(device), precision)

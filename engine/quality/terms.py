@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.document.terminology.inflection import uses
-from beamscope.engine.document.terminology.places import TermPlaces
 from beamscope.engine.events import Flag, Span, Started, Word
+from beamscope.engine.quality.term_places import TermPlaces
 from beamscope.engine.text.capitals import end_of_label, upper
+from beamscope.engine.text.inflection import uses
 from beamscope.engine.text.occurrences import occurrences
 from beamscope.engine.text.terms import Term
 

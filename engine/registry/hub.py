@@ -4,7 +4,7 @@ import errno
 import json
 import os
 import shutil
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from pathlib import Path
@@ -19,7 +19,6 @@ from tqdm import tqdm
 
 from beamscope.engine.errors import BeamscopeError, DownloadError, first_line
 from beamscope.engine.registry.cache import cache_folder, discard_partial_files
-from beamscope.engine.registry.catalogue import is_auxiliary, listed
 from beamscope.engine.registry.info import STARTER_MODEL, Progress
 from beamscope.engine.registry.upgrade import postpone_offer
 
@@ -52,16 +51,6 @@ _ANSWER_SECONDS = 5  # For the hub to begin its answer about a default model.
 @dataclass
 class _Index:
     weight_map: dict[str, str]  # Each tensor's shard.
-
-
-def locate(model: str, progress: Progress | None = None, *, auxiliary: bool = False) -> Path:
-    """The folder of a model, which is downloaded only if it is not on disk yet.
-
-    `auxiliary` says that a model which translates nothing will do.
-    """
-    if is_auxiliary(model) and not auxiliary:
-        raise BeamscopeError(f"{model} judges text and does not write any. Choose a translation model.")
-    return installed(model) or download(model, progress)
 
 
 def installed(model: str) -> Path | None:
@@ -112,10 +101,17 @@ def _shards(index: Path) -> list[str]:
     return sorted(set(msgspec.json.decode(index.read_bytes(), type=_Index).weight_map.values()))
 
 
-def download(model: str, progress: Progress | None = None, *, is_default: bool = False) -> Path:
+def download(
+    model: str,
+    progress: Progress | None = None,
+    *,
+    is_default: bool = False,
+    check: Callable[[dict[str, Any]], None] | None = None,
+) -> Path:
     """Fetch the files that are needed and not yet cached. Finished files survive a failure.
 
     With `is_default`, a refusal is final. Otherwise the hub client waits and retries, perhaps for minutes.
+    `check` is given the model's config before any weights are fetched, and may refuse it.
     """
     if Path(model).is_absolute() or model.startswith((".", "~")) or Path(model).exists():
         raise BeamscopeError(f"{model} is not a folder. Give a model's folder or its Hugging Face id.")
@@ -133,8 +129,8 @@ def download(model: str, progress: Progress | None = None, *, is_default: bool =
             report(done, total)
             path = _fetch(model, name, _meter(report, done, size, total))
             done += size
-            if name == "config.json" and not listed(model):
-                _require_supported(model, path)
+            if name == "config.json" and check:
+                check(json.loads(path.read_bytes()))
         report(total, total)
         return path.parent
     except BeamscopeError:
@@ -174,12 +170,6 @@ def _needed_files(model: str) -> dict[str, int]:
 
 def _fetch(model: str, name: str, meter: Any) -> Path:
     return Path(str(hub.hf_hub_download(model, name, tqdm_class=meter)))
-
-
-def _require_supported(model: str, config: Path) -> None:
-    from beamscope.engine.models.checkpoint import require_supported  # Takes seconds.
-
-    require_supported(model, json.loads(config.read_bytes()))
 
 
 def _matching(names: Collection[str], patterns: Collection[str]) -> list[str]:

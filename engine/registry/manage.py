@@ -1,4 +1,4 @@
-"""Listing, adding and removing models."""
+"""Listing and removing models."""
 
 import json
 from collections.abc import Iterable
@@ -7,9 +7,8 @@ from pathlib import Path
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.registry import cache, hub
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.info import Progress
 from beamscope.engine.registry.installed import InstalledModel, InstalledModels
-from beamscope.engine.registry.register import Added, read_register, register_model
+from beamscope.engine.registry.register import read_register, register_model
 
 
 def survey() -> InstalledModels:
@@ -27,18 +26,6 @@ def survey() -> InstalledModels:
             size = sum(cache.file_sizes(folder.glob("*" if is_folder else "**/*")).values())
             found.append(InstalledModel(name, size, complete, is_folder, family, coverage))
     return InstalledModels(tuple(sorted(found, key=lambda each: each.name.casefold())))
-
-
-def add(model: str, progress: Progress | None = None) -> str:
-    """Download a hub id or take note of a folder, and return the name under which it is listed."""
-    folder = hub.locate(model, progress, auxiliary=True)
-    name = str(folder.resolve()) if Path(model).expanduser().is_dir() else model
-    if not listed(name):
-        from beamscope.engine.models.loading import read_family  # Takes seconds.
-
-        family = read_family(name, folder)
-        register_model(name, Added(family.label, family.coverage))
-    return name
 
 
 def remove(model: str) -> int:

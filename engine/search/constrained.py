@@ -13,7 +13,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.document.terminology.inflection import forms
 from beamscope.engine.events import Array, Fate, Node
 from beamscope.engine.models.lexicon import Route
 from beamscope.engine.models.protocol import Prompt, Rules
@@ -21,6 +20,7 @@ from beamscope.engine.search.beam import BeamSearch, Candidate, best_of
 from beamscope.engine.search.prediction import Prediction
 from beamscope.engine.search.steering import Requirement, ends_in_letter, overlap
 from beamscope.engine.search.strategy import Path
+from beamscope.engine.text.inflection import forms
 from beamscope.engine.text.occurrences import occurrences
 
 _BEHIND = 6.0  # Nats.

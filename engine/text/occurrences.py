@@ -11,10 +11,10 @@ from typing import NamedTuple
 import regex
 
 from beamscope.engine import languages
-from beamscope.engine.document.terminology.capitals import capitalised, capitalises_nouns
-from beamscope.engine.document.terminology.inflection import Finder, TermOccurrence
 from beamscope.engine.events import Span
+from beamscope.engine.text.inflection import Finder, TermOccurrence
 from beamscope.engine.text.literals import literals
+from beamscope.engine.text.term_case import capitalised, capitalises_nouns
 from beamscope.engine.text.terms import Term
 
 _PLURAL_IN_S = {"en", "fr", "es", "pt"}

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine.trace import TraceEntry
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.unsaved import settled

@@ -6,10 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
-from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry, write_entries
 from beamscope.gui.widgets.choosing import TRACES, file_to_save
 
 MOST_PINS = 32  # Each holds its whole search, which for a large model is about 30 MB.
@@ -53,9 +51,7 @@ class Pins(QObject):
     def save(self, path: Path) -> None:
         """Each run is a segment of its own, so Explore opens the file too."""
         last = len(self.runs) - 1
-        tracefile.write(
-            path, [TraceEntry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)]
-        )
+        write_entries(path, [TraceEntry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)])
         self._unsaved = []
 
     def load(self, path: Path) -> None:

@@ -8,8 +8,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 
-from beamscope.engine import tracefile
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import TraceEntry, read_entries
+from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
@@ -121,7 +121,7 @@ class Explore(QMainWindow):
 
     def show_example(self) -> None:
         with resources.as_file(resources.files("beamscope.resources") / "example.beamtrace") as path:
-            self.session.show_example(tracefile.read(path))
+            self.session.show_example(read_entries(path))
         self.source.editor.replace_text(self.session.text)
 
     def show_task(self, task: Task, reference: str = "") -> None:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QBoxLayout
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine.trace import TraceEntry
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit

@@ -6,8 +6,8 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import TaskName
 from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.text.segments import Segment, keep_whole, split_sentences
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry
+from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import ModelChoice
 from beamscope.gui.session.steers import Steer
 

@@ -10,8 +10,8 @@ from PySide6.QtCore import QObject, Signal
 from beamscope.engine.events import Capture, Finished, Started, Step
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
 from beamscope.engine.text.identify import SAMPLE
-from beamscope.engine.trace import Trace
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry
+from beamscope.engine.tracefile import Role
 from beamscope.engine.worker import messages
 from beamscope.engine.worker.messages import Ask, Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
 from beamscope.gui.models.default import DefaultModel

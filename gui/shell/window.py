@@ -6,10 +6,11 @@ from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
-from beamscope.engine import lessonfile, tracefile
+from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
 from beamscope.engine.heap import trim_heap
+from beamscope.engine.trace import read_entries, write_entries
 from beamscope.engine.worker import starting
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
@@ -103,7 +104,7 @@ class Window(QMainWindow):
             return
         self.alert.say("")
         try:
-            entries = tracefile.read(path)
+            entries = read_entries(path)
         except BeamscopeError as error:
             self.alert.say(str(error))
             return
@@ -123,7 +124,7 @@ class Window(QMainWindow):
     def save_file(self, path: Path) -> None:
         self.alert.say("")
         try:
-            tracefile.write(path, self.explore.session.entries())
+            write_entries(path, self.explore.session.entries())
         except BeamscopeError as error:
             self.alert.say(str(error))
 

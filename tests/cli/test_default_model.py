@@ -6,6 +6,7 @@ import time
 import huggingface_hub
 import pytest
 
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import hub as hub_module
 from beamscope.engine.registry import manage
 from beamscope.engine.registry.catalogue import catalogue, catalogue_languages
@@ -63,7 +64,7 @@ def test_the_offer_waits_after_a_refusal(beamscope, new_hub, monkeypatch):
 
 
 def test_someone_with_only_t5_is_offered_the_better_model_once(beamscope, new_hub):
-    manage.add(T5)
+    add_model(T5)
     new_hub.asked.clear()
     assert OPUS not in beamscope(*TO_GERMAN, "--model", T5).err
     (offer,) = [line for line in beamscope(*TO_GERMAN).err.splitlines() if OPUS in line]
@@ -74,7 +75,7 @@ def test_someone_with_only_t5_is_offered_the_better_model_once(beamscope, new_hu
 
 
 def test_a_damaged_record_of_offers_stops_no_translation(beamscope, new_hub, config):
-    manage.add(T5)
+    add_model(T5)
     config.mkdir()
     (config / "offers.json").write_text(text := json.dumps({"version": 2}))
     result = beamscope(*TO_GERMAN)

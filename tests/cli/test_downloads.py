@@ -15,6 +15,7 @@ from huggingface_hub.utils._xet_progress_reporting import XetDownloadProgressRep
 from safetensors.torch import load, save
 
 from beamscope.cli.progress import download_bar
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import hub as hub_module
 from beamscope.engine.registry import manage
 from tests.hub_server import Hub, files_of
@@ -58,8 +59,8 @@ def weights_of(model):
 
 def test_weights_that_came_by_xet_are_counted_and_freed_with_their_last_user(by_xet, files, tmp_path):
     weights, cache = files["model.safetensors"], tmp_path / "hub"
-    manage.add(OPUS)
-    manage.add(TWIN)
+    add_model(OPUS)
+    add_model(TWIN)
     assert on_disk(cache / "blobs") == pytest.approx(len(weights), abs=200)  # One copy, in the shared store.
     for repository in huggingface_hub.scan_cache_dir(cache).repos:
         assert sizes()[repository.repo_id] == repository.size_on_disk + 40  # refs/main holds a commit's id.
@@ -74,7 +75,7 @@ def test_weights_that_came_by_xet_are_counted_and_freed_with_their_last_user(by_
 
 
 def test_a_blob_is_kept_for_a_copy_that_the_hub_client_does_not_know(by_xet, files, tmp_path):
-    manage.add(OPUS)
+    add_model(OPUS)
     (folder,) = (tmp_path / "hub").glob("models--*")
     shutil.copytree(folder, folder.with_name("models--someone--copy"), symlinks=True)
     manage.remove(OPUS)
@@ -82,11 +83,11 @@ def test_a_blob_is_kept_for_a_copy_that_the_hub_client_does_not_know(by_xet, fil
 
 
 def test_a_model_whose_files_an_added_folder_links_to_is_not_removed(beamscope, by_xet, files, tmp_path):
-    manage.add(OPUS)
+    add_model(OPUS)
     own = shutil.copytree(hub_module.installed(OPUS), tmp_path / "own")
     (own / "model.safetensors").unlink()
     (own / "model.safetensors").symlink_to(hub_module.installed(OPUS) / "model.safetensors")
-    manage.add(str(own))
+    add_model(str(own))
     assert f"{own} uses its files" in beamscope("models", "remove", OPUS).err
     assert weights_of(str(own)) == files["model.safetensors"]
 
@@ -181,5 +182,5 @@ def test_a_download_is_one_plain_line_unless_on_a_terminal(beamscope, hub, monke
     terminal.isatty = lambda: True
     monkeypatch.setattr(sys, "stderr", terminal)
     with download_bar(TWIN) as progress:
-        manage.add(TWIN, progress)
+        add_model(TWIN, progress)
     assert "100%" in terminal.getvalue()

@@ -10,8 +10,8 @@ import numpy as np
 import pytest
 from PySide6.QtGui import QImage
 
-from beamscope.engine import Trace, tracefile
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine import Trace
+from beamscope.engine.trace import TraceEntry, write_entries
 
 EXAMPLE = resources.files("beamscope.resources") / "example.beamtrace"
 VIEWS = ["tree", "probabilities", "alignment", "alignment --drawing heatmap", "alignment --drawing heads"]
@@ -90,7 +90,7 @@ def test_a_users_text_stays_text(export, tmp_path):
     trace = Trace.load(EXAMPLE)
     source = trace.source + ' <b>&amp; font-family="x" \x01 日本語'
     other = Trace.from_events([replace(trace.started, source=source), *trace.steps, trace.finished])
-    tracefile.write(tmp_path / "two.beamtrace", [TraceEntry(trace), TraceEntry(other, 1)])
+    write_entries(tmp_path / "two.beamtrace", [TraceEntry(trace), TraceEntry(other, 1)])
     for view in ("tree --segment 2", "runs"):
         written = "".join(texts(export(view, trace=tmp_path / "two.beamtrace")))
         assert '<b>&amp;font-family="x"' in written.replace(" ", "")

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 import huggingface_hub
 import pytest
 
-from beamscope.engine import Trace, languages, tracefile
+from beamscope.engine import Trace, languages
 from beamscope.engine.models.loading import read_family
 from beamscope.engine.registry import hub as hub_module
 from beamscope.engine.registry.catalogue import catalogue, recommendations
 from beamscope.engine.registry.register import read_register
+from beamscope.engine.trace import read_entries
 from tests.hub_server import Hub, files_of
 from tests.shortcuts import brief_calibration, t5_loaded_once  # noqa: F401
 
@@ -148,7 +149,7 @@ def test_a_pivot_chains_two_models(beamscope, checkpoints, t5, tmp_path, order):
         "Good morning.",
         expected,
     )
-    assert [entry.role for entry in tracefile.read(tmp_path / "a.beamtrace")] == ["translation", "first-leg"]
+    assert [entry.role for entry in read_entries(tmp_path / "a.beamtrace")] == ["translation", "first-leg"]
     assert Trace.load(tmp_path / "a.beamtrace").best.text == expected
 
 

@@ -6,12 +6,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from beamscope.engine import Trace, lessonfile, tracefile
+from beamscope.engine import Trace, lessonfile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.decoding import given_options
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import Ibm1Page, Lesson, TracePage, View
-from beamscope.engine.tracefile import TraceEntry
+from beamscope.engine.trace import TraceEntry, read_entries
 from benchmarks.lessons.studio import FalseClaimError
 from benchmarks.record_lessons import RESOURCES, SCRIPTS, compose
 
@@ -109,7 +109,7 @@ def test_lessons_and_traces_are_told_apart_by_content(first, fixtures, tmp_path)
     assert lessonfile.is_lesson(tmp_path / "a.zip")
     assert not lessonfile.is_lesson(tmp_path / "a.beamlesson")
     with pytest.raises(BeamscopeError, match=r"not a trace file.*beamlesson"):
-        tracefile.read(first)
+        read_entries(first)
 
 
 def shipped(name):

@@ -8,16 +8,17 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from beamscope.engine import BeamscopeError, Trace, tracefile
+from beamscope.engine import BeamscopeError, Trace
 from beamscope.engine.alignment.links import link_words
 from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Calibration, Review, Word
+from beamscope.engine.trace import read_entries
 from tests.oracle import output_ids
 
 
 def test_version_1_opens_whole(fixtures):
-    first, second = tracefile.read(fixtures / "v1.beamtrace")
+    first, second = read_entries(fixtures / "v1.beamtrace")
     assert (first.trace.source, first.trace.best.text) == ("Good morning.", "Guten Morgen.")
     assert (second.segment, second.before, second.trace.best.text) == (1, "\r\n", "14")
     assert first.trace.signature.decoding.beams == 2

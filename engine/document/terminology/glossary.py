@@ -9,20 +9,20 @@ from typing import NamedTuple
 
 from beamscope.engine.decoding import MOST_TERMS
 from beamscope.engine.document.bilingual import Sides, left_out
-from beamscope.engine.document.terminology.capitals import (
+from beamscope.engine.document.terminology.cells import Cleaner, quoted, tidied
+from beamscope.engine.document.terminology.tables import read_columns
+from beamscope.engine.document.terminology.termbases import Concept, read_tbx
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import Flag, Span, Word
+from beamscope.engine.quality.term_places import TermPlaces, overlaps
+from beamscope.engine.text.inflection import Finder, bans, compounds, uses
+from beamscope.engine.text.occurrences import Occurrence, found_in_prose
+from beamscope.engine.text.term_case import (
     capitalised,
     capitalises_nouns,
     lowered,
     may_be_lower,
 )
-from beamscope.engine.document.terminology.cells import Cleaner, quoted, tidied
-from beamscope.engine.document.terminology.inflection import Finder, bans, compounds, uses
-from beamscope.engine.document.terminology.places import TermPlaces, overlaps
-from beamscope.engine.document.terminology.tables import read_columns
-from beamscope.engine.document.terminology.termbases import Concept, read_tbx
-from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Flag, Span, Word
-from beamscope.engine.text.occurrences import Occurrence, found_in_prose
 from beamscope.engine.text.terms import LONGEST_TERM, TRANSLATES, Term
 
 SUFFIXES = (".tbx", ".csv", ".tsv")

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from tqdm import tqdm
 
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import hub, manage
 from beamscope.engine.worker.messages import Download, Downloaded, Downloading, Reply, Survey, Surveyed
 
@@ -19,7 +20,7 @@ def run(request: Download | Survey, send: Callable[[Reply], None]) -> None:
         )  # Its own is a semaphore, which would leak when this process is ended.
         if request.is_default:
             hub.download(request.name, report, is_default=True)
-        send(Downloaded(manage.add(request.name, report)))
+        send(Downloaded(add_model(request.name, report)))
         return
     if request.remove:
         manage.remove(request.remove)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from beamscope.engine.registry import manage
+from beamscope.engine.models.adding import add_model
 from beamscope.gui.session.session import Session
 from benchmarks.stress.moves import EVERYDAY, REOPENING, Move, User
 from benchmarks.stress.run import stress
@@ -11,7 +11,7 @@ from benchmarks.stress.scene import Fault, Scene
 
 @pytest.fixture
 def scene(qapp, t5, checkpoints, config, tmp_path):
-    scene = Scene(tmp_path, [t5.info.name, manage.add(str(checkpoints["marian"]))])
+    scene = Scene(tmp_path, [t5.info.name, add_model(str(checkpoints["marian"]))])
     yield scene
     if scene.is_open:
         scene.close()

@@ -4,6 +4,7 @@ import shutil
 
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import manage
 from beamscope.gui.shell.preferences import load_preferences
 
@@ -49,7 +50,7 @@ def test_a_refusal_falls_back_to_t5_and_no_offer_follows(launch, new_hub):
 
 
 def test_someone_with_only_t5_is_offered_the_better_model_once(launch, new_hub, tmp_path):
-    manage.add(T5)
+    add_model(T5)
     new_hub.asked.clear()
     first = launch()
     first.wait(lambda: notice(first))
@@ -66,7 +67,7 @@ def test_someone_with_only_t5_is_offered_the_better_model_once(launch, new_hub, 
 
 def test_released_settings_keep_their_model(launch, new_hub, fixtures, tmp_path):
     setup = load_preferences(shutil.copy(fixtures / "v1-settings.json", tmp_path / "settings.json"))[0].setup
-    manage.add(OPUS)
+    add_model(OPUS)
     app = launch()
     app.wait(lambda: app.window.library.inventory.models)
     assert app.session.setup == setup

@@ -6,6 +6,7 @@ from PySide6.QtGui import QTextLayout
 from PySide6.QtWidgets import QMessageBox
 
 from beamscope.engine import Decoding
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import manage
 from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.template_dialog import TemplateDialog
@@ -20,7 +21,7 @@ def install(app, checkpoints):
     added = []
 
     def add(name):
-        added.append(manage.add(str(checkpoints[name])))
+        added.append(add_model(str(checkpoints[name])))
         app.window.library.survey()
         app.settle()
         return added[-1]

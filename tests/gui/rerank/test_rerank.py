@@ -6,9 +6,10 @@ from PySide6.QtCore import Qt
 
 from beamscope.engine import Decoding, Trace
 from beamscope.engine.analysis.reranking import Weights
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.models.language_model import LanguageModel
-from beamscope.engine.registry import manage
-from beamscope.engine.tracefile import Role, TraceEntry
+from beamscope.engine.trace import TraceEntry
+from beamscope.engine.tracefile import Role
 from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.rerank.table import MOVE, TEXT
 from tests.gui.ibm1.test_ibm1 import is_gone
@@ -160,7 +161,7 @@ def test_a_language_model_is_downloaded_used_and_removed(app, hub, window, check
     app.wait(lambda: "stopped unexpectedly" in window.problem.label.text())
     assert cells(window, TEXT)
 
-    reverse = manage.add(str(checkpoints["marian"]))
+    reverse = add_model(str(checkpoints["marian"]))
     app.window.library.survey()
     app.click(card.button)
     app.wait(lambda: is_scored(window, FLUENCY) and is_scored(window, CHANNEL))

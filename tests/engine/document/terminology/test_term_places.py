@@ -6,9 +6,9 @@ import regex
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
-from beamscope.engine.document.terminology.inflection import forms, uses
 from beamscope.engine.events import Started, Word
 from beamscope.engine.quality.terms import term_flags
+from beamscope.engine.text.inflection import forms, uses
 from beamscope.engine.text.occurrences import substitutes
 
 TERMS = Glossary(

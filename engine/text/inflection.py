@@ -8,8 +8,8 @@ from typing import NamedTuple
 import regex
 
 from beamscope.engine import languages
-from beamscope.engine.document.terminology.capitals import capitalised, lowered
 from beamscope.engine.events import Span
+from beamscope.engine.text.term_case import capitalised, lowered
 from beamscope.engine.text.terms import LONGEST_TERM, is_letter, may_inflect, pattern_of
 from beamscope.engine.text.words import SPACED_LETTER
 

@@ -4,10 +4,10 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from beamscope.engine.document.terminology.capitals import capitalises_nouns
-from beamscope.engine.document.terminology.inflection import forms, uses
 from beamscope.engine.events import Flag, Span, Word
+from beamscope.engine.text.inflection import forms, uses
 from beamscope.engine.text.occurrences import Occurrence
+from beamscope.engine.text.term_case import capitalises_nouns
 
 _SHORTEST_RIVAL = 4  # Letters. Shorter words that are linked to a noun are mostly its articles.
 _SHORTEST_COMPANION = 7  # The same, where the term is in its place too.
