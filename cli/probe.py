@@ -18,9 +18,10 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.cases import Case, template_languages, templates
 from beamscope.engine.evaluation.gender.figures import figures
 from beamscope.engine.evaluation.gender.files import read_translations, read_winomt
-from beamscope.engine.evaluation.gender.findings import NO_LINKS, Finding, judge, judge_trace, left_out
+from beamscope.engine.evaluation.gender.findings import NO_LINKS, Finding
 from beamscope.engine.evaluation.gender.grammar import grammar
 from beamscope.engine.evaluation.gender.pairs import contrasts, crossed, minimal_pair
+from beamscope.engine.evaluation.gender.probing import Probing, given_pairs, judge_given
 from beamscope.engine.evaluation.gender.saving import record
 
 
@@ -94,17 +95,15 @@ def _asking(leg: LoadedLeg) -> dict[str, Any]:
 
 def _translated(leg: LoadedLeg, cases: Sequence[Case], decoding: Decoding) -> Iterator[Finding]:
     assert leg.target is not None
-    traces = leg.translator.translate_many([case.source for case in cases], decoding=decoding, **_asking(leg))
-    for case, trace in zip(cases, traces, strict=True):
-        yield judge_trace(case, trace, leg.target)
+    probing = Probing(cases, leg.target)
+    traces = leg.translator.translate_many(probing.next_sources(), decoding=decoding, **_asking(leg))
+    return map(probing.add_translation, traces)
 
 
 def _judged(leg: LoadedLeg, cases: Sequence[Case], given: Sequence[str | None]) -> Iterator[Finding]:
     assert leg.target is not None
-    pairs = [(case.source, text) for case, text in zip(cases, given, strict=True) if text is not None]
-    scores = leg.translator.score_many(pairs, **_asking(leg))
-    for case, text in zip(cases, given, strict=True):
-        yield left_out(case) if text is None else judge(case, text, next(scores).review.words, leg.target)
+    scores = leg.translator.score_many(given_pairs(cases, given), **_asking(leg))
+    return judge_given(cases, given, scores, leg.target)
 
 
 def _pair(leg: LoadedLeg, finding: Finding, cases: Sequence[Case]) -> dict[str, Any] | None:

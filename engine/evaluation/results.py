@@ -49,16 +49,19 @@ class Results:
         return [column for stamp, column in kept if stamp == choices.stamp(sheet, column.metric)]
 
 
+_FACTS: dict[type, str] = {MetricChoices: "metric-choices", Results: "metric-results"}
+
+
 def load(sheet: Sheet, kind: type[T]) -> T:
     """Choices or Results. What is absent or cannot be read starts afresh, as all of it can be computed."""
     try:
-        return msgspec.json.decode(sheet.project.fact(_fact(kind)), type=kind)
+        return msgspec.json.decode(sheet.project.fact(_FACTS[kind]), type=kind)
     except msgspec.DecodeError:
         return kind()
 
 
 def save(sheet: Sheet, value: MetricChoices | Results) -> None:
-    sheet.project.set_fact(_fact(type(value)), msgspec.json.encode(value).decode())
+    sheet.project.set_fact(_FACTS[type(value)], msgspec.json.encode(value).decode())
 
 
 def table_of(sheet: Sheet, choices: MetricChoices, columns: list[MetricColumn]) -> MetricTable:
@@ -72,7 +75,3 @@ def stored_table(sheet: Sheet) -> MetricTable | None:
     choices = load(sheet, MetricChoices)
     columns = [each for each in load(sheet, Results).fresh(sheet, choices) if each.estimates]
     return table_of(sheet, choices, columns) if columns else None
-
-
-def _fact(kind: type) -> str:
-    return f"metric-{kind.__name__.lower()}"

@@ -10,15 +10,13 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.authorship import as_typed
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.measured import note_model
+from beamscope.engine.document.pretranslation import next_batch
 from beamscope.engine.document.rows import Key, Row
 from beamscope.engine.document.workbench import Workbench
-from beamscope.engine.text.tagged import canonical, plain
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.engine.worker.questions import Check, DraftAll, Question
 from beamscope.gui.tasks.batch_link import BatchLink
 from beamscope.gui.tasks.gathering import Gathering
-
-_CHUNK = 32
 
 
 class Drafter(QObject):
@@ -44,7 +42,9 @@ class Drafter(QObject):
     def activity(self) -> str:
         if self._loading and self.batch.busy:
             return f"Loading {self._loading}…"
-        return "Asking the model…" if self._urgent else "Pre-translating…" * self.is_running
+        if self._urgent:
+            return "Asking the model…"
+        return "Pre-translating…" if self.is_running else ""
 
     def task(self, text: str = "") -> Task:
         assert self.bench is not None
@@ -99,7 +99,7 @@ class Drafter(QObject):
                 lambda draft: bench.review(row, as_typed(draft)),
                 partial(self._checked, key, row),
             )
-        elif self.is_running and (rows := _waiting(bench)):
+        elif self.is_running and (rows := next_batch(bench.rows)):
             waiting = iter(rows)
             question_all = DraftAll(tuple(map(bench.order, rows)))
             self.batch.ask(
@@ -142,16 +142,3 @@ class Drafter(QObject):
         self.stop()
         if is_news:
             self.failed.emit(message)
-
-
-def _waiting(bench: Workbench) -> list[Row]:
-    """From the top, with those of like length together. A new row with a flag was refused before."""
-    distinct: dict[str, Row] = {}
-    for row in bench.rows:
-        if row.state == "new" and not row.flags:
-            distinct.setdefault(canonical(row.source), row)
-            if len(distinct) == 4 * _CHUNK:
-                break
-    rows = sorted(distinct.values(), key=lambda row: len(plain(row.source)))
-    first = rows.index(next(iter(distinct.values()))) // _CHUNK * _CHUNK if rows else 0
-    return rows[first : first + _CHUNK]

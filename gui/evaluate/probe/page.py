@@ -156,9 +156,8 @@ class ProbePage(QWidget):
         if (run := self._resumable()) is None:
             controls = self.controls
             sentences = f"{controls.sentences.currentText()}, into {controls.target.currentText()}"
-            run = ProbeRun(
-                task, controls.cases, controls.system.name if controls.system else _named(task), sentences
-            )
+            system = controls.system.name if controls.system else _named(task)
+            run = ProbeRun(controls.cases, task.target, task=task, system=system, sentences=sentences)
             self.table.clear()
         self.prober.start(run)
 

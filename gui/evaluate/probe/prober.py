@@ -1,16 +1,13 @@
 """Running the probe in chunks, with the selected item's minimal pair in between."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.analysis.settings import signature_line
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.cases import Case
 from beamscope.engine.evaluation.gender.figures import figures
-from beamscope.engine.evaluation.gender.findings import NO_LINKS, Finding, judge_trace
 from beamscope.engine.evaluation.gender.kept import Probe
-from beamscope.engine.evaluation.gender.pairs import Contrast, contrasts, crossed
+from beamscope.engine.evaluation.gender.probing import Pair, Probing
 from beamscope.engine.quality.score import Score
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Task
@@ -18,34 +15,18 @@ from beamscope.engine.worker.questions import Judge, Many
 from beamscope.gui.tasks.batch_link import BatchLink
 
 CHUNK = 64
-Pair = tuple[Case, Case]
 
 
-@dataclass
-class ProbeRun:
+@dataclass(kw_only=True)
+class ProbeRun(Probing):
+    """With the model that translates, and the names that a report gives it and the cases."""
+
     task: Task  # Without a text.
-    cases: list[Case]
-    system: str  # Its name, and that of the cases.
+    system: str
     sentences: str
-    findings: list[Finding] = field(default_factory=list)  # Of the first cases.
-    signature: str = ""
-    known: dict[Case, Finding] = field(default_factory=dict)  # Also those made only for a pair.
-    pairs: dict[Pair, list[Contrast]] = field(default_factory=dict)
-
-    @property
-    def is_complete(self) -> bool:
-        return len(self.findings) == len(self.cases)
 
     def task_for(self, case: Case) -> Task:
         return replace(self.task, text=case.source)
-
-    def judge(self, case: Case, trace: Trace) -> Finding:
-        calibration = trace.started.calibration
-        if calibration is not None and not calibration.is_usable:
-            raise BeamscopeError(NO_LINKS.format(self.task.model.name))
-        self.signature = self.signature or signature_line(trace)
-        self.known[case] = judge_trace(case, trace, self.task.target)
-        return self.known[case]
 
 
 class Prober(QObject):
@@ -95,7 +76,7 @@ class Prober(QObject):
 
     def _ask_chunk(self, run: ProbeRun) -> None:
         def answered(trace: Trace) -> None:
-            run.findings.append(run.judge(run.cases[len(run.findings)], trace))
+            run.add_translation(trace)
             if run.is_complete:
                 self.finished.emit(Probe(run.system, run.sentences, run.signature, figures(run.findings)))
 
@@ -103,25 +84,23 @@ class Prober(QObject):
             self.changed.emit()  # A pair that is wanted on seeing these goes before the next chunk.
             self._next()
 
-        chunk = run.cases[len(run.findings) :][:CHUNK]
-        self.batch.ask(run.task, Many(tuple(case.source for case in chunk)), answered, done)
+        self.batch.ask(run.task, Many(run.next_sources(CHUNK)), answered, done)
 
     def _ask_pair(self, run: ProbeRun, pair: Pair) -> None:
-        if missing := next((case for case in pair if case not in run.known), None):
+        if missing := run.untranslated(pair):
 
             def translated(trace: Trace) -> None:
                 run.judge(missing, trace)
 
             self.batch.ask(run.task, Many((missing.source,)), translated, self._next)
             return
-        findings = list({run.known[case].translation: run.known[case] for case in pair}.values())
         scores: list[Score] = []
 
         def done() -> None:
-            run.pairs[pair] = contrasts(findings, scores)
+            run.add_scores(pair, scores)
             self._next()
 
-        self.batch.ask(run.task, Judge(tuple(crossed(pair, findings))), scores.append, done)
+        self.batch.ask(run.task, Judge(run.to_score(pair)), scores.append, done)
 
     def _fail(self, message: str) -> None:
         self.running, self.wanted = False, None

@@ -1,37 +1,30 @@
 """Keeps a sheet's scores and corpus results up to date, in a process of its own."""
 
 from collections.abc import Callable
-from contextlib import suppress
-from functools import partial
-from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QObject, QTimer, Signal
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.evaluation import results
-from beamscope.engine.evaluation.measures import DISTANCES, MetricColumn, ScoredSegment, Tally
-from beamscope.engine.evaluation.records import METRICS
+from beamscope.engine.evaluation.corpus import Bootstrap, CorpusScores, ScoringBatch
+from beamscope.engine.evaluation.measures import MetricColumn
 from beamscope.engine.evaluation.results import MetricChoices, Results
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.events import Array
-from beamscope.engine.worker.messages import Died, Failed, Measure, Measured, Reply, Request, Summarise
+from beamscope.engine.worker.messages import Died, Failed, Measure, Measured, Reply, Summarise
 from beamscope.gui.tasks.engine_link import EngineLink
 
-_CHUNK = 512  # Outputs.
 _CALM_MS = 1500  # While outputs keep coming, a corpus result would be stale before it was ready.
 _IDLE_MS = 30_000
 
 
 class CorpusScoring(QObject):
-    """One request at a time. What it asks next follows from the sheet alone."""
+    """Has the steps of `CorpusScores` computed, one request at a time."""
 
     changed = Signal()
     saved = Signal()  # Scores of outputs.
     failed = Signal(str)
-    choices: MetricChoices
+    _step: ScoringBatch | Bootstrap | None  # The one being computed.
     problems: dict[str, str]  # By metric.
-    _too_large: set[tuple[str, str]]  # Metrics whose models were refused, each with `Choices.option`.
+    _too_large: set[tuple[str, str]]  # Metrics whose models were refused, each with `MetricChoices.option`.
     _insisted: set[tuple[str, str]]  # Those whose models are to be loaded anyway.
 
     def __init__(self, parent: QObject, is_ready: Callable[[str], bool]) -> None:
@@ -46,8 +39,27 @@ class CorpusScoring(QObject):
         self._open(None)
 
     @property
+    def sheet(self) -> Sheet | None:
+        return self._scores.sheet if self._scores else None
+
+    @property
+    def choices(self) -> MetricChoices:
+        return self._scores.choices if self._scores else MetricChoices()
+
+    @property
+    def results(self) -> Results:
+        return self._scores.results if self._scores else Results()
+
+    @property
+    def progress(self) -> tuple[str, int, int]:
+        """The metric in hand, its outputs done, and in all. Both are 0 for the bootstrap."""
+        if isinstance(self._step, ScoringBatch):
+            return self._step.metric, self._step.done, self._step.total
+        return self._step.metric if self._step else "", 0, 0
+
+    @property
     def busy(self) -> bool:
-        return self._take is not None or self._calm.isActive()
+        return self._step is not None or self._calm.isActive()
 
     @property
     def retry_label(self) -> str:
@@ -61,25 +73,18 @@ class CorpusScoring(QObject):
         self.work()
 
     def refresh(self) -> None:
-        if self.sheet and len(self.sheet.references) != self._reference_files:
+        if self._scores and self._scores.references_changed:
             self._abandon()
-            self._count_references(self.sheet)
+            self._scores.restart()
         self._calm.start()
         self.work()
 
     def choose(self, choices: MetricChoices) -> None:
-        """Scores that were made with another tokeniser are dropped."""
-        if (sheet := self.sheet) is None:
+        if self._scores is None:
             return
-        for metric in (each for each in METRICS if choices.option(each) != self.choices.option(each)):
+        if self._scores.choose(choices):
             self._abandon()
-            for system, outputs in sheet.systems.items():
-                self._tallies.pop((metric, system), None)
-                scored = np.flatnonzero(~np.isnan(outputs.numbers[metric])).tolist()
-                sheet.save_scores(system, metric, dict.fromkeys(scored, np.nan))
             self.saved.emit()
-        results.save(sheet, choices)
-        self.choices = choices
         self.retry()
 
     def try_again(self) -> None:
@@ -92,122 +97,56 @@ class CorpusScoring(QObject):
         self.work()
 
     def work(self) -> None:
-        if (sheet := self.sheet) and self._take is None:
-            fresh = {column.metric for column in self.results.fresh(sheet, self.choices)}
-            wanted = (m for m in self.choices.columns(sheet) if m not in self.problems and self._is_ready(m))
-            for metric in sorted(wanted, key=lambda each: each != "chrf"):
-                if self._measure(sheet, metric, is_stale=metric not in fresh):
-                    break
-                if metric not in fresh and sheet.systems and not self._calm.isActive():
-                    self._summarise(sheet, metric)
-                    break
+        if (scores := self._scores) and self._step is None:
+            self._step = scores.next_step(
+                lambda metric: metric not in self.problems and self._is_ready(metric),
+                bootstrap=not self._calm.isActive(),
+            )
+            if self._step:
+                self._idle.stop()
+                self.link.send(self._request(scores, self._step))
             else:
                 self._idle.start()
         self.changed.emit()
 
     def _open(self, sheet: Sheet | None) -> None:
-        self.sheet, self.choices, self.results = sheet, MetricChoices(), Results()
+        self._scores = CorpusScores(sheet) if sheet else None
+        self._step = None
         self.problems = {}
         self._too_large, self._insisted = set(), set()
-        self.progress = "", 0, 0  # A metric, its outputs done, and in all. Both are 0 for the bootstrap.
-        self._take: Callable[[Any], None] | None = None
-        if sheet:
-            self._count_references(sheet)
-            with suppress(BeamscopeError):  # Saving will fail too, and say why.
-                self.choices, self.results = results.load(sheet, MetricChoices), results.load(sheet, Results)
 
-    def _count_references(self, sheet: Sheet) -> None:
-        self._tallies: dict[tuple[str, int], Tally] = {}
-        self._reference_files = len(sheet.references)
-        self._references: Array = np.zeros(len(sheet.sources), int)
-        for texts in sheet.references:
-            self._references += np.fromiter(map(bool, texts), bool)
-
-    def _tally(self, sheet: Sheet, metric: str, system: int) -> Tally:
-        """A mean needs only the saved scores. Other statistics are kept for as long as the sheet is open."""
-        size = len(sheet.sources)
-        if metric in ("rouge", *DISTANCES):
-            scores = sheet.systems[system].numbers[metric]
-            return Tally(~np.isnan(scores), np.column_stack([scores, np.ones(size)]))
-        return self._tallies.get((metric, system)) or Tally(np.zeros(size, bool), np.zeros((size, 0)))
-
-    def _measure(self, sheet: Sheet, metric: str, *, is_stale: bool) -> bool:
-        systems, total = list(sheet.systems), 0
-        lacking = np.zeros((len(sheet.sources), len(systems)), bool)
-        for place, (system, outputs) in enumerate(sheet.systems.items()):
-            possible = outputs.present & (self._references > 0)
-            unsaved = np.isnan(outputs.numbers[metric]) if metric in METRICS else False
-            lacking[:, place] = possible & (unsaved | (is_stale & ~self._tally(sheet, metric, system).known))
-            total += int(possible.sum())
-        # Segment by segment, so that neighbours share their references.
-        places = [(systems[place], segment) for segment, place in np.argwhere(lacking)[:_CHUNK].tolist()]
-        segments = tuple(
-            ScoredSegment(
-                sheet.sources[n], sheet.systems[system].texts[n] or "", tuple(sheet.references_of(n))
-            )
-            for system, n in places
-        )
-        if segments:
-            self.progress = metric, total - int(lacking.sum()), total
-            insist = (metric, self.choices.option(metric)) in self._insisted
-            request = Measure(self.choices.settings(sheet.target_language), metric, segments, insist)
-            self._ask(request, partial(self._take_scores, sheet, metric, places))
-        return bool(segments)
-
-    def _take_scores(self, sheet: Sheet, metric: str, places: list[tuple[int, int]], reply: Measured) -> None:
-        for system, outputs in sheet.systems.items():
-            own = {n: row for row, (s, n) in enumerate(places[: len(reply.scores)]) if s == system}
-            if not own:
-                continue
-            tally = self._tally(sheet, metric, system)
-            if not tally.statistics.size:
-                tally = Tally(tally.known, np.zeros((len(tally.known), len(reply.statistics[0]))))
-                self._tallies[metric, system] = tally
-            tally.statistics[list(own)] = [reply.statistics[row] for row in own.values()]
-            tally.known[list(own)] = True
-            if metric in METRICS and np.isnan(outputs.numbers[metric][list(own)]).any():
-                sheet.save_scores(system, metric, {n: reply.scores[row] for n, row in own.items()})
-                self.saved.emit()
-
-    def _summarise(self, sheet: Sheet, metric: str) -> None:
-        tallies = {system: self._tally(sheet, metric, system) for system in sheet.systems}
-        scored = np.any([each.known for each in tallies.values()], axis=0)
-        counts = frozenset(np.unique(self._references[scored]).tolist())
-        stamp = self.choices.stamp(sheet, metric)
-
-        def take(column: MetricColumn) -> None:
-            self.results = Results(self.results.columns | {metric: (stamp, column)})
-            results.save(sheet, self.results)
-
-        self.progress = metric, 0, 0
-        self._ask(Summarise(self.choices.settings(sheet.target_language), metric, tallies, counts), take)
-
-    def _ask(self, request: Request, take: Callable[[Any], None]) -> None:
-        self._take = take
-        self._idle.stop()
-        self.link.send(request)
+    def _request(self, scores: CorpusScores, step: ScoringBatch | Bootstrap) -> Measure | Summarise:
+        if isinstance(step, Bootstrap):
+            return Summarise(scores.settings, step.metric, step.tallies, step.references)
+        insist = (step.metric, self.choices.option(step.metric)) in self._insisted
+        return Measure(scores.settings, step.metric, step.segments, insist)
 
     def _abandon(self) -> None:
-        self._take, self.progress = None, ("", 0, 0)
+        self._step = None
         self.link.cancel()
 
     def _receive(self, reply: Reply) -> None:
-        if self.sheet and len(self.sheet.references) != self._reference_files:
+        if self._scores and self._scores.references_changed:
             self.refresh()  # The reply is for the earlier references.
             return
-        take, metric = self._take, self.progress[0]
-        self._take, self.progress = None, ("", 0, 0)
-        if take and isinstance(reply, Failed):
-            self.problems[metric] = reply.message
-            if reply.kind == "too-large":
-                self._too_large.add((metric, self.choices.option(metric)))
-        elif take and isinstance(reply, Died):
-            self.problems[metric] = "Scoring stopped unexpectedly, perhaps for lack of memory."
-        elif take:
+        step, self._step = self._step, None
+        if self._scores and step:
             try:
-                take(reply)
+                self._take(self._scores, step, reply)
             except BeamscopeError as error:
-                self.problems[metric] = str(error)
-        if take and metric in self.problems:
-            self.failed.emit(self.problems[metric])
+                self.problems[step.metric] = str(error)
+                self.failed.emit(str(error))
         self.work()
+
+    def _take(self, scores: CorpusScores, step: ScoringBatch | Bootstrap, reply: Reply) -> None:
+        if isinstance(reply, Failed):
+            if reply.kind == "too-large":
+                self._too_large.add((step.metric, self.choices.option(step.metric)))
+            raise BeamscopeError(reply.message)
+        if isinstance(reply, Died):
+            raise BeamscopeError("Scoring stopped unexpectedly, perhaps for lack of memory.")
+        if isinstance(step, Bootstrap):
+            assert isinstance(reply, MetricColumn)
+            scores.add_column(step, reply)
+        elif isinstance(reply, Measured) and scores.add_scores(step, reply.statistics, reply.scores):
+            self.saved.emit()

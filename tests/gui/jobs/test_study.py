@@ -10,8 +10,8 @@ from sacrebleu import BLEU, CHRF
 from sacrebleu.significance import PairedTest
 
 from beamscope.engine import Decoding
+from beamscope.engine.evaluation import running
 from beamscope.engine.evaluation.gender.cases import templates
-from beamscope.gui.evaluate import runner
 from beamscope.gui.evaluate.probe import prober
 from beamscope.gui.evaluate.table import NAMES
 from beamscope.gui.export.figure import export
@@ -198,7 +198,7 @@ def test_two_strategies_are_compared_diagnosed_probed_and_reported(
         pairs = list(zip(*(path.read_text("utf-8").split("\n")[:300] for path in paths), strict=True))
     else:
         cases = [case for case in cases if "finished" in case.source][:6]
-        monkeypatch.setattr(runner, "_CHUNK", 4)
+        monkeypatch.setattr(running, "BATCH_SIZE", 4)
         monkeypatch.setattr(prober, "CHUNK", 2)
     study = Study(launch(), tmp_path, monkeypatch)
     study.create(pairs)
