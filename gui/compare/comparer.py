@@ -7,25 +7,23 @@ from PySide6.QtCore import QObject
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import TraceEntry
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
+from beamscope.gui.context import Context
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.unsaved import settled
 
 if TYPE_CHECKING:
     from beamscope.gui.compare.window import CompareWindow
-    from beamscope.gui.shell.window import Window
-
-_NOTICE_MS = 6000
 
 
 class Comparer(QObject):
-    def __init__(self, window: "Window") -> None:
-        super().__init__(window)
-        self._main, self._session = window, window.explore.session
+    def __init__(self, context: Context) -> None:
+        super().__init__(parent := context.parent)
+        self._context, self._session = context, context.session
         self.pins = Pins(self)
         self.window: CompareWindow | None = None  # Made when it is first wanted.
-        self.pin = Action(window, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
-        self.compare = Action(window, "&Compare pinned runs…", self.open, keys="Ctrl+Shift+P")
-        self.sweep = Action(window, "S&weep an option…", lambda: self.open(sweep=True), keys="Ctrl+Shift+W")
+        self.pin = Action(parent, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
+        self.compare = Action(parent, "&Compare pinned runs…", self.open, keys="Ctrl+Shift+P")
+        self.sweep = Action(parent, "S&weep an option…", lambda: self.open(sweep=True), keys="Ctrl+Shift+W")
         self._session.changed.connect(self._refresh)
         self._refresh()
 
@@ -33,7 +31,7 @@ class Comparer(QObject):
         from beamscope.gui.compare.window import CompareWindow  # Kept out of the first paint.
 
         if self.window is None:
-            self.window = CompareWindow(self.pins, self.pin, self._session, self._main)
+            self.window = CompareWindow(self.pins, self.pin, self._session, self._context.parent)
             self.window.show_wanted.connect(self._show)
         self.window.show_page(sweep=sweep)
         return self.window
@@ -41,7 +39,9 @@ class Comparer(QObject):
     def may_close(self) -> bool:
         """Asks, if a pin is in no file."""
         message = "Pinned runs are kept only until Beamscope closes."
-        return not self.pins.has_unsaved or settled(self._main, "Save the pinned runs?", message, self._save)
+        return not self.pins.has_unsaved or settled(
+            self._context.parent, "Save the pinned runs?", message, self._save
+        )
 
     def shut_down(self) -> None:
         if self.window:
@@ -52,33 +52,33 @@ class Comparer(QObject):
 
     def _save(self) -> bool:
         try:
-            if path := ask_where_to_save(self._main):
+            if path := ask_where_to_save(self._context.parent):
                 self.pins.save(path)
         except BeamscopeError as error:
-            self._main.alert.say(str(error))
+            self._context.alert(str(error))
         return not self.pins.has_unsaved
 
     def _pin(self) -> None:
         if (trace := self._session.trace) is None:
             return
-        banner = self.window.problem if self.window and self.window.isActiveWindow() else self._main.alert
+        say = self.window.problem.say if self.window and self.window.isActiveWindow() else self._context.alert
         was_pinned = self.pins.find(trace) is not None
-        banner.say("")
+        say("")
         try:
             self.pins.add(trace)
         except BeamscopeError as error:
-            banner.say(str(error))
+            say(str(error))
             return
         index = self.pins.find(trace) or 0
         news = f"{'Already pinned' if was_pinned else 'Pinned'} as run {index + 1}."
         keys = self.compare.shortcut().toString(self.compare.shortcut().SequenceFormat.NativeText)
-        self._main.statusBar().showMessage(f"{news} {keys} compares the pinned runs.", _NOTICE_MS)
+        self._context.notify(f"{news} {keys} compares the pinned runs.")
         if self.window:
             self.window.note.setText(news)
             self.window.runs.choose(index)
 
     def _show(self, index: int) -> None:
-        self._main.explore.show_recording(f"Pinned run {index + 1}", [TraceEntry(self.pins.runs[index])])
+        self._context.show_recording(f"Pinned run {index + 1}", [TraceEntry(self.pins.runs[index])])
         if self.window:
             self.window.hide()  # It stays above the window that owns it, and would cover the run.
-        self._main.activateWindow()
+        self._context.parent.activateWindow()

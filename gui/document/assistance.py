@@ -18,8 +18,7 @@ from beamscope.engine.text.tagged import TAG, Tag, plain, to_plain, to_tagged
 from beamscope.engine.text.words import word_at
 from beamscope.engine.worker.questions import DraftAll, SuggestAfter
 from beamscope.gui.document.editing import Editing
-from beamscope.gui.explore.steering.suggestions import FIRST, MORE
-from beamscope.gui.inspection.alternatives_popup import AlternativesPopup
+from beamscope.gui.inspection.alternatives_popup import FIRST_COUNT, FULL_COUNT, AlternativesPopup
 from beamscope.gui.inspection.pane import lit_marks
 from beamscope.gui.widgets.text import tooltip
 
@@ -32,7 +31,7 @@ class Assistance(QObject):
         self._after = ""  # And after it.
         self.popup = AlternativesPopup(host)
         self.popup.chosen.connect(self._choose)
-        self.popup.more_wanted.connect(lambda: self._ask(MORE))
+        self.popup.more_wanted.connect(lambda: self._ask(FULL_COUNT))
         self.popup.closed.connect(editing.drafter.withdraw)
         editing.drafter.failed.connect(self.popup.close_list)
         for signal in (self._table.moved, self._table.verticalScrollBar().valueChanged):
@@ -55,7 +54,7 @@ class Assistance(QObject):
             self._after = "".join(TAG.findall(row.target[start:end])) + row.target[end:]
             cell.setFocus()
             self.popup.open_at(cell, cell.below(start), text[slice(*span)])
-            self._ask(FIRST)
+            self._ask(FIRST_COUNT)
 
     def complete(self) -> None:
         """Keep what stands before the caret, and let the model write the rest."""
@@ -65,7 +64,7 @@ class Assistance(QObject):
 
     def _ask(self, count: int) -> None:
         def show(found: list[Alternative]) -> None:
-            self.popup.offer(found, more=len(found) == count < MORE)
+            self.popup.offer(found, more=len(found) == count < FULL_COUNT)
 
         if self._about and (bench := self._editing.bench):
             self._editing.drafter.ask(SuggestAfter(bench.order(*self._about), count), show)

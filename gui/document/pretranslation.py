@@ -1,40 +1,37 @@
 """Choosing a project's model, and starting it on the document."""
 
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.registry.default import default_model
 from beamscope.engine.text.counting import counted
+from beamscope.gui.context import Context
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.picker import ModelPicker
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
 
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
-
 
 class PretranslationControls(QObject):
     announced = Signal(str, object)  # With remedies. An empty message withdraws the last.
     complained = Signal(str, object)
 
-    def __init__(self, editing: Editing, window: "Window") -> None:
+    def __init__(self, editing: Editing, context: Context) -> None:
         super().__init__(editing)
-        self._editing, self._drafter, self._window = editing, editing.drafter, window
+        self._editing, self._drafter, self._context = editing, editing.drafter, context
         self.toggle = Action(self, "&Pre-translate", self._toggle, keys="Ctrl+R")
         self.again = Action(self, "Pre-translate aga&in", self._again)
         self.picker = ModelPicker("Model")
         self.picker.chosen.connect(self._use_model)
         self.picker.more_wanted.connect(self._manage_models)
-        self._default = DefaultModel(window.library, self)
+        self._default = DefaultModel(context.library, self)
         self._default.fetching.connect(self._show_model)
         self._default.ready.connect(self._draft)
         self._default.failed.connect(self._default_failed)
         self._waiting: Workbench | None = None  # The project that asked for the default model.
-        window.library.changed.connect(self.show_models)
+        context.library.changed.connect(self.show_models)
         self._drafter.changed.connect(self._relabel)
         self._drafter.completed.connect(self._completed)
         self._drafter.failed.connect(self._failed)
@@ -45,9 +42,9 @@ class PretranslationControls(QObject):
         if bench is not self._waiting:
             self._default.withdraw()
         if bench:
-            file, explored = bench.document.file, self._window.explore.session.setup.model
+            file, explored = bench.document.file, self._context.session.setup.model
             failed = self._default.failures if self._default.pair else ()
-            default = default_model(self._window.library.inventory, file.source, file.target, failed)
+            default = default_model(self._context.library.inventory, file.source, file.target, failed)
             self._show_model(bench.project.fact("model") or default or explored)
 
     def offer(self) -> Remedies:
@@ -56,8 +53,8 @@ class PretranslationControls(QObject):
         return {"Pre-translate again": self._again} if any(row.is_raw for row in rows) else {}
 
     def _show_model(self, name: str) -> None:
-        self._drafter.model = self._window.explore.session.setup.choice(name)
-        self.picker.show_models(name, self._window.library.inventory)
+        self._drafter.model = self._context.session.setup.choice(name)
+        self.picker.show_models(name, self._context.library.inventory)
 
     def _toggle(self) -> None:
         self._drafter.stop() if self._drafter.is_running else self._start()
@@ -74,7 +71,7 @@ class PretranslationControls(QObject):
 
     def _needs_download(self, bench: Workbench) -> bool:
         """Whether the project takes the default model, and that is not known to be installed."""
-        file, inventory = bench.document.file, self._window.library.inventory
+        file, inventory = bench.document.file, self._context.library.inventory
         default = default_model(inventory, file.source, file.target)
         return not bench.project.fact("model") and default is not None and not inventory.has(default)
 
@@ -123,4 +120,4 @@ class PretranslationControls(QObject):
 
     def _manage_models(self) -> None:
         if bench := self._editing.bench:
-            self._window.explore.manager.open_for(bench.document.file.source, bench.document.file.target)
+            self._context.manage_models((bench.document.file.source, bench.document.file.target))

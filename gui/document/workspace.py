@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
@@ -20,6 +19,7 @@ from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.locking import ProjectInUseError
 from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.text.tagged import plain
+from beamscope.gui.context import Context
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
 from beamscope.gui.document.bars import DocumentToolbar, StatusLine
@@ -41,9 +41,6 @@ from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
-
 _WELCOME = (
     "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT, Markdown or plain text.\n"
     "Pre-translate it, review the risky segments first, and deliver the same format, all on this computer."
@@ -53,14 +50,14 @@ _WELCOME = (
 class DocumentWorkspace(QWidget):
     opened = Signal(object)  # A project's path.
 
-    def __init__(self, window: "Window", menu: QMenu) -> None:
+    def __init__(self, context: Context, menu: QMenu) -> None:
         super().__init__()
-        self._window = window
+        self._context = context
         self.table, self.drafter = SegmentsTable(), Drafter(self)
         self.editing = editing = Editing(self.table, self.drafter)
         self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
         self.resources, self.delivery = Resources(editing), Delivery(editing)
-        self.pretranslation = PretranslationControls(editing, window)
+        self.pretranslation = PretranslationControls(editing, context)
         self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
         self.outdated = Banner(problem=True)
@@ -92,7 +89,7 @@ class DocumentWorkspace(QWidget):
         self._complain("")
         try:
             if path.suffix.lower() != SUFFIX:
-                setup = self._window.explore.session.setup
+                setup = self._context.session.setup
                 self._start(StartDialog(path, (setup.source, setup.target), self, format))
             elif not self._holds(path):
                 self._show(wait_for(self, f"Opening {path.name}…", lambda: Workbench.open(path)))
@@ -199,7 +196,7 @@ class DocumentWorkspace(QWidget):
             parts.addWidget(part)
         parts.setSizes([7500, 2500])
         self._work = self.toolbar, parts, self.status
-        self.welcome = Welcome("Translate a document", _WELCOME, [self.new], self._window.open_file)
+        self.welcome = Welcome("Translate a document", _WELCOME, [self.new], self._context.open_file)
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 2, 8, 4)
         column.setSpacing(5)
@@ -263,9 +260,10 @@ class DocumentWorkspace(QWidget):
         if self.editing.save() and self.bench and (row := self.editing.row):
             task = self.drafter.task(plain(row.source))
             task = replace(task, decoding=replace(task.decoding, require=self.bench.order(row).require))
-            self._window.show_in_explore(task, plain(row.target or "") * (row.origin != "model"))
+            reference = "" if row.origin == "model" else plain(row.target or "")
+            self._context.show_in_explore(task, reference)
 
     def _ask_to_open(self) -> None:
         kinds = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, SUFFIX))
         if path := file_to_open(self, "Open a document", f"Documents and projects ({kinds})"):
-            self._window.open_file(path)
+            self._context.open_file(path)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal, SignalInstance
 from PySide6.QtWidgets import QInputDialog, QWidget
@@ -10,23 +9,21 @@ from PySide6.QtWidgets import QInputDialog, QWidget
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
+from beamscope.gui.context import Context
 from beamscope.gui.evaluate.run_dialog import RunDialog
 from beamscope.gui.evaluate.runner import Runner
 from beamscope.gui.evaluate.segments_page import SegmentsPage
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
 
-if TYPE_CHECKING:
-    from beamscope.gui.explore.workspace import Explore
-
 
 class Systems(QObject):
     changed = Signal()  # The sheet has been reloaded.
     complained = Signal(str)  # Empty when another command begins.
 
-    def __init__(self, parent: QWidget, explore: "Explore", runner: Runner, segments: SegmentsPage) -> None:
+    def __init__(self, parent: QWidget, context: Context, runner: Runner, segments: SegmentsPage) -> None:
         super().__init__(parent)
-        self._window, self._explore, self._runner, self._segments = parent, explore, runner, segments
+        self._parent, self._context, self._runner, self._segments = parent, context, runner, segments
         self.run = Action(self, "&Run a model…", partial(self._guarded, self._ask_to_run), keys="Ctrl+R")
         self.check, self.rename, self.remove = (
             Action(self, text, partial(self._with_system, act))
@@ -64,15 +61,15 @@ class Systems(QObject):
         )
 
     def _ask(self, sheet: Sheet, checked: str) -> SignalInstance:
-        session = self._explore.session
+        session = self._context.session
 
         def defaults(model: str) -> Mapping[str, float]:
             return next((info.defaults for choice, info in session.infos.items() if choice.name == model), {})
 
         self.dialog = RunDialog(
-            sheet, session.setup, session.library, defaults, self._window, checked=checked
+            sheet, session.setup, session.library, defaults, self._parent, checked=checked
         )
-        self.dialog.model.more_wanted.connect(self._explore.manage_models)
+        self.dialog.model.more_wanted.connect(lambda: self._context.manage_models(None))
         self.dialog.finished.connect(self.dialog.deleteLater)
         self.dialog.open()
         return self.dialog.chosen
@@ -84,14 +81,14 @@ class Systems(QObject):
 
     def _rename(self, sheet: Sheet, outputs: Outputs) -> None:
         system = outputs.system
-        name, is_given = QInputDialog.getText(self._window, "Rename the system", "Name", text=system.name)
+        name, is_given = QInputDialog.getText(self._parent, "Rename the system", "Name", text=system.name)
         if is_given and name.strip() != system.name:
             sheet.project.rename(system.id, name.strip())
             self._reload(sheet)
 
     def _remove(self, sheet: Sheet, outputs: Outputs) -> None:
         counts = f"{outputs.present.sum():,} outputs, {len(outputs.labels):,} of them labelled"
-        if confirmed(self._window, f"Remove “{outputs.system.name}”, with its {counts}?", "Remove"):
+        if confirmed(self._parent, f"Remove “{outputs.system.name}”, with its {counts}?", "Remove"):
             self._runner.stop()
             self._segments.set_sheet(None)
             try:

@@ -2,7 +2,6 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
@@ -14,6 +13,7 @@ from beamscope.engine.evaluation.gender.kept import Probe, keep_probe
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.gui.context import Context
 from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import TestSetFiles
 from beamscope.gui.evaluate.probe.page import ProbePage
@@ -22,6 +22,7 @@ from beamscope.gui.evaluate.runner import Runner
 from beamscope.gui.evaluate.scores.page import MetricsPage
 from beamscope.gui.evaluate.segments_page import SegmentsPage
 from beamscope.gui.evaluate.systems import Systems
+from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
@@ -29,9 +30,6 @@ from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome
-
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
 
 _REFRESH_MS = 1000
 _WELCOME = (
@@ -43,21 +41,21 @@ _WELCOME = (
 class Evaluate(QWidget):
     opened = Signal(object)  # A project's path.
 
-    def __init__(self, window: "Window", menu: QMenu) -> None:
+    def __init__(self, context: Context, menu: QMenu, sentence_metrics: SentenceMetrics) -> None:
         super().__init__()
-        self._window, session = window, window.explore.session
+        self._context, self._sentence_metrics, session = context, sentence_metrics, context.session
         self.sheet: Sheet | None = None
         self.runner, self.alert = Runner(self), Banner(problem=True)
         self.files = TestSetFiles(
             self, lambda: self.sheet, lambda: (session.setup.source, session.setup.target)
         )
         self.segments, self.errors = SegmentsPage(), ErrorsPage()
-        self.systems = Systems(self, window.explore, self.runner, self.segments)
+        self.systems = Systems(self, context, self.runner, self.segments)
         self.bar = RunBar(self.runner, self.segments.footer)
-        self.metrics = MetricsPage(window.library)
-        self.probe = ProbePage(window.library, lambda: session.setup)
+        self.metrics = MetricsPage(context.library)
+        self.probe = ProbePage(context.library, lambda: session.setup)
         self.welcome = Welcome(
-            "Evaluate a test set", _WELCOME, [self.files.new, window.open], window.open_file
+            "Evaluate a test set", _WELCOME, [self.files.new, context.open_action], context.open_file
         )
         self._refreshing = QTimer(self, singleShot=True, interval=_REFRESH_MS)
         self._make_actions(menu)
@@ -86,7 +84,7 @@ class Evaluate(QWidget):
         self.segments.table.doubleClicked.connect(self.explore.trigger)
         self.segments.detail.explore_wanted.connect(self.explore.trigger)
         self.segments.detail.metrics_wanted.connect(self._explain_metrics)
-        self.probe.open_in_explore.connect(window.show_in_explore)
+        self.probe.open_in_explore.connect(lambda task: context.show_in_explore(task, ""))
         self._show_sheet()
 
     def may_close(self) -> bool:
@@ -193,7 +191,7 @@ class Evaluate(QWidget):
         page = self._pages.widget(self.tabs.currentIndex())
         self._pages.setCurrentWidget(page if page and (self.sheet or page is self.probe) else self.welcome)
         self.segments.footer.setVisible(self._pages.currentWidget() is self.segments)
-        styled(self.run_button, "primary" * (page is not self.probe))  # That page has its own.
+        styled(self.run_button, "" if page is self.probe else "primary")  # That page has its own.
         self.run_button.style().polish(self.run_button)
         if page is self.errors:
             self.errors.refresh()
@@ -231,18 +229,18 @@ class Evaluate(QWidget):
 
     def _open_in_explore(self) -> None:
         if self.sheet and (current := self.segments.table.current):
-            setup, (system, segment) = self._window.explore.session.setup, current
+            setup, (system, segment) = self._context.session.setup, current
             run = self.sheet.systems[system].run or Run(
                 setup.model, setup.decoding, setup.device, setup.precision
             )
             task = self.runner.task_of(run, self.sheet.sources[segment])
-            self._window.show_in_explore(task, self.sheet.rival(system, segment))
+            self._context.show_in_explore(task, self.sheet.rival(system, segment))
 
     def _explain_metrics(self) -> None:
         if (sheet := self.sheet) and (current := self.segments.table.current):
             output, segment = sheet.systems[current[0]].texts[current[1]] or "", current[1]
             pair = sheet.source_language, sheet.target_language
-            self._window.sentence_metrics.open_with(
+            self._sentence_metrics.open_with(
                 sheet.sources[segment], output, sheet.references_of(segment), *pair
             )
 

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
+
+from PySide6.QtGui import QAction
 
 from beamscope.engine import languages
 from beamscope.engine.registry.catalogue import Listing, listed, recommendations, size_text
@@ -11,13 +13,31 @@ from beamscope.engine.registry.info import NO_PAIR
 from beamscope.engine.text.identify import mismatch_hint
 from beamscope.engine.tracefile import Role
 from beamscope.gui.models.library import short_name
+from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.banner import Remedies
 
-if TYPE_CHECKING:
-    from beamscope.gui.explore.workspace import Explore
+
+class Controls(Protocol):
+    """What the banners' buttons can do in Explore."""
+
+    @property
+    def session(self) -> Session: ...
+
+    @property
+    def translate(self) -> QAction: ...
+
+    def change(self, **changes: Any) -> None: ...
+
+    def change_languages(self, **changes: Any) -> None: ...
+
+    def use_model(self, role: Role, model: str) -> None: ...
+
+    def get_model(self, role: Role, model: str) -> None: ...
+
+    def manage_models(self, role: Role) -> None: ...
 
 
-def problem_banner(explore: "Explore") -> tuple[str, Remedies]:
+def problem_banner(explore: Controls) -> tuple[str, Remedies]:
     session = explore.session
     problem, setup = session.problem, session.setup
     offered: dict[str, Callable[[], object]] = {}
@@ -48,7 +68,7 @@ def problem_banner(explore: "Explore") -> tuple[str, Remedies]:
     return problem.message, offered
 
 
-def notice_banner(explore: "Explore") -> tuple[str, Remedies]:
+def notice_banner(explore: Controls) -> tuple[str, Remedies]:
     session, setup = explore.session, explore.session.setup
     if session.recording:
         message = f"{session.recording} is a recording. Type your own text, or run it again, to decode live."
@@ -69,7 +89,7 @@ def notice_banner(explore: "Explore") -> tuple[str, Remedies]:
     return " ".join(note for note in notes if setup.task == "translate" or "any pair" not in note), {}
 
 
-def _other_models(explore: "Explore", role: Role, model: str, *, recommend: bool) -> Remedies:
+def _other_models(explore: Controls, role: Role, model: str, *, recommend: bool) -> Remedies:
     session, library = explore.session, explore.session.library
     pair = session.legs[role].source, session.legs[role].target
     offered: dict[str, Callable[[], object]] = {}
@@ -92,5 +112,5 @@ def _recommended(source: str, target: str) -> Listing | None:
 
 
 def _get(listing: Listing) -> str:
-    terms = ", non-commercial" * listing.non_commercial
+    terms = ", non-commercial" if listing.non_commercial else ""
     return f"Get {short_name(listing.name)} ({size_text(listing.download_mb)}{terms})"

@@ -24,10 +24,10 @@ from beamscope.gui.inspection.panels import Panels
 from beamscope.gui.models.library import Library
 from beamscope.gui.models.manager import ModelManager
 from beamscope.gui.session.plan import Setup
+from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.session.route import with_model, with_suitable_models, with_suitable_task
 from beamscope.gui.session.session import Session
 from beamscope.gui.session.steers import Steer
-from beamscope.gui.shell.preferences import Preferences
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.fonts import fallback_faces
@@ -109,10 +109,11 @@ class Explore(QMainWindow):
         manager.chosen.connect(lambda name: self.use_model(self._managed_role, name))
         return manager
 
-    def manage_models(self, role: Role = Role.FIRST_LEG) -> None:
+    def manage_models(self, role: Role = Role.FIRST_LEG, pair: tuple[str, str] | None = None) -> None:
+        """Open the model manager for a language pair, by default that of `role`."""
         self._managed_role = role
         leg = self.session.legs.get(role) or self.session.legs[Role.TRANSLATION]
-        self.manager.open_for(leg.source, leg.target)
+        self.manager.open_for(*(pair or (leg.source, leg.target)))
 
     def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
         """The text that it replaces is one Undo away."""

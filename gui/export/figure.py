@@ -9,12 +9,10 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
-from beamscope.engine.analysis.settings import signature_line
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.atomic import replacing
 from beamscope.gui.export.drawings import Drawing, drawing_of, views_in
 from beamscope.gui.export.formats import encode, format_of
-from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.text import scaled
 from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import wrapped
@@ -38,18 +36,6 @@ def export(path: Path, caption: Caption, *widgets: QWidget, scale: float | None 
         content = encode(page, suffix, caption.title, caption.signature, scale)
     with replacing(path) as file:
         file.write(content)
-
-
-def caption_of(title: str, inspection: Inspection) -> Caption:
-    """For a view of the search on show."""
-    trace, branch = inspection.trace, inspection.branch
-    if trace is None or branch is None:
-        return Caption(title)
-    if not inspection.is_final:
-        title += f", after step {inspection.cursor}" + f" of {inspection.steps}" * bool(trace.finished)
-    is_output = inspection.is_final and branch.tip == trace.best.node
-    lines = [quoted("Source", trace.source), quoted("Output" if is_output else "On show", branch.text)]
-    return Caption(title, lines, signature_line(trace))
 
 
 def quoted(name: str, text: str) -> str:

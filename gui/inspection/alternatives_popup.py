@@ -12,6 +12,8 @@ from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 
+FIRST_COUNT = 6  # Alternatives listed at first: the word itself and five others.
+FULL_COUNT = 16  # After the user asks for more.
 _KEYS = {
     Qt.Key.Key_Up: -1,
     Qt.Key.Key_Down: 1,

@@ -9,8 +9,9 @@ from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import Drawing
 from beamscope.engine.trace import Trace
-from beamscope.gui.export.figure import Caption, caption_of
+from beamscope.gui.export.figure import Caption
 from beamscope.gui.inspection.attention_panel import AttentionPanel
+from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.inspection.confidence_view import ConfidenceView
 from beamscope.gui.inspection.empty import why_empty, why_no_links
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
+from beamscope.gui.explore.remembering import own_work, with_work
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
-from beamscope.gui.shell.preferences import Preferences
-from beamscope.gui.shell.remembering import own_work, with_work
+from beamscope.gui.session.preferences import Preferences
 
 
 class Desk:

@@ -1,5 +1,6 @@
 """The Lessons menu, and how the parts behind it are wired together."""
 
+from dataclasses import replace
 from functools import cached_property, partial
 from importlib import resources
 from pathlib import Path
@@ -16,6 +17,7 @@ from beamscope.gui.lessons.editor import LESSONS, LessonEditor
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
+from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.tabbing import put_before
@@ -39,7 +41,7 @@ class Lessons(QObject):
     ) -> None:
         """`column` holds Explore, and takes the lesson's bar."""
         super().__init__(window)
-        self._window = window
+        self._window, self._stage, self._presentation = window, stage, presentation
         self._opened: tuple[Lesson, Path] | None = None  # The user's own file, if that is on show.
         self.player = player = Player(explore, stage, column)
         self.bar = bar = LessonBar(window, explore, stage, player, presentation)
@@ -79,6 +81,14 @@ class Lessons(QObject):
             return
         self._opened = None if path in shipped_lessons() else (lesson, path)
         self.player.start(lesson)
+
+    def remembered(self, now: Preferences, earlier: Preferences) -> Preferences:
+        """The preferences `now`, without what a lesson or a presentation has changed."""
+        if desk := self.player.desk:
+            now = desk.remembered(now, earlier)
+        if own := self._stage.own:
+            now = replace(now, layout=own.layout, inspect=own.inspect)
+        return self._presentation.remembered(now)
 
     def may_close(self) -> bool:
         """Asks, if the user's own lesson is not saved."""

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.stage import SETTLING_MS, Stage
 from beamscope.gui.lessons.views import enlarged_panel
-from beamscope.gui.shell.preferences import Preferences
+from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.theme import appearance
 

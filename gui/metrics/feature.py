@@ -1,27 +1,23 @@
-"""What the main window holds of the metrics for one sentence."""
+"""The menu item that opens the metrics for one sentence."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from beamscope.gui.widgets.actions import Action
+from beamscope.gui.context import Context
+from beamscope.gui.widgets.launcher import Launcher
 
 if TYPE_CHECKING:
     from beamscope.gui.metrics.window import SentenceWindow
-    from beamscope.gui.shell.window import Window
 
 
-class SentenceMetrics:
-    def __init__(self, main: "Window") -> None:
-        self._main = main
-        self.window: SentenceWindow | None = None  # Until it is first asked for.
-        self.action = Action(main, "Metrics for this &sentence…", self.show, keys="Ctrl+Shift+M")
+class SentenceMetrics(Launcher["SentenceWindow"]):
+    def __init__(self, context: Context) -> None:
+        def build() -> "SentenceWindow":
+            from beamscope.gui.metrics.window import SentenceWindow
 
-    def show(self) -> "SentenceWindow":
-        from beamscope.gui.metrics.window import SentenceWindow  # Kept out of the first paint.
+            return SentenceWindow(context)
 
-        self.window = self.window or SentenceWindow(self._main)
-        self.window.bring_up()
-        return self.window
+        super().__init__(context.parent, "Metrics for this &sentence…", "Ctrl+Shift+M", build)
 
     def open_with(
         self,
@@ -34,7 +30,3 @@ class SentenceMetrics:
         """These texts stay until Explore shows another hypothesis."""
         lines = "\n".join(" ".join(each.split()) for each in references)
         self.show().set_sentence(source, hypothesis, lines, (source_language, target_language))
-
-    def shut_down(self) -> None:
-        if self.window:
-            self.window.shut_down()

@@ -1,6 +1,5 @@
 """Every metric for one sentence."""
 
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent
@@ -21,6 +20,7 @@ from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, Sco
 from beamscope.engine.evaluation.results import MetricChoices
 from beamscope.engine.evaluation.tables import figure, heading
 from beamscope.engine.worker.messages import Examine, Failed, Reply
+from beamscope.gui.context import Context
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.metrics import supplies
@@ -34,9 +34,6 @@ from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
 from beamscope.gui.widgets.theme import appearance
 
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
-
 LONGEST = 10_000  # Characters of one text.
 _TYPING_MS = 250
 _MOST_REFERENCE_LINES = 4
@@ -46,9 +43,9 @@ _TABS = {"bleu": "&BLEU explained", "wmd": "&WMD to the reference", "wmd-source"
 class SentenceWindow(SideWindow):
     """Follows the hypothesis that Explore shows, whenever that changes. Closing it frees its models."""
 
-    def __init__(self, main: "Window") -> None:
-        super().__init__(main, "Metrics for one sentence", QSize(1200, 680))
-        self._main, self._inspection = main, main.explore.inspection
+    def __init__(self, context: Context) -> None:
+        super().__init__(context.parent, "Metrics for one sentence", QSize(1200, 680))
+        self._context, self._inspection = context, context.inspection
         self._source, self._languages = "", ("en", "de")
         self._followed: object = None
         self._typed: dict[str, str] = {}  # The references of earlier sources.
@@ -62,7 +59,7 @@ class SentenceWindow(SideWindow):
         self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
         self.references.setPlaceholderText("Type one or more human translations, one a line")
         self.tokeniser = supplies.tokeniser_picker(self._ask)
-        self.supplies, self.problem = supplies.Supplies(main.library), Banner(problem=True)
+        self.supplies, self.problem = supplies.Supplies(context.library), Banner(problem=True)
         self.values: dict[str, QLabel] = {metric: plain_label("–", "title") for metric in TITLES}
         self.bleu = BleuView()
         self.plans = {"wmd": TransportView("Reference"), "wmd-source": TransportView("Source")}
@@ -93,7 +90,7 @@ class SentenceWindow(SideWindow):
     def bring_up(self) -> None:
         super().bring_up()
         self.references.setFocus()
-        self._main.library.survey()
+        self._context.library.survey()
         self._follow()
         self._ask()
 
@@ -157,7 +154,7 @@ class SentenceWindow(SideWindow):
     def _follow(self) -> None:
         if not self.isVisible() or (trace := self._inspection.trace) is None or not trace.finished:
             return
-        setup, started = self._main.explore.session.setup, trace.started
+        setup, started = self._context.session.setup, trace.started
         pair = started.source_language or setup.source, started.target_language or setup.target
         branch = self._inspection.branch
         if self._followed != (shown := (trace.source, branch.text if branch else trace.best.text, pair)):

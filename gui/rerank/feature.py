@@ -1,28 +1,20 @@
-"""What the main window holds of reranking."""
+"""The menu item that opens the reranking window."""
 
 from typing import TYPE_CHECKING
 
-from beamscope.gui.widgets.actions import Action
+from beamscope.gui.context import Context
+from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.widgets.launcher import Launcher
 
 if TYPE_CHECKING:
     from beamscope.gui.rerank.window import RerankWindow
-    from beamscope.gui.shell.window import Window
 
 
-class Reranking:
-    """The window is made when it is first asked for."""
+class Reranking(Launcher["RerankWindow"]):
+    def __init__(self, context: Context, ibm1: Ibm1) -> None:
+        def build() -> "RerankWindow":
+            from beamscope.gui.rerank.window import RerankWindow
 
-    def __init__(self, main: "Window") -> None:
-        self._main = main
-        self.window: RerankWindow | None = None
-        self.action = Action(main, "Noisy-channel &reranking…", self.show, keys="Ctrl+Shift+N")
+            return RerankWindow(context, ibm1)
 
-    def show(self) -> None:
-        from beamscope.gui.rerank.window import RerankWindow  # Kept out of the first paint.
-
-        self.window = self.window or RerankWindow(self._main)
-        self.window.bring_up()
-
-    def shut_down(self) -> None:
-        if self.window:
-            self.window.shut_down()
+        super().__init__(context.parent, "Noisy-channel &reranking…", "Ctrl+Shift+N", build)

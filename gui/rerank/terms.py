@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import partial
-from typing import TYPE_CHECKING
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Likelihood
@@ -10,13 +9,12 @@ from beamscope.engine.events import Stop
 from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Weigh, WeighChannel, WeighFluency, WeighIbm1
-from beamscope.gui.models.library import short_name
+from beamscope.gui.context import Context
+from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.offers import IBM1, NONE, reads
 from beamscope.gui.rerank.cards import State
 from beamscope.gui.rerank.scoring import RerankScoring
-
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
 
 
 @dataclass(frozen=True)
@@ -38,10 +36,10 @@ def why_not(trace: Trace | None) -> str:
 
 
 def gather(
-    main: "Window", weigher: RerankScoring, trace: Trace | None, channel: str, fluency: str
+    context: Context, ibm1: Ibm1, weigher: RerankScoring, trace: Trace | None, channel: str, fluency: str
 ) -> list[ScoreTerm]:
     """The channel's term and the language model's. Whatever is lacking is asked for."""
-    inventory, setup = main.library.inventory, main.explore.session.setup
+    inventory, setup = context.library.inventory, context.session.setup
     requests: list[Weigh | None] = [None, None]
     if trace:
         started, texts = trace.started, tuple(each.text for each in trace.hypotheses)
@@ -57,12 +55,12 @@ def gather(
             values = weigher.answers.get(request, ())
             terms.append(ScoreTerm(_progress(weigher, request), values, _notes(trace, request, values)))
         else:
-            terms.append(_ibm1(main, trace) if model == IBM1 else ScoreTerm(_idle(main, model)))
+            terms.append(_ibm1(ibm1, trace) if model == IBM1 else ScoreTerm(_idle(context.library, model)))
     return terms
 
 
-def _idle(main: "Window", model: str) -> State:
-    downloads, listing = main.library.downloads, listed(model)
+def _idle(library: Library, model: str) -> State:
+    downloads, listing = library.downloads, listed(model)
     if model == NONE:
         return State("Left out of the score.")
     if model in downloads.queue:
@@ -71,9 +69,9 @@ def _idle(main: "Window", model: str) -> State:
         if downloads.queue[0] != model or not total:
             return State("Waiting to download…", (0, 0), cancel)
         return State(f"{done:,} of {total:,} MB", (done, total), cancel)
-    if listing is None or main.library.inventory.has(model):
+    if listing is None or library.inventory.has(model):
         return State()
-    if main.library.busy:
+    if library.busy:
         return State("Looking for it…", (0, 0))
     download = f"Download ({size_text(listing.download_mb)})", partial(downloads.start, model)
     return State(listing.terms, button=download)
@@ -116,13 +114,13 @@ def _notes(trace: Trace, request: Weigh, values: tuple[Likelihood, ...]) -> tupl
     return tuple(notes)
 
 
-def _ibm1(main: "Window", trace: Trace | None) -> ScoreTerm:
-    trainer = main.ibm1.trainer if main.ibm1 else None
+def _ibm1(ibm1: Ibm1, trace: Trace | None) -> ScoreTerm:
+    trainer = ibm1.window.trainer if ibm1.window else None
     if trainer is None or trainer.job is None:
-        return ScoreTerm(State("Not trained yet.", button=("Train…", main.show_ibm1)))
+        return ScoreTerm(State("Not trained yet.", button=("Train…", ibm1.show)))
     if trainer.trained is None:
         return ScoreTerm(State("Training…", (max(len(trainer.iterations) - 1, 0), trainer.job.iterations)))
-    state = State(f"Trained on {trainer.trained.pairs:,} pairs.", button=("Show", main.show_ibm1))
+    state = State(f"Trained on {trainer.trained.pairs:,} pairs.", button=("Show", ibm1.show))
     if trace is None:
         return ScoreTerm(state)
     values = trainer.weigh(WeighIbm1(trace.source, tuple(each.text for each in trace.hypotheses)))

@@ -1,7 +1,6 @@
 """The reranking window: its parts, and how they are wired together."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent
@@ -10,6 +9,8 @@ from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Weights, rerank
 from beamscope.engine.trace import Trace
+from beamscope.gui.context import Context
+from beamscope.gui.ibm1.feature import Ibm1
 from beamscope.gui.models.offers import IBM1, channel_models, language_models
 from beamscope.gui.rerank.cards import ModelCard, WeightCard
 from beamscope.gui.rerank.scoring import RerankScoring
@@ -22,9 +23,6 @@ from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
 from beamscope.gui.widgets.theme import appearance
 
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
-
 PRESETS = {
     "Direct &only": Weights(1, 0, 0, 0),
     "&Bayes' rule": Weights(0, 1, 1, 0),
@@ -36,9 +34,9 @@ _SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
 class RerankWindow(SideWindow):
     """Follows the search that Explore inspects. Closing it frees its models."""
 
-    def __init__(self, main: "Window") -> None:
-        super().__init__(main, "Noisy-channel reranking", QSize(1200, 680))
-        self._main, self._inspection = main, main.explore.inspection
+    def __init__(self, context: Context, ibm1: Ibm1) -> None:
+        super().__init__(context.parent, "Noisy-channel reranking", QSize(1200, 680))
+        self._context, self._inspection, self._ibm1 = context, context.inspection, ibm1
         self._trace: Trace | None = None  # The finished search in the table.
         self._terms: list[ScoreTerm] = []
         self._download_failure = ""
@@ -65,7 +63,7 @@ class RerankWindow(SideWindow):
             button.clicked.connect(partial(self.set_weights, weights))
         self.table.chosen.connect(self._use)
         self.channel.chosen.connect(self._channel_chosen)
-        library = main.library
+        library = context.library
         library.downloads.failed.connect(self._download_failed)
         for signal in (
             *(self.fluency.chosen, self.weigher.changed, self._inspection.changed, appearance().changed),
@@ -83,7 +81,7 @@ class RerankWindow(SideWindow):
 
     def bring_up(self) -> None:
         super().bring_up()
-        self._main.library.survey()
+        self._context.library.survey()
         self._refresh()
 
     def shut_down(self) -> None:
@@ -120,21 +118,21 @@ class RerankWindow(SideWindow):
     def _refresh(self) -> None:
         if not self.isVisible():
             return
-        main, shown = self._main, self._inspection.trace
-        if main.ibm1 and not self._follows_ibm1:
+        context, shown = self._context, self._inspection.trace
+        if self._ibm1.window and not self._follows_ibm1:
             self._follows_ibm1 = True
-            main.ibm1.trainer.changed.connect(self._request_refresh)
-        setup, inventory = main.explore.session.setup, main.library.inventory
+            self._ibm1.window.trainer.changed.connect(self._request_refresh)
+        setup, inventory = context.session.setup, context.library.inventory
         # A pivot's leg has languages of its own.
         source = (shown and shown.started.source_language) or setup.source
         target = (shown and shown.started.target_language) or setup.target
         self.channel.offer(channel_models(inventory, source, target))
         self.fluency.offer(language_models(inventory, target))
         trace = self._trace = None if why_not(shown) else shown
-        self._terms = gather(main, self.weigher, trace, self.channel.model, self.fluency.model)
+        self._terms = gather(context, self._ibm1, self.weigher, trace, self.channel.model, self.fluency.model)
         for card, term in zip((self.channel, self.fluency), self._terms, strict=True):
             card.display(term.state)
-        if main.library.downloads.queue:
+        if context.library.downloads.queue:
             self._download_failure = ""
         failures = [each.message for each in self.weigher.failures.values()]
         self.problem.say(" ".join(filter(None, [*failures, self._download_failure])))
@@ -153,7 +151,7 @@ class RerankWindow(SideWindow):
         if trace is None:
             self.table.display([], None, why_not(self._inspection.trace))
         else:
-            picked = self._main.explore.session.choices.picked(trace)
+            picked = self._context.session.choices.picked(trace)
             ranked = rerank(trace.hypotheses, channel, fluency, self.weights)
             self.table.display(ranked, trace.best.node if picked is None else picked, "")
         counted = (True, bool(channel) or not trace, bool(fluency) or not trace, True)
@@ -164,8 +162,8 @@ class RerankWindow(SideWindow):
             self._inspection.choose(node)
 
     def _channel_chosen(self) -> None:
-        if self.channel.model == IBM1 and self._main.ibm1 is None:
-            self._main.show_ibm1()
+        if self.channel.model == IBM1 and self._ibm1.window is None:
+            self._ibm1.show()
         self._request_refresh()
 
     def _download_failed(self, model: str, message: str) -> None:
@@ -178,4 +176,5 @@ def _formula(weights: Weights, counted: tuple[bool, ...]) -> str:
     terms = [each for each in zip(weights, _SYMBOLS, counted, strict=True) if each[0]]
     total = " ".join(f"{'−' if w < 0 else '+'} {number(abs(w))} {symbol}" for w, symbol, has in terms if has)
     lacking = " and ".join(symbol for _, symbol, has in terms if not has)
-    return f"Score = {total.removeprefix('+ ') or 0}" + f"   (without {lacking})" * bool(lacking)
+    formula = f"Score = {total.removeprefix('+ ') or 0}"
+    return f"{formula}   (without {lacking})" if lacking else formula

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
-from beamscope.gui.shell.preferences import settings_path
+from beamscope.gui.session.preferences import settings_path
 from beamscope.gui.shell.window import Window
 from beamscope.gui.tasks.log import Log
 

@@ -1,18 +1,17 @@
 """The menu bar."""
 
+from collections.abc import Mapping, Sequence
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QApplication, QMenu
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
+from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.shell.help import PANEL_KEYS, show_about, show_log, show_shortcuts
+from beamscope.gui.shell.workspaces import Workspaces
 from beamscope.gui.widgets.actions import Action, add_choices, add_items
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.theme import appearance
-
-if TYPE_CHECKING:
-    from beamscope.gui.shell.window import Window
 
 _Key = QKeySequence.StandardKey
 _DEVICES = {"auto": "Automatic", "cpu": "CPU", "cuda": "NVIDIA GPU (CUDA)", "mps": "Apple GPU (MPS)"}
@@ -20,8 +19,17 @@ _PRECISIONS = {"exact": "Exact", "fast": "Fast (rounded weights)"}
 _SCHEMES = {"system": "As the system", "light": "Light", "dark": "Dark"}
 
 
-def add_menus(window: "Window") -> None:
-    explore = window.explore
+def add_menus(
+    window: QMainWindow,
+    workspaces: Workspaces,
+    explore: Explore,
+    *,
+    file: Sequence[QAction],
+    compare: Sequence[QAction | None],
+    projects: Mapping[str, QMenu],
+    lessons: QMenu,
+) -> None:
+    """`file` and `compare` are the items of those menus. `projects` has each other workspace's own menu."""
     editor = explore.source.editor
 
     def menu(title: str, *items: QAction | None) -> QMenu:
@@ -29,10 +37,7 @@ def add_menus(window: "Window") -> None:
         add_items(made, *items)
         return made
 
-    example = Action(window, "Open the &example", window.open_example)
-    leave = Action(window, "&Quit", window.close, keys="Ctrl+Q")
-    file = menu("&File", window.open, window.save, window.exporter.export, example, None, leave)
-    file.insertMenu(window.save, window.recent.menu)
+    menu("&File", *file, None, Action(window, "&Quit", window.close, keys="Ctrl+Q"))
     edit = menu(
         "&Edit",
         Action(window, "&Undo", partial(explore.move_in_history, -1), keys=_Key.Undo),
@@ -55,7 +60,7 @@ def add_menus(window: "Window") -> None:
         Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
         *(None, explore.as_you_type, explore.join_lines),
     )
-    own = [window.save, window.exporter.export, edit.menuAction()]
+    own = [edit.menuAction()]
     own += [action for action in translate.actions() if action is not explore.models]
     add_choices(
         translate.addMenu("D&evice"),
@@ -75,39 +80,26 @@ def add_menus(window: "Window") -> None:
         *(steering.toggle, steering.ask, None, steering.alternatives, steering.onward, None),
         *(steering.undo, steering.redo, steering.reset),
     )
-    comparer = window.comparer
-    compare = menu(
-        "&Compare",
-        *(
-            comparer.pin,
-            comparer.compare,
-            comparer.sweep,
-            None,
-            window.sentence_metrics.action,
-            window.reranking.action,
-        ),
-        Action(window, "&IBM Model 1…", window.show_ibm1, keys="Ctrl+Shift+I"),
-    )
+    comparing = menu("&Compare", *compare)
     playback = menu("&Playback", *explore.panels.playback.commands)
-    own += [each.menuAction() for each in (steer, compare, playback)]
-    for name, workspace_menu in window.projects.menus.items():
-        window.workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
-    window.menuBar().addMenu(window.lessons.menu)
-    view = menu("&View", *window.workspaces.switches.values(), None)
+    own += [each.menuAction() for each in (steer, comparing, playback)]
+    for name, workspace_menu in projects.items():
+        workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
+    window.menuBar().addMenu(lessons)
+    view = menu("&View", *workspaces.switches.values(), None)
     shared = len(view.actions())
-    _add_panels(view, window)
-    window.workspaces.owned["Explore"] += own + view.actions()[shared:]
-    _add_looks(view, window)
+    _add_panels(view, window, explore)
+    workspaces.owned["Explore"] += own + view.actions()[shared:]
+    _add_appearance(view, window)
     menu(
         "&Help",
-        Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window), keys="F1"),
+        Action(window, "&Keyboard shortcuts", partial(_show_shortcuts, window, workspaces), keys="F1"),
         Action(window, "Show the &log", partial(show_log, window)),
         Action(window, "&About Beamscope", partial(show_about, window)),
     )
 
 
-def _add_panels(view: QMenu, window: "Window") -> None:
-    explore = window.explore
+def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
     add_items(
         view, explore.inspect, explore.subwords, explore.panels.attention.raw, explore.panels.tree.fit, None
     )
@@ -146,7 +138,7 @@ def _add_panels(view: QMenu, window: "Window") -> None:
     )
 
 
-def _add_looks(view: QMenu, window: "Window") -> None:
+def _add_appearance(view: QMenu, window: QMainWindow) -> None:
     look = appearance()
     larger = Action(window, "&Larger text", lambda: look.apply(look.scheme, look.zoom + 0.1))
     larger.setShortcuts([QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")])
@@ -161,5 +153,5 @@ def _add_looks(view: QMenu, window: "Window") -> None:
     )
 
 
-def _show_shortcuts(window: "Window") -> None:
-    show_shortcuts(window.menuBar(), PANEL_KEYS if window.workspaces.name == "Explore" else {})
+def _show_shortcuts(window: QMainWindow, workspaces: Workspaces) -> None:
+    show_shortcuts(window.menuBar(), PANEL_KEYS if workspaces.name == "Explore" else {})

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, cast
 
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beamscope.engine.errors import BeamscopeError
@@ -13,39 +14,48 @@ from beamscope.engine.formats.registry import SUFFIXES
 from beamscope.engine.storage import store
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.worker.messages import Loaded, Reply
+from beamscope.gui.context import Context
+from beamscope.gui.metrics.feature import SentenceMetrics
+from beamscope.gui.shell.recent import Recent
+from beamscope.gui.shell.workspaces import Workspaces
 from beamscope.gui.tasks.engine_link import EngineLink
 
 if TYPE_CHECKING:
     from beamscope.gui.document.workspace import DocumentWorkspace
     from beamscope.gui.evaluate.workspace import Evaluate
-    from beamscope.gui.shell.window import Window
 
 _TABLES = (".csv", ".tsv", ".jsonl")
 _OFFERED = 5  # Recent projects, on a workspace's first page.
 
 
-class Projects:
-    def __init__(self, window: "Window") -> None:
-        self._window = window
+class Projects(QObject):
+    opened = Signal()  # A project was opened, and now heads the recent ones.
+
+    def __init__(
+        self, context: Context, workspaces: Workspaces, recent: Recent, sentence_metrics: SentenceMetrics
+    ) -> None:
+        super().__init__(context.parent)
+        self._context, self._workspaces, self._recent = context, workspaces, recent
+        self._sentence_metrics = sentence_metrics
         self._built: list[DocumentWorkspace | Evaluate] = []
         self.menus = {
-            "Document": QMenu("&Document", window.menuBar()),
-            "Evaluate": QMenu("Ev&aluate", window.menuBar()),
+            "Document": QMenu("&Document", context.parent),
+            "Evaluate": QMenu("Ev&aluate", context.parent),
         }
         for name in self.menus:
-            window.workspaces.add(name, partial(self._build, name))
+            workspaces.add(name, partial(self._build, name))
 
     @property
     def document(self) -> "DocumentWorkspace":
-        return cast("DocumentWorkspace", self._window.workspaces.page("Document"))
+        return cast("DocumentWorkspace", self._workspaces.page("Document"))
 
     @property
     def evaluate(self) -> "Evaluate":
-        return cast("Evaluate", self._window.workspaces.page("Evaluate"))
+        return cast("Evaluate", self._workspaces.page("Evaluate"))
 
     def open(self, path: Path) -> bool:
         """False for a trace or a lesson. Document says why it cannot read any other file."""
-        suffix, workspaces = path.suffix.lower(), self._window.workspaces
+        suffix, workspaces = path.suffix.lower(), self._workspaces
         if suffix not in (store.SUFFIX, *SUFFIXES) and _is_recording(path):
             return False
         if workspaces.name == "Evaluate" and suffix in _TABLES:
@@ -64,7 +74,7 @@ class Projects:
 
     def take(self, paths: Sequence[Path]) -> bool:
         """Dropped files, unless they are Beamscope's own or Explore is on show."""
-        name = self._window.workspaces.name
+        name = self._workspaces.name
         if name not in self.menus or paths[0].suffix.lower().startswith(".beam"):
             return False
         (self.evaluate if name == "Evaluate" else self.document).take(paths)
@@ -78,17 +88,17 @@ class Projects:
             workspace.shut_down()
 
     def _build(self, name: str) -> QWidget:
-        """Their imports would delay the first paint."""
+        """Import and build a workspace on first use, so that it does not delay the first paint."""
         workspace: DocumentWorkspace | Evaluate
         if name == "Evaluate":
             from beamscope.gui.evaluate import workspace as evaluating
 
-            workspace = evaluating.Evaluate(self._window, self.menus[name])
+            workspace = evaluating.Evaluate(self._context, self.menus[name], self._sentence_metrics)
         else:
             from beamscope.gui.document import workspace as translating
 
-            workspace = translating.DocumentWorkspace(self._window, self.menus[name])
-        workspace.welcome.show_recent(self._window.recent.of(name)[:_OFFERED])
+            workspace = translating.DocumentWorkspace(self._context, self.menus[name])
+        workspace.welcome.show_recent(self._recent.of(name)[:_OFFERED])
         workspace.opened.connect(partial(self._opened, name))
         for link in workspace.findChildren(EngineLink):
             link.replied.connect(self._tell_fallbacks)
@@ -98,11 +108,11 @@ class Projects:
     def _tell_fallbacks(self, reply: Reply) -> None:
         """Say why a model runs on a slower device, precision or decoder than was asked for."""
         if isinstance(reply, Loaded) and reply.info.fallbacks:
-            self._window.alert.say(" ".join(reply.info.fallbacks))
+            self._context.alert(" ".join(reply.info.fallbacks))
 
     def _opened(self, name: str, path: Path) -> None:
-        self._window.recent.add(name, path)
-        self._window.remember()
+        self._recent.add(name, path)
+        self.opened.emit()
 
 
 def _is_recording(path: Path) -> bool:

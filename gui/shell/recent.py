@@ -7,21 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QMenu, QWidget
 
-_KEPT = 10
-
-_Entries = list[tuple[str, str]]  # A workspace and a path, newest first.
-
-
-def merge_recent(stored: _Entries, before: _Entries, now: _Entries) -> _Entries:
-    """`stored`, headed by the projects that a window opened while its list went from `before` to `now`."""
-    heads = (now[:length] for length in range(len(now)))
-    opened = next((head for head in heads if _headed_by(head, before) == now), now)
-    return _headed_by(opened, stored)
-
-
-def _headed_by(newest: _Entries, entries: _Entries) -> _Entries:
-    paths = {path for _, path in newest}
-    return [*newest, *(entry for entry in entries if entry[1] not in paths)][:_KEPT]
+from beamscope.gui.session.preferences import headed_by
 
 
 class Recent:
@@ -34,7 +20,7 @@ class Recent:
         self.menu.aboutToShow.connect(self._fill)
 
     def add(self, workspace: str, path: Path) -> None:
-        self.entries = _headed_by([(workspace, str(path.resolve()))], self.entries)
+        self.entries = headed_by([(workspace, str(path.resolve()))], self.entries)
 
     def of(self, workspace: str | None = None) -> list[Path]:
         """Those that are still there."""

@@ -1,5 +1,6 @@
 """The main window: its parts, and the way that files come into it."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
@@ -14,21 +15,22 @@ from beamscope.engine.trace import read_entries, write_entries
 from beamscope.engine.worker import starting
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.comparer import Comparer
+from beamscope.gui.context import Context
+from beamscope.gui.explore import remembering
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.ibm1.window import Ibm1Window
+from beamscope.gui.ibm1.feature import Ibm1
 from beamscope.gui.lessons.lessons import Lessons
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
 from beamscope.gui.rerank.feature import Reranking
+from beamscope.gui.session.preferences import load_preferences, save_preferences
 from beamscope.gui.shell.default_model_notice import ModelNotice
 from beamscope.gui.shell.exporter import Exporter
 from beamscope.gui.shell.menus import add_menus
-from beamscope.gui.shell.preferences import load_preferences, save_preferences
 from beamscope.gui.shell.projects import Projects
 from beamscope.gui.shell.recent import Recent
-from beamscope.gui.shell.remembering import as_left, pick_up
 from beamscope.gui.shell.status_bar import StatusBar
 from beamscope.gui.shell.workspaces import Workspaces
 from beamscope.gui.widgets.actions import Action
@@ -38,6 +40,7 @@ from beamscope.gui.widgets.theme import appearance, application_icon
 
 _OPENED = f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)})"
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
+_NOTICE_MS = 6000
 _TRIMMING_MS = 10_000
 
 
@@ -59,7 +62,6 @@ class Window(QMainWindow):
         self.recent = Recent(preferences.recent, self.open_file, self)
         self.workspaces, page = Workspaces(), QWidget()
         self.workspaces.add("Explore", lambda: page)
-        self.projects = Projects(self)
         self.setCentralWidget(central := QWidget())
         self.model_notice = ModelNotice(self.explore)
         for banner in (self.alert, self.model_notice):
@@ -72,12 +74,9 @@ class Window(QMainWindow):
         self.lessons.complained.connect(self.alert.say)
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
-        self.ibm1: Ibm1Window | None = None
         self.open = Action(self, "&Open…", self.ask_to_open, keys=QKeySequence.StandardKey.Open)
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
-        self.exporter, self.comparer, self.reranking = Exporter(self), Comparer(self), Reranking(self)
-        self.sentence_metrics = SentenceMetrics(self)
-        add_menus(self)
+        self._add_features()
         self.workspaces.switched.connect(self._switched)
         self.library.downloads.changed.connect(self._show_status)
         self.workspaces.go_to("Explore")
@@ -132,19 +131,24 @@ class Window(QMainWindow):
         if path := file_to_open(self, "Open", _OPENED):
             self.open_file(path)
 
-    def show_ibm1(self) -> None:
-        self.ibm1 = self.ibm1 or Ibm1Window(self.explore.inspection, self)
-        self.ibm1.bring_up()
-
     def show(self) -> None:
         super().show()
         self.explore.session.set_paused(True)  # Until it is known which workspace opens.
-        pick_up(self, self._preferences, self._file)
+        self._restore()
         self._switched()
         QTimer.singleShot(_HELPERS_DELAY_MS, self, self._start_helpers)
 
     def remember(self) -> None:
-        self._preferences = as_left(self, self._preferences)
+        """Save the preferences, without whatever a recording, a lesson or a presentation has put on show."""
+        now = replace(
+            remembering.remembered(self.explore, self._preferences),
+            scheme=appearance().scheme,
+            zoom=appearance().zoom,
+            geometry=bytes(self.saveGeometry().data()),
+            workspace=self.workspaces.name,
+            recent=self.recent.entries,
+        )
+        self._preferences = self.lessons.remembered(now, self._preferences)
         try:
             save_preferences(self._settings, self._preferences, since=self._saved)
             self._saved = self._preferences
@@ -156,10 +160,9 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.remember()
-        for feature in (self.lessons, self.comparer, self.reranking, self.sentence_metrics, self.projects):
+        side_windows = self.comparer, self.reranking, self.sentence_metrics, self.ibm1
+        for feature in (self.lessons, *side_windows, self.projects):
             feature.shut_down()
-        if self.ibm1:
-            self.ibm1.shut_down()
         self.library.shut_down()
         self.explore.session.link.shut_down()
 
@@ -169,6 +172,59 @@ class Window(QMainWindow):
     def dropEvent(self, event: QDropEvent) -> None:
         paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
         QTimer.singleShot(0, self, lambda: self._take(paths))  # The drag ends first.
+
+    def _add_features(self) -> None:
+        """Build the features around the context that they share, and give them their menus."""
+        explore = self.explore
+        self.context = context = Context(
+            parent=self,
+            library=self.library,
+            manage_models=lambda pair: explore.manage_models(pair=pair),
+            session=explore.session,
+            inspection=explore.inspection,
+            show_in_explore=self.show_in_explore,
+            show_recording=explore.show_recording,
+            alert=self.alert.say,
+            notify=lambda message: self.status.showMessage(message, _NOTICE_MS),
+            open_file=self.open_file,
+            open_action=self.open,
+        )
+        self.exporter = Exporter(context, explore, self.lessons.player)
+        self.comparer = Comparer(context)
+        self.sentence_metrics = SentenceMetrics(context)
+        self.ibm1 = Ibm1(context)
+        self.reranking = Reranking(context, self.ibm1)
+        self.projects = Projects(context, self.workspaces, self.recent, self.sentence_metrics)
+        self.projects.opened.connect(self.remember)
+
+        example = Action(self, "Open the &example", self.open_example)
+        pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep
+        add_menus(
+            self,
+            self.workspaces,
+            explore,
+            file=[self.open, self.recent.menu.menuAction(), self.save, self.exporter.export, example],
+            compare=[*pins, None, self.sentence_metrics.action, self.reranking.action, self.ibm1.action],
+            projects=self.projects.menus,
+            lessons=self.lessons.menu,
+        )
+        self.workspaces.owned["Explore"] += [self.save, self.exporter.export]
+
+    def _restore(self) -> None:
+        """Go on where the user left off. A file that was named at the start replaces the last project."""
+        explore, preferences = self.explore, self._preferences
+        remembering.restore(explore, preferences)
+        # Qt saves other bytes than it restored, which must not count as a change that the user made.
+        preferences.geometry, preferences.layout = bytes(self.saveGeometry().data()), explore.panels.save()
+        if self._file:
+            self.open_file(self._file)
+        elif preferences.workspace in self.workspaces.switches:
+            self.workspaces.go_to(preferences.workspace)
+            for path in self.recent.of(preferences.workspace)[:1]:
+                self.open_file(path)
+        if explore.session.recording is None and self.lessons.player.lesson is None:
+            explore.translate.trigger()
+        explore.refresher.flush()
 
     def _take(self, paths: list[Path]) -> None:
         if paths and not self.projects.take(paths):

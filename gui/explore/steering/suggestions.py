@@ -10,13 +10,11 @@ from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.questions import Suggest
 from beamscope.gui.explore.steering.corrections import with_alternative
 from beamscope.gui.explore.translation_pane import TranslationPane
-from beamscope.gui.inspection.alternatives_popup import AlternativesPopup
+from beamscope.gui.inspection.alternatives_popup import FIRST_COUNT, FULL_COUNT, AlternativesPopup
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.session.inquiries import Inquiry
 from beamscope.gui.session.session import Session
 from beamscope.gui.session.steers import Steer
-
-FIRST, MORE = 6, 16  # The first count is five besides the word itself.
 
 
 class Suggestions(QObject):
@@ -32,7 +30,7 @@ class Suggestions(QObject):
         self._offered: dict[Alternative, Steer] = {}  # What choosing each would make of the steering.
         self.popup = AlternativesPopup(host)
         self.popup.chosen.connect(self._choose)
-        self.popup.more_wanted.connect(lambda: self._ask(MORE))
+        self.popup.more_wanted.connect(lambda: self._ask(FULL_COUNT))
         self.popup.closed.connect(self._withdraw)
         pane.editor.clicked.connect(self.open_at)
         pane.resized.connect(self.popup.close_list)
@@ -52,12 +50,12 @@ class Suggestions(QObject):
             self._about = branch.trace, branch.tip
             self._sentence, self._word = branch.text, span
             self.popup.open_at(pane.editor, pane.editor.below(position - offset + span[0]), word.label)
-            self._ask(FIRST)
+            self._ask(FIRST_COUNT)
 
     def _ask(self, count: int) -> None:
         def show(found: list[Alternative]) -> None:
             self._offered = dict(map(self._outcome, found))
-            self.popup.offer(list(self._offered), more=len(found) == count < MORE)
+            self.popup.offer(list(self._offered), more=len(found) == count < FULL_COUNT)
 
         self._withdraw()
         if task := self._session.task:

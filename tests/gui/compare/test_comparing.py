@@ -11,7 +11,7 @@ TEXT = "Yesterday the children found an old map."
 
 @pytest.fixture
 def comparer(app):
-    comparer = Comparer(app.window)
+    comparer = Comparer(app.window.context)
     yield comparer
     comparer.shut_down()
     app.window.activateWindow()

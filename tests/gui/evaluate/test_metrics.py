@@ -95,7 +95,7 @@ def test_stored_results_of_version_1_are_read(tmp_path, fixtures):
 
 
 def test_the_window_follows_explore_and_explains_bleu(app, tmp_path):
-    feature = SentenceMetrics(app.window)
+    feature = SentenceMetrics(app.window.context)
     try:
         feature.open_with("x", "the big black big dog is black", ["the big dog is black"], "de", "en")
         window = feature.window

@@ -9,8 +9,8 @@ from PySide6.QtGui import QTextCursor
 from beamscope.engine import Decoding
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.gui.explore.steering.corrections import Edit, after_edit, with_alternative
+from beamscope.gui.session.preferences import load_preferences
 from beamscope.gui.session.steers import Steer
-from beamscope.gui.shell.preferences import load_preferences
 from tests.gui.explore.test_steering import HOUSE, PLAIN, click_word
 
 CORRECTED = PLAIN.replace("Straße", "Gasse")

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QLineEdit
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.export.figure import Caption, export
-from beamscope.gui.shell.exporter import Exporter
 from beamscope.gui.widgets.canvas import NO_PEN, Canvas
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.theme import appearance
@@ -36,7 +35,7 @@ def words(path):
 
 @pytest.fixture(scope="module")
 def exporter(shared_window):
-    return shared_window.findChild(Exporter) or Exporter(shared_window)
+    return shared_window.exporter
 
 
 def test_a_canvas_is_exported_whole_and_keeps_its_place(qtbot, tmp_path):

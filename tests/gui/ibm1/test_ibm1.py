@@ -126,8 +126,7 @@ def test_a_dead_worker_is_reported(app, window, start):
 
 def test_closing_the_main_window_ends_the_worker(launch, start):
     app = launch()
-    app.window.show_ibm1()
-    window = app.window.ibm1
+    window = app.window.ibm1.show()
     start(window)
     app.wait(lambda: window.trainer.trained)
     pid = window.trainer.link.pid

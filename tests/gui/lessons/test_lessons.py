@@ -6,7 +6,7 @@ from beamscope.engine import Decoding, lessonfile
 from beamscope.engine.lessonfile import Lesson, TracePage
 from beamscope.gui.lessons.lessons import shipped_lessons
 from beamscope.gui.lessons.views import current_view, enlarged_panel
-from beamscope.gui.shell.preferences import Preferences, load_preferences, save_preferences
+from beamscope.gui.session.preferences import Preferences, load_preferences, save_preferences
 from beamscope.gui.widgets.theme import appearance
 from tests.hub_server import Hub
 

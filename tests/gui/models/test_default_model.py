@@ -6,7 +6,7 @@ from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
 from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import manage
-from beamscope.gui.shell.preferences import load_preferences
+from beamscope.gui.session.preferences import load_preferences
 
 OPUS, BACK, T5 = "Helsinki-NLP/opus-mt-en-de", "Helsinki-NLP/opus-mt-de-en", "google-t5/t5-small"
 

@@ -94,7 +94,7 @@ def test_the_metrics_page_scores_with_it(app, evaluate, large_embedder):
 
 
 def test_one_sentence_keeps_its_other_metrics_meanwhile(app, large_embedder):
-    feature = SentenceMetrics(app.window)
+    feature = SentenceMetrics(app.window.context)
     try:
         feature.open_with("Ja.", "Yes.", ["Yes."], "de", "en")
         window = feature.window

@@ -22,8 +22,8 @@ DIRECT, CHANNEL, FLUENCY, SCORE = 3, 4, 5, 7
 
 @pytest.fixture
 def window(app, monkeypatch):
-    monkeypatch.setattr(app.window, "ibm1", None)
-    feature = Reranking(app.window)
+    monkeypatch.setattr(app.window.ibm1, "window", None)
+    feature = Reranking(app.window.context, app.window.ibm1)
     feature.action.trigger()
     app.settle()
     yield feature.window
@@ -124,7 +124,7 @@ def test_a_pivots_leg_brings_its_own_languages(app, window, t5):
 def test_ibm_model_1_serves_both_windows(app, window, t5, tmp_path):
     show(app, t5.translate("the old house", target="de"), "das Buch", "das Haus", "")
     app.choose(window.channel.picker, "IBM Model 1")
-    ibm1 = app.window.ibm1
+    ibm1 = app.window.ibm1.window
     try:
         app.wait(lambda: window.channel.button.text() == "Train…")
         for field, text in (

@@ -9,9 +9,8 @@ import pytest
 
 from beamscope.engine import BeamscopeError, Decoding
 from beamscope.gui.session.plan import Setup
+from beamscope.gui.session.preferences import Preferences, load_preferences, merge_recent, save_preferences
 from beamscope.gui.session.steers import Steer
-from beamscope.gui.shell.preferences import Preferences, load_preferences, save_preferences
-from beamscope.gui.shell.recent import merge_recent
 
 
 @pytest.fixture

@@ -1,7 +1,7 @@
 from PySide6.QtGui import QFont, QFontInfo
 
 from beamscope.engine import Decoding, Trace
-from beamscope.gui.shell.preferences import Preferences, save_preferences
+from beamscope.gui.session.preferences import Preferences, save_preferences
 from beamscope.gui.widgets.fonts import fallback_faces, with_faces
 from beamscope.gui.widgets.theme import appearance
 

@@ -13,14 +13,16 @@ from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.storage.locking import updating
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steer
-from beamscope.gui.shell.recent import merge_recent
 
 VERSION = 1
+_RECENT_KEPT = 10
 # Settings that make sense only together. A window that changes one of a group writes them all.
 _GROUPS = (
     {"text", "unsplit", "steers", "pivot_edits"},
     {"model", "awaits_default", "source", "target", "task", "template", "via", "via_model"},
 )
+
+_Entries = list[tuple[str, str]]  # Recent projects: a workspace and a path, newest first.
 
 
 @dataclass
@@ -40,7 +42,7 @@ class Preferences:
     geometry: bytes = b""
     layout: bytes = b""
     workspace: str = "Explore"
-    recent: list[tuple[str, str]] = field(default_factory=list)  # A workspace and a project, newest first.
+    recent: _Entries = field(default_factory=list)
 
 
 @dataclass
@@ -83,6 +85,19 @@ def save_preferences(path: Path, preferences: Preferences, since: Preferences | 
         if preferences != stored:
             with replacing(path) as file:
                 file.write(msgspec.json.format(msgspec.json.encode(preferences)))
+
+
+def merge_recent(stored: _Entries, before: _Entries, now: _Entries) -> _Entries:
+    """`stored`, headed by the projects that a window opened while its list went from `before` to `now`."""
+    heads = (now[:length] for length in range(len(now)))
+    opened = next((head for head in heads if headed_by(head, before) == now), now)
+    return headed_by(opened, stored)
+
+
+def headed_by(newest: _Entries, entries: _Entries) -> _Entries:
+    """`newest`, then the other entries, without repeats and cut to the length that is kept."""
+    paths = {path for _, path in newest}
+    return [*newest, *(entry for entry in entries if entry[1] not in paths)][:_RECENT_KEPT]
 
 
 def _merged(stored: Any, before: Any, now: Any) -> Any:
