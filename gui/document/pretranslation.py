@@ -1,6 +1,5 @@
 """Choosing a project's model, and starting it on the document."""
 
-
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.document.workbench import Workbench

@@ -1,6 +1,5 @@
 """Every metric for one sentence."""
 
-
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QCloseEvent
 from PySide6.QtWidgets import (
