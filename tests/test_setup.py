@@ -1,7 +1,8 @@
-import tomllib
 from types import SimpleNamespace
 
 import pytest
+from setuptools import Distribution
+from setuptools.config.pyprojecttoml import apply_configuration
 
 import run
 
@@ -90,13 +91,15 @@ def test_an_unsupported_python_is_refused_before_anything_is_made(tmp_path, monk
     assert not run.VENV.exists()
 
 
-def test_the_wheel_lists_every_package_and_resource():
-    settings = tomllib.loads((run.ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]
+def test_the_wheel_has_every_package_and_resource(monkeypatch):
+    monkeypatch.chdir(run.ROOT)
+    distribution = apply_configuration(Distribution(), "pyproject.toml")
+    distribution.set_defaults()
     folders = {path.parent for name in run.PACKAGES for path in (run.ROOT / name).rglob("*.py")}
     folders |= {path for path in (run.ROOT / "resources").glob("[!_]*") if path.is_dir()}
     assert {".".join(("beamscope", *each.relative_to(run.ROOT).parts)) for each in folders} == set(
-        settings["packages"]
+        distribution.packages
     )
-    patterns = ["*.py", "*.pyc", *settings["package-data"]["beamscope.resources"]]
+    patterns = ["*.py", "*.pyc", *distribution.package_data["beamscope.resources"]]
     files = (path for path in (run.ROOT / "resources").rglob("*") if path.is_file())
     assert all(any(map(path.match, patterns)) for path in files)
