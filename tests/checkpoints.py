@@ -4,11 +4,14 @@ import io
 import json
 from functools import cache
 
+import safetensors.torch
 import sentencepiece
 import tokenizers
 import torch
 import transformers as tf
 from transformers.models.nllb.tokenization_nllb import FAIRSEQ_LANGUAGE_CODES
+
+from tests import recurrent
 
 LINES = {
     "en": ["The ferry is late.", "Good morning.", "Has the PDF file number 7 arrived?"],
@@ -59,6 +62,14 @@ def save_random(kind, config, folder, **generation):
         model.generation_config.update(**generation)
         model.generation_config._from_model_config = False
     model.save_pretrained(folder)
+
+
+def perturb_weights(folder):
+    """Replace a checkpoint's weights with others of the same size, as training it further would."""
+    file = folder / "model.safetensors"
+    weights = safetensors.torch.load(file.read_bytes())
+    file.unlink()
+    safetensors.torch.save_file({name: -each for name, each in weights.items()}, file, {"format": "pt"})
 
 
 def _train_spm(path, lines=_CORPUS):
@@ -247,6 +258,11 @@ def translate_gemma(folder):
     save_random(tf.Gemma3ForConditionalGeneration, config, folder, max_new_tokens=20, eos_token_id=2)
 
 
+def own_architecture(folder, attends):
+    """It loads only while `recurrent.Loader` is among the loaders."""
+    recurrent.save(folder, _unigram(folder, ["<pad>", "</s>", "<unk>"], 1), attends)
+
+
 def masked(folder, kind="XLMRoberta"):
     """Both kinds take 64 tokens: RoBERTa's positions start after its padding index."""
     size = _unigram(folder, ["<s>", "<pad>", "</s>", "<unk>", "<mask>"], 2)
@@ -282,7 +298,7 @@ def taught(folder, source, target):
     model.save_pretrained(folder)
 
 
-_BUILDERS = {
+GENERATORS = {
     "marian": marian,
     "marian-many-to-one": lambda folder: marian(folder, "gmw", "eng"),
     "marian-one-to-many": lambda folder: marian(folder, "en", "gmw", ["deu", "nld"]),
@@ -301,6 +317,12 @@ _BUILDERS = {
     "llama-inst": lambda folder: llama_chat(folder, _INST_CHAT),
     "llama-turns": lambda folder: llama_chat(folder, _TURNS_CHAT),
     "translate-gemma": translate_gemma,
+    "recurrent": lambda folder: own_architecture(folder, attends=False),
+    "recurrent-attention": lambda folder: own_architecture(folder, attends=True),
+}
+"""Every family that writes text, with random weights."""
+
+_BUILDERS = GENERATORS | {
     "xlm-r": masked,
     "bert": lambda folder: masked(folder, "Bert"),
     "de-en": lambda folder: taught(folder, "de", "en"),

@@ -8,7 +8,8 @@ import numpy as np
 
 from beamscope.engine.alignment.links import WordLinks
 from beamscope.engine.analysis.units import Branch, TokenGroup, source_units
-from beamscope.engine.events import Array
+from beamscope.engine.events import ROOT, Array
+from beamscope.engine.trace import Trace
 
 
 class Kind(StrEnum):
@@ -54,6 +55,19 @@ def attention_shape(branch: Branch) -> tuple[int, int] | None:
     """Layers and heads, or None if no attention was recorded."""
     first = branch.expansions[0].source_attention if branch.expansions else None
     return None if first is None else (first.shape[0], first.shape[1])
+
+
+def model_lacks(trace: Trace, kind: Kind) -> bool:
+    """Whether the model has no attention of this kind, as opposed to its being too large to record."""
+    first = trace.expansion(ROOT)  # Attention is always recorded at the first step.
+    if first is None:
+        return False
+    if kind in (Kind.LINKS, Kind.SOURCE):
+        return first.source_attention is None
+    if kind is Kind.DECODER:
+        return first.self_attention is None
+    # A Transformer's is also missing when the source is long, so the decoder tells the two cases apart.
+    return trace.started.encoder_attention is None and first.self_attention is None
 
 
 def attention_map(

@@ -1,18 +1,16 @@
 """Each checkpoint's calibration: shipped, or in a versioned JSON file of its own."""
 
-import hashlib
 from dataclasses import dataclass
 from importlib import resources
-from pathlib import Path
 
 import msgspec
 
 from beamscope.engine.events import Calibration
+from beamscope.engine.registry.info import LOCAL_REVISION, ModelIdentity
 from beamscope.engine.registry.register import config_folder
 from beamscope.engine.storage.versioned import read_stored, write_stored
 
 VERSION = 1
-_OF_THE_MODEL = ("config.json", "*.safetensors", "*.bin")
 
 
 @dataclass
@@ -23,24 +21,23 @@ class _Stored:
 
 
 class CalibrationStore:
-    """A download is known by its revision, and a folder by its files' sizes and dates."""
+    """The file of one model's calibration. Other weights have another fingerprint, and so another file."""
 
-    def __init__(self, name: str, revision: str, folder: Path) -> None:
-        self._name = name
-        identity: object = name, revision
-        if revision == "local":
-            files = sorted(file for pattern in _OF_THE_MODEL for file in folder.resolve().glob(pattern))
-            identity = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        digest = hashlib.sha256(ascii(identity).encode()).hexdigest()[:24]
-        self.path = config_folder() / "calibrations" / f"{digest}.json"
+    def __init__(self, identity: ModelIdentity) -> None:
+        self._identity = identity
+        self.path = config_folder() / "calibrations" / f"{identity.fingerprint}.json"
 
     def read(self) -> Calibration | None:
-        what, remedy = f"the calibration of {self._name}", "Delete it, and a new one is made."
-        stored = read_stored(self.path, _Stored, VERSION, what, remedy)
-        return stored.calibration if stored else shipped().get(self._name)
+        """The stored calibration, or else the one shipped for a checkpoint as it is published."""
+        identity = self._identity
+        what, remedy = f"the calibration of {identity.checkpoint}", "Delete it, and a new one is made."
+        if stored := read_stored(self.path, _Stored, VERSION, what, remedy):
+            return stored.calibration
+        is_published = identity.revision != LOCAL_REVISION and identity.adapter is None
+        return shipped().get(identity.checkpoint) if is_published else None
 
     def write(self, calibration: Calibration) -> None:
-        write_stored(self.path, _Stored(VERSION, self._name, calibration))
+        write_stored(self.path, _Stored(VERSION, self._identity.checkpoint, calibration))
 
 
 def shipped() -> dict[str, Calibration]:

@@ -24,7 +24,7 @@ _LONGEST_OUTPUT = 64
 class Calibrator:
     def __init__(self, model: Model) -> None:
         self.model = model
-        self._store = CalibrationStore(model.info.name, model.info.revision, model.family.files.folder)
+        self._store = CalibrationStore(model.info.identity)
         self._found: Calibration | None = None
         self._work: Iterator[tuple[int, int]] | None = None
 

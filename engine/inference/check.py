@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from statistics import fmean
+from typing import Any
 
 import torch
 
@@ -12,7 +13,6 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import TaskName
 from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import force
-from beamscope.engine.models import checkpoint
 from beamscope.engine.models.loading import Model, quietly
 from beamscope.engine.trace import Trace
 
@@ -43,7 +43,9 @@ class CheckResult:
 
 
 def check(model: Model, text: str, source: str, target: str | None, task: TaskName) -> Iterator[CheckResult]:
-    yield from _compare(model, text, source, target, task)
+    with model.open() as plain:
+        if hasattr(plain.module, "generate"):  # Only transformers' architectures have one to compare with.
+            yield from _compare(model, plain.module, text, source, target, task)
     yield soundness(
         Job(model, source, target, Decoding(strategy="greedy", max_length=_LONGEST), "result", task), text
     )
@@ -82,10 +84,8 @@ def _mean_log_prob(job: Job, source: str, output: str) -> float:
 
 
 def _compare(
-    model: Model, text: str, source: str, target: str | None, task: TaskName
+    model: Model, module: Any, text: str, source: str, target: str | None, task: TaskName
 ) -> Iterator[CheckResult]:
-    with quietly():
-        module = checkpoint.load_module(model.family.files).to(model.info.device)
     for beams in (1, 4):
         job = Job(model, source, target, Decoding(beams=beams, n_best=1, max_length=_LONGEST), "result", task)
         prompt = job.prompt(text)

@@ -12,7 +12,8 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Review, SourceToken, Word
 from beamscope.engine.inference.job import SURELY_FITS, Job
 from beamscope.engine.models.devices import reporting_memory
-from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.models.plain import PlainModel
+from beamscope.engine.models.protocol import Batch, Prompt
 from beamscope.engine.quality.flags import reading_flags
 from beamscope.engine.quality.review import review
 from beamscope.engine.quality.score import Score, ScoredToken
@@ -20,9 +21,9 @@ from beamscope.engine.search.tensors import NOT_A_NUMBER, chosen_heads, entropy
 
 
 @dataclass(frozen=True, eq=False)
-class Forced:
+class ForcedPass:
     evidence: Evidence
-    ranks: list[int]
+    ranks: list[int]  # Of each given token among the model's choices, from 1.
     shape: tuple[int, int]  # The model's layers and heads.
 
 
@@ -73,7 +74,15 @@ def prepare(job: Job, text: str, translation: str) -> tuple[Prompt, list[SourceT
     return prompt, answer
 
 
-def force(job: Job, text: str, translation: str, *, every_head: bool = False) -> Forced:
+def embed_pairs(job: Job, plain: PlainModel, pairs: Iterable[tuple[str, str]]) -> Batch:
+    """Texts and their translations, tokenised as for `score`, as a batch for `plain.score`."""
+    prepared = [prepare(job, text, translation) for text, translation in pairs]
+    targets = [[token.piece.id for token in answer] for _, answer in prepared]
+    return plain.embed([prompt for prompt, _ in prepared], targets)
+
+
+def force(job: Job, text: str, translation: str, *, every_head: bool = False) -> ForcedPass:
+    """Teacher-force a translation. The calibrated heads' attention is kept, or with `every_head` all."""
     prompt, answer = prepare(job, text, translation)
     ids = [token.piece.id for token in answer]
     with reporting_memory(job.model.info.device), torch.inference_mode():
@@ -98,4 +107,4 @@ def force(job: Job, text: str, translation: str, *, every_head: bool = False) ->
         [StepSummary(each[0], each[1], each[2], row) for each, row in zip(numbers, rows, strict=True)],
         is_given=True,
     )
-    return Forced(evidence, ranks, shape)
+    return ForcedPass(evidence, ranks, shape)

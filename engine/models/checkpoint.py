@@ -1,16 +1,20 @@
-"""Reading a checkpoint's folder with transformers. No code from the folder is ever run."""
+"""The loader of the architectures that transformers has. No code from a checkpoint's folder is ever run."""
 
-import json
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import torch
 import transformers
+from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.models.families.family import CheckpointFiles
+from beamscope.engine.models import forward
+from beamscope.engine.models.families.family import CheckpointFiles, Family
+from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.generation import token_ids
+from beamscope.engine.models.networks import build_network
+from beamscope.engine.models.protocol import Batch, BuiltNetwork, ForwardPass
 from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary, SentencePieceVocabulary, Vocabulary
 from beamscope.engine.registry import hub
@@ -18,25 +22,41 @@ from beamscope.engine.registry import hub
 LOCAL: dict[str, Any] = {"local_files_only": True, "trust_remote_code": False}
 
 
-def read_files(name: str, folder: Path) -> CheckpointFiles:
-    if not (folder / "config.json").is_file():
-        raise BeamscopeError(f"{name} is not a model: it has no config.json.")
-    settings = json.loads((folder / "config.json").read_bytes())
-    require_supported(name, settings)
-    if missing := hub.missing_part(folder):
-        raise BeamscopeError(f"{name} is not a complete model: it has no {missing}.")
-    config = transformers.AutoConfig.from_pretrained(folder, **LOCAL)
-    # Older checkpoints keep their generation settings in config.json.
-    file = "generation_config.json" if (folder / "generation_config.json").is_file() else "config.json"
-    generation = transformers.GenerationConfig.from_pretrained(
-        folder, config_file_name=file, local_files_only=True, _from_model_config=file == "config.json"
-    )
-    vocabulary = _vocabulary(name, folder, config, token_ids(generation.eos_token_id))
-    return CheckpointFiles(name, folder, config, generation, vocabulary)
+class TransformersLoader:
+    def read_family(self, name: str, folder: Path) -> Family:
+        config = transformers.AutoConfig.from_pretrained(folder, **LOCAL)
+        # Older checkpoints keep their generation settings in config.json.
+        file = "generation_config.json" if (folder / "generation_config.json").is_file() else "config.json"
+        generation = transformers.GenerationConfig.from_pretrained(
+            folder, config_file_name=file, local_files_only=True, _from_model_config=file == "config.json"
+        )
+        vocabulary = _vocabulary(name, folder, config, token_ids(generation.eos_token_id))
+        return recognise(CheckpointFiles(name, folder, config, generation, vocabulary))
+
+    def load_module(self, files: CheckpointFiles, warn: Callable[[str], object]) -> Any:
+        seq2seq = files.config.is_encoder_decoder
+        kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+        # Only eager attention returns its weights.
+        module = load_weights(files.name, files.folder, kind, attn_implementation="eager")
+        if retie(module, files.folder, files.vocabulary):
+            warn(f"{files.name} stores a stale copy of its embedding, so Beamscope uses the trained one.")
+        return module
+
+    def build_network(self, name: str, load: Callable[[], Any], precision: str) -> BuiltNetwork:
+        return build_network(name, load, precision)
+
+    def embed(self, module: Any, source_ids: Tensor, target_ids: Tensor) -> tuple[Tensor, Tensor]:
+        source_layer, target_layer = forward.embedding_layers(module)
+        return source_layer(source_ids), target_layer(target_ids)
+
+    def forward(self, module: Any, batch: Batch) -> ForwardPass:
+        if module.config.is_encoder_decoder:
+            return forward.encoder_decoder(module, batch)
+        return forward.decoder_only(module, batch)
 
 
-def require_supported(name: str, settings: dict[str, Any]) -> None:
-    """Judge a model by its config.json alone, so that no weights need be downloaded."""
+def require_generator(name: str, settings: dict[str, Any]) -> None:
+    """Refuse a config.json unless transformers has its architecture, and that writes text from text."""
     kind = str(settings.get("model_type"))
     if kind not in transformers.CONFIG_MAPPING:
         if "auto_map" in settings:
@@ -51,17 +71,6 @@ def require_supported(name: str, settings: dict[str, Any]) -> None:
         is_causal and any(each.endswith(hub.GENERATORS) for each in built_as)
     ):
         raise BeamscopeError(f"{name} is a {kind} model, which does not write text from text.")
-
-
-def load_module(files: CheckpointFiles, warn: Callable[[str], object] = lambda note: None) -> Any:
-    """`warn` is told if the weights had to be mended."""
-    seq2seq = files.config.is_encoder_decoder
-    kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
-    # Only eager attention returns its weights.
-    module = load_weights(files.name, files.folder, kind, attn_implementation="eager")
-    if retie(module, files.folder, files.vocabulary):
-        warn(f"{files.name} stores a stale copy of its embedding, so Beamscope uses the trained one.")
-    return module
 
 
 def load_weights(name: str, folder: Path, kind: Any, **options: Any) -> Any:

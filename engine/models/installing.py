@@ -16,9 +16,9 @@ def locate(model: str, progress: Progress | None = None, *, auxiliary: bool = Fa
     """
 
     def check(config: dict[str, Any]) -> None:
-        from beamscope.engine.models.checkpoint import require_supported
+        from beamscope.engine.models.loaders import loader_for
 
-        require_supported(model, config)
+        loader_for(model, config)
 
     if is_auxiliary(model) and not auxiliary:
         raise BeamscopeError(f"{model} judges text and does not write any. Choose a translation model.")

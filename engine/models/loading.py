@@ -13,15 +13,16 @@ import transformers
 
 from beamscope.engine.decoding import OPTIONS
 from beamscope.engine.errors import BeamscopeError, first_line
-from beamscope.engine.models import checkpoint, generation
-from beamscope.engine.models.devices import choose_device, passed_over, reporting_memory
+from beamscope.engine.models import generation
+from beamscope.engine.models.devices import choose_device, passed_over, release_memory, reporting_memory
 from beamscope.engine.models.families.family import Family
-from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.installing import locate
 from beamscope.engine.models.lexicon import Lexicon
-from beamscope.engine.models.networks import build_network
+from beamscope.engine.models.loaders import Loader, find_loader
+from beamscope.engine.models.plain import PlainModel
 from beamscope.engine.models.protocol import Network, Rules
 from beamscope.engine.registry.catalogue import listed
+from beamscope.engine.registry.identity import identify, is_current
 from beamscope.engine.registry.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.text.word_lists import Speller
 
@@ -32,6 +33,7 @@ LONGEST_SOURCE = 2048
 @dataclass(frozen=True)
 class Model:
     info: ModelInfo
+    loader: Loader
     family: Family
     network: Network
     rules: Rules
@@ -52,19 +54,44 @@ class Model:
     def lexicon(self) -> Lexicon:
         return Lexicon([self.rules.piece(token) for token in range(self.outputs)])
 
+    @contextmanager
+    def open(self) -> Iterator[PlainModel]:
+        """Read the plain torch module from disk, in float32, and free its weights when the block ends.
+
+        It is a copy: training or altering it changes neither the files nor what this model decodes.
+        """
+        name, device = self.info.name, self.info.device
+        if not is_current(self.info.identity):
+            raise BeamscopeError(f"The files of {name} have changed since it was loaded. Load it again.")
+        # Tensors that are made in inference mode could never have gradients.
+        with explaining_failure(name), reporting_memory(device), quietly(), torch.inference_mode(False):
+            module = self.loader.load_module(self.family.files, lambda note: None).to(device)
+        try:
+            with reporting_memory(device):
+                yield PlainModel(module, self.loader)
+        finally:
+            module.to("meta")  # The caller's variables outlive the block, and must not hold the weights.
+            release_memory(in_cycles=False)
+
 
 def load_model(name: str, device: str, precision: str, progress: Progress | None = None) -> Model:
     if precision not in PRECISIONS:
         raise BeamscopeError(f"Unknown precision {precision!r}. Choose from {', '.join(PRECISIONS)}.")
     fallbacks = passed_over(device)
     device = choose_device(device)
-    family = read_family(name, locate(name, progress))
-    files, mended = family.files, set[str]()
+    folder = locate(name, progress)
+    repairs = set[str]()
     with explaining_failure(name), reporting_memory(device), quietly():
-        built = build_network(name, lambda: checkpoint.load_module(files, mended.add).to(device), precision)
+        identity = identify(name, folder)  # First, so that a change during the load is noticed later.
+        loader = find_loader(name, folder)
+        family = loader.read_family(name, folder)
+        files = family.files
+        built = loader.build_network(
+            name, lambda: loader.load_module(files, repairs.add).to(device), precision
+        )
     config, decoder_only = files.config.get_text_config(), not files.config.is_encoder_decoder
     fallbacks += built.notes
-    notes = (*family.notes, *mended, *fallbacks)
+    notes = (*family.notes, *repairs, *fallbacks)
     if (listing := listed(name)) and listing.non_commercial:
         notes += (f"{name} is licensed for non-commercial use only ({listing.licence}).",)
     if ignored := generation.unapplied_settings(files.generation):
@@ -77,12 +104,10 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
         defaults["max_length"] = min(
             defaults.get("max_length", OPTIONS["max_length"].fallback or 0), positions
         )
-    revision = files.folder.name if files.folder.parent.name == "snapshots" else "local"
     rules = generation.read_rules(files.generation, files.vocabulary)
     return Model(
         ModelInfo(
-            name,
-            revision,
+            identity,
             family.label,
             device,
             built.precision,
@@ -92,6 +117,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
             family.template,
             fallbacks,
         ),
+        loader,
         family,
         built.network,
         rules,
@@ -107,11 +133,12 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
 def read_family(name: str, folder: Path) -> Family:
     """All that can be known without the weights."""
     with explaining_failure(name), quietly():
-        return recognise(checkpoint.read_files(name, folder))
+        return find_loader(name, folder).read_family(name, folder)
 
 
 @contextmanager
 def explaining_failure(name: str) -> Iterator[None]:
+    """Turn any error in loading the model `name` into a message for the user."""
     try:
         yield
     except BeamscopeError:
@@ -126,7 +153,7 @@ def explaining_failure(name: str) -> Iterator[None]:
 
 @contextmanager
 def quietly() -> Iterator[None]:
-    """Without transformers' progress bars and advice to programmers."""
+    """Hide transformers' progress bars and advice to programmers."""
     log = transformers.utils.logging
     level, bars = log.get_verbosity(), log.is_progress_bar_enabled()
     log.set_verbosity(logging.CRITICAL)

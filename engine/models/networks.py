@@ -2,7 +2,6 @@
 
 import weakref
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -13,27 +12,20 @@ from beamscope.engine.models.compact import kernels
 from beamscope.engine.models.compact.conversion import convert, is_convertible
 from beamscope.engine.models.compact.decoder import CompactNetwork
 from beamscope.engine.models.devices import release_memory
-from beamscope.engine.models.protocol import Network, Prompt
+from beamscope.engine.models.protocol import BuiltNetwork, Network, Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
 
 TOLERANCES = {"exact": 1e-3, "fast": 0.2}
 """The relative error that is allowed in each precision."""
 
 
-@dataclass(frozen=True)
-class Built:
-    network: Network
-    precision: str  # What the network computes in, which is "exact" where "fast" could not be had.
-    notes: tuple[str, ...]  # Why it is slower than what was asked for.
-
-
-def build_network(name: str, load: Callable[[], Any], precision: str) -> Built:
+def build_network(name: str, load: Callable[[], Any], precision: str) -> BuiltNetwork:
     """The quickest network that agrees with the module that `load` returns."""
     module, notes = load(), tuple[str, ...]()
     if precision == "fast" and (obstacle := _obstacle_to_rounding(module)):
         precision, notes = "exact", (_runs_exact(name, obstacle),)
     if not is_convertible(module.config):
-        return Built(ReferenceNetwork(module), "exact", notes)
+        return BuiltNetwork(ReferenceNetwork(module), "exact", notes)
     sizes = module.get_input_embeddings().num_embeddings, module.get_output_embeddings().out_features
     expected = _probe(ReferenceNetwork(module), min(sizes))
     for tried in ("fast", "exact") if precision == "fast" else ("exact",):
@@ -43,13 +35,13 @@ def build_network(name: str, load: Callable[[], Any], precision: str) -> Built:
             release_memory(in_cycles=dropped() is not None)
             if tried != precision:
                 notes += (_runs_exact(name, "rounding its weights changes its output too much"),)
-            return Built(network, tried, notes)
+            return BuiltNetwork(network, tried, notes)
         del module  # Converting has emptied it.
         module = load()
     notes += (f"Beamscope's own decoder disagrees with transformers' on {name}, so the slower is used.",)
     if precision == "fast":
         notes += (_runs_exact(name, "only Beamscope's own decoder can round weights"),)
-    return Built(ReferenceNetwork(module), "exact", notes)
+    return BuiltNetwork(ReferenceNetwork(module), "exact", notes)
 
 
 def _obstacle_to_rounding(module: Any) -> str | None:

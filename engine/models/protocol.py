@@ -1,8 +1,8 @@
-"""All that search knows about a model. Tests put a probability table behind it."""
+"""All that search and scoring know about a model. Tests put a probability table behind it."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 from torch import Tensor
 
@@ -41,7 +41,10 @@ class Rules:
 
 @dataclass(frozen=True)
 class StepOutput:
-    """One step of the model. A row is a live hypothesis; the rows of a prompt are adjacent."""
+    """One step of the model. A row is a live hypothesis; the rows of a prompt are adjacent.
+
+    A model gives None for a kind of attention that it lacks. A single attention is one layer with one head.
+    """
 
     logits: Tensor  # [rows, vocabulary]
     source_attention: Tensor | None = None  # [rows, layers, heads, longest source], padded on the right
@@ -71,7 +74,36 @@ class Network(Protocol):
     batches: bool  # Whether a decoder takes several prompts.
 
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
-        """Attention to the source always comes, for word links. `attention` asks for the other kinds."""
+        """Attention to the source is always given, for word links. `attention` asks for self-attention."""
 
     def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
         """Teacher forcing, in one pass: row i is the step at which `tokens[i]` is chosen."""
+
+
+@dataclass(frozen=True)
+class BuiltNetwork:
+    network: Network
+    precision: str  # What the network computes in, which is "exact" where "fast" could not be had.
+    notes: tuple[str, ...]  # Why it is slower than what was asked for.
+
+
+@dataclass(frozen=True, eq=False)
+class Batch:
+    """Prompts and their given translations, each side padded on the right. A mask is false in the padding."""
+
+    source_ids: Tensor  # [pairs, source]
+    source_mask: Tensor
+    source_embeddings: Tensor  # [pairs, source, width]
+    target_ids: Tensor  # [pairs, target]
+    target_mask: Tensor
+    target_embeddings: Tensor  # [pairs, target, width]. That of token t bears only on the tokens after t.
+    start_ids: Tensor  # [pairs]: the decoder's input at the step that chooses the first token.
+
+
+class ForwardPass(NamedTuple):
+    """Teacher forcing of a batch. Position t is the step at which the target's token t is chosen."""
+
+    logits: Tensor  # [pairs, target, vocabulary]
+    # The decoder's input, then each layer's output, each [pairs, target, width]. The last has been through
+    # the decoder's final normalisation, if it has one.
+    hidden_states: tuple[Tensor, ...]

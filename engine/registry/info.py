@@ -9,6 +9,7 @@ from beamscope.engine.errors import BeamscopeError
 STARTER_MODEL = "google-t5/t5-small"  # For lessons and the Python API, and where a better default is refused.
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("exact", "fast")
+LOCAL_REVISION = "local"  # The revision of a folder that is not a download.
 
 Progress = Callable[[int, int], None]
 """Told how much is done and how much there is: bytes of a download, or sentences of a calibration."""
@@ -68,9 +69,18 @@ def _find(code: str, side: frozenset[str] | None) -> str | None:
 
 
 @dataclass(frozen=True)
+class ModelIdentity:
+    """Equal only for the same weights. `identity.identify` makes one."""
+
+    checkpoint: str  # A hub id or a folder, as the user named it.
+    revision: str  # The hub's commit, or LOCAL_REVISION.
+    adapter: str | None  # The folder of weights that were fine-tuned on top of the checkpoint.
+    fingerprint: str  # Changes when the checkpoint's or the adapter's weights do.
+
+
+@dataclass(frozen=True)
 class ModelInfo:
-    name: str
-    revision: str
+    identity: ModelIdentity
     family: str
     device: str
     precision: str  # The one that runs, which a note explains if it is not the one asked for.
@@ -78,9 +88,15 @@ class ModelInfo:
     defaults: dict[str, float] = field(default_factory=dict)  # By the names of Decoding's options.
     notes: tuple[str, ...] = ()  # What the user should be warned of.
     template: str | None = None  # Its own wording of the request; None if it takes none.
-    fallbacks: tuple[
-        str, ...
-    ] = ()  # The notes that say why a quicker device, precision or decoder is not used.
+    fallbacks: tuple[str, ...] = ()  # The notes on why a quicker device, precision or decoder is not used.
+
+    @property
+    def name(self) -> str:
+        return self.identity.checkpoint
+
+    @property
+    def revision(self) -> str:
+        return self.identity.revision
 
     def coverage_with(self, template: str | None) -> Coverage:
         """With their own template, users decide what the model is asked."""

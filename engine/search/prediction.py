@@ -141,8 +141,8 @@ def _reduce(rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, detailed
     if detailed:
         parts["favourites"] = favourites
         parts["favourite_filtered"] = filtered.gather(1, favourites)
-        if output.source_attention is not None and output.self_attention is not None:
-            parts |= {"source_attention": output.source_attention, "self_attention": output.self_attention}
+        maps = {"source_attention": output.source_attention, "self_attention": output.self_attention}
+        parts |= {name: weights for name, weights in maps.items() if weights is not None}
     return parts
 
 

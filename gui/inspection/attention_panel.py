@@ -4,7 +4,7 @@ from typing import get_args
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
-from beamscope.engine.alignment.attention import Kind, all_heads, attention_shape
+from beamscope.engine.alignment.attention import Kind, all_heads, attention_shape, model_lacks
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.lessonfile import Drawing
 from beamscope.gui.inspection.attention_canvas import AttentionCanvas
@@ -25,6 +25,11 @@ _CAPTIONS = {
 }
 _ONTO_SOURCE = "Raw self-attention onto the source span (no cross-attention in this model)"
 _HOW_LINES_READ = ". Lower words attend to upper ones; lines to grey tokens are left out"
+_LACKING = {
+    Kind.SOURCE: "This model has no attention to the source.",
+    Kind.ENCODER: "This model's encoder has no self-attention.",
+    Kind.DECODER: "This model's decoder has no self-attention.",
+}
 _NOT_RECORDED = {
     Kind.ENCODER: "Encoder self-attention is recorded for sources of up to 256 tokens.",
     None: "Attention is recorded up to 1 GB a sentence, which this search passed. Step back to see it.",
@@ -108,6 +113,9 @@ class AttentionPanel(QStackedWidget):
         self.kind.setItemText(0, "Source" if decoder_only else _KINDS[Kind.SOURCE])
         if decoder_only and kind is Kind.ENCODER:
             canvas.display(None, "This model is decoder-only, so it has no encoder.")
+            return
+        if model_lacks(branch.trace, kind):
+            canvas.display(None, _LACKING[kind])
             return
         caption = _ONTO_SOURCE if decoder_only and kind is Kind.SOURCE else _CAPTIONS[kind]
         if canvas is self.overview:

@@ -1,5 +1,6 @@
 """What a panel says when it has nothing to draw."""
 
+from beamscope.engine.alignment.attention import Kind, model_lacks
 from beamscope.engine.events import Stop
 from beamscope.gui.inspection.inspection import Inspection
 
@@ -25,6 +26,8 @@ def why_no_links(inspection: Inspection) -> str:
         return ""
     if trace.signature.task != "translate":
         return "A prompt has no word links."
+    if model_lacks(trace, Kind.LINKS):
+        return "Word links need attention, which this model lacks."
     if trace.started.calibration is None:
         return "Word links need a calibrated model."
     return "" if trace.started.calibration.is_usable else "No head of this model links words reliably."

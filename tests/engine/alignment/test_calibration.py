@@ -8,6 +8,7 @@ import pytest
 from beamscope.engine import BeamscopeError, Decoding, Translator
 from beamscope.engine.alignment.store import CalibrationStore
 from beamscope.engine.events import Calibration
+from beamscope.engine.registry.identity import identify
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 
@@ -23,7 +24,7 @@ def used(folder):
 
 
 def store(folder, content):
-    path = CalibrationStore(str(folder), "local", folder).path
+    path = CalibrationStore(identify(str(folder), folder)).path
     path.parent.mkdir(parents=True)
     path.write_text(content)
     return path
@@ -33,7 +34,7 @@ def test_a_checkpoint_calibrates_once_until_its_weights_change(checkpoints, tmp_
     folder = shutil.copytree(checkpoints["flan"], tmp_path / "model")
     assert [calibrates(folder), calibrates(folder)] == [True, False]
     os.utime(folder / "model.safetensors", (1e9, 1e9))
-    assert CalibrationStore(str(folder), "local", folder).read() is None
+    assert CalibrationStore(identify(str(folder), folder)).read() is None
 
 
 def test_random_weights_get_no_links(checkpoints):

@@ -22,6 +22,9 @@ from tests.shortcuts import brief_calibration  # noqa: F401
 
 COMPACT = ["marian", "marian-big", "marian-separate", "m2m", "nllb", "mbart", "madlad", "flan", "bart"]
 SHORT = Decoding(max_length=12)
+# Asked of the processor, since asking the kernels would skip the tests of one that is broken.
+HAS_KERNELS = bool(torch.cpu.get_capabilities().get("avx2"))
+NO_KERNELS = "The packed kernels need an x86 processor with AVX2"
 
 
 def network(translator):
@@ -75,7 +78,7 @@ def test_where_fast_cannot_run_exact_is_run_signed_and_explained(checkpoints, mo
     Oracle(folder).assert_forced_pass_agrees(trace)
 
 
-@pytest.mark.skipif(not works(kernels.int8), reason="This processor lacks the kernel")
+@pytest.mark.skipif(not HAS_KERNELS, reason=NO_KERNELS)
 @pytest.mark.parametrize("rectified", [False, True])
 def test_int8_keeps_eight_bits_of_its_inputs_and_no_sum_overflows(rectified):
     """Weights of one size round without loss, and give the largest sums. So do inputs on the 8-bit grid."""
@@ -95,8 +98,9 @@ def test_int8_keeps_eight_bits_of_its_inputs_and_no_sum_overflows(rectified):
     [(kernels.packed_float32, 1e-6), (kernels.float16, 1e-3), (kernels.bfloat16, 0.01), (kernels.int8, 0.03)],
 )
 def test_kernels_are_the_plain_product_whatever_the_size_of_other_rows(kernel, error, outputs, biased):
-    if not kernels.works(kernel):
-        pytest.skip("This processor lacks the kernel")
+    if kernel is not kernels.bfloat16 and not HAS_KERNELS:
+        pytest.skip(NO_KERNELS)
+    assert works(kernel)
     torch.manual_seed(0)
     weight, bias = torch.randn(outputs, 64), torch.randn(outputs) if biased else None
     inputs = torch.randn(3, 64) * torch.tensor([[0.01], [1.0], [1e4]])
@@ -130,6 +134,7 @@ def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):
     errors = np.abs([token.log_prob for token in trace.best.tokens] - expected)
     assert errors.max() < 0.3
     is_rounded = errors.max() > 1e-4
+    assert is_rounded or not HAS_KERNELS
     assert trace.signature.precision == ("fast" if is_rounded else "exact")
     assert says_not_fast(fast) != is_rounded
 

@@ -49,7 +49,9 @@ def shuffled_head(weights):
 
 def load(folder):
     notes = []
-    return checkpoint.load_module(read_family("model", folder).files, notes.append), notes
+    return checkpoint.TransformersLoader().load_module(
+        read_family("model", folder).files, notes.append
+    ), notes
 
 
 @pytest.mark.parametrize(
