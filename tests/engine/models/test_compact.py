@@ -141,14 +141,18 @@ def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):
 
 def test_the_encoder_runs_once_while_only_settings_change(checkpoints, monkeypatch):
     translator, calls = Translator.load(checkpoints["flan"], device="cpu"), []
+    translator.calibrate()
+    text = (
+        "The ferry is late."  # A shorter one is first tried without its attention, in case it needs a guard.
+    )
     encodings = network(translator).encodings
     encode = encodings._encoder
     monkeypatch.setattr(encodings, "_encoder", lambda *given: calls.append(1) or encode(*given))
-    first = translator.translate("Hello.", target="de", decoding=SHORT)
-    translator.translate("Hello.", target="de", decoding=Decoding(strategy="greedy", max_length=5))
-    assert translator.translate("Hello.", target="de", decoding=SHORT).hypotheses == first.hypotheses
+    first = translator.translate(text, target="de", decoding=SHORT)
+    translator.translate(text, target="de", decoding=Decoding(strategy="greedy", max_length=5))
+    assert translator.translate(text, target="de", decoding=SHORT).hypotheses == first.hypotheses
     assert len(calls) == 1
-    translator.translate("Hello.", target="fr", decoding=SHORT)
+    translator.translate(text, target="fr", decoding=SHORT)
     assert len(calls) == 2
 
 
