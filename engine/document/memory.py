@@ -20,6 +20,7 @@ from beamscope.engine.document.bilingual import XML_LANG, Sides, language_of, le
 from beamscope.engine.document.tmx import read_segments, write_segment
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag, canonical, plain, tag_fault, tags_in
 
@@ -53,7 +54,7 @@ def read_memory(
     if local_name(root) != "tmx":
         raise BeamscopeError(f"{path.name} is not a TMX memory: it starts with <{local_name(root)}>.")
     dated, lacking = [], 0
-    for unit in root.iter("{*}tu"):
+    for unit in cancellable(root.iter("{*}tu")):
         variants = [(language_of(each), each) for each in unit.iterchildren("{*}tuv")]
         chosen = sides.choose(code for code, _ in variants)
         sources, targets = (
@@ -90,7 +91,7 @@ def write_memory(
     etree.SubElement(root, "header", header).tail = "\n"
     body = etree.SubElement(root, "body")
     root.text = body.text = body.tail = "\n"
-    for pair, markup in pairs:
+    for pair, markup in cancellable(pairs):
         unit = etree.SubElement(body, "tu")
         unit.tail = "\n"
         for language, text in zip((source, target), pair, strict=True):

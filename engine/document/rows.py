@@ -11,6 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Word
 from beamscope.engine.formats.document import STATES, Document, State, Translation, Unit
 from beamscope.engine.quality.dismissal import undismissed
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.segments import split_sentences
 from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault, to_tagged
 
@@ -59,7 +60,7 @@ class Row:
 
 
 def rows_of(document: Document) -> Iterator[Row]:
-    for number, unit in enumerate(document.units):
+    for number, unit in cancellable(enumerate(document.units)):
         if given := file_row(number, unit):
             yield given
         elif plain(unit.source).strip():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import ClassVar, Literal, NamedTuple, TypeAlias
 
 from beamscope.engine.events import Span
+from beamscope.engine.storage.cancelling import check_cancelled
 from beamscope.engine.text.tagged import Code
 
 State: TypeAlias = Literal["new", "machine", "edited", "confirmed"]
@@ -38,6 +39,9 @@ class Unit:
     is_final: bool = True  # False if the file marks that translation as needing review.
     is_locked: bool = False  # The file forbids translating it.
     is_segment: bool = False  # It is translated in one piece, and not sentence by sentence.
+
+    def __post_init__(self) -> None:
+        check_cancelled()  # Every reader makes units as it goes, so any reading can stop here.
 
 
 class Translation(NamedTuple):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.storage.cancelling import commit
 
 _DRAFT = re.compile(r"\.(?:(?P<host>[0-9a-f]{8})-(?P<process>\d{1,9})-)?[0-9a-f]{12}\.part")
 _ABANDONED_AFTER = 24 * 3600  # Seconds, for a draft whose writer is on another computer.
@@ -20,10 +21,11 @@ _ABANDONED_AFTER = 24 * 3600  # Seconds, for a draft whose writer is on another 
 
 @contextmanager
 def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
-    """A file that takes the place of `path` when the block ends without an error."""
+    """A file that takes the place of `path` when the block ends without an error, and is not cancelled."""
     target = Path(path)
     with _explaining(path):
         if target.exists() and not target.is_file():  # A device or a pipe must not be replaced.
+            commit()
             with target.open("wb") as file:
                 yield file
             return
@@ -35,6 +37,7 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
                 os.fsync(file.fileno())
             if target.exists():
                 shutil.copymode(target, draft)
+            commit()
             draft.replace(target)
 
 

@@ -13,6 +13,7 @@ import msgspec
 
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.storage.atomic import drafting, is_read_only
+from beamscope.engine.storage.cancelling import check_cancelled, close_on_failure, commit
 from beamscope.engine.storage.locking import WriterLock
 
 SUFFIX = ".beamproject"
@@ -48,6 +49,7 @@ class Store:
             self._database = resources.enter_context(closing(connect(path)))
             self.opened_version = self._upgrade()
             self._resources = resources.pop_all()
+        close_on_failure(self.close)
 
     @classmethod
     def _create(cls, path: Path, fill: Callable[[sqlite3.Connection], None], **facts: str) -> Self:
@@ -62,6 +64,7 @@ class Store:
                 )
                 database.executemany("INSERT INTO facts VALUES (?, ?)", {"kind": cls.KIND, **facts}.items())
                 fill(database)
+            commit()
             replaced = _set_aside(real)
             draft.replace(real)
             failing.pop_all()
@@ -82,6 +85,7 @@ class Store:
             database.execute("INSERT OR REPLACE INTO facts VALUES (?, ?)", (name, value))
 
     def select(self, query: str, *values: object) -> list[Any]:
+        check_cancelled()
         with _explaining("read", self.path):
             return self._database.execute(query, values).fetchall()
 
@@ -97,6 +101,8 @@ class Store:
         """A migration is repeated at the next opening, so it may also change a read-only project's copy."""
         if self.is_read_only and not is_migration:
             raise BeamscopeError(f"Cannot save to {self.path}: it or its folder is read-only.")
+        if not is_migration:
+            commit()
         with _explaining("save to", self.path), self._database:
             yield self._database
 

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.storage.plaintext import LARGEST_FILE, read_text
 
 SEPARATORS = {"tab": "\t", "bare-tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
@@ -81,7 +82,7 @@ def delimited(rows: Iterable[Sequence[str | float | None]], delimiter: str = ","
     """For a spreadsheet: texts are guarded, and numbers stay numbers."""
     text = io.StringIO()
     guarded = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
-    csv.writer(text, delimiter=delimiter).writerows(guarded)
+    csv.writer(text, delimiter=delimiter).writerows(cancellable(guarded))
     return text.getvalue()
 
 
@@ -141,7 +142,7 @@ def _quoted(name: str, text: str, delimiter: str) -> _Rows:
     )
     rows, line = [], 1
     try:
-        for row in reader:
+        for row in cancellable(reader):
             if "".join(row).strip():
                 rows.append((line, row))
             line = reader.line_num + 1

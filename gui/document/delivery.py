@@ -11,9 +11,9 @@ from beamscope.engine.document.rows import require_sound_tags
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
-from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_save
 
 MEMORIES = "Translation memories (*.tmx)"

@@ -13,9 +13,8 @@ from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.delivery import MEMORIES
 from beamscope.gui.document.editing import Editing
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
-from beamscope.gui.widgets.asking import waiting
-from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.naming import styled
@@ -57,30 +56,28 @@ class Resources(QObject):
         def change(bench: Workbench) -> None:
             file, verb = bench.document.file, "Replaced" if path.name in bench.resources[kind] else "Added"
             read, thing = (read_memory, "segment") if kind == "memory" else (read_glossary, "term")
+
+            def load() -> list[str]:
+                entries, notes = read(path, file.source, file.target, encoding)
+                bench.set_resource(kind, path.name, entries)
+                if filled := bench.fill_from_memory():
+                    notes.append(f"Exact matches filled {counted(filled, 'segment')} here.")
+                return [f"{verb} the {kind} {path.name}: {counted(len(entries), thing)}.", *notes]
+
             try:
-                entries, notes = wait_for(
-                    self._host,
-                    f"Reading {path.name}…",
-                    lambda: read(path, file.source, file.target, encoding),
-                )
+                sentences = wait_for(self._host, f"Reading {path.name}…", load)
             except EncodingError as error:
                 self.question = _EncodingDialog(self._host, kind, beside_picker(error))
                 picker = self.question.picker
                 self.question.accepted.connect(lambda: self.add(kind, path, picker.encoding))
                 return
-            with waiting():
-                bench.set_resource(kind, path.name, entries)
-                filled = bench.fill_from_memory()
-            notes += [f"Exact matches filled {counted(filled, 'segment')} here."] * bool(filled)
-            done = f"{verb} the {kind} {path.name}: {counted(len(entries), thing)}."
-            self.changed.emit(kind, " ".join([done, *notes]))
+            self.changed.emit(kind, " ".join(sentences))
 
         self._editing.run(change)
 
     def remove(self, kind: str, name: str) -> None:
         def change(bench: Workbench) -> None:
-            with waiting():
-                bench.set_resource(kind, name, None)
+            wait_for(self._host, f"Removing {name}…", lambda: bench.set_resource(kind, name, None))
             self.changed.emit(kind, f"Removed the {kind} {name} from this project.")
 
         self._editing.run(change)

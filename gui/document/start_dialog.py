@@ -27,8 +27,8 @@ from beamscope.engine.formats.registry import FORMATS, declared_languages, forma
 from beamscope.engine.registry.catalogue import catalogue_languages
 from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.storage.store import SUFFIX
+from beamscope.gui.tasks.files import CancelledError, wait_for
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
@@ -53,6 +53,13 @@ _OFFERS = {  # The main button, and what is said above it.
 }
 
 
+def _read(path: Path, format: str, source: str) -> tuple[bytes, str, tuple[str, str]]:
+    """A client's file, its format, and the languages that it declares."""
+    data = read_file(path)
+    format = format or format_of(path.name, data, source)
+    return data, format, declared_languages(path.name, data, format)
+
+
 class StartDialog(QDialog):
     resumed = Signal(object)  # The path of a project that exists.
     replacing = Signal(object)  # The path of a project that is about to be set aside, and must be closed.
@@ -67,10 +74,8 @@ class StartDialog(QDialog):
         project: Path | None = None,
     ) -> None:
         """Raises if the file cannot be read. `pair` holds where the file names no language."""
-        data = read_file(path)
-        format = format or format_of(path.name, data, pair[0])
-        declared = wait_for(
-            parent, f"Reading {path.name}…", lambda: declared_languages(path.name, data, format)
+        data, format, declared = wait_for(
+            parent, f"Reading {path.name}…", lambda: _read(path, format, pair[0])
         )
         super().__init__(parent)
         self.setWindowTitle(f"Translate {path.name}")
@@ -88,7 +93,7 @@ class StartDialog(QDialog):
         self.project = QLineEdit(str(project or ""))
         self.notice, self.problem = plain_label(wrap=True), Banner(problem=True)
         self._lay_out()
-        self.project.textChanged.connect(self._look)
+        self.project.textChanged.connect(self._show_earlier_work)
         self.start.setFocus()
         self._choose(1, self.pair[1])
 
@@ -105,7 +110,7 @@ class StartDialog(QDialog):
         self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)
         self.afresh.setAutoDefault(False)
         self.afresh.clicked.connect(lambda: self._create(start_project))
-        buttons.accepted.connect(self._go)
+        buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         self._rows = rows = QFormLayout(self)
         rows.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows with its messages.
@@ -126,17 +131,21 @@ class StartDialog(QDialog):
         self._suggested = str(self._path.with_name(f"{self._path.stem}.{self.pair[1]}{SUFFIX}"))
         if is_suggested:
             self.project.setText(self._suggested)
-        self._look()
+        self._show_earlier_work()
 
-    def _look(self) -> None:
+    def _show_earlier_work(self) -> None:
         """Say what lies at the project's place before anything is pressed."""
-        self._earlier = earlier_work(self._project_path(), self._file())[0]
+        self._earlier = self._earlier_work()[0]
         label, notice = _OFFERS[self._earlier]
         self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
         self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))
+
+    def _earlier_work(self) -> tuple[Earlier, Source | None]:
+        path, file = self._project_path(), self._file()
+        return wait_for(self, f"Reading {path.name}…", lambda: earlier_work(path, file), can_cancel=False)
 
     def _browse(self) -> None:
         kinds, suggested = f"Projects (*{SUFFIX})", self._project_path()
@@ -154,9 +163,9 @@ class StartDialog(QDialog):
         format = "lines" if self._format == "text" and not self.join.isChecked() else self._format
         return Source(self._path.name, self._data, self.pair[0], self.pair[1], self.encoding.encoding, format)
 
-    def _go(self) -> None:
+    def _proceed(self) -> None:
         offered = self._earlier
-        self._look()
+        self._show_earlier_work()
         if self._earlier is not offered:  # Another window has been at work there meanwhile.
             return
         if offered is Earlier.SAME_FILE:
@@ -167,7 +176,7 @@ class StartDialog(QDialog):
 
     def _create(self, make: Callable[[Path, Document, Path], Workbench]) -> None:
         path, file, message = self._project_path(), self._file(), f"Reading {self._path.name}…"
-        if make is revise_project and (own := earlier_work(path, file)[1]):
+        if make is revise_project and (own := self._earlier_work()[1]):
             file = replace(file, format=own.format)  # Its translations fit its own reading best.
         try:
             source, target = map(languages.resolve, self.pair)
@@ -177,7 +186,10 @@ class StartDialog(QDialog):
                 self, message, lambda: open_document(replace(file, source=source, target=target))
             )
             self.replacing.emit(path)
-            bench = wait_for(self, message, lambda: make(path, document, self._path))
+            is_new = self._earlier is Earlier.NOTHING  # Otherwise the open project may have been closed.
+            bench = wait_for(self, message, lambda: make(path, document, self._path), can_cancel=is_new)
+        except CancelledError:
+            return
         except BeamscopeError as error:
             self.problem.say(beside_picker(error))
             self.problem.show()

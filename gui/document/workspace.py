@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -33,10 +34,10 @@ from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.document.resources import Resources, kind_of_resource
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
+from beamscope.gui.tasks.files import CancelledError, wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner, Remedies
-from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
@@ -252,9 +253,10 @@ class DocumentWorkspace(QWidget):
 
     def _show_counts(self) -> None:
         if self.bench:
-            self.counts = CountsDialog(self.bench, self)
-            self.counts.finished.connect(self.counts.deleteLater)
-            self.counts.open()
+            with suppress(CancelledError):
+                self.counts = CountsDialog(self.bench, self)
+                self.counts.finished.connect(self.counts.deleteLater)
+                self.counts.open()
 
     def _open_in_explore(self) -> None:
         if self.editing.save() and self.bench and (row := self.editing.row):

@@ -1,6 +1,6 @@
 """The ways into and out of a test set."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -11,11 +11,13 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.exports import write_csv, write_jsonl
 from beamscope.engine.evaluation.matching import earlier, match_labels
 from beamscope.engine.evaluation.mqm import write_mqm
+from beamscope.engine.evaluation.records import Label
 from beamscope.engine.evaluation.report import write_report
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.open_dialog import OpenDialog
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
-from beamscope.gui.widgets.asking import confirmed, waiting
+from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_open, file_to_save
 
 _EXPORTS: dict[str, tuple[str, Callable[[Path, Sheet], str]]] = {
@@ -26,6 +28,11 @@ _EXPORTS: dict[str, tuple[str, Callable[[Path, Sheet], str]]] = {
 }
 _NO_SHEET = "Open or create a test set first."
 _LINES_NAMED = 8
+
+
+def _save_labels(sheet: Sheet, labels: Iterable[Label]) -> None:
+    sheet.project.save_labels(labels)
+    sheet.reload()
 
 
 class TestSetFiles(QObject):
@@ -58,8 +65,9 @@ class TestSetFiles(QObject):
 
     def take_labels(self, sheet: Sheet, path: Path) -> None:
         try:
-            with waiting():
-                labels, unmatched, notes = match_labels(sheet, path)
+            labels, unmatched, notes = wait_for(
+                self._window, f"Reading {path.name}…", lambda: match_labels(sheet, path)
+            )
             if not labels:
                 raise BeamscopeError(
                     f"No row of {path.name} has the source and an output of this test set. "
@@ -71,8 +79,7 @@ class TestSetFiles(QObject):
             )
             if replaced and not confirmed(self._window, question, "Replace"):
                 return
-            sheet.project.save_labels(labels)
-            sheet.reload()
+            wait_for(self._window, "Saving the labels…", lambda: _save_labels(sheet, labels))
         except BeamscopeError as error:
             self.complained.emit(str(error))
             return
@@ -89,8 +96,7 @@ class TestSetFiles(QObject):
         try:
             if path.resolve() == sheet.project.path.resolve():
                 raise BeamscopeError(f"{path.name} is the test set itself. Choose another name.")
-            with waiting():
-                remark = _EXPORTS[kind][1](path, sheet)
+            remark = wait_for(self._window, f"Exporting {path.name}…", lambda: _EXPORTS[kind][1](path, sheet))
         except BeamscopeError as error:
             self.complained.emit(str(error))
         else:

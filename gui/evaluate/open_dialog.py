@@ -1,6 +1,7 @@
 """Choosing the files of a test set, and saying what each holds."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Qt
@@ -26,7 +27,7 @@ from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.text.counting import counted
 from beamscope.gui.evaluate.column_list import ROLES, ColumnList
 from beamscope.gui.evaluate.project_place import ProjectPlace
-from beamscope.gui.widgets.asking import waiting
+from beamscope.gui.tasks.files import CancelledError, wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import files_to_open
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
@@ -98,9 +99,10 @@ class OpenDialog(QDialog):
     def accept(self) -> None:
         try:
             if self._sheet:
-                add_columns(self._sheet, self.columns)
+                wait_for(self, "Adding to the test set…", partial(add_columns, self._sheet, self.columns))
             elif self.place.may_write():
-                create_project(self.place.path, self.columns, *self._pair)
+                create = partial(create_project, self.place.path, self.columns, *self._pair)
+                wait_for(self, f"Creating {self.place.path.name}…", create)
             else:
                 return
         except BeamscopeError as error:
@@ -174,8 +176,12 @@ class OpenDialog(QDialog):
         choices = self._encodings, _SEPARATORS[self.separator.currentText()]
         options = Options(*choices, self.headed.isChecked(), (self._pair[0], self._pair[1]))
         try:
-            with waiting():
-                (self.columns, self._notes), self._failure = read_files(self.paths, options), ""
+            self.columns, self._notes = wait_for(
+                self, "Reading the files…", partial(read_files, self.paths, options)
+            )
+            self._failure = ""
+        except CancelledError:  # What is shown must be what the paths and the options give.
+            self.paths, self.columns, self._notes, self._failure = [], [], [], ""
         except BeamscopeError as error:
             self.columns, self._notes, self._failure = [], [], beside_picker(error)
             if isinstance(error, EncodingError):

@@ -23,10 +23,10 @@ from beamscope.gui.evaluate.scores.page import MetricsPage
 from beamscope.gui.evaluate.segments_page import SegmentsPage
 from beamscope.gui.evaluate.systems import Systems
 from beamscope.gui.metrics.feature import SentenceMetrics
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.busy import wait_for
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome

@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 from beamscope.engine.registry.catalogue import listed
 from beamscope.engine.worker.client import Worker
 from beamscope.engine.worker.messages import Cancel, Died, Failed, ModelRequest, Reply, Request
+from beamscope.gui.tasks.files import between_operations
 from beamscope.gui.tasks.log import write_log
 
 
@@ -24,7 +25,7 @@ class EngineLink(QObject):
         self._first = self._number = 0
         self._is_shut = False
         self._doing = ""  # The newest request, as the log names it.
-        self._arrived.connect(self._deliver, Qt.ConnectionType.QueuedConnection)
+        self._arrived.connect(self._receive, Qt.ConnectionType.QueuedConnection)
 
     @property
     def pid(self) -> int | None:
@@ -62,6 +63,9 @@ class EngineLink(QObject):
         self.end()
         if self._ending:
             self._ending.wait()
+
+    def _receive(self, first: int, number: int, reply: Reply) -> None:
+        between_operations(partial(self._deliver, first, number, reply))
 
     def _deliver(self, first: int, number: int, reply: Reply) -> None:
         if isinstance(reply, Died):

@@ -1,10 +1,7 @@
-"""Asking before work is replaced, and showing that a file is being read or written."""
-
-from collections.abc import Iterator
-from contextlib import contextmanager
+"""Asking before work is replaced."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
+from PySide6.QtWidgets import QMessageBox, QWidget
 
 
 def confirmed(parent: QWidget, question: str, verb: str) -> bool:
@@ -15,12 +12,3 @@ def confirmed(parent: QWidget, question: str, verb: str) -> bool:
     box.exec()
     box.deleteLater()
     return box.clickedButton() == agree
-
-
-@contextmanager
-def waiting() -> Iterator[None]:
-    QApplication.setOverrideCursor(Qt.CursorShape.WaitCursor)
-    try:
-        yield
-    finally:
-        QApplication.restoreOverrideCursor()

@@ -15,6 +15,7 @@ from beamscope.engine.formats.markdown.front_matter import MatterField, front_ma
 from beamscope.engine.formats.markdown.parser import parser
 from beamscope.engine.formats.markdown.prose import Kind, Prose
 from beamscope.engine.formats.text import encode_like, require_writable, split_lines
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.storage.plaintext import decode_text
 from beamscope.engine.text.line_breaks import display_width
 from beamscope.engine.text.tagged import Code, plain, require_plain
@@ -68,7 +69,7 @@ class MarkdownDocument(Document):
 
     def write(self, translations: Mapping[str, Translation]) -> bytes:
         parts, position = [], 0
-        for unit in self.units:
+        for unit in cancellable(self.units):
             translation = translations.get(unit.key)
             if translation is None or translation.text == unit.source:
                 continue

@@ -19,6 +19,7 @@ from beamscope.engine.formats.po.forms import EntryForms, Form, icu_forms, plura
 from beamscope.engine.formats.po.message import Message
 from beamscope.engine.formats.po.syntax import directives
 from beamscope.engine.formats.text import require_writable
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.tagged import plain, require_plain
 
 _TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
@@ -40,7 +41,7 @@ class PoDocument(Document):
         self._messages: dict[str, Message] = {}  # By unit key.
         self._ambiguous: set[str] = set()
         self._lossy: list[int] = []
-        for cut in self._cuts.values():
+        for cut in cancellable(self._cuts.values()):
             self._add_units(cut.entry, cut.forms)
         if self._lossy:
             self.notes.append(
@@ -69,7 +70,7 @@ class PoDocument(Document):
         if not translations:
             return self.file.data
         lines = self._entries.copy()
-        for cut in self._cuts.values():
+        for cut in cancellable(self._cuts.values()):
             if any(form.key in translations for form in cut.forms):
                 self._put(lines, cut, translations)
         if self._charset == po_header.declared_charset(self._fields):

@@ -20,6 +20,7 @@ from beamscope.engine.formats.word.stories import Paragraph, Part
 from beamscope.engine.formats.word.styles import Styles
 from beamscope.engine.formats.word.tags import tag_markup
 from beamscope.engine.formats.word.writing import ParagraphWriter, renumber_revisions
+from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.tagged import plain
 
 _PLACES = {"header": "Header", "footer": "Footer", "footnotes": "Footnote", "endnotes": "Endnote",
@@ -57,7 +58,7 @@ class WordDocument(Document):
         for name in self._places:
             root, paragraphs = self._read(name)
             has_bindings = root.find(".//{*}dataBinding") is not None
-            for paragraph in paragraphs:
+            for paragraph in cancellable(paragraphs):
                 for passage, key in paragraph.passages.items():
                     place = _CONCEALED.get(passage.visibility, paragraph.place)
                     units.setdefault(key, Unit(key, passage.source, passage.codes, place))
@@ -80,7 +81,7 @@ class WordDocument(Document):
         roots = {}
         for name in dict.fromkeys(key.rpartition("#")[0] for key in texts):
             roots[name], paragraphs = self._read(name)  # Afresh, since writing changes the tree.
-            for paragraph in paragraphs:
+            for paragraph in cancellable(paragraphs):
                 if own := {
                     passage: texts[key] for passage, key in paragraph.passages.items() if key in texts
                 }:

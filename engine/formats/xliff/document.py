@@ -18,6 +18,7 @@ from beamscope.engine.formats.xliff.marks import LANG, Element, local
 from beamscope.engine.formats.xliff.units import UnitPart, Written, XmlUnit, base, remarks_of, walk, within
 from beamscope.engine.formats.xliff.version_1 import TransUnit
 from beamscope.engine.formats.xliff.version_2 import SegmentedUnit
+from beamscope.engine.storage.cancelling import cancellable
 
 _Found = tuple[Element, Scope, list[str]]
 
@@ -96,7 +97,7 @@ class XliffDocument(Document):
         wanted: dict[int, dict[str, dict[str, Translation]]] = defaultdict(
             dict
         )  # By unit, segment and cases.
-        for own in self.units:
+        for own in cancellable(self.units):
             if own.key in translations and not own.is_locked:
                 key, _, cases = own.key.partition(":")
                 wanted[int(key.partition(".")[0])].setdefault(key, {})[cases] = translations[own.key]

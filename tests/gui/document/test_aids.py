@@ -1,5 +1,3 @@
-from threading import Event
-
 import pytest
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QApplication, QMenu
@@ -9,7 +7,6 @@ from beamscope.engine.document.memory import Pair, write_memory
 from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.document.terminology.glossary import Entry
 from beamscope.engine.document.workbench import Workbench
-from beamscope.engine.errors import AbandonedError
 from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
@@ -140,20 +137,10 @@ def test_an_export_says_what_is_left_to_do(bench, editing, qtbot, tmp_path):
     assert said.args[0].endswith("2 segments untranslated, 1 segment not yet confirmed, 2 segments flagged.")
 
 
-def test_counts_can_be_copied(bench, editing, qtbot):
+def test_counts_can_be_copied(bench, editing):
     counts = CountsDialog(bench, editing.table)
-    qtbot.waitUntil(counts.copy.isEnabled)
     counts.copy.click()
     assert {"Repeated\t1\t4\t18", "Total\t4\t15\t71"} < set(QApplication.clipboard().text().splitlines())
-
-
-def test_counting_leaves_the_window_free_and_stops_with_its_dialog(bench, editing, monkeypatch):
-    closed = Event()
-    monkeypatch.setattr(bench.memory, "fuzzy", lambda *_: closed.wait(10) and [])
-    counts = CountsDialog(bench, editing.table)
-    counts.reject()
-    closed.set()
-    assert isinstance(counts.work.exception(10), AbandonedError)
 
 
 def test_a_flag_is_dismissed_by_its_link_and_comes_back_on_undo(panel, bench, editing):
