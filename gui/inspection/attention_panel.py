@@ -13,6 +13,7 @@ from beamscope.gui.inspection.attention_links import AttentionLinks
 from beamscope.gui.inspection.attention_overview import AttentionOverview
 from beamscope.gui.inspection.empty import why_empty, why_no_links
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 
@@ -36,7 +37,9 @@ _NOT_RECORDED = {
 }
 
 
-class AttentionPanel(QStackedWidget):
+class AttentionPanel(QStackedWidget, Panel):
+    DOCK = DockSpec("attention", "Alignment", row=1, column=2, width=0.48)
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection

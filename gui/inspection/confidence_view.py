@@ -12,6 +12,7 @@ from beamscope.engine.analysis.units import Branch, TokenGroup
 from beamscope.gui.inspection.doubt import doubt_mark
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
 from beamscope.gui.widgets.plot import Plot
@@ -19,9 +20,10 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 
 
-class ConfidenceView(Plot):
+class ConfidenceView(Plot, Panel):
     """Bars against the left axis, and a line against the right. Both share the view's range of 0 to 1."""
 
+    DOCK = DockSpec("confidence", "Confidence", row=1, column=1, width=0.3)
     SMALLEST = QSize(140, 50)
 
     def __init__(self, inspection: Inspection) -> None:

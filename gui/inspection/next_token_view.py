@@ -13,6 +13,7 @@ from beamscope.engine.text.spelling import subword_label, word_label
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, text_width, write
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
@@ -27,7 +28,8 @@ class TokenBar:
     taken: bool = False
 
 
-class NextTokenView(Canvas):
+class NextTokenView(Canvas, Panel):
+    DOCK = DockSpec("next-token", "Next token", row=1, column=0, width=0.22)
     PAGE = (36, 18)
 
     def __init__(self, inspection: Inspection) -> None:

@@ -2,13 +2,14 @@
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QCheckBox, QMenu
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Fate, Node
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.inspection.tree_layout import TreeLayout
 from beamscope.gui.inspection.tree_painter import Emphasis, TreePainter
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -20,7 +21,9 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 _ROOMY_PITCH = 1.9  # Ems for a row of two lines, at a stretch of 1.
 
 
-class TreeView(Canvas):
+class TreeView(Canvas, Panel):
+    DOCK = DockSpec("tree", "Search tree", row=0, column=0, width=0.62)
+
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection
@@ -42,7 +45,7 @@ class TreeView(Canvas):
             Action(self, "Zoom out", lambda: self.zoom_by(1 / ZOOM_STEP), picture="minus"),
             Action(self, "Zoom in", lambda: self.zoom_by(ZOOM_STEP), picture="plus"),
         ]
-        self.controls = [self.rejected, *map(ActionButton, [*zooms, self.fit])]
+        self.controls: list[QWidget] = [self.rejected, *map(ActionButton, [*zooms, self.fit])]
 
     def offer(self, onward: QAction) -> None:
         """Continuing from the selected token gets a button, a menu, a double click and Enter."""

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QStackedWidget
 from beamscope.engine.events import Hypothesis, Utilities
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, write
 from beamscope.gui.widgets.text import scaled, tooltip
@@ -118,8 +119,10 @@ class UtilityView(Canvas):
         self.draw_key(painter, footer.adjusted(6, 0, 0, 0), key)
 
 
-class HypothesesPanel(QStackedWidget):
+class HypothesesPanel(QStackedWidget, Panel):
     """The ranking, or after minimum Bayes risk the matrix behind it."""
+
+    DOCK = DockSpec("hypotheses", "Hypotheses", row=0, column=1, width=0.38)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
@@ -130,6 +133,7 @@ class HypothesesPanel(QStackedWidget):
         self.addWidget(self.matrix)
         self.as_matrix = Action(self, "Utility matrix", self.refresh, checked=True)
         self.switch = ActionButton(self.as_matrix)
+        self.controls = [self.switch]
 
     def refresh(self) -> None:
         trace = self._inspection.trace

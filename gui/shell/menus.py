@@ -128,7 +128,8 @@ def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
     jumps.addAction(Action(window, "Source text", explore.source.setFocus, keys="Ctrl+1"))
     jumps.addAction(Action(window, "Translation", explore.translation.setFocus, keys="Ctrl+2"))
     for number, dock in enumerate(explore.panels.docks, 3):
-        jumps.addAction(Action(window, dock.windowTitle(), partial(go_to, dock), keys=f"Ctrl+{number}"))
+        keys = f"Ctrl+{number}" if number <= 9 else None
+        jumps.addAction(Action(window, dock.windowTitle(), partial(go_to, dock), keys=keys))
     view.addMenu("&Panels").addActions([dock.toggleViewAction() for dock in explore.panels.docks])
     add_items(
         view,

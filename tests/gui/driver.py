@@ -1,6 +1,10 @@
 import psutil
 from PySide6.QtCore import Qt
 
+from beamscope.gui.inspection.confidence_view import ConfidenceView
+from beamscope.gui.inspection.next_token_view import NextTokenView
+from beamscope.gui.inspection.utility_view import HypothesesPanel
+
 
 def _plain(label):
     return label.replace("&", "").rstrip("…")
@@ -14,6 +18,10 @@ class Driver:
         self.explore = window.explore
         self.session, self.inspection = self.explore.session, self.explore.inspection
         self.panels, self.toolbar = self.explore.panels, self.explore.toolbar
+        self.ranking, self.next_token_view, self.confidence = map(
+            self.panels.get, (HypothesesPanel, NextTokenView, ConfidenceView)
+        )
+        self.hypotheses = self.ranking.table
         self.source, self.target = self.explore.source.editor, self.explore.translation.editor
 
     def wait(self, condition):
@@ -64,7 +72,7 @@ class Driver:
         self.settle()
 
     def column(self, number):
-        rows = self.panels.hypotheses.rows
+        rows = self.hypotheses.rows
         return [rows.index(row, number).data() for row in range(rows.rowCount())]
 
     @property

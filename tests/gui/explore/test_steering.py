@@ -94,7 +94,7 @@ def test_why_not_draws_the_translation_and_follows_the_settings(app):
     first = app.session.trace.given[0]
     assert app.panels.tree.tree.place(first.id) == (2, 0)
     assert (app.inspection.branch.text, app.inspection.focus) == (wanted, first)
-    assert next(bar.label for bar in app.panels.next_token.bars if bar.taken) == "haben"
+    assert next(bar.label for bar in app.next_token_view.bars if bar.taken) == "haben"
     assert app.explore.translation.result() == output
     app.explore.change(decoding=Decoding(beams=2))
     app.settle()
@@ -115,7 +115,7 @@ def test_every_step_of_a_strategy_draws(app, options, ending):
     app.explore.change(decoding=Decoding(**options))
     trace = app.translate(MAP)
     assert app.panels.playback.narration.text().startswith(ending)
-    assert (app.panels.ranking.currentWidget() is app.panels.ranking.matrix) == ("samples" in options)
+    assert (app.ranking.currentWidget() is app.ranking.matrix) == ("samples" in options)
     for number, step in enumerate(trace.steps, 1):
         app.inspection.seek(number)
         app.explore.refresher.flush()

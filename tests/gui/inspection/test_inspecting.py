@@ -28,10 +28,10 @@ def test_choosing_a_hypothesis_changes_every_panel(app):
     third = app.translate(LETTER).hypotheses[2]
     app.explore.subwords.trigger()
     app.inspection.set_raw(True)
-    app.panels.hypotheses.selectRow(2)
+    app.hypotheses.selectRow(2)
     app.settle()
     assert app.target.text == app.explore.translation.result() == third.text
-    heights = app.panels.confidence.bars.opts["height"]
+    heights = app.confidence.bars.opts["height"]
     assert list(heights) == pytest.approx([math.exp(token.log_prob) for token in third.tokens])
     assert len(app.panels.attention.links.map.rows) == len(third.tokens)
     app.explore.subwords.trigger()
@@ -46,7 +46,7 @@ def test_every_panel_follows_playback(app):
     assert app.panels.playback.position.text() == f"Step 2 of {len(trace.steps)}"
     assert app.panels.playback.narration.text().startswith("Kept 4")
     assert set(app.column(3)) == {"2"}
-    assert app.panels.next_token.heading.startswith("Step 2")
+    assert app.next_token_view.heading.startswith("Step 2")
     assert app.target.text == app.column(1)[0]
     app.panels.playback.speed.setCurrentText("8×")
     play.trigger()

@@ -116,7 +116,7 @@ def greedy_against_beam(lecture):
 
     caption, expected = lecture.pages(1), lecture.next_token(ids[:3])
     assert percentages(caption) == [round(100 * p) for p in expected[:2]]
-    assert np.exp([bar.log_prob for bar in panels.next_token.bars[:10]]) == pytest.approx(
+    assert np.exp([bar.log_prob for bar in lecture.app.next_token_view.bars[:10]]) == pytest.approx(
         expected[:10], abs=1e-4
     )
     lecture.pages(1)
@@ -150,7 +150,7 @@ def sampling(lecture):
     for pages, kept in ((1, 5), (3, nucleus)):
         caption = lecture.pages(pages)
         after = np.where(np.arange(10) < kept, expected[:10] / expected[:kept].sum(), 0)
-        bars = lecture.panels.next_token.bars[:10]
+        bars = lecture.app.next_token_view.bars[:10]
         assert np.exp([bar.filtered for bar in bars]) == pytest.approx(after, abs=1e-3)
     assert f"it takes {nucleus} tokens" in caption
     origin = lecture.bar.origin

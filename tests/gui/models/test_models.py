@@ -105,7 +105,7 @@ def test_back_translation_is_one_click_and_follows_the_chosen_alternative(app, i
     assert labels(app.explore.notice) == ["Get opus-mt-de-en (300 MB)"]
     install("de-en")
     assert app.explore.back.editor.text == "Good morning."
-    app.panels.hypotheses.selectRow(1)
+    app.hypotheses.selectRow(1)
     app.settle()
     assert app.session.sentences[0].traces[Role.BACK].source == trace.hypotheses[1].text
 

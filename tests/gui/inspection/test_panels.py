@@ -1,0 +1,71 @@
+import sys
+
+import pytest
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QMainWindow, QWidget
+
+from beamscope.gui import inspection as package
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.panels import Panels
+from beamscope.gui.widgets.refresher import Refresher
+
+NEW_PANEL = """
+from PySide6.QtWidgets import QLabel
+from beamscope.gui.inspection.panel import DockSpec, Panel
+
+class StepCount(QLabel, Panel):
+    DOCK = DockSpec("steps", "Steps", row=0, column=2, width=0.25)
+
+    def __init__(self, inspection):
+        super().__init__()
+        self._inspection = inspection
+
+    def refresh(self):
+        self.setText(f"{self._inspection.steps} steps")
+"""
+
+
+@pytest.fixture
+def build(qtbot):
+    hosts = []
+
+    def build():
+        qtbot.addWidget(host := QMainWindow())
+        hosts.append(host)
+        host.setCentralWidget(QWidget())
+        panels = Panels(host, Inspection(host), Refresher(host), QAction(host))
+        host.resize(1500, 940)
+        host.show()
+        panels.balance()
+        qtbot.wait(1)
+        return panels
+
+    return build
+
+
+def rows(panels):
+    """The docks' names as they stand on the screen."""
+    docks = sorted(panels.docks, key=lambda dock: dock.x())
+    tops = sorted({dock.y() for dock in docks})
+    return [[dock.objectName() for dock in docks if dock.y() == top and dock.isVisible()] for top in tops]
+
+
+def test_the_panels_keep_the_names_and_places_that_layouts_and_lessons_store(build):
+    assert rows(build()) == [["tree", "hypotheses"], ["next-token", "confidence", "attention"]]
+
+
+def test_a_new_panel_is_one_class_and_joins_a_layout_saved_without_it(build, qtbot, tmp_path, monkeypatch):
+    saved = build().save()
+    (tmp_path / "step_count.py").write_text(NEW_PANEL, "utf-8")
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    panels = build()
+    del sys.modules[f"{package.__name__}.step_count"], package.step_count
+
+    assert rows(panels)[0] == ["tree", "hypotheses", "steps"]
+    dock = panels.docks[2]
+    assert dock.width() == pytest.approx(1500 * 0.25 / 1.25, abs=10)
+    qtbot.waitUntil(lambda: dock.content.text() == "0 steps")
+    assert panels.restore(saved)
+    qtbot.wait(1)
+    assert dock.isVisible()
+    assert not any(dock.geometry().intersects(each.geometry()) for each in panels.docks if each is not dock)
