@@ -3,7 +3,6 @@
 import os
 import signal
 import threading
-from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from multiprocessing.connection import Connection
@@ -12,14 +11,10 @@ from queue import SimpleQueue
 
 import psutil
 
-from beamscope.engine.errors import BeamscopeError, DownloadError, MemoryExhaustedError, first_line
-from beamscope.engine.text.identify import other_language
-from beamscope.engine.worker import messages
-from beamscope.engine.worker.handlers import ibm1 as ibm1_service
-from beamscope.engine.worker.messages import Reply, Request
-from beamscope.engine.worker.tracebacks import describe_exception
+from beamscope.engine.worker.messages import Envelope, Reply
+from beamscope.engine.worker.serving import serve
 
-Inbox = SimpleQueue[tuple[int, Request]]
+Inbox = SimpleQueue[tuple[int, Envelope]]
 
 
 def give_way() -> None:
@@ -35,48 +30,9 @@ def main(requests: Connection, replies: Connection, environment: dict[str, str])
     inbox: Inbox = SimpleQueue()
     threading.Thread(target=_listen, args=(requests, inbox), daemon=True).start()
     while True:
-        number, request = inbox.get()
+        number, envelope = inbox.get()
         if inbox.empty():
-            _handle(request, partial(_send, replies, number), lambda: not inbox.empty())
-
-
-def _handle(request: Request, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
-    try:
-        # These imports take seconds, so they wait until the thread that watches the parent is running.
-        if isinstance(request, messages.Download | messages.Survey):
-            from beamscope.engine.worker.handlers import models as errands
-
-            errands.run(request, send)
-        elif isinstance(request, messages.Ibm1Request):
-            ibm1_service.serve(request, send)
-        elif isinstance(request, messages.Weigh):
-            from beamscope.engine.worker.handlers import reranking as weighing
-
-            weighing.serve(request, send, superseded)
-        elif isinstance(request, messages.MetricRequest):
-            from beamscope.engine.worker.handlers import metrics as measuring
-
-            measuring.serve(request, send, superseded)
-        elif isinstance(request, messages.Identify):
-            send(messages.Identified(other_language(request.text, request.expected)))
-        elif not isinstance(request, messages.Cancel):
-            from beamscope.engine.worker.handlers import decoding as service
-
-            service.serve(request, send, superseded)
-    except Exception as error:
-        send(_failure(error))
-
-
-def _failure(error: Exception) -> messages.Failed:
-    where = describe_exception(error)
-    if isinstance(error, MemoryExhaustedError):
-        return messages.Failed(str(error), "memory", where)
-    if isinstance(error, DownloadError):
-        return messages.Failed(str(error), "download", where)
-    if isinstance(error, BeamscopeError):
-        return messages.Failed(str(error), "input", where)
-    message = f"The engine failed unexpectedly: {type(error).__name__}: {first_line(error)}."
-    return messages.Failed(message, "bug", where)
+            serve(envelope, partial(_send, replies, number), lambda: not inbox.empty())
 
 
 def _send(replies: Connection, number: int, reply: Reply) -> None:
@@ -96,7 +52,7 @@ def _listen(requests: Connection, inbox: Inbox) -> None:
 def _exit() -> None:
     """Leave at once, even in the middle of a load, taking along a download that cannot be resumed.
 
-    Windows cannot delete an open file. There the next survey of the models does it.
+    Windows cannot delete an open file. There the next listing of the models does it.
     """
     with suppress(OSError, psutil.Error):
         for file in psutil.Process().open_files():

@@ -8,7 +8,7 @@ from contextlib import suppress
 from queue import SimpleQueue
 
 from beamscope.engine.worker import child, starting
-from beamscope.engine.worker.messages import Died, Reply, Request
+from beamscope.engine.worker.messages import Died, Envelope, Reply
 
 _GRACE = 1.0  # Seconds for a child to leave by itself.
 
@@ -25,7 +25,7 @@ class Worker:
         )
         self._receive = receive
         self._closed = False
-        self._outbox: SimpleQueue[tuple[int, Request] | None] = SimpleQueue()
+        self._outbox: SimpleQueue[tuple[int, Envelope] | None] = SimpleQueue()
         self._threads = [threading.Thread(target=task, daemon=True) for task in (self._write, self._read)]
         for thread in self._threads:
             thread.start()
@@ -35,8 +35,8 @@ class Worker:
         """None until the process has started."""
         return self._process.pid
 
-    def send(self, number: int, request: Request) -> None:
-        self._outbox.put((number, request))
+    def send(self, number: int, envelope: Envelope) -> None:
+        self._outbox.put((number, envelope))
 
     def close(self) -> None:
         """End the child. Nothing more is received."""

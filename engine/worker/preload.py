@@ -10,6 +10,7 @@ from beamscope.engine.worker.child import give_way
 
 _MODULES = (
     "beamscope.engine.worker.handlers.decoding",
+    "beamscope.engine.worker.handlers.batches",
     "transformers.modeling_utils",
     "transformers.generation.utils",
 )

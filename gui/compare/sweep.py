@@ -8,10 +8,10 @@ from PySide6.QtCore import QObject, Signal
 from beamscope.engine.analysis.sweep import varied
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.messages import Task
-from beamscope.engine.worker.questions import Rerun
-from beamscope.gui.session.inquiries import Inquiry
+from beamscope.engine.worker.messages import Failure, Task
+from beamscope.engine.worker.requests import RecordSearch
 from beamscope.gui.session.session import Session
+from beamscope.gui.tasks.engine_link import Call
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Sweep(QObject):
     def __init__(self, session: Session, parent: QObject) -> None:
         super().__init__(parent)
         self._session = session
-        self._inquiries: list[Inquiry] = []
+        self._calls: list[Call[Trace]] = []
         self.option = ""
         self.source = ""
         self.points: list[Point] = []
@@ -53,27 +53,27 @@ class Sweep(QObject):
                 point.task = replace(task, decoding=varied(task.decoding, option, point.value))
             except BeamscopeError as error:
                 point.problem = str(error)
-        self._inquiries = [
-            Inquiry(point.task, Rerun("result"), partial(self._record, point), partial(self._fail, point))
+        self._calls = [
+            self._session.ask(
+                RecordSearch(point.task), partial(self._record, point), partial(self._fail, point)
+            )
             for point in self.points
             if point.task
         ]
-        for inquiry in self._inquiries:
-            self._session.ask(inquiry)
         self.changed.emit()
 
     def stop(self) -> None:
         """The values that are done stay."""
         if self.is_running:
-            self._session.withdraw(*self._inquiries)
+            self._session.withdraw(*self._calls)
             for point in self.points:
-                self._fail(point, "Stopped.")
+                self._fail(point, Failure("Stopped."))
 
     def _record(self, point: Point, trace: Trace) -> None:
         point.trace = trace
         self.changed.emit()
 
-    def _fail(self, point: Point, message: str) -> None:
+    def _fail(self, point: Point, failure: Failure) -> None:
         if point.is_waiting:
-            point.problem = message
+            point.problem = failure.message
             self.changed.emit()

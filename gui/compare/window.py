@@ -10,13 +10,12 @@ from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout,
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.messages import Task
-from beamscope.engine.worker.questions import Rerun
+from beamscope.engine.worker.messages import Failure, Task
+from beamscope.engine.worker.requests import RecordSearch
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.compare.runs_view import RunsView, shared_source
 from beamscope.gui.compare.sweep_page import SweepPage
 from beamscope.gui.export.dialog import ExportDialog
-from beamscope.gui.session.inquiries import Inquiry
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
@@ -138,12 +137,12 @@ class CompareWindow(SideWindow):
             if self._attempt(lambda: self._pins.add(trace), ""):
                 self.note.setText(f"Pinned as run {(self._pins.find(trace) or 0) + 1}.")
 
-        def failed(message: str) -> None:
+        def failed(failure: Failure) -> None:
             self.note.setText("")
-            self.problem.say(message)
+            self.problem.say(failure.message)
 
         self.note.setText("Recording that search…")
-        self._session.ask(Inquiry(task, Rerun("full"), answered, failed), urgent=True)
+        self._session.ask(RecordSearch(task, "full"), answered, failed, urgent=True)
 
     def _attempt(self, act: Callable[[], object], done: str) -> bool:
         self.problem.say("")

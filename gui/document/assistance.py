@@ -16,7 +16,7 @@ from beamscope.engine.events import Span
 from beamscope.engine.quality.risk_scale import about_word
 from beamscope.engine.text.tagged import TAG, Tag, plain, to_plain, to_tagged
 from beamscope.engine.text.words import word_at
-from beamscope.engine.worker.questions import DraftAll, SuggestAfter
+from beamscope.engine.worker.requests import DraftSegments, SuggestAfterPrefix
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.inspection.alternatives_popup import FIRST_COUNT, FULL_COUNT, AlternativesPopup
 from beamscope.gui.inspection.pane import lit_marks
@@ -67,7 +67,8 @@ class Assistance(QObject):
             self.popup.offer(found, more=len(found) == count < FULL_COUNT)
 
         if self._about and (bench := self._editing.bench):
-            self._editing.drafter.ask(SuggestAfter(bench.order(*self._about), count), show)
+            drafter = self._editing.drafter
+            drafter.ask(SuggestAfterPrefix(drafter.task(), bench.order(*self._about), count), show)
 
     def _choose(self, alternative: Alternative) -> None:
         if self._about and (bench := self._editing.bench):
@@ -97,8 +98,8 @@ class Assistance(QObject):
                 bench.review(bench.row(now.key), draft)
 
         if bench := self._editing.bench:
-            question = DraftAll((bench.order(row, prefix),))
-            self._editing.drafter.ask(question, lambda draft: self._editing.apply(partial(put, draft)))
+            request = DraftSegments(self._editing.drafter.task(), (bench.order(row, prefix),))
+            self._editing.drafter.ask(request, lambda draft: self._editing.apply(partial(put, draft)))
 
     def _light(self, is_source: bool, position: int | None) -> None:
         source: list[Span] = []

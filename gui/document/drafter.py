@@ -13,9 +13,9 @@ from beamscope.engine.document.measured import note_model
 from beamscope.engine.document.pretranslation import next_batch
 from beamscope.engine.document.rows import Key, Row
 from beamscope.engine.document.workbench import Workbench
-from beamscope.engine.worker.messages import ModelChoice, Task
-from beamscope.engine.worker.questions import Check, DraftAll, Question
-from beamscope.gui.tasks.batch_link import BatchLink
+from beamscope.engine.worker.messages import Failure, ModelChoice, R, Task
+from beamscope.engine.worker.requests import CheckSegment, DraftSegments, TaskRequest
+from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.tasks.gathering import Gathering
 
 
@@ -30,17 +30,16 @@ class Drafter(QObject):
         self.model = ModelChoice("")
         self.is_running = False
         self._loading = self._failure = ""
-        self.batch = BatchLink(self)
-        self._urgent: tuple[Question, Callable[[Any], object]] | None = None
+        self.link = EngineLink(self)
+        self._urgent: tuple[TaskRequest[Any], Callable[[Any], object]] | None = None
         self._unchecked: dict[Key, None] = {}
         self._interrupted: tuple[bool, dict[Key, None]] = False, {}  # `is_running` and `_unchecked`.
         self._arrived = Gathering[tuple[Row, Draft]](self, self._save, self._fail)
-        self.batch.failed.connect(self._fail)
-        self.batch.loading.connect(self._load)
+        self.link.loading.connect(self._load)
 
     @property
     def activity(self) -> str:
-        if self._loading and self.batch.busy:
+        if self._loading and self.link.busy:
             return f"Loading {self._loading}…"
         if self._urgent:
             return "Asking the model…"
@@ -64,13 +63,13 @@ class Drafter(QObject):
 
     def stop(self) -> None:
         self.is_running, self._urgent, self._unchecked, self._loading = False, None, {}, ""
-        self.batch.cancel()
+        self.link.cancel()
         self._arrived.flush()
         self.changed.emit()
 
-    def ask(self, question: Question, answered: Callable[[Any], object]) -> None:
-        """In place of any earlier question."""
-        self._urgent = question, answered
+    def ask(self, request: TaskRequest[R], on_result: Callable[[R], object]) -> None:
+        """In place of any earlier request of the translator's."""
+        self._urgent = request, on_result
         self._next()
 
     def withdraw(self) -> None:
@@ -80,7 +79,7 @@ class Drafter(QObject):
 
     def check(self, row: Row) -> None:
         self._unchecked[row.key] = None
-        if not self.batch.busy:
+        if not self.link.busy:
             self._next()
 
     def _next(self) -> None:
@@ -88,25 +87,22 @@ class Drafter(QObject):
         if bench is None or not self._arrived.flush():
             return
         if self._urgent:
-            self.batch.ask(self.task(), *self._urgent, self.withdraw)
+            self.link.run(*self._urgent, self._fail, self.withdraw)
         elif self._unchecked:
             key = next(iter(self._unchecked))
             row = bench.row(key)
-            question = Check(bench.order(row), row.target or "")
-            self.batch.ask(
-                self.task(),
-                question,
+            self.link.run(
+                CheckSegment(self.task(), bench.order(row), row.target or ""),
                 lambda draft: bench.review(row, as_typed(draft)),
+                self._fail,
                 partial(self._checked, key, row),
             )
         elif self.is_running and (rows := next_batch(bench.rows)):
             waiting = iter(rows)
-            question_all = DraftAll(tuple(map(bench.order, rows)))
-            self.batch.ask(
-                self.task(), question_all, lambda draft: self._arrive(next(waiting), draft), self._next
-            )
+            request = DraftSegments(self.task(), tuple(map(bench.order, rows)))
+            self.link.run(request, lambda draft: self._arrive(next(waiting), draft), self._fail, self._next)
         else:
-            self.batch.cancel()
+            self.link.cancel()
             if self.is_running:
                 self.is_running = False
                 self.completed.emit()
@@ -132,13 +128,13 @@ class Drafter(QObject):
         self._loading = name
         self.changed.emit()
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, failure: Failure) -> None:
         """Checks run unasked after every edit, so they report one cause only once."""
-        cause = self.batch.too_large or message  # That message gives the free memory, which varies.
+        cause = self.link.too_large or failure.message  # That message gives the free memory, which varies.
         is_news = self.is_running or self._urgent or not self._unchecked or cause != self._failure
         self._failure = cause
         if is_news:
             self._interrupted = self.is_running, self._unchecked
         self.stop()
         if is_news:
-            self.failed.emit(message)
+            self.failed.emit(failure.message)

@@ -88,7 +88,7 @@ class PretranslationControls(QObject):
             self._start()
 
     def _failed(self, message: str) -> None:
-        remedies = self._drafter.batch.remedies(lambda: self._editing.run(lambda _: self._drafter.resume()))
+        remedies = self._drafter.link.remedies(lambda: self._editing.run(lambda _: self._drafter.resume()))
         self.complained.emit(message, {**remedies, "Models…": self._manage_models})
 
     def _relabel(self) -> None:

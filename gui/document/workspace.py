@@ -117,7 +117,7 @@ class DocumentWorkspace(QWidget):
 
     def shut_down(self) -> None:
         self._set_bench(None)
-        self.drafter.batch.link.shut_down()
+        self.drafter.link.shut_down()
 
     def _start(self, dialog: StartDialog) -> None:
         self.dialog = dialog

@@ -5,10 +5,10 @@ from PySide6.QtCore import QObject, Signal
 from beamscope.engine.evaluation import running
 from beamscope.engine.evaluation.records import Output, Rejudged, Run
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.worker.messages import ModelChoice, Task
-from beamscope.engine.worker.questions import Assess
+from beamscope.engine.worker.messages import Failure, ModelChoice, Task
+from beamscope.engine.worker.requests import AssessSegments
 from beamscope.gui.models.library import short_name
-from beamscope.gui.tasks.batch_link import BatchLink
+from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.tasks.gathering import Gathering
 
 
@@ -23,11 +23,10 @@ class Runner(QObject):
         super().__init__(parent)
         self.sheet: Sheet | None = None
         self.activity = ""
-        self.batch = BatchLink(self)
+        self.link = EngineLink(self)
         self._asked: running.RunBatch | None = None
         self._arrived = Gathering[Output | Rejudged](self, self._save, self._fail)
-        self.batch.failed.connect(self._fail)
-        self.batch.loading.connect(lambda name: self._say(f"Loading {short_name(name)}"))
+        self.link.loading.connect(lambda name: self._say(f"Loading {short_name(name)}"))
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -54,7 +53,7 @@ class Runner(QObject):
         self.start()
 
     def start(self) -> None:
-        if not self.batch.busy:
+        if not self.link.busy:
             self.started.emit()
             self._next()
 
@@ -66,7 +65,7 @@ class Runner(QObject):
 
     def stop(self) -> None:
         """The model is freed."""
-        self.batch.release()
+        self.link.end()
         self._arrived.flush()
         self._say("")
 
@@ -75,7 +74,8 @@ class Runner(QObject):
             return
         if asked := running.next_batch(self.sheet):
             self._asked = asked
-            self.batch.ask(self.task_of(asked.run), Assess(asked.items), self._arrive, self._next)
+            request = AssessSegments(self.task_of(asked.run), asked.items)
+            self.link.run(request, self._arrive, self._fail, self._next)
             self._say(asked.activity)
         else:
             self.stop()
@@ -95,9 +95,9 @@ class Runner(QObject):
             running.save_results(self.sheet, self._asked, arrived)
             self.saved.emit()
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, failure: Failure) -> None:
         self.stop()
-        self.failed.emit(message)
+        self.failed.emit(failure.message)
 
     def _say(self, activity: str) -> None:
         self.activity = activity

@@ -112,7 +112,7 @@ class Evaluate(QWidget):
 
     def shut_down(self) -> None:
         self._set_sheet(None)
-        self.runner.batch.link.shut_down()
+        self.runner.link.shut_down()
         for page in (self.metrics, self.probe):
             page.shut_down()
 
@@ -201,7 +201,7 @@ class Evaluate(QWidget):
         self.metrics.refresh()
 
     def _say_run_failed(self, cause: str) -> None:
-        self.alert.say(cause, self.runner.batch.remedies(self.runner.start))
+        self.alert.say(cause, self.runner.link.remedies(self.runner.start))
 
     def _say_unscored(self, cause: str) -> None:
         if self._pages.currentWidget() is not self.metrics:

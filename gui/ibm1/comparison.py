@@ -6,7 +6,7 @@ from beamscope.engine import languages
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.alignment.symmetrise import Link
 from beamscope.engine.analysis.units import source_units
-from beamscope.engine.worker.messages import Ibm1Answer
+from beamscope.engine.worker.requests import Ibm1Answer
 from beamscope.gui.inspection.inspection import Inspection
 
 

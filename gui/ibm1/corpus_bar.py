@@ -5,7 +5,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QHBoxLayout, QLineEdit, QPushButton, QSpinBox, QWidget
 
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
-from beamscope.engine.worker.messages import TrainIbm1
+from beamscope.engine.worker.requests import TrainIbm1
 from beamscope.gui.ibm1.trainer import Trainer
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.choosing import file_to_open

@@ -3,7 +3,7 @@
 from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSplitter, QWidget
 
-from beamscope.engine.worker.messages import AskIbm1
+from beamscope.engine.worker.requests import QueryIbm1
 from beamscope.gui.ibm1.comparison import Comparison, compare
 from beamscope.gui.ibm1.corpus_bar import CorpusBar
 from beamscope.gui.ibm1.likelihood_view import LikelihoodView
@@ -98,7 +98,7 @@ class Ibm1Window(SideWindow):
             self._wants_example = False
             self._give_example(comparison, comparison.ibm1.pairs)
         words = self.tables[0].word.text().strip(), self.tables[1].word.text().strip()
-        trainer.ask(AskIbm1(words, comparison.sentences if comparison else ((), ())))
+        trainer.ask(QueryIbm1(words, comparison.sentences if comparison else ((), ())))
         waiting = "" if trainer.trained else "Training…" if trainer.job else "Train on a corpus to see {}."
         for side, (name, table) in enumerate(zip(("source", "target"), self.tables, strict=True)):
             if answer:

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QVBoxLayout, QWidget
 
 from beamscope.engine.lessonfile import Ibm1Page, Page
 from beamscope.engine.storage.atomic import replacing
-from beamscope.engine.worker.messages import TrainIbm1
+from beamscope.engine.worker.requests import TrainIbm1
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.ibm1.window import Ibm1Window
 from beamscope.gui.inspection.inspection import Inspection

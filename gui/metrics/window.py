@@ -18,7 +18,8 @@ from beamscope.engine import languages
 from beamscope.engine.evaluation.measures import ABOUT, TITLES, Examination, ScoredSegment
 from beamscope.engine.evaluation.results import MetricChoices
 from beamscope.engine.evaluation.tables import figure, heading
-from beamscope.engine.worker.messages import Examine, Failed, Reply
+from beamscope.engine.worker.messages import Failure
+from beamscope.engine.worker.requests import ExplainMetrics
 from beamscope.gui.context import Context
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption, quoted
@@ -35,6 +36,7 @@ from beamscope.gui.widgets.theme import appearance
 
 LONGEST = 10_000  # Characters of one text.
 _TYPING_MS = 250
+_DIED = "Scoring stopped, perhaps for lack of memory."
 _MOST_REFERENCE_LINES = 4
 _TABS = {"bleu": "&BLEU explained", "wmd": "&WMD to the reference", "wmd-source": "WMD to the &source"}
 
@@ -48,11 +50,9 @@ class SentenceWindow(SideWindow):
         self._source, self._languages = "", ("en", "de")
         self._followed: object = None
         self._typed: dict[str, str] = {}  # The references of earlier sources.
-        self._asked: Examine | None = None
-        self._too_large = False  # Whether a model of that request was refused for lack of memory.
-        self._insist = False  # Whether to load it anyway.
+        self._asked: ExplainMetrics | None = None
         self.found = Examination()
-        self.link, self._typing = EngineLink(self), QTimer(self, singleShot=True, interval=_TYPING_MS)
+        self.link, self._typing = EngineLink(self, _DIED), QTimer(self, singleShot=True, interval=_TYPING_MS)
         self.source, self.output = ElidedLabel(), QLineEdit()
         self.references = QPlainTextEdit(tabChangesFocus=True)
         self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
@@ -67,7 +67,6 @@ class SentenceWindow(SideWindow):
         self._lay_out()
         self.addAction(Action(self, "Export", self._export, keys="Ctrl+Shift+E"))
         self.export.clicked.connect(self._export)
-        self.link.replied.connect(self._receive)
         self._typing.timeout.connect(self._ask)
         self._inspection.changed.connect(self._follow)
         self.supplies.changed.connect(self._ask)
@@ -169,10 +168,13 @@ class SentenceWindow(SideWindow):
         segment = ScoredSegment(self._source, self.output.text().strip(), references)
         self.supplies.offer([self._metric])
         metrics = tuple(m for m in TITLES if not self._why_not(m, segment))
-        request = Examine(settings, metrics, segment, insist=self._insist)
+        request = ExplainMetrics(settings, metrics, segment)
         if request != self._asked:
-            self._asked, self.found, self._too_large = request, Examination(), False
-            self.link.send(request) if request.metrics else self.link.cancel()
+            self._asked, self.found = request, Examination()
+            if metrics:
+                self.link.run(request, self._receive, self._fail)
+            else:
+                self.link.cancel()
             self._show()
 
     def _why_not(self, metric: str, segment: ScoredSegment) -> str:
@@ -184,15 +186,14 @@ class SentenceWindow(SideWindow):
             return "Type a reference above."
         return "The WMD tabs offer the model that this needs." if self.supplies.lacks([metric]) else ""
 
-    def _receive(self, reply: Reply) -> None:
-        if isinstance(reply, Examination):
-            self.found = reply
-        elif self._asked:
-            why = (
-                reply.message if isinstance(reply, Failed) else "Scoring stopped, perhaps for lack of memory."
-            )
-            self._too_large = isinstance(reply, Failed) and reply.kind == "too-large"
-            self.found.problems.update({m: why for m in self._asked.metrics if m not in self.found.scores})
+    def _receive(self, found: Examination) -> None:
+        self.found = found
+        self._show()
+
+    def _fail(self, failure: Failure) -> None:
+        for metric in self._asked.metrics if self._asked else ():
+            if metric not in self.found.scores:
+                self.found.problems[metric] = failure.message
         self._show()
 
     def _show(self) -> None:
@@ -213,15 +214,14 @@ class SentenceWindow(SideWindow):
         for (metric, view), other in zip(self.plans.items(), (target, source), strict=True):
             view.display(found.transports.get(metric), why[metric] or "Scoring…", (target, other))
         self.signature.setText(found.signatures.get(self._metric, ""))
-        label = "Load it anyway" if self._too_large else "Try again"
-        self.problem.say(" ".join(dict.fromkeys(found.problems.values())), {label: self._retry})
+        remedies = self.link.remedies(self._retry) or {"Try again": self._retry}
+        self.problem.say(" ".join(dict.fromkeys(found.problems.values())), remedies)
 
     def _turned(self) -> None:
         self._ask()
         self._show()
 
     def _retry(self) -> None:
-        self._insist |= self._too_large
         self._asked = None
         self._ask()
 

@@ -4,7 +4,8 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.worker.messages import Download, Downloaded, Downloading, Failed, Reply
+from beamscope.engine.worker.messages import Failure, Progress
+from beamscope.engine.worker.requests import Download
 from beamscope.gui.tasks.engine_link import EngineLink
 
 
@@ -20,9 +21,8 @@ class Downloads(QObject):
         super().__init__(parent)
         self.queue: list[str] = []
         self.defaults: set[str] = set()  # The models whose last download the user did not ask for by name.
-        self.progress = Downloading(0, 0)
+        self.progress = Progress(0, 0)
         self._link = EngineLink(self)
-        self._link.replied.connect(self._receive)
 
     def start(self, model: str, *, is_default: bool = False) -> None:
         if model not in self.queue:
@@ -49,25 +49,28 @@ class Downloads(QObject):
         self._link.shut_down()
 
     def _send(self) -> None:
-        self._link.send(Download(self.queue[0], self.queue[0] in self.defaults))
+        request = Download(self.queue[0], self.queue[0] in self.defaults)
+        self._link.run(request, self._finish, self._fail, on_progress=self._advance)
 
     def _next(self) -> None:
         self._link.end()
         self.queue.pop(0)
-        self.progress = Downloading(0, 0)
+        self.progress = Progress(0, 0)
         if self.queue:
             self._send()
         self.changed.emit()
 
-    def _receive(self, reply: Reply) -> None:
-        if isinstance(reply, Downloading):
-            self.progress = reply
-            self.changed.emit()
-            return
+    def _advance(self, progress: Progress) -> None:
+        self.progress = progress
+        self.changed.emit()
+
+    def _finish(self, installed_as: str) -> None:
         model = self.queue[0]
         self._next()
-        if isinstance(reply, Downloaded):
-            self.finished.emit(model)
-        else:
-            died = f"The download of {model} stopped unexpectedly. Finished files are kept."
-            self.failed.emit(model, reply.message if isinstance(reply, Failed) else died)
+        self.finished.emit(model)
+
+    def _fail(self, failure: Failure) -> None:
+        model = self.queue[0]
+        self._next()
+        died = f"The download of {model} stopped unexpectedly. Finished files are kept."
+        self.failed.emit(model, died if failure.kind == "died" else failure.message)

@@ -7,7 +7,8 @@ from PySide6.QtCore import QObject, Signal
 from beamscope.engine.registry.catalogue import listed
 from beamscope.engine.registry.info import Coverage, ModelInfo
 from beamscope.engine.registry.installed import InstalledModels
-from beamscope.engine.worker.messages import Failed, Reply, Survey, Surveyed
+from beamscope.engine.worker.messages import Failure
+from beamscope.engine.worker.requests import ListModels
 from beamscope.gui.models.downloads import Downloads
 from beamscope.gui.tasks.engine_link import EngineLink
 
@@ -23,9 +24,8 @@ class Library(QObject):
         self.inventory = InstalledModels()
         self.downloads = Downloads(self)
         self._infos: dict[str, ModelInfo] = {}
-        self._queue: list[Survey] = []
-        self._link = EngineLink(self)
-        self._link.replied.connect(self._receive)
+        self._queue: list[ListModels] = []
+        self._link = EngineLink(self, "The models could not be listed.")
         for ended in (self.downloads.finished, self.downloads.failed, self.downloads.cancelled):
             ended.connect(lambda *_: self.survey())
 
@@ -34,14 +34,15 @@ class Library(QObject):
         return bool(self._queue)
 
     def survey(self, remove: str | None = None) -> None:
-        self._queue.append(Survey(remove))
+        """List the installed models again, after removing one if it is named."""
+        self._queue.append(ListModels(remove))
         if len(self._queue) == 1:
-            self._link.send(self._queue[0])
+            self._send()
 
     def learn(self, info: ModelInfo) -> None:
         """A loaded model knows its languages better than the catalogue does."""
         self._infos[info.name] = info
-        self._shelve(self.inventory)
+        self._set_inventory(self.inventory)
 
     def coverage(self, model: str) -> Coverage | None:
         known = self._infos.get(model) or self.inventory.get(model) or listed(model)
@@ -51,7 +52,7 @@ class Library(QObject):
         self.downloads.shut_down()
         self._link.shut_down()
 
-    def _shelve(self, inventory: InstalledModels) -> None:
+    def _set_inventory(self, inventory: InstalledModels) -> None:
         inventory = InstalledModels(
             tuple(
                 replace(each, coverage=self._infos[each.name].coverage) if each.name in self._infos else each
@@ -62,15 +63,22 @@ class Library(QObject):
             self.inventory = inventory
             self.changed.emit()
 
-    def _receive(self, reply: Reply) -> None:
-        self._queue.pop(0)
-        self._link.send(self._queue[0]) if self._queue else self._link.end()
-        if isinstance(reply, Surveyed):
-            self._shelve(reply.inventory)
+    def _send(self) -> None:
+        if self._queue:
+            self._link.run(self._queue[0], self._listed, self._fail)
         else:
-            self.failed.emit(
-                reply.message if isinstance(reply, Failed) else "The models could not be listed."
-            )
+            self._link.end()
+
+    def _listed(self, inventory: InstalledModels) -> None:
+        self._queue.pop(0)
+        self._send()
+        self._set_inventory(inventory)
+        self.surveyed.emit()
+
+    def _fail(self, failure: Failure) -> None:
+        self._queue.pop(0)
+        self._send()
+        self.failed.emit(failure.message)
         self.surveyed.emit()
 
 

@@ -1,14 +1,19 @@
 """The reverse model and the language model, in a process of their own so that Explore stays live."""
 
-from dataclasses import replace
+from functools import partial
+from typing import TypeAlias
 
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.analysis.reranking import Likelihood
-from beamscope.engine.worker.messages import Failed, Reply, Weigh, Weighed
+from beamscope.engine.worker.messages import Failure, Progress
+from beamscope.engine.worker.requests import ScoreChannel, ScoreFluency
 from beamscope.gui.tasks.engine_link import EngineLink
 
+RerankRequest: TypeAlias = ScoreChannel | ScoreFluency
+
 _REMEMBERED = 200  # Requests.
+_DIED = "Scoring with {model} stopped unexpectedly, perhaps for lack of memory."
 
 
 class RerankScoring(QObject):
@@ -18,24 +23,23 @@ class RerankScoring(QObject):
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
-        self.link = EngineLink(self)
-        self.link.replied.connect(self._receive)
-        self.answers: dict[Weigh, tuple[Likelihood, ...]] = {}
-        self.failures: dict[Weigh, Failed] = {}
-        self.running: Weigh | None = None
+        self.link = EngineLink(self, _DIED)
+        self.answers: dict[RerankRequest, tuple[Likelihood, ...]] = {}
+        self.failures: dict[RerankRequest, Failure] = {}
+        self.running: RerankRequest | None = None
         self.done: int | None = None  # Texts of the running request. None while its model loads.
-        self._wanted: tuple[Weigh, ...] = ()
+        self._wanted: tuple[RerankRequest, ...] = ()
 
-    def want(self, *requests: Weigh) -> None:
+    def want(self, *requests: RerankRequest) -> None:
         if requests != self._wanted:
             self._wanted = requests
+            self.link.keep = frozenset(each.model for each in requests)
             self.failures = {each: why for each, why in self.failures.items() if each in requests}
             self._work()
 
     def retry(self) -> None:
         """A model that did not seem to fit is now loaded anyway."""
-        large = {each for each, why in self.failures.items() if why.kind == "too-large"}
-        self._wanted = tuple(replace(each, insist=each in large) for each in self._wanted)
+        self.link.insisted |= {each.model for each in self.failures.values() if each.kind == "too-large"}
         self.failures = {}
         self._work()
         self.changed.emit()
@@ -43,24 +47,29 @@ class RerankScoring(QObject):
     def rest(self) -> None:
         """End the process, which frees the models. Answers are kept."""
         self.link.end()
+        self.link.insisted.clear()
         self._wanted, self.running, self.failures = (), None, {}
 
     def _work(self) -> None:
         request = next((r for r in self._wanted if r not in self.answers and r not in self.failures), None)
         if request != self.running:
             self.running, self.done = request, None
-            self.link.send(request) if request else self.link.cancel()
+            if request is None:
+                self.link.cancel()
+            else:
+                record, fail = partial(self._record, request), partial(self._fail, request)
+                self.link.run(request, record, fail, on_progress=self._advance)
 
-    def _receive(self, reply: Reply) -> None:
-        request = self.running
-        if request is None:
-            return  # An idle process died. The next request starts another.
-        if not isinstance(reply, Weighed):
-            died = f"Scoring with {request.model.name} stopped unexpectedly, perhaps for lack of memory."
-            self.failures[request] = reply if isinstance(reply, Failed) else Failed(died)
-        elif len(reply.values) < len(request.texts):
-            self.done = len(reply.values)
-        else:
-            self.answers = dict([*self.answers.items(), (request, reply.values)][-_REMEMBERED:])
+    def _advance(self, progress: Progress) -> None:
+        self.done = progress.done
+        self.changed.emit()
+
+    def _record(self, request: RerankRequest, values: tuple[Likelihood, ...]) -> None:
+        self.answers = dict([*self.answers.items(), (request, values)][-_REMEMBERED:])
+        self._work()
+        self.changed.emit()
+
+    def _fail(self, request: RerankRequest, failure: Failure) -> None:
+        self.failures[request] = failure
         self._work()
         self.changed.emit()

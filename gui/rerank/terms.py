@@ -8,13 +8,13 @@ from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.events import Stop
 from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.messages import Weigh, WeighChannel, WeighFluency, WeighIbm1
+from beamscope.engine.worker.requests import ScoreChannel, ScoreFluency, ScoreWithIbm1
 from beamscope.gui.context import Context
 from beamscope.gui.ibm1.feature import Ibm1
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.offers import IBM1, NONE, reads
 from beamscope.gui.rerank.cards import State
-from beamscope.gui.rerank.scoring import RerankScoring
+from beamscope.gui.rerank.scoring import RerankRequest, RerankScoring
 
 
 @dataclass(frozen=True)
@@ -36,24 +36,24 @@ def why_not(trace: Trace | None) -> str:
 
 
 def gather(
-    context: Context, ibm1: Ibm1, weigher: RerankScoring, trace: Trace | None, channel: str, fluency: str
+    context: Context, ibm1: Ibm1, scoring: RerankScoring, trace: Trace | None, channel: str, fluency: str
 ) -> list[ScoreTerm]:
     """The channel's term and the language model's. Whatever is lacking is asked for."""
     inventory, setup = context.library.inventory, context.session.setup
-    requests: list[Weigh | None] = [None, None]
+    requests: list[RerankRequest | None] = [None, None]
     if trace:
         started, texts = trace.started, tuple(each.text for each in trace.hypotheses)
         pair = started.source_language, started.target_language
         if inventory.has(channel):
-            requests[0] = WeighChannel(setup.choice(channel), trace.source, texts, pair)
+            requests[0] = ScoreChannel(setup.choice(channel), trace.source, texts, pair)
         if inventory.has(fluency):
-            requests[1] = WeighFluency(setup.choice(fluency), texts)
-    weigher.want(*filter(None, requests))
+            requests[1] = ScoreFluency(setup.choice(fluency), texts)
+    scoring.want(*filter(None, requests))
     terms = []
     for model, request in zip((channel, fluency), requests, strict=True):
         if trace and request:
-            values = weigher.answers.get(request, ())
-            terms.append(ScoreTerm(_progress(weigher, request), values, _notes(trace, request, values)))
+            values = scoring.answers.get(request, ())
+            terms.append(ScoreTerm(_progress(scoring, request), values, _notes(trace, request, values)))
         else:
             terms.append(_ibm1(ibm1, trace) if model == IBM1 else ScoreTerm(_idle(context.library, model)))
     return terms
@@ -77,29 +77,29 @@ def _idle(library: Library, model: str) -> State:
     return State(listing.terms, button=download)
 
 
-def _progress(weigher: RerankScoring, request: Weigh) -> State:
-    if request in weigher.answers:
-        if isinstance(request, WeighChannel):
+def _progress(scoring: RerankScoring, request: RerankRequest) -> State:
+    if request in scoring.answers:
+        if isinstance(request, ScoreChannel):
             return State("Scores {1} to {0}.".format(*map(languages.name, request.languages)))
         listing = listed(request.model.name)
         return State("Pseudo-log-likelihood." if listing and listing.auxiliary else "Log-probability.")
-    if failure := weigher.failures.get(request):
+    if failure := scoring.failures.get(request):
         return State(
-            "Failed.", button=("Load anyway" if failure.kind == "too-large" else "Retry", weigher.retry)
+            "Failed.", button=("Load anyway" if failure.kind == "too-large" else "Retry", scoring.retry)
         )
-    if request != weigher.running:
+    if request != scoring.running:
         return State("Waiting…", (0, 1))
-    if weigher.done is None:
+    if scoring.done is None:
         return State("Loading…", (0, 0))
-    return State(f"Scoring {weigher.done + 1} of {len(request.texts)}…", (weigher.done, len(request.texts)))
+    return State(f"Scoring {scoring.done + 1} of {len(request.texts)}…", (scoring.done, len(request.texts)))
 
 
-def _notes(trace: Trace, request: Weigh, values: tuple[Likelihood, ...]) -> tuple[str, ...]:
+def _notes(trace: Trace, request: RerankRequest, values: tuple[Likelihood, ...]) -> tuple[str, ...]:
     if not values:
         return ()
     model, target, notes = request.model.name, trace.started.target_language, []
     name, listing = short_name(model), listed(model)
-    if isinstance(request, WeighChannel):
+    if isinstance(request, ScoreChannel):
         if values[0].unknown:
             notes.append(f"{name} cannot write part of the source, and scores its unknown token there.")
         if listing and listing.coverage.is_open:
@@ -123,7 +123,7 @@ def _ibm1(ibm1: Ibm1, trace: Trace | None) -> ScoreTerm:
     state = State(f"Trained on {trainer.trained.pairs:,} pairs.", button=("Show", ibm1.show))
     if trace is None:
         return ScoreTerm(state)
-    values = trainer.weigh(WeighIbm1(trace.source, tuple(each.text for each in trace.hypotheses)))
+    values = trainer.score(ScoreWithIbm1(trace.source, tuple(each.text for each in trace.hypotheses)))
     if not values or not values[0].unknown:
         return ScoreTerm(state, values)
     note = (

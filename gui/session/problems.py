@@ -6,13 +6,14 @@ from typing import Literal, TypeAlias
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.registry.info import ANY_PAIR
 from beamscope.engine.tracefile import Role
+from beamscope.engine.worker.messages import FailureKind
 from beamscope.gui.models.library import Library
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.route import main_legs, template_for
 
 LONGEST_TEXT = 100_000
 
-Kind: TypeAlias = Literal["input", "pair", "memory", "too-large", "download", "not-installed", "died", "bug"]
+Kind: TypeAlias = FailureKind | Literal["pair"]
 
 
 @dataclass(frozen=True)

@@ -3,28 +3,32 @@
 After any change the session works out which searches the text needs and asks for the first that it lacks.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.events import Capture, Finished, Started, Step
+from beamscope.engine.events import Calibration, Capture, Event, Finished, Started, Step
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
 from beamscope.engine.text.identify import SAMPLE
 from beamscope.engine.trace import Trace, TraceEntry
 from beamscope.engine.tracefile import Role
-from beamscope.engine.worker import messages
-from beamscope.engine.worker.messages import Ask, Calibrate, Decode, Identify, Load, ModelChoice, Reply, Task
+from beamscope.engine.worker.messages import Failure, Loaded, ModelChoice, Progress, R, Request, Task
+from beamscope.engine.worker.requests import Calibrate, Decode, IdentifyLanguage, Load, TaskRequest
 from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.library import Library
 from beamscope.gui.session.choices import Choices
-from beamscope.gui.session.inquiries import Inquiries, Inquiry
+from beamscope.gui.session.loaded_models import LoadedModels
 from beamscope.gui.session.plan import Sentence, Setup, lay_out, recorded_sentences
 from beamscope.gui.session.problems import LONGEST_TEXT, Kind, Problem, model_problem, refusal
-from beamscope.gui.session.residents import Residents
 from beamscope.gui.session.route import Leg, all_legs, main_legs, task_for
 from beamscope.gui.session.steers import Steer, Steers
 from beamscope.gui.session.store import TraceStore
-from beamscope.gui.tasks.engine_link import EngineLink
+from beamscope.gui.tasks.engine_link import Call, EngineLink
+
+_DIED = "{cause} Your text is kept; translating again starts a new one."
 
 
 class Session(QObject):
@@ -48,22 +52,24 @@ class Session(QObject):
         self.problem: Problem | None = None
         self.stopped = False
         self.loading: str | None = None
-        self.calibrating: tuple[str, messages.Calibrating] | None = None
+        self.calibrating: tuple[str, Progress] | None = None
         self.infos: dict[ModelChoice, ModelInfo] = {}  # Of every model that was ever loaded.
-        self.link = EngineLink(self)
+        self.link = EngineLink(self, _DIED)
         self._recorded_steers: dict[tuple[str, str], Steer] = {}  # Of the recording on show.
         self._awaited: str | None = None  # A model that is being downloaded.
         self._default = DefaultModel(library, self)
         self._preloads = True  # Whether the model loads behind a recording.
         self._is_paused = False
-        self._identified: tuple[Identify, str | None] | None = None
-        self._residents = Residents()
+        self._identified: tuple[IdentifyLanguage, str | None] | None = None
+        self._models = LoadedModels()
         self._store = TraceStore()
-        self._inquiries = Inquiries()
-        self._asked: Inquiry | None = None
+        self._queued: list[Call[Any]] = []  # Of `ask`, in the order in which they will run.
+        self._running_call: Call[Any] | None = None
         self._tasks: dict[Task, list[tuple[Sentence, Role]]] = {}
-        self._request: Load | Decode | Identify | Calibrate | None = None
-        self.link.replied.connect(self._receive)
+        self._request: Request[Any] | None = None
+        self.link.loading.connect(self._model_loading)
+        self.link.loaded.connect(self._model_loaded)
+        self.link.died_idle.connect(self._failed)
         library.changed.connect(self._replan)
         library.downloads.finished.connect(self._downloaded)
         library.downloads.failed.connect(self._download_failed)
@@ -81,7 +87,7 @@ class Session(QObject):
     def busy(self) -> bool:
         """Calibration does not count: it runs while nothing else is wanted."""
         awaits_model = self._awaited is not None or self._default.pair is not None
-        return isinstance(self._request, Load | Decode | Identify) or awaits_model
+        return awaits_model or not (self._request is None or isinstance(self._request, Calibrate))
 
     @property
     def progress(self) -> tuple[int, int]:
@@ -144,7 +150,7 @@ class Session(QObject):
             self._default.cancel()
             if awaited:
                 self.library.downloads.cancel(awaited)
-            self._inquiries.fail_all("Stopped.")
+            self._fail_queued("Stopped.")
             self._work()
 
     def set_paused(self, paused: bool) -> None:
@@ -152,12 +158,25 @@ class Session(QObject):
         self._is_paused = paused
         self._work()
 
-    def ask(self, inquiry: Inquiry, *, urgent: bool = False) -> None:
-        self._inquiries.add(inquiry, urgent=urgent)
-        self._work()
+    def ask(
+        self,
+        request: TaskRequest[R],
+        on_result: Callable[[R], object],
+        on_failure: Callable[[Failure], object],
+        *,
+        urgent: bool = False,
+    ) -> Call[R]:
+        """Queue a request, to run once the inspected sentence is decoded. An urgent one goes first.
 
-    def withdraw(self, *inquiries: Inquiry) -> None:
-        self._inquiries.remove(*inquiries)
+        One that is interrupted starts again, so a result may come twice. `withdraw` takes what this returns.
+        """
+        call = Call(request, on_result, on_failure)
+        self._queued.insert(0 if urgent else len(self._queued), call)
+        self._work()
+        return call
+
+    def withdraw(self, *calls: Call[Any]) -> None:
+        self._queued = [each for each in self._queued if each not in calls]
         self._work()
 
     def inspect(self, index: int, role: Role | None = None) -> None:
@@ -201,7 +220,7 @@ class Session(QObject):
 
     def insist(self, model: str) -> None:
         """Load a model although it does not seem to fit."""
-        self._residents.insisted.add(model)
+        self.link.insisted.add(model)
         self.resume()
 
     def sentence_at(self, position: int) -> int:
@@ -283,43 +302,59 @@ class Session(QObject):
         if self.recording is None:
             self.problem = self.problem or refusal(self.text, self.setup, self.library)
         if self.problem:
-            self._inquiries.fail_all(self.problem.message)
+            self._fail_queued(self.problem.message)
         self._seek_default()
         request = None if self.problem else self._next_request()
-        inquiry = self._inquiries.first if isinstance(request, Ask) else None
-        if isinstance(request, Load | Decode) and self._awaited == request.model.name:
+        if request and request.model_name == self._awaited:
             request = None
         elif not self.stopped:
             self._awaited = None
+        call = self._queued[0] if self._queued and self._queued[0].request is request else None
         if request is None and self._request:
             self.link.cancel()
-        elif request and (request, inquiry) != (self._request, self._asked):
-            self.link.send(request)
-        self._request, self._asked = request, inquiry
+        elif request and (request, call) != (self._request, self._running_call):
+            self._run(request, call)
+        self._request, self._running_call = request, call
         self.loading = self.loading if request else None
         self.calibrating = self.calibrating if isinstance(request, Calibrate) else None
         self.changed.emit()
 
-    def _next_request(self) -> Load | Decode | Identify | Calibrate | None:
-        needed = [self.setup.choice(leg.model) for leg in main_legs(self.setup).values()]
-        keep = frozenset([*needed, *(self.setup.choice(leg.model) for leg in self.legs.values())])
+    def _run(self, request: Request[Any], call: Call[Any] | None) -> None:
+        self.link.keep = self._models_to_keep()
+        run = self.link.run
+        if call:
+            run(request, call.on_result, partial(self._call_failed, call), partial(self.withdraw, call))
+        elif isinstance(request, Load):
+            run(request, self._model_loaded, self._failed, self._done)
+        elif isinstance(request, Decode):
+            run(request, partial(self._record, request.task), self._failed, self._done)
+        elif isinstance(request, IdentifyLanguage):
+            run(request, partial(self._language_identified, request), self._failed, self._done)
+        elif isinstance(request, Calibrate):
+            on_progress = partial(self._calibration_advanced, request.model)
+            run(request, partial(self._calibrated, request.model), self._failed, self._done, on_progress)
+
+    def _models_to_keep(self) -> frozenset[ModelChoice]:
+        legs = [*main_legs(self.setup).values(), *self.legs.values()]
+        return frozenset(self.setup.choice(leg.model) for leg in legs)
+
+    def _next_request(self) -> Request[Any] | None:
         wanted = None if self.stopped else self._next_search()
-        insisted, inquiry = self._residents.insisted, self._inquiries.first
-        if inquiry and not (wanted and self._is_inspected(wanted[0])):
-            task = inquiry.task
-            return Ask(task, "full", keep, task.model.name in insisted, question=inquiry.question)
+        if self._queued and not (wanted and self._is_inspected(wanted[0])):
+            return self._queued[0].request
         if self.stopped or (self._is_paused and not self.link.is_running):
             return None
         if self.setup.awaits_default or (self.recording is not None and not self._preloads):
             return None
-        if load := self._residents.next_load(needed, keep):
+        needed = [self.setup.choice(leg.model) for leg in main_legs(self.setup).values()]
+        if load := self._models.next_load(needed, self._models_to_keep()):
             return load
         if wanted:
-            return Decode(*wanted, keep, wanted[0].model.name in insisted)
+            return Decode(*wanted)
         identification = self._identification()
         if identification and not (self._identified and self._identified[0] == identification):
             return identification
-        return self._residents.next_calibration() if self.setup.task == "translate" else None
+        return self._models.next_calibration() if self.setup.task == "translate" else None
 
     def _next_search(self) -> tuple[Task, Capture] | None:
         waiting = []
@@ -330,73 +365,81 @@ class Session(QObject):
                     return task, "full"
             elif not (trace and trace.finished):
                 waiting.append(task)
-        if type(self._request) is Decode and self._request.task in waiting:
+        if isinstance(self._request, Decode) and self._request.task in waiting:
             return self._request.task, self._request.capture
         return (waiting[0], "full" if self._store.has_room_for_detail() else "result") if waiting else None
 
     def _is_inspected(self, task: Task) -> bool:
         return any(sentence is self.sentences[self.index] for sentence, _ in self._tasks[task])
 
-    def _hear(self, inquiry: Inquiry, reply: Reply) -> bool:
-        """Whether the reply is the inquiry's own, and not news of the engine."""
-        if isinstance(reply, messages.Answer):
-            inquiry.answered(reply.value)
-            return True
-        is_refusal = isinstance(reply, messages.Failed) and reply.kind == "input"
-        if is_refusal or isinstance(reply, messages.Answered):
-            self._request = None
-            self.withdraw(inquiry)
-            if isinstance(reply, messages.Failed):
-                inquiry.failed(reply.message)
-            return True
-        return False
-
-    def _identification(self) -> Identify | None:
+    def _identification(self) -> IdentifyLanguage | None:
         wanted = self.sentences and self.recording is None and self.setup.task == "translate"
-        return Identify(self.text[:SAMPLE], self.setup.source) if wanted else None
+        return IdentifyLanguage(self.text[:SAMPLE], self.setup.source) if wanted else None
 
-    def _receive(self, reply: Reply) -> None:
-        request = self._request
-        if self._asked and self._hear(self._asked, reply):
+    def _model_loading(self, name: str) -> None:
+        self.loading = name
+        self._models.keep_only(self.link.keep)
+        self._work()
+
+    def _model_loaded(self, loaded: Loaded) -> None:
+        self._models.keep_only(self.link.keep)
+        self._models.add(loaded.model)
+        self.infos[loaded.model], self.loading = loaded.info, None
+        self.library.learn(loaded.info)
+        self._work()
+
+    def _record(self, task: Task, event: Event) -> None:
+        self._store.record(task, event)
+        if isinstance(event, Step):
+            self.advanced.emit()
             return
-        if isinstance(reply, Started | Step | Finished) and isinstance(request, Decode):
-            self._store.record(request.task, reply)
-            if isinstance(reply, Step):
-                self.advanced.emit()
-                return
-            for sentence, role in self._tasks[request.task] if isinstance(reply, Started) else ():
-                sentence.traces[role] = self._store[request.task]
-            self.loading = None
-        elif isinstance(reply, messages.Calibrating) and isinstance(request, Calibrate):
-            self.calibrating = request.model.name, reply
-        elif isinstance(reply, messages.Calibrated) and isinstance(request, Calibrate):
-            self._residents.calibrated.add(request.model)
-            self._store.calibrate(request.model, reply.calibration)
+        if isinstance(event, Started):
+            for sentence, role in self._tasks[task]:
+                sentence.traces[role] = self._store[task]
+        self.loading = None
+        if isinstance(event, Finished) and len(self.legs) > 1:
             self._plan()
-        elif isinstance(reply, messages.Loading):
-            self.loading = reply.model.name
-            self._residents.keep_only(request.keep if isinstance(request, Load | Decode) else frozenset())
-        elif isinstance(reply, messages.Loaded) and isinstance(request, Load | Decode):
-            self._residents.keep_only(request.keep)
-            self._residents.add(reply.model)
-            self.infos[reply.model] = reply.info
-        elif isinstance(reply, messages.Identified) and isinstance(request, Identify):
-            self._identified = request, reply.language
-        elif isinstance(reply, messages.NotInstalled):
-            self._fetch(reply.name)
-        elif isinstance(reply, messages.Failed):
-            model = request.model.name if isinstance(request, Load | Decode) else ""
-            self.problem = model_problem(reply.message, reply.kind, model, self.setup)
-        elif isinstance(reply, messages.Died):
-            message = f"{reply.cause} Your text is kept; translating again starts a new one."
-            self.problem = Problem(message, "died")
-            self._residents.keep_only()
-        goes_on = isinstance(request, Decode) and isinstance(reply, Started | messages.Loaded)
-        if not goes_on and not isinstance(reply, messages.Loading | messages.Calibrating):
-            self._request = self.loading = None
-        if isinstance(reply, messages.Loaded):
-            self.library.learn(reply.info)
-        self._replan() if isinstance(reply, Finished) and len(self.legs) > 1 else self._work()
+        self._work()
+
+    def _language_identified(self, request: IdentifyLanguage, language: str | None) -> None:
+        self._identified = request, language
+        self._work()
+
+    def _calibration_advanced(self, model: ModelChoice, progress: Progress) -> None:
+        self.calibrating = model.name, progress
+        self._work()
+
+    def _calibrated(self, model: ModelChoice, calibration: Calibration) -> None:
+        self._models.calibrated.add(model)
+        self._store.calibrate(model, calibration)
+        self._replan()
+
+    def _done(self) -> None:
+        self._request = None
+        self._work()
+
+    def _failed(self, failure: Failure) -> None:
+        self._request = self.loading = None
+        if failure.kind == "not-installed":
+            self._fetch(failure.model)
+        else:
+            self.problem = model_problem(failure.message, failure.kind, failure.model, self.setup)
+        if failure.kind == "died":
+            self._models.keep_only()
+        self._work()
+
+    def _call_failed(self, call: Call[Any], failure: Failure) -> None:
+        """A fault in the request is its caller's alone. Any other failure is the whole session's."""
+        if failure.kind == "input":
+            self.withdraw(call)
+            call.on_failure(failure)
+        else:
+            self._failed(failure)
+
+    def _fail_queued(self, reason: str) -> None:
+        ended, self._queued = self._queued, []
+        for call in ended:
+            call.on_failure(Failure(reason))
 
     def _seek_default(self) -> None:
         setup = self.setup

@@ -13,7 +13,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import SUFFIXES
 from beamscope.engine.storage import store
 from beamscope.engine.storage.atomic import is_same_file
-from beamscope.engine.worker.messages import Loaded, Reply
+from beamscope.engine.worker.messages import Loaded
 from beamscope.gui.context import Context
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.shell.recent import Recent
@@ -101,14 +101,14 @@ class Projects(QObject):
         workspace.welcome.show_recent(self._recent.of(name)[:_OFFERED])
         workspace.opened.connect(partial(self._opened, name))
         for link in workspace.findChildren(EngineLink):
-            link.replied.connect(self._tell_fallbacks)
+            link.loaded.connect(self._tell_fallbacks)
         self._built.append(workspace)
         return workspace
 
-    def _tell_fallbacks(self, reply: Reply) -> None:
+    def _tell_fallbacks(self, loaded: Loaded) -> None:
         """Say why a model runs on a slower device, precision or decoder than was asked for."""
-        if isinstance(reply, Loaded) and reply.info.fallbacks:
-            self._context.alert(" ".join(reply.info.fallbacks))
+        if loaded.info.fallbacks:
+            self._context.alert(" ".join(loaded.info.fallbacks))
 
     def _opened(self, name: str, path: Path) -> None:
         self._recent.add(name, path)

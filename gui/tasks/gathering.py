@@ -6,13 +6,16 @@ from typing import Generic, TypeVar
 from PySide6.QtCore import QObject, QTimer
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.worker.messages import Failure
 
 T = TypeVar("T")
 _WAIT_MS = 50  # A batch's results arrive within this, and share one transaction.
 
 
 class Gathering(Generic[T]):
-    def __init__(self, owner: QObject, save: Callable[[list[T]], None], fail: Callable[[str], None]) -> None:
+    def __init__(
+        self, owner: QObject, save: Callable[[list[T]], None], fail: Callable[[Failure], None]
+    ) -> None:
         self._save, self._fail = save, fail
         self._arrived: list[T] = []
         self._timer = QTimer(owner, singleShot=True, interval=_WAIT_MS)
@@ -30,6 +33,6 @@ class Gathering(Generic[T]):
             if arrived:
                 self._save(arrived)
         except BeamscopeError as error:
-            self._fail(str(error))
+            self._fail(Failure(str(error)))
             return False
         return True

@@ -1,1 +1,1 @@
-"""What the child process does for each kind of request."""
+"""A generator for each request, which takes the request and a `HandlerContext` and yields its results."""

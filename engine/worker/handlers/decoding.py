@@ -1,84 +1,55 @@
-"""Loading and decoding on behalf of the window."""
+"""Searching for one sentence's translation, and questions about that search."""
 
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Iterator
 
-from beamscope.engine.errors import AbandonedError
-from beamscope.engine.inference.calibrating import Calibrator
-from beamscope.engine.inference.job import Job
-from beamscope.engine.models.devices import release_memory
-from beamscope.engine.models.loading import load_model
-from beamscope.engine.models.memory import shortage
-from beamscope.engine.registry import hub
-from beamscope.engine.worker.handlers.questions import answer
-from beamscope.engine.worker.messages import (
-    Ask,
-    Calibrate,
-    Calibrated,
-    Calibrating,
-    Decode,
-    Failed,
-    Load,
-    Loaded,
-    Loading,
-    ModelChoice,
-    NotInstalled,
-    Reply,
-)
-from beamscope.engine.worker.questions import Bulk
-
-_loaded: dict[ModelChoice, Calibrator] = {}
+from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.analysis.verdict import Followed
+from beamscope.engine.events import Calibration, Event
+from beamscope.engine.inference.explaining import finding_width, follow
+from beamscope.engine.inference.suggesting import alternatives
+from beamscope.engine.trace import Trace
+from beamscope.engine.worker import requests
+from beamscope.engine.worker.handlers.loading import job_for, translation_model, translation_models
+from beamscope.engine.worker.messages import Loaded
+from beamscope.engine.worker.serving import HandlerContext
 
 
-def serve(
-    request: Load | Decode | Calibrate, send: Callable[[Reply], None], superseded: Callable[[], bool]
-) -> None:
-    if isinstance(request, Calibrate):
-        _calibrate(_loaded[request.model], send, superseded)
-        return
-    choice = request.model
-    if unwanted := _loaded.keys() - request.keep - {choice}:
-        for each in unwanted:
-            del _loaded[each]
-        release_memory()
-    is_new = choice not in _loaded
-    if is_new:
-        if (folder := hub.installed(choice.name)) is None:
-            send(NotInstalled(choice.name))
-            return
-        send(Loading(choice))
-        if not request.insist and (warning := shortage(choice.name, folder, choice.device)):
-            send(Failed(warning, "too-large"))
-            return
-        _loaded[choice] = Calibrator(load_model(choice.name, choice.device, choice.precision))
-    model = _loaded[choice].model
-    if is_new or isinstance(request, Load):
-        send(Loaded(choice, model.info))
-    if isinstance(request, Load):
-        return
-    task = request.task
-    job = Job(model, task.source, task.target, task.decoding, request.capture, task.name, task.template)
-    if task.name == "translate":
-        is_bulk = isinstance(request, Ask) and isinstance(request.question, Bulk)
-        for _ in _loaded[choice].steps() if is_bulk else ():
-            if superseded():
-                return
-        job.calibration = _loaded[choice].current  # Explore does not wait for one.
-    job.is_abandoned = superseded
-    with suppress(AbandonedError):
-        for reply in (
-            answer(job, task.text, request.question) if isinstance(request, Ask) else job.stream(task.text)
-        ):
-            if superseded():
-                return
-            send(reply)
+def load(request: requests.Load, context: HandlerContext) -> Iterator[Loaded]:
+    yield Loaded(request.model, translation_model(request.model, context).model.info)
 
 
-def _calibrate(calibrator: Calibrator, send: Callable[[Reply], None], superseded: Callable[[], bool]) -> None:
-    told = None
+def calibrate(request: requests.Calibrate, context: HandlerContext) -> Iterator[Calibration]:
+    calibrator, reported = translation_models[request.model], None
     for progress in calibrator.steps():
-        if superseded():
-            return
-        if progress != told:
-            send(Calibrating(*(told := progress)))
-    send(Calibrated(calibrator.wait()))
+        context.stop_if_superseded()
+        if progress != reported:
+            context.report(*progress)
+            reported = progress
+    yield calibrator.wait()
+
+
+def decode(request: requests.Decode, context: HandlerContext) -> Iterator[Event]:
+    yield from job_for(request.task, request.capture, context).stream(request.task.text)
+
+
+def record_search(request: requests.RecordSearch, context: HandlerContext) -> Iterator[Trace]:
+    events = []
+    for event in job_for(request.task, request.capture, context).stream(request.task.text):
+        context.stop_if_superseded()
+        events.append(event)
+    yield Trace.from_events(events)
+
+
+def suggest_words(request: requests.SuggestWords, context: HandlerContext) -> Iterator[list[Alternative]]:
+    job = job_for(request.task, "full", context)
+    yield from alternatives(job, request.task.text, request.before, request.count)
+
+
+def force_translation(request: requests.ForceTranslation, context: HandlerContext) -> Iterator[Followed]:
+    job = job_for(request.task, "full", context)
+    yield follow(job, request.task.text, request.translation, request.tokens, request.guard)
+
+
+def find_beam_width(request: requests.FindBeamWidth, context: HandlerContext) -> Iterator[int | None]:
+    job = job_for(request.task, "full", context)
+    yield finding_width(job, request.task.text, request.tokens, request.trials)

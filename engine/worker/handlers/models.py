@@ -1,27 +1,25 @@
-"""Managing models on behalf of the window."""
+"""Installing, listing and removing models."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Iterator
 
 from tqdm import tqdm
 
 from beamscope.engine.models.adding import add_model
 from beamscope.engine.registry import hub, manage
-from beamscope.engine.worker.messages import Download, Downloaded, Downloading, Reply, Survey, Surveyed
+from beamscope.engine.registry.installed import InstalledModels
+from beamscope.engine.worker.requests import Download, ListModels
+from beamscope.engine.worker.serving import HandlerContext
 
 
-def run(request: Download | Survey, send: Callable[[Reply], None]) -> None:
-    def report(done: int, total: int) -> None:
-        send(Downloading(done, total))
+def download(request: Download, context: HandlerContext) -> Iterator[str]:
+    tqdm.set_lock(threading.RLock())  # Its own is a semaphore, which would leak when this process is ended.
+    if request.is_default:
+        hub.download(request.name, context.report, is_default=True)
+    yield add_model(request.name, context.report)
 
-    if isinstance(request, Download):
-        tqdm.set_lock(
-            threading.RLock()
-        )  # Its own is a semaphore, which would leak when this process is ended.
-        if request.is_default:
-            hub.download(request.name, report, is_default=True)
-        send(Downloaded(add_model(request.name, report)))
-        return
+
+def list_models(request: ListModels, context: HandlerContext) -> Iterator[InstalledModels]:
     if request.remove:
         manage.remove(request.remove)
-    send(Surveyed(manage.survey()))
+    yield manage.survey()

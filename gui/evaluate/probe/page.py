@@ -162,7 +162,7 @@ class ProbePage(QWidget):
         self.prober.start(run)
 
     def _say_failed(self, cause: str) -> None:
-        self.problem.say(cause, self.prober.batch.remedies(self._resume))
+        self.problem.say(cause, self.prober.link.remedies(self._resume))
 
     def _resume(self) -> None:
         self.problem.say("")

@@ -10,9 +10,9 @@ from beamscope.engine.evaluation.gender.kept import Probe
 from beamscope.engine.evaluation.gender.probing import Pair, Probing
 from beamscope.engine.quality.score import Score
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.messages import Task
-from beamscope.engine.worker.questions import Judge, Many
-from beamscope.gui.tasks.batch_link import BatchLink
+from beamscope.engine.worker.messages import Failure, Task
+from beamscope.engine.worker.requests import ScoreTranslations, TranslateTexts
+from beamscope.gui.tasks.engine_link import EngineLink
 
 CHUNK = 64
 
@@ -39,20 +39,19 @@ class Prober(QObject):
         self.run: ProbeRun | None = None
         self.running = False
         self.wanted: Pair | None = None
-        self.batch = BatchLink(self)
-        self.batch.failed.connect(self._fail)
+        self.link = EngineLink(self)
 
     def start(self, run: ProbeRun) -> None:
         """A run that has findings goes on after them."""
         if run is not self.run:
-            self.batch.cancel()
+            self.link.cancel()
             self.run, self.wanted = run, None
         self.running = True
         self._next()
 
     def stop(self) -> None:
         self.running = False
-        self.batch.cancel()
+        self.link.cancel()
         self._next()
 
     def want(self, pair: Pair | None) -> None:
@@ -61,12 +60,11 @@ class Prober(QObject):
 
     def shut_down(self) -> None:
         self.running, self.wanted = False, None
-        self.batch.release()
-        self.batch.link.shut_down()
+        self.link.shut_down()
 
     def _next(self) -> None:
         run = self.run
-        if run is not None and not self.batch.busy:
+        if run is not None and not self.link.busy:
             self.running &= not run.is_complete
             if self.wanted and self.wanted not in run.pairs:
                 self._ask_pair(run, self.wanted)
@@ -84,7 +82,7 @@ class Prober(QObject):
             self.changed.emit()  # A pair that is wanted on seeing these goes before the next chunk.
             self._next()
 
-        self.batch.ask(run.task, Many(run.next_sources(CHUNK)), answered, done)
+        self.link.run(TranslateTexts(run.task, run.next_sources(CHUNK)), answered, self._fail, done)
 
     def _ask_pair(self, run: ProbeRun, pair: Pair) -> None:
         if missing := run.untranslated(pair):
@@ -92,7 +90,7 @@ class Prober(QObject):
             def translated(trace: Trace) -> None:
                 run.judge(missing, trace)
 
-            self.batch.ask(run.task, Many((missing.source,)), translated, self._next)
+            self.link.run(TranslateTexts(run.task, (missing.source,)), translated, self._fail, self._next)
             return
         scores: list[Score] = []
 
@@ -100,9 +98,9 @@ class Prober(QObject):
             run.add_scores(pair, scores)
             self._next()
 
-        self.batch.ask(run.task, Judge(run.to_score(pair)), scores.append, done)
+        self.link.run(ScoreTranslations(run.task, run.to_score(pair)), scores.append, self._fail, done)
 
-    def _fail(self, message: str) -> None:
+    def _fail(self, failure: Failure) -> None:
         self.running, self.wanted = False, None
-        self.failed.emit(message)
+        self.failed.emit(failure.message)
         self.changed.emit()

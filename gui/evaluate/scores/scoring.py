@@ -1,19 +1,20 @@
 """Keeps a sheet's scores and corpus results up to date, in a process of its own."""
 
 from collections.abc import Callable
+from functools import partial
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.corpus import Bootstrap, CorpusScores, ScoringBatch
-from beamscope.engine.evaluation.measures import MetricColumn
 from beamscope.engine.evaluation.results import MetricChoices, Results
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.worker.messages import Died, Failed, Measure, Measured, Reply, Summarise
+from beamscope.engine.worker.messages import Failure, R, Request
+from beamscope.engine.worker.requests import ScoreCorpus, ScoreSegments, SegmentScores
 from beamscope.gui.tasks.engine_link import EngineLink
 
 _CALM_MS = 1500  # While outputs keep coming, a corpus result would be stale before it was ready.
 _IDLE_MS = 30_000
+_DIED = "Scoring stopped unexpectedly, perhaps for lack of memory."
 
 
 class CorpusScoring(QObject):
@@ -24,16 +25,14 @@ class CorpusScoring(QObject):
     failed = Signal(str)
     _step: ScoringBatch | Bootstrap | None  # The one being computed.
     problems: dict[str, str]  # By metric.
-    _too_large: set[tuple[str, str]]  # Metrics whose models were refused, each with `MetricChoices.option`.
-    _insisted: set[tuple[str, str]]  # Those whose models are to be loaded anyway.
+    _too_large: set[str]  # Models that were refused for lack of memory.
 
     def __init__(self, parent: QObject, is_ready: Callable[[str], bool]) -> None:
         """`is_ready` says whether a metric's models are installed."""
         super().__init__(parent)
-        self.link, self._is_ready = EngineLink(self), is_ready
+        self.link, self._is_ready = EngineLink(self, _DIED), is_ready
         self._calm = QTimer(self, singleShot=True, interval=_CALM_MS)
         self._idle = QTimer(self, singleShot=True, interval=_IDLE_MS)
-        self.link.replied.connect(self._receive)
         self._calm.timeout.connect(self.work)
         self._idle.timeout.connect(self.link.end)
         self._open(None)
@@ -89,7 +88,7 @@ class CorpusScoring(QObject):
 
     def try_again(self) -> None:
         """A model that did not seem to fit is now loaded anyway."""
-        self._insisted |= self._too_large
+        self.link.insisted |= self._too_large
         self.retry()
 
     def retry(self) -> None:
@@ -104,7 +103,7 @@ class CorpusScoring(QObject):
             )
             if self._step:
                 self._idle.stop()
-                self.link.send(self._request(scores, self._step))
+                self._start(scores, self._step)
             else:
                 self._idle.start()
         self.changed.emit()
@@ -113,40 +112,40 @@ class CorpusScoring(QObject):
         self._scores = CorpusScores(sheet) if sheet else None
         self._step = None
         self.problems = {}
-        self._too_large, self._insisted = set(), set()
+        self._too_large, self.link.insisted = set(), set()
 
-    def _request(self, scores: CorpusScores, step: ScoringBatch | Bootstrap) -> Measure | Summarise:
+    def _start(self, scores: CorpusScores, step: ScoringBatch | Bootstrap) -> None:
         if isinstance(step, Bootstrap):
-            return Summarise(scores.settings, step.metric, step.tallies, step.references)
-        insist = (step.metric, self.choices.option(step.metric)) in self._insisted
-        return Measure(scores.settings, step.metric, step.segments, insist)
+            request = ScoreCorpus(scores.settings, step.metric, step.tallies, step.references)
+            self._run(request, step.metric, partial(scores.add_column, step))
+            return
+
+        def save(found: SegmentScores) -> None:
+            if scores.add_scores(step, found.statistics, found.scores):
+                self.saved.emit()
+
+        self._run(ScoreSegments(scores.settings, step.metric, step.segments), step.metric, save)
+
+    def _run(self, request: Request[R], metric: str, save: Callable[[R], object]) -> None:
+        def receive(result: R) -> None:
+            if self._scores and self._scores.references_changed:
+                self.refresh()  # The result is for the earlier references.
+            else:
+                save(result)
+
+        self.link.run(request, receive, partial(self._fail, metric), self._go_on)
 
     def _abandon(self) -> None:
         self._step = None
         self.link.cancel()
 
-    def _receive(self, reply: Reply) -> None:
-        if self._scores and self._scores.references_changed:
-            self.refresh()  # The reply is for the earlier references.
-            return
-        step, self._step = self._step, None
-        if self._scores and step:
-            try:
-                self._take(self._scores, step, reply)
-            except BeamscopeError as error:
-                self.problems[step.metric] = str(error)
-                self.failed.emit(str(error))
+    def _go_on(self) -> None:
+        self._step = None
         self.work()
 
-    def _take(self, scores: CorpusScores, step: ScoringBatch | Bootstrap, reply: Reply) -> None:
-        if isinstance(reply, Failed):
-            if reply.kind == "too-large":
-                self._too_large.add((step.metric, self.choices.option(step.metric)))
-            raise BeamscopeError(reply.message)
-        if isinstance(reply, Died):
-            raise BeamscopeError("Scoring stopped unexpectedly, perhaps for lack of memory.")
-        if isinstance(step, Bootstrap):
-            assert isinstance(reply, MetricColumn)
-            scores.add_column(step, reply)
-        elif isinstance(reply, Measured) and scores.add_scores(step, reply.statistics, reply.scores):
-            self.saved.emit()
+    def _fail(self, metric: str, failure: Failure) -> None:
+        self._step, self.problems[metric] = None, failure.message
+        if failure.kind == "too-large":
+            self._too_large.add(failure.model)
+        self.failed.emit(failure.message)
+        self.work()

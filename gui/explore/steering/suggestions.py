@@ -7,14 +7,14 @@ from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.tracefile import Role
-from beamscope.engine.worker.questions import Suggest
+from beamscope.engine.worker.requests import SuggestWords
 from beamscope.gui.explore.steering.corrections import with_alternative
 from beamscope.gui.explore.translation_pane import TranslationPane
 from beamscope.gui.inspection.alternatives_popup import FIRST_COUNT, FULL_COUNT, AlternativesPopup
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.session.inquiries import Inquiry
 from beamscope.gui.session.session import Session
 from beamscope.gui.session.steers import Steer
+from beamscope.gui.tasks.engine_link import Call
 
 
 class Suggestions(QObject):
@@ -23,7 +23,7 @@ class Suggestions(QObject):
     ) -> None:
         super().__init__(host)
         self._pane, self._session, self._inspection = pane, session, inspection
-        self._inquiry: Inquiry | None = None
+        self._call: Call[list[Alternative]] | None = None
         self._before: tuple[int, ...] = ()
         self._about: object = None
         self._sentence, self._word = "", (0, 0)
@@ -59,8 +59,12 @@ class Suggestions(QObject):
 
         self._withdraw()
         if task := self._session.task:
-            self._inquiry = Inquiry(task, Suggest(self._before, count), show, self.popup.say)
-            self._session.ask(self._inquiry, urgent=True)
+            self._call = self._session.ask(
+                SuggestWords(task, self._before, count),
+                show,
+                lambda failure: self.popup.say(failure.message),
+                urgent=True,
+            )
 
     def _outcome(self, alternative: Alternative) -> tuple[Alternative, Steer]:
         """The alternative, previewed with the corrections that it keeps, and the steering that it gives."""
@@ -70,9 +74,9 @@ class Suggestions(QObject):
         return alternative, steer
 
     def _withdraw(self) -> None:
-        inquiry, self._inquiry = self._inquiry, None
-        if inquiry:
-            self._session.withdraw(inquiry)
+        call, self._call = self._call, None
+        if call:
+            self._session.withdraw(call)
 
     def _choose(self, alternative: Alternative) -> None:
         self._session.set_steer(self._offered[alternative])

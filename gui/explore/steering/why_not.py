@@ -8,10 +8,11 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.analysis.verdict import Explanation, Followed, judge, tokens_of
 from beamscope.engine.trace import Trace
-from beamscope.engine.worker.questions import ForceTranslation, Question, Widen
+from beamscope.engine.worker.messages import Failure, R, Task
+from beamscope.engine.worker.requests import FindBeamWidth, ForceTranslation, TaskRequest
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.session.inquiries import Inquiry
 from beamscope.gui.session.session import Session
+from beamscope.gui.tasks.engine_link import Call
 
 
 class WhyNot(QObject):
@@ -26,7 +27,7 @@ class WhyNot(QObject):
         self.explanation: Explanation | None = None
         self._source: str | None = None  # None until a trace is on show.
         self._trace: Trace | None = None
-        self._inquiry: Inquiry | None = None
+        self._call: Call[Any] | None = None
         session.changed.connect(self._follow)
 
     def ask(self, translation: str) -> None:
@@ -45,8 +46,9 @@ class WhyNot(QObject):
         if self.translation and trace and trace.finished and trace.started.capture == "full":
             self._trace, self._source = trace, trace.source
             self._say("Following your translation…")
-            walk = ForceTranslation(self.translation, tokens_of(trace, self.translation), trace.started.guard)
-            self._put(walk, partial(self._walked, trace))
+            tokens = tokens_of(trace, self.translation)
+            request = ForceTranslation(self._task(), self.translation, tokens, trace.started.guard)
+            self._put(request, partial(self._walked, trace))
 
     def _walked(self, trace: Trace, followed: Followed) -> None:
         self.explanation = explanation = judge(trace, followed)
@@ -56,33 +58,39 @@ class WhyNot(QObject):
             return
         self._say(f"{explanation.message} Trying other searches…")
         tokens = tuple(token.id for token in explanation.tokens)
-        self._put(Widen(tokens, explanation.trials), partial(self._widened, explanation))
+        self._put(
+            FindBeamWidth(self._task(), tokens, explanation.trials), partial(self._widened, explanation)
+        )
 
     def _widened(self, explanation: Explanation, width: int | None) -> None:
         self.explanation = explanation.after_trials(width)
         self._say(self.explanation.message)
 
-    def _failed(self, reason: str) -> None:
+    def _failed(self, failure: Failure) -> None:
+        reason = failure.message
         self._say(f"{self.explanation.message} {reason}" if self.explanation else reason)
 
-    def _put(self, question: Question, answered: Callable[[Any], None]) -> None:
-        earlier, task = self._inquiry, self._session.task
+    def _task(self) -> Task:
+        task = self._session.task
         assert task is not None
-        self._inquiry = Inquiry(task, question, answered, self._failed)
-        self._session.ask(self._inquiry)
+        return task
+
+    def _put(self, request: TaskRequest[R], on_result: Callable[[R], None]) -> None:
+        earlier = self._call
+        self._call = self._session.ask(request, on_result, self._failed)
         if earlier:
             self._session.withdraw(earlier)
 
     def _forget(self) -> None:
-        trace, inquiry = self._trace, self._inquiry
-        self._trace = self._inquiry = self.explanation = None
+        trace, call = self._trace, self._call
+        self._trace = self._call = self.explanation = None
         if trace:
             trace.graft((), ())
             if trace is self._inspection.trace:
                 self._inspection.show_given(self._session.choices.picked(trace))
         self._say("Waiting for the search to finish…" if self.translation else "")
-        if inquiry:
-            self._session.withdraw(inquiry)
+        if call:
+            self._session.withdraw(call)
 
     def _say(self, message: str) -> None:
         self.message = message

@@ -15,8 +15,10 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Hypothesis, Token
 from beamscope.engine.models import language_model
 from beamscope.engine.models.language_model import LanguageModel
-from beamscope.engine.worker.handlers import reranking as weighing
-from beamscope.engine.worker.messages import ModelChoice, WeighChannel, Weighed, WeighFluency
+from beamscope.engine.worker import serving
+from beamscope.engine.worker.handlers import loading
+from beamscope.engine.worker.messages import Envelope, Loading, ModelChoice, Progress
+from beamscope.engine.worker.requests import ScoreChannel, ScoreFluency
 from tests.checkpoints import LINES
 
 TEXTS = (*LINES["de"], LINES["zh"][0], "")
@@ -34,9 +36,9 @@ def masked_one_by_one(folder, text):
     return total
 
 
-def serve(request, superseded=lambda: False):
+def serve(request, superseded=lambda: False, insisted=frozenset()):
     replies = []
-    weighing.serve(request, replies.append, superseded)
+    serving.serve(Envelope(request, insisted=insisted), replies.append, superseded)
     return replies
 
 
@@ -102,19 +104,20 @@ def test_other_models_are_refused(checkpoints, tmp_path):
 def test_the_channel_is_the_reverse_models_loss(checkpoints):
     folder, source = checkpoints["marian"], LINES["en"][0]
     tokenizer, oracle = tf.AutoTokenizer.from_pretrained(folder), tf.MarianMTModel.from_pretrained(folder)
-    replies = serve(WeighChannel(ModelChoice(str(folder), "cpu"), source, TEXTS, ("en", "de")))
-    assert [len(reply.values) for reply in replies] == list(range(len(TEXTS) + 1))
-    for text, value in zip(TEXTS, replies[-1].values, strict=True):
+    replies = serve(ScoreChannel(ModelChoice(str(folder), "cpu"), source, TEXTS, ("en", "de")))
+    assert [each.done for each in replies if isinstance(each, Progress)] == list(range(len(TEXTS)))
+    for text, value in zip(TEXTS, replies[-2].value, strict=True):
         batch = tokenizer(text, text_target=source, return_tensors="pt")
         assert value.log_prob == pytest.approx(-oracle(**batch).loss.item() * batch.labels.numel(), abs=1e-3)
 
 
 def test_a_superseded_request_stops_and_a_large_model_waits_for_consent(checkpoints, monkeypatch):
-    monkeypatch.setattr(weighing, "_loaded", {})
-    monkeypatch.setattr(weighing, "shortage", lambda *_: "It needs more.")
+    monkeypatch.setattr(loading, "_language_models", {})
+    monkeypatch.setattr(loading, "shortage", lambda *_: "It needs more.")
     choice = ModelChoice(str(checkpoints["bert"]), "cpu")
-    assert [reply.kind for reply in serve(WeighFluency(choice, TEXTS))] == ["too-large"]
-    assert serve(WeighFluency(choice, TEXTS, insist=True), lambda: True) == [Weighed(())]
+    assert serve(ScoreFluency(choice, TEXTS))[-1].kind == "too-large"
+    replies = serve(ScoreFluency(choice, TEXTS), lambda: True, frozenset([choice.name]))
+    assert replies == [Loading(choice), Progress(0, len(TEXTS))]
 
 
 def test_ibm_model_1_by_hand():

@@ -8,8 +8,6 @@ from beamscope.engine.document.drafts import Order
 from beamscope.engine.text.tagged import Code, plain, tag_fault
 from beamscope.engine.text.terms import Term
 from beamscope.engine.translator import job_for
-from beamscope.engine.worker.handlers.questions import answer
-from beamscope.engine.worker.questions import Check, DraftAll, SuggestAfter
 from tests.markup import markup, tagged
 
 ORDER = Order(tagged("<1/> has bought a <2>house</2>."), {1: Code("{name}", is_word=True), 2: Code("bold")})
@@ -20,8 +18,8 @@ def job(t5):
     return job_for(t5, "en", "de")
 
 
-def ask(job, question):
-    return [reply.value for reply in list(answer(job, "", question))[:-1]]
+def drafts(job, *orders):
+    return [draft for draft, _ in drafting.draft_all(job, orders)]
 
 
 def test_each_order_gets_its_draft_in_turn(job):
@@ -32,7 +30,7 @@ def test_each_order_gets_its_draft_in_turn(job):
         ORDER,
         replace(ORDER, prefix=tagged("Ein <2>Haus</2> ")),
     )
-    term, refused, copied, free, begun = ask(job, DraftAll(orders))
+    term, refused, copied, free, begun = drafts(job, *orders)
     assert "Gebäude" in term.target
     assert (refused.target, refused.flags[0].kind) == ("", "length-limit")
     assert copied.target == orders[2].source
@@ -43,7 +41,7 @@ def test_each_order_gets_its_draft_in_turn(job):
 
 def test_a_model_without_links_still_places_tags(job):
     job.calibration = None
-    [draft] = ask(job, DraftAll((ORDER,)))
+    [draft] = drafts(job, ORDER)
     assert not tag_fault(ORDER.source, draft.target, ORDER.codes)
     assert [flag.kind for flag in draft.flags] == ["tag"]
 
@@ -54,14 +52,14 @@ def test_a_lost_placeholder_is_asked_for_again_and_flagged(job, monkeypatch):
             return super().traces([text.replace("X1", "He") for text in texts])
 
     monkeypatch.setattr(drafting, "Batches", Forgetful)
-    [draft] = ask(job, DraftAll((ORDER,)))
+    [draft] = drafts(job, ORDER)
     assert markup(draft.target).startswith("<1/> hat")
     assert any("{name}" in flag.message and flag.target_spans for flag in draft.flags)
 
 
 def test_a_check_keeps_the_target_and_scores_it_as_the_model_does(job, t5):
     target = tagged("<1/>  hat 3 <2>Häuser</2> gekauft.")
-    [draft] = ask(job, Check(ORDER, target))
+    draft = drafting.check(job, ORDER, target)
     assert draft.target == target
     assert draft.risk == pytest.approx(
         t5.score("X1 has bought a house.", "X1 hat 3 Häuser gekauft.", target="de").review.risk, abs=1e-4
@@ -75,14 +73,14 @@ def test_a_check_keeps_the_target_and_scores_it_as_the_model_does(job, t5):
 
 
 def test_alternatives_follow_the_prefix_and_show_placeholders(job):
-    best = ask(job, SuggestAfter(replace(ORDER, prefix=tagged("<1/> hat ein <2>")), 3))[-1][0]
+    best = list(drafting.suggest_after(job, replace(ORDER, prefix=tagged("<1/> hat ein <2>")), 3))[-1][0]
     assert (best.word, best.preview) == ("Haus", "{name} hat ein Haus gekauft.")
 
 
 @pytest.mark.parametrize("strategy", ["beam", "greedy"])
 def test_a_ban_holds_for_its_own_order_only(t5, strategy):
     job = job_for(t5, "en", "de", Decoding(strategy=strategy))
-    banned, free = ask(job, DraftAll((replace(ORDER, ban=("Haus",)), ORDER)))
+    banned, free = drafts(job, replace(ORDER, ban=("Haus",)), ORDER)
     assert Term("Haus").is_in(plain(free.target))
     assert plain(banned.target).startswith(" hat ein")
     assert not Term("Haus").is_in(plain(banned.target))
@@ -90,12 +88,12 @@ def test_a_ban_holds_for_its_own_order_only(t5, strategy):
 
 def test_a_required_term_outranks_an_orders_ban(t5):
     job = job_for(t5, "en", "de", Decoding(require=("Haus",)))
-    [draft] = ask(job, DraftAll((replace(ORDER, ban=("Haus",)),)))
+    [draft] = drafts(job, replace(ORDER, ban=("Haus",)))
     assert "Haus" in draft.target
 
 
 def test_alternatives_leave_out_banned_words(job):
     order = replace(ORDER, prefix=tagged("<1/> hat ein <2>"), ban=("Haus",))
-    words = [each.word for each in ask(job, SuggestAfter(order, 3))[-1]]
+    words = [each.word for each in list(drafting.suggest_after(job, order, 3))[-1]]
     assert words
     assert "Haus" not in words

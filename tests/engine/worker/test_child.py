@@ -7,15 +7,15 @@ import psutil
 import pytest
 
 from beamscope.engine import Decoding, Trace
-from beamscope.engine.worker import messages
+from beamscope.engine.worker import messages, requests
 from beamscope.engine.worker.client import Worker
 from tests.processes import survivors
 
 PARENT = """
 import time
-from beamscope.engine.worker import client, messages
+from beamscope.engine.worker import client, messages, requests
 worker = client.Worker(lambda _, reply: print(type(reply).__name__, flush=True), runs_models={forked})
-worker.send(1, messages.Load(messages.ModelChoice("google-t5/t5-small", "cpu")))
+worker.send(1, messages.Envelope(requests.Load(messages.ModelChoice("google-t5/t5-small", "cpu"))))
 print("Sent", flush=True)
 time.sleep(100)
 """
@@ -43,14 +43,18 @@ def test_the_child_streams_the_same_trace_and_sends_failures_as_text(t5):
     worker = Worker(lambda number, reply: replies.put(reply), runs_models=True)
     model = messages.ModelChoice(t5.info.name, "cpu")
     try:
-        worker.send(1, messages.Decode(messages.Task(model, "Hello.", "en", "es", Decoding())))
+        worker.send(
+            1, messages.Envelope(requests.Decode(messages.Task(model, "Hello.", "en", "es", Decoding())))
+        )
         assert isinstance(replies.get(timeout=120), messages.Loading)
         assert isinstance(replies.get(timeout=120), messages.Loaded)
         assert "does not translate English to Spanish" in replies.get(timeout=120).message
-        worker.send(2, messages.Decode(messages.Task(model, "Hello.", "en", "de", Decoding())))
-        trace = Trace(replies.get(timeout=60))
+        worker.send(
+            2, messages.Envelope(requests.Decode(messages.Task(model, "Hello.", "en", "de", Decoding())))
+        )
+        trace = Trace(replies.get(timeout=60).value)
         while not trace.finished:
-            trace.add(replies.get(timeout=60))
+            trace.add(replies.get(timeout=60).value)
     finally:
         worker.close()
         worker.wait()

@@ -36,7 +36,7 @@ def editing(qtbot, bench):
     editing.set_bench(bench)
     yield editing
     editing.set_bench(None)
-    editing.drafter.batch.link.shut_down()
+    editing.drafter.link.shut_down()
 
 
 @pytest.fixture

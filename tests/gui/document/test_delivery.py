@@ -46,6 +46,6 @@ def test_the_window_asks_first(qtbot, monkeypatch, bench, tmp_path, action, agre
     monkeypatch.setattr(delivery, "file_to_save", lambda *_: path)
     delivery.Delivery(editing).actions[action].trigger()
     editing.set_bench(None)
-    editing.drafter.batch.link.shut_down()
+    editing.drafter.link.shut_down()
     assert [question[-len(NAMED) :] for question in asked] == [NAMED]
     assert path.exists() == agrees

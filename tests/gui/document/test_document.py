@@ -50,7 +50,7 @@ def test_alternatives_completion_links_and_checks_work_in_the_cell(app, desk):
     assert "street" in [each.cursor.selectedText() for each in desk.table.source.extraSelections()]
     cell.caret = cell.tagged.index("steht")
     desk.assistance.suggest()
-    app.wait(lambda: popup.alternatives and not desk.drafter.batch.busy)
+    app.wait(lambda: popup.alternatives and not desk.drafter.link.busy)
     popup.rows.itemClicked.emit(popup.rows.findItems("liegt", Qt.MatchFlag.MatchExactly)[0], 0)
     app.wait(lambda: plain(cell.tagged) == "Das alte Haus liegt am Ende der Straße.")
     assert not desk.status.remark.text()
@@ -71,7 +71,7 @@ def test_undo_restores_the_wording_after_an_alternative(app, desk):
     app.qtbot.keyClicks(cell, "Das alte Haus steht ganz hinten.")
     cell.caret = cell.tagged.index("steht")
     desk.assistance.suggest()
-    app.wait(lambda: "liegt" in [each.word for each in popup.alternatives] and not desk.drafter.batch.busy)
+    app.wait(lambda: "liegt" in [each.word for each in popup.alternatives] and not desk.drafter.link.busy)
     popup.rows.itemClicked.emit(popup.rows.findItems("liegt", Qt.MatchFlag.MatchExactly)[0], 0)
     app.wait(lambda: "rewrote the rest" in desk.status.remark.text())
     assert plain(cell.tagged) == "Das alte Haus liegt am Ende der Straße."
@@ -126,7 +126,7 @@ def test_without_a_model_only_the_first_check_complains(app, desk):
     desk.drafter.failed.connect(note := failures.append)
     for text in ("Eins", "Zwei"):
         desk.editing.set_target(text)
-        app.wait(lambda: not desk.drafter.batch.busy)
+        app.wait(lambda: not desk.drafter.link.busy)
     desk.drafter.failed.disconnect(note)
     assert (len(failures), targets(desk)[0]) == (1, "Zwei")
     app.click(desk.toolbar.run)
@@ -159,7 +159,7 @@ def test_tags_merging_and_replacing_need_no_model(app, desk):
 def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
     app.qtbot.keyClicks(desk.table.target, "Meins")
     app.click(desk.toolbar.run)
-    app.process(desk.drafter.batch.link).kill()
+    app.process(desk.drafter.link).kill()
     app.wait(desk.alert.isVisible)
     app.window.open_file(letter)
     assert desk.dialog.start.text() == "Go on with it"

@@ -101,7 +101,7 @@ class Translator:
         assert old in cell.tagged
         point = cell.viewport().mapFromGlobal(cell.below(cell.tagged.index(old) + 2)) - QPoint(0, 6)
         self.app.qtbot.mouseDClick(cell.viewport(), Qt.MouseButton.LeftButton, pos=point)
-        self.app.wait(lambda: popup.alternatives and not self.desk.drafter.batch.busy)
+        self.app.wait(lambda: popup.alternatives and not self.desk.drafter.link.busy)
         for _ in range([each.word for each in popup.alternatives].index(new) + 1):
             self.press(Key.Key_Down)
         self.press(Key.Key_Return)

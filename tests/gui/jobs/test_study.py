@@ -78,7 +78,7 @@ class Study:
             app.click(evaluate.systems.dialog.run)
         app.wait(lambda: evaluate.runner.progress[0])
         assert self.bar.status.text().startswith("Running t5-small")
-        app.process(evaluate.runner.batch.link).kill()
+        app.process(evaluate.runner.link).kill()
         app.wait(evaluate.alert.isVisible)
         done = evaluate.runner.progress[0]
         app.window.open_file(self.folder / "news.beamproject")

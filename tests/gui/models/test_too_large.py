@@ -58,7 +58,7 @@ def test_document_goes_on_pretranslating(app, model, tmp_path):
         app.wait(lambda: not desk.drafter.is_running)
         assert desk.bench.rows[0].target is not None
     finally:
-        desk.drafter.batch.release()
+        desk.drafter.link.end()
         app.window.workspaces.go_to("Explore")
 
 
@@ -74,14 +74,14 @@ def test_the_probe_loads_it(app, model):
     page = ProbePage(app.window.library, lambda: setup)
     app.qtbot.addWidget(page)
     page.show()
-    replies = []
-    page.prober.batch.link.replied.connect(lambda reply: replies.append(type(reply).__name__))
+    loaded = []
+    page.prober.link.loaded.connect(loaded.append)
     try:
         page.go.click()
         insist(app, page.problem)
-        assert "Loaded" not in replies
-        app.wait(lambda: "Loaded" in replies or not page.prober.running)
-        assert "Loaded" in replies
+        assert not loaded
+        app.wait(lambda: loaded or not page.prober.running)
+        assert loaded
     finally:
         page.shut_down()
 

@@ -6,7 +6,8 @@ import pytest
 from PySide6.QtCore import QTimer, qInstallMessageHandler, qWarning
 from PySide6.QtWidgets import QPlainTextEdit, QTextBrowser
 
-from beamscope.engine.worker.messages import Calibrate, ModelChoice
+from beamscope.engine.worker.messages import ModelChoice
+from beamscope.engine.worker.requests import Calibrate
 from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.tasks.log import Log, log_path
 
@@ -40,8 +41,8 @@ def test_failures_of_every_kind_reach_the_log_that_help_shows(app, log):
     app.wait(app.window.alert.isVisible)
     assert "ZeroDivisionError" in app.window.alert.label.text()
     link = EngineLink(app.window)
-    with app.qtbot.waitSignal(link.replied, timeout=120_000):
-        link.send(Calibrate(ModelChoice("never loaded")))
+    link.run(Calibrate(ModelChoice("never loaded")), pytest.fail, lambda failure: None)
+    app.wait(lambda: not link.busy)
     link.shut_down()
     shown = read(app, "Show the log", QPlainTextEdit)
     assert log_path().read_text().startswith(shown)

@@ -11,7 +11,8 @@ import pytest
 from PySide6.QtCore import QFile, qWarning
 
 from beamscope.engine import Decoding
-from beamscope.engine.worker.messages import Calibrate, Decode, Load, ModelChoice, Task, TrainIbm1
+from beamscope.engine.worker.messages import ModelChoice, Task
+from beamscope.engine.worker.requests import Calibrate, Decode, Load, TrainIbm1
 from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.tasks.log import log_path, read_log
 from tests.gui.shell.test_help import log  # noqa: F401
@@ -92,10 +93,10 @@ def test_failures_of_the_engine_process_leave_their_request_and_frames(app, logg
             TrainIbm1(folder / "absent", folder / "absent", 1),
             Decode(Task(starter, SECRET, "en", SECRET, Decoding())),
         ):
-            failed = {"check_params_cb": lambda reply: hasattr(reply, "traceback"), "timeout": 120_000}
-            with app.qtbot.waitSignal(link.replied, **failed) as waiting:
-                link.send(request)
-            assert SECRET in waiting.args[0].message
+            failures = []
+            link.run(request, pytest.fail, failures.append)
+            app.wait(lambda: not link.busy)
+            assert SECRET in failures[0].message
     finally:
         link.shut_down()
     for expected in ("Load with an unlisted model", "KeyError", "ENOENT", f"Decode with {t5.info.name}"):

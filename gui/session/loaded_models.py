@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 
-from beamscope.engine.worker.messages import Calibrate, Load, ModelChoice
+from beamscope.engine.worker.messages import ModelChoice
+from beamscope.engine.worker.requests import Calibrate, Load
 
 
-class Residents:
+class LoadedModels:
     def __init__(self) -> None:
-        self.insisted: set[str] = set()  # To be loaded although they do not seem to fit.
         self.calibrated: set[ModelChoice] = set()
         self._loaded: set[ModelChoice] = set()
 
@@ -15,7 +15,7 @@ class Residents:
         """A load also frees whatever is not to be kept."""
         for choice in needed:
             if choice not in self._loaded or not self._loaded <= keep:
-                return Load(choice, keep, choice.name in self.insisted)
+                return Load(choice)
         return None
 
     def next_calibration(self) -> Calibrate | None:
