@@ -150,7 +150,7 @@ def job_for(
     task: TaskName = "translate",
     template: str | None = None,
 ) -> Job:
-    """A translator's model at work on one request, calibrated if it is to translate. Not public."""
+    """A Job on the translator's model. For a translation, the model is calibrated first. Not public."""
     job = Job(translator._model, source, target, decoding, capture, task, template)
     if task == "translate":
         job.calibration = translator._calibrator.wait()

@@ -1,18 +1,15 @@
 """Word Mover's Distance (Kusner et al., 2015) over contextual embeddings, solved by POT."""
 
 from collections.abc import Collection, Sequence
-from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
 import ot
 
 from beamscope.engine.evaluation.measures import Mean, ScoredSegment, Settings, Transport, reference_count
-from beamscope.engine.models.embedder import Embedded, Embedder
+from beamscope.engine.models.embedder import Embedded, cached_embedder
 
 FARTHEST = 2.0  # Between vectors of length 1.
-
-_embedder = lru_cache(1)(Embedder)
 
 
 def transport(output: Embedded, other: Embedded) -> Transport:
@@ -36,7 +33,7 @@ class Distance(Mean):
         texts = list(
             dict.fromkeys([*(each.output for each in segments), *(t for own in others for t in own)])
         )
-        vectors = _embedder(self._settings.embedder, self._settings.device).embed(texts)
+        vectors = cached_embedder(self._settings.embedder, self._settings.device).embed(texts)
         embedded = dict(zip(texts, vectors, strict=True))
         return [
             min((transport(embedded[each.output], embedded[text]) for text in own), key=lambda t: t.distance)

@@ -1,4 +1,4 @@
-"""Finding the heads that link words, once for each checkpoint."""
+"""Calibration: finding the attention heads that align words, once for each model identity."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -17,43 +17,48 @@ from beamscope.engine.models.loading import Model
 from beamscope.engine.registry.info import Progress
 
 MOST_GOLD_PAIRS = 1000
-_TRANSLATED = 12  # Of the sentences; translating takes far longer than a forced pass.
+_TRANSLATED = 12  # How many of the sentences are translated, which takes far longer than a forced pass.
 _LONGEST_OUTPUT = 64
 
 
 class Calibrator:
+    """Gives a model's calibration: the stored one, or one that it computes and stores."""
+
     def __init__(self, model: Model) -> None:
         self.model = model
         self._store = CalibrationStore(model.info.identity)
-        self._found: Calibration | None = None
-        self._work: Iterator[tuple[int, int]] | None = None
+        self._calibration: Calibration | None = None
+        self._pending: Iterator[tuple[int, int]] | None = None
 
     @property
     def current(self) -> Calibration | None:
-        self._found = self._found or self._store.read()
-        return self._found
+        """The calibration if there is one already. Nothing is computed."""
+        self._calibration = self._calibration or self._store.read()
+        return self._calibration
 
     def wait(self, progress: Progress | None = None) -> Calibration:
-        return self._finish(self.steps(), progress)
+        """The calibration, computed now if there is none."""
+        return self._run(self.steps(), progress)
 
     def steps(self) -> Iterator[tuple[int, int]]:
-        """Whatever work is left, as sentences done and in all. It goes on where it was last left off."""
+        """Calibrate step by step, yielding sentences done and in all. A later call resumes the work."""
         while self.current is None:
-            self._work = self._work or self._by_itself()
-            if done := next(self._work, None):
+            self._pending = self._pending or self._self_calibrate()
+            if done := next(self._pending, None):
                 yield done
             else:
-                self._work = None
+                self._pending = None
 
     def afresh(self, progress: Progress | None = None) -> Calibration:
-        """Without gold links, in place of any earlier calibration."""
-        found = self._finish(self._by_itself(), progress)
+        """Calibrate again without gold links, and replace the stored calibration."""
+        found = self._run(self._self_calibrate(), progress)
         self._store.write(found)  # Here, a failure to store it is an error.
         return found
 
     def on_gold(
         self, job: Job, pairs: Sequence[Sequence[str]], golds: Sequence[Gold], progress: Progress
     ) -> Calibration:
+        """Calibrate on sentence pairs that people have aligned, and replace the stored calibration."""
         if len(pairs) > MOST_GOLD_PAIRS:
             raise BeamscopeError(
                 f"Calibration takes up to {MOST_GOLD_PAIRS:,} pairs, not {len(pairs):,}. 100 are enough."
@@ -71,20 +76,21 @@ class Calibrator:
                 "links, so nothing was changed. Check that links count from 0, with the source's word first."
             )
         self._store.write(found)
-        self._found = found
+        self._calibration = found
         return found
 
-    def _finish(self, work: Iterator[tuple[int, int]], progress: Progress | None) -> Calibration:
+    def _run(self, work: Iterator[tuple[int, int]], progress: Progress | None) -> Calibration:
         for done, total in work:
             if progress:
                 progress(done, total)
-        assert self._found is not None
-        return self._found
+        assert self._calibration is not None
+        return self._calibration
 
-    def _by_itself(self) -> Iterator[tuple[int, int]]:
-        """Each sentence is paired with itself in another order, and some with the model's translation too.
+    def _self_calibrate(self) -> Iterator[tuple[int, int]]:
+        """Calibrate on the shipped sentences, using words that both sides spell alike as known links.
 
-        The first kind has anchors whatever the model's languages are. The second is what it really writes.
+        Each sentence is paired with a reordering of itself, which has such words in any model's languages.
+        The first few are also paired with the model's own translation, which is what it really writes.
         """
         job, samples = self._job(), []
         sentences = (
@@ -104,12 +110,12 @@ class Calibrator:
             except BeamscopeError:  # The sentence does not fit this model. Its user's texts may.
                 pass
             yield done + 1, len(sentences)
-        self._found = choose_by_anchors(samples) if samples else Calibration((), ())
+        self._calibration = choose_by_anchors(samples) if samples else Calibration((), ())
         with suppress(BeamscopeError):  # In a read-only folder it is merely done again next time.
-            self._store.write(self._found)
+            self._store.write(self._calibration)
 
     def _job(self) -> Job:
-        """In the pair nearest to the sentences' English that the model has."""
+        """Greedy search from English, or from another language if the model does not read English."""
         coverage = self.model.info.coverage
         longest = min(_LONGEST_OUTPUT, self.model.positions or _LONGEST_OUTPUT)
         decoding = Decoding(strategy="greedy", min_length=0, max_length=longest)
@@ -122,6 +128,7 @@ class Calibrator:
 
 
 def sample_of(job: Job, source: str, target: str) -> Sample | None:
+    """Every head's attention on a pair. None if a side has no words, or the model has no attention."""
     forced = force(job, source, target, every_head=True)
     evidence = forced.evidence
     is_whole = evidence.source and evidence.target and evidence.attention is not None

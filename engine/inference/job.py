@@ -41,11 +41,11 @@ from beamscope.engine.text.stand_ins import Presentation
 from beamscope.engine.text.template import check_template
 from beamscope.engine.trace import Trace
 
-SURELY_FITS = 100  # Characters.
+SURELY_FITS = 100  # A text of so few characters fits any model, and need not be tokenised to check.
 
 
 class Job:
-    """A model with a language pair and options that have been checked."""
+    """A model, a language pair and decoding options, checked against each other. It runs searches."""
 
     def __init__(
         self,
@@ -102,13 +102,13 @@ class Job:
         return (decoding.beams or decoding.samples or 1) * (4 if decoding.require else 1)
 
     def new_search(self, prompt: Prompt, **changes: Any) -> Search:
-        """With this job's options, but for `changes`."""
+        """A search with this job's decoding options, of which `changes` overrides some."""
         decoding = resolve(replace(self.decoding, **changes), self.model.info.defaults)
         steering = steering_for(self.model, prompt, decoding, self.rules)
         return loop.new_search(prompt, decoding, self.rules, steering)
 
     def steps(self, search: Search, *, record: bool) -> Iterator[Step | None]:
-        """Run a search that is not the job's own."""
+        """Run a search made by the caller. Each step is yielded with `record`, and otherwise None for it."""
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
                 decoder = self.model.network.decoder([search.prompt], attention=record)
@@ -118,6 +118,7 @@ class Job:
                 yield step
 
     def complete(self, search: Search) -> Search:
+        """Run a search to its end without recording it."""
         for _ in self.steps(search, record=False):
             pass
         return search
@@ -126,7 +127,7 @@ class Job:
         return (event for _, event in self.events([text], [self.prompt(text)]))
 
     def prompt(self, text: str) -> Prompt | None:
-        """For a search. None for a segment that is copied through."""
+        """The model's input for a search. None for a segment without words, which is copied unchanged."""
         if not text.strip():
             return None
         if self.signature.task == "translate" and not Presentation.of(text, self.languages).has_words:
@@ -140,6 +141,7 @@ class Job:
         return prompt
 
     def build_prompt(self, text: str) -> Prompt:
+        """The model's input for any text. One that is too long for the model is refused."""
         family, template = self.model.family, self.signature.template
         if self.signature.task == "prompt":
             prompt = family.as_typed(text)
@@ -189,19 +191,20 @@ class Job:
     def events(self, texts: Sequence[str], prompts: Sequence[Prompt | None]) -> Iterator[tuple[int, Event]]:
         """The events of a batch, each with its segment's index.
 
-        A search that may need a guard is first tried unseen, so that only the one that counts is reported.
+        A search that may lose a number or a placeholder is first run as a trial, and repeated with
+        constraints (a guard) if it does. Only the events of the search that is kept are yielded.
         """
         decoded = {index: prompt for index, prompt in enumerate(prompts) if prompt}
         for index, text in enumerate(texts):
             if index not in decoded:
                 yield index, Started(text, *self.languages, self.signature, "", (), self.capture)
                 yield index, Finished((Hypothesis(text, 0.0, 0.0, ()),), (), Stop.COPIED)
-        doubtful = {i for i, prompt in decoded.items() if may_need_guard(texts[i], prompt, self.decoding)}
+        needs_trial = {i for i, prompt in decoded.items() if may_need_guard(texts[i], prompt, self.decoding)}
         record = self.capture == "full"
-        tried = {index: decoded[index] for index in doubtful} if record else decoded
-        trials: dict[int, list[Event]] = {index: [] for index in doubtful}
+        tried = {index: decoded[index] for index in needs_trial} if record else decoded
+        trials: dict[int, list[Event]] = {index: [] for index in needs_trial}
         for index, event in self._searches(texts, tried, record=False):
-            if index in doubtful:
+            if index in needs_trial:
                 trials[index].append(event)
             else:
                 yield index, event

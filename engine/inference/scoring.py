@@ -1,4 +1,4 @@
-"""Judging a given translation: the model is made to write it, in one forced pass."""
+"""Scoring a given translation by teacher forcing: the model is fed its tokens, in one pass."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -51,7 +51,7 @@ def score(job: Job, text: str, translation: str) -> Score:
 
 
 def spaced_words(scored: Score, translation: str) -> list[Word]:
-    """By whitespace alone, so punctuation goes with its word. Each is as risky as its riskiest part."""
+    """The translation's words, split at whitespace only. Each takes the highest risk among its parts."""
     spaced = Spaced(translation)
     log_probs, risks = [0.0] * len(spaced.words), [0.0] * len(spaced.words)
     for word in scored.review.words:

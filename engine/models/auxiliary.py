@@ -14,12 +14,14 @@ from beamscope.engine.models.loading import LONGEST_SOURCE, explaining_failure, 
 from beamscope.engine.models.tying import retie
 from beamscope.engine.models.vocabulary import FastVocabulary
 from beamscope.engine.registry import hub
-from beamscope.engine.registry.info import Progress
+from beamscope.engine.registry.identity import identify
+from beamscope.engine.registry.info import ModelIdentity, Progress
 
 
 @dataclass(frozen=True)
 class Auxiliary:
     name: str
+    identity: ModelIdentity
     device: str
     module: Any
     vocabulary: FastVocabulary
@@ -45,13 +47,14 @@ def load_auxiliary(
     if missing := hub.missing_part(folder):
         raise BeamscopeError(f"{name} is not a complete model: it has no {missing}.")
     with explaining_failure(name), reporting_memory(device), quietly():
+        identity = identify(name, folder)
         kind = kind_for(transformers.AutoConfig.from_pretrained(folder, **LOCAL))
         tokenizer = transformers.AutoTokenizer.from_pretrained(folder, **LOCAL)
         vocabulary = FastVocabulary(tokenizer, ())
         module = load_weights(name, folder, kind)
         retie(module, folder, vocabulary)
         module.to(device)
-    return Auxiliary(name, device, module, vocabulary, min(_positions(module), LONGEST_SOURCE))
+    return Auxiliary(name, identity, device, module, vocabulary, min(_positions(module), LONGEST_SOURCE))
 
 
 def is_masked(config: Any) -> bool:

@@ -1,6 +1,7 @@
 """A vector for each word of a text, in its context."""
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,9 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
 from beamscope.engine.models.auxiliary import is_masked, load_auxiliary
 from beamscope.engine.models.devices import reporting_memory
-from beamscope.engine.registry.info import Progress
+from beamscope.engine.models.installing import locate
+from beamscope.engine.registry.identity import identify
+from beamscope.engine.registry.info import ModelIdentity, Progress
 from beamscope.engine.text.words import group_words
 
 BATCH_TOKENS = 512
@@ -75,6 +78,16 @@ class Embedder:
                 raise model.damage()
             for window, own in zip(batch, states, strict=True):
                 yield window, own[1 : len(window) + 1]
+
+
+def cached_embedder(name: str, device: str) -> Embedder:
+    """The embedder that was used last, if it has the same weights and device. Otherwise it is loaded."""
+    return _load(identify(name, locate(name, auxiliary=True)), device)
+
+
+@lru_cache(1)
+def _load(identity: ModelIdentity, device: str) -> Embedder:
+    return Embedder(identity.checkpoint, device)
 
 
 def _kind(config: transformers.PreTrainedConfig) -> type:

@@ -26,6 +26,7 @@ class LanguageModel:
 
     def __init__(self, name: str, device: str = "auto", progress: Progress | None = None) -> None:
         self._model = load_auxiliary(name, partial(_kind, name), device, progress)
+        self.identity = self._model.identity
         self.is_masked = is_masked(self._model.module.config)
         tokenizer = self._model.vocabulary.tokenizer
         self._mask = tokenizer.mask_token_id

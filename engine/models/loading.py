@@ -22,7 +22,7 @@ from beamscope.engine.models.loaders import Loader, find_loader
 from beamscope.engine.models.plain import PlainModel
 from beamscope.engine.models.protocol import Network, Rules
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.identity import identify, is_current
+from beamscope.engine.registry.identity import has_changed, identify
 from beamscope.engine.registry.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.text.word_lists import Speller
 
@@ -32,11 +32,13 @@ LONGEST_SOURCE = 2048
 
 @dataclass(frozen=True)
 class Model:
+    """One identity's weights, ready to decode. It owns its caches, such as that of encoder outputs."""
+
     info: ModelInfo
     loader: Loader
     family: Family
     network: Network
-    rules: Rules
+    rules: Rules  # For a prompt as typed.
     translation_rules: Rules
     positions: int | None  # The most tokens that the encoder, or the decoder, can take.
     trained_length: int  # Sources longer than this are flagged.
@@ -61,7 +63,7 @@ class Model:
         It is a copy: training or altering it changes neither the files nor what this model decodes.
         """
         name, device = self.info.name, self.info.device
-        if not is_current(self.info.identity):
+        if has_changed(self.info.identity):
             raise BeamscopeError(f"The files of {name} have changed since it was loaded. Load it again.")
         # Tensors that are made in inference mode could never have gradients.
         with explaining_failure(name), reporting_memory(device), quietly(), torch.inference_mode(False):
@@ -131,7 +133,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
 
 
 def read_family(name: str, folder: Path) -> Family:
-    """All that can be known without the weights."""
+    """A checkpoint's tokenizer, languages and config, read without its weights."""
     with explaining_failure(name), quietly():
         return find_loader(name, folder).read_family(name, folder)
 

@@ -20,16 +20,16 @@ TOLERANCES = {"exact": 1e-3, "fast": 0.2}
 
 
 def build_network(name: str, load: Callable[[], Any], precision: str) -> BuiltNetwork:
-    """The quickest network that agrees with the module that `load` returns."""
+    """The quickest network that agrees with transformers' module. `load` gives a new module at each call."""
     module, notes = load(), tuple[str, ...]()
     if precision == "fast" and (obstacle := _obstacle_to_rounding(module)):
         precision, notes = "exact", (_runs_exact(name, obstacle),)
     if not is_convertible(module.config):
         return BuiltNetwork(ReferenceNetwork(module), "exact", notes)
     sizes = module.get_input_embeddings().num_embeddings, module.get_output_embeddings().out_features
-    expected = _probe(ReferenceNetwork(module), min(sizes))
+    expected = _trial_outputs(ReferenceNetwork(module), min(sizes))
     for tried in ("fast", "exact") if precision == "fast" else ("exact",):
-        if network := _compact(module, tried, expected, min(sizes)):
+        if network := _verified_compact(module, tried, expected, min(sizes)):
             dropped = weakref.ref(module)
             del module
             release_memory(in_cycles=dropped() is not None)
@@ -57,10 +57,10 @@ def _runs_exact(name: str, reason: str) -> str:
     return f"{name} runs in exact precision, not fast: {reason}."
 
 
-def _compact(module: Any, precision: str, expected: list[Tensor], size: int) -> Network | None:
+def _verified_compact(module: Any, precision: str, expected: list[Tensor], size: int) -> Network | None:
     try:
         network = CompactNetwork(convert(module, fast=precision == "fast"))
-        found = _probe(network, size)
+        found = _trial_outputs(network, size)
         errors = [(a - b).norm() / b.norm() for a, b in zip(found, expected, strict=True)]
     except (AttributeError, IndexError, RuntimeError):  # Laid out otherwise than the modules that we know.
         return None
@@ -68,7 +68,7 @@ def _compact(module: Any, precision: str, expected: list[Tensor], size: int) -> 
 
 
 @torch.inference_mode()
-def _probe(network: Network, size: int) -> list[Tensor]:
+def _trial_outputs(network: Network, size: int) -> list[Tensor]:
     """Logits and attention from two short sources, with a fork and a reordering."""
     ids = [(97 * number + 5) % size for number in range(16)]
     tokens = tuple(SourceToken(Piece(token, b""), None) for token in ids)

@@ -1,4 +1,4 @@
-"""Mending a checkpoint whose output layer should be its embedding matrix, and is not.
+"""Repairing a checkpoint whose output layer should be its embedding matrix, and is not.
 
 Some converters, Marian's among them, saved the random `lm_head.weight` that the model was created with.
 transformers 4 replaced it with the embedding. transformers 5 keeps it, and the model then writes garbage.

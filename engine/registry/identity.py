@@ -25,12 +25,12 @@ def identify(name: str, folder: Path, adapter: Path | None = None) -> ModelIdent
     return ModelIdentity(name, revision, str(adapter) if adapter else None, fingerprint)
 
 
-def is_current(identity: ModelIdentity) -> bool:
-    """Whether loading the same model again would give the same weights."""
+def has_changed(identity: ModelIdentity) -> bool:
+    """Whether loading the model again would give other weights. False for one that has been removed."""
     folder, adapter = hub.installed(identity.checkpoint), identity.adapter
     if folder is None:
         return False
-    return identify(identity.checkpoint, folder, Path(adapter) if adapter else None) == identity
+    return identify(identity.checkpoint, folder, Path(adapter) if adapter else None) != identity
 
 
 def _file_states(folder: Path) -> list[tuple[str, int, int]]:

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from beamscope.engine.events import Calibration, Event, Started, Step, attention_bytes
 from beamscope.engine.quality.review import adopt
+from beamscope.engine.registry.info import ModelIdentity
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import ModelChoice, Task
 
@@ -17,7 +18,8 @@ DETAILED_BYTES = 128 * 2**20
 class TraceStore:
     def __init__(self) -> None:
         self._traces: dict[Task, Trace] = {}  # Oldest first.
-        self._sizes: dict[Task, int] = {}
+        self._sizes: dict[Task, int] = {}  # Estimated, in bytes.
+        self._identities: dict[ModelChoice, ModelIdentity] = {}  # The weights that made each model's traces.
 
     def get(self, task: Task) -> Trace | None:
         return self._traces.get(task)
@@ -36,6 +38,15 @@ class TraceStore:
         if isinstance(event, Step):
             self._sizes[task] += attention_bytes(event) + 4000 * len(event.expansions)
 
+    def set_identity(self, model: ModelChoice, identity: ModelIdentity) -> bool:
+        """Forget the model's traces if other weights made them, and return whether that was so."""
+        has_changed = self._identities.get(model, identity) != identity
+        self._identities[model] = identity
+        if has_changed:
+            for task in [task for task in self._traces if task.model == model]:
+                del self._traces[task], self._sizes[task]
+        return has_changed
+
     def calibrate(self, model: ModelChoice, calibration: Calibration) -> None:
         """Give word links to a model's earlier translations, or forget those that recorded no attention."""
         for task, trace in list(self._traces.items()):
@@ -49,6 +60,7 @@ class TraceStore:
         return sum(self._sizes.values()) < DETAILED_BYTES
 
     def trim(self, needed: Collection[Task]) -> None:
+        """Of the traces that are not needed, keep only the newest finished ones, up to SPARE_BYTES."""
         spare = 0
         for task in reversed([task for task in self._traces if task not in needed]):
             spare += self._sizes[task] + 1000

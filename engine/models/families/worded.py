@@ -1,4 +1,4 @@
-"""Models that are asked in words. As it stands, any encoder-decoder with no task of its own, such as BART."""
+"""Models that are told what to do by a text prompt, such as BART and any encoder-decoder with no task."""
 
 from beamscope.engine.models.families.family import Family
 from beamscope.engine.models.protocol import Prompt

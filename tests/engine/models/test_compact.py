@@ -142,9 +142,7 @@ def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):
 def test_the_encoder_runs_once_while_only_settings_change(checkpoints, monkeypatch):
     translator, calls = Translator.load(checkpoints["flan"], device="cpu"), []
     translator.calibrate()
-    text = (
-        "The ferry is late."  # A shorter one is first tried without its attention, in case it needs a guard.
-    )
+    text = "The ferry is late."  # A shorter one gets a trial search, without the encoder's attention.
     encodings = network(translator).encodings
     encode = encodings._encoder
     monkeypatch.setattr(encodings, "_encoder", lambda *given: calls.append(1) or encode(*given))

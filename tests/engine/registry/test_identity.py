@@ -1,12 +1,15 @@
 import hashlib
 import json
 import os
+import shutil
 
 import pytest
 
 from beamscope.engine.alignment.store import CalibrationStore
-from beamscope.engine.registry.identity import identify, is_current
+from beamscope.engine.models.embedder import cached_embedder
+from beamscope.engine.registry.identity import has_changed, identify
 from beamscope.engine.registry.info import STARTER_MODEL
+from tests.checkpoints import perturb_weights
 
 
 def make(folder, *names):
@@ -23,9 +26,9 @@ def test_a_folder_is_another_model_once_a_file_is_rewritten(tmp_path, place, nam
     folder = make(tmp_path / place)
     identity = identify(str(folder), folder)
     (folder / "notes.txt").write_text("No part of the model.")
-    assert is_current(identity)
+    assert not has_changed(identity)
     (folder / name).write_text("[]")
-    assert not is_current(identity)
+    assert has_changed(identity)
 
 
 def test_a_shard_counts_whatever_its_name(tmp_path):
@@ -33,16 +36,16 @@ def test_a_shard_counts_whatever_its_name(tmp_path):
     (folder / "model.safetensors.index.json").write_text(json.dumps({"weight_map": {"a": "part-1"}}))
     identity = identify(str(folder), folder)
     (folder / "part-1").write_text("[]")
-    assert not is_current(identity)
+    assert has_changed(identity)
 
 
 def test_an_adapter_is_part_of_the_identity(tmp_path):
     folder, adapter = make(tmp_path / "model"), make(tmp_path / "adapter", "adapter_model.safetensors")
     adapted = identify(str(folder), folder, adapter)
-    assert is_current(adapted)
+    assert not has_changed(adapted)
     assert adapted.fingerprint != identify(str(folder), folder).fingerprint
     (adapter / "adapter_model.safetensors").write_text("[]")
-    assert not is_current(adapted)
+    assert has_changed(adapted)
 
 
 def test_calibrations_are_looked_for_where_version_1_stored_them(tmp_path):
@@ -57,3 +60,11 @@ def test_the_shipped_calibration_serves_only_the_published_weights(tmp_path, con
     assert CalibrationStore(identify(STARTER_MODEL, download)).read().origin == "shipped"
     assert CalibrationStore(identify(STARTER_MODEL, folder)).read() is None
     assert CalibrationStore(identify(STARTER_MODEL, download, folder)).read() is None
+
+
+def test_an_embedder_is_kept_until_its_weights_change(checkpoints, tmp_path):
+    folder = shutil.copytree(checkpoints["bert"], tmp_path / "model")
+    first = cached_embedder(str(folder), "cpu")
+    assert cached_embedder(str(folder), "cpu") is first
+    perturb_weights(folder)
+    assert cached_embedder(str(folder), "cpu") is not first
