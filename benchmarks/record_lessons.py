@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
+from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
 from benchmarks.lessons import attending, failing, scoring, searching
@@ -61,7 +62,7 @@ def main() -> None:
             path = RESOURCES / "example.beamtrace"
             record(STARTER_MODEL, EXAMPLE, "en", "de", Decoding()).save(path)
         else:
-            path = RESOURCES / "lessons" / f"{name}{lessonfile.SUFFIX}"
+            path = RESOURCES / "lessons" / f"{name}{LESSON.suffix}"
             lessonfile.write(path, compose(SCRIPTS[name], record))
         print(f"{path.name}: {path.stat().st_size / 1000:,.0f} kB", flush=True)
 

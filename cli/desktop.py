@@ -10,9 +10,9 @@ from importlib import resources
 import platformdirs
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import OWN_TYPES
 from beamscope.engine.storage.atomic import replacing
 
-_KINDS = {"trace": "beamtrace", "lesson": "beamlesson", "project": "beamproject"}
 _ENTRY = """[Desktop Entry]
 Type=Application
 Name=Beamscope
@@ -27,7 +27,7 @@ MimeType={kinds}
 StartupWMClass=Beamscope
 """
 _KIND = """  <mime-type type="application/x-beamscope-{kind}">
-    <comment>Beamscope {kind}</comment><icon name="beamscope"/><glob pattern="*.{suffix}"/>
+    <comment>Beamscope {kind}</comment><icon name="beamscope"/><glob pattern="*{suffix}"/>
   </mime-type>
 """
 
@@ -59,8 +59,8 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _files() -> dict[str, bytes]:
-    kinds = "".join(f"application/x-beamscope-{kind};" for kind in _KINDS)
-    described = "".join(_KIND.format(kind=kind, suffix=suffix) for kind, suffix in _KINDS.items())
+    kinds = "".join(f"application/x-beamscope-{kind};" for kind in OWN_TYPES)
+    described = "".join(_KIND.format(kind=kind, suffix=each.suffix) for kind, each in OWN_TYPES.items())
     namespace = "http://www.freedesktop.org/standards/shared-mime-info"
     return {
         "applications/beamscope.desktop": _ENTRY.format(python=_quoted(sys.executable), kinds=kinds).encode(),

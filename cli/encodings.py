@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import XML
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, STANDARD_INPUT, read_file
 
 STDIN = Path("-")
-_XML = (".tmx", ".tbx", ".xlf", ".xliff", ".xml")  # Their own declaration comes first.
 
 
 class _Collect(argparse.Action):
@@ -44,7 +44,7 @@ def encodings_of(
             raise BeamscopeError(f"--encoding names {file}, which is not among this command's files.")
         found |= dict.fromkeys(own, name)
     for path in [path for path in paths if path not in found] if shared else ():
-        if path.suffix.lower() not in _XML:
+        if not XML.matches(path):  # Its own declaration comes first.
             _require_other_than_utf8(path, stdin if path == STDIN and stdin is not None else None, shared)
         found[path] = shared
     return found

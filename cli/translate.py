@@ -19,7 +19,7 @@ from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import FORMATS, by_suffix, format_of, require_suffix
+from beamscope.engine.formats.registry import FORMATS, TITLES, by_suffix, format_of, require_suffix
 from beamscope.engine.storage.atomic import is_same_file, require_writable
 from beamscope.engine.storage.plaintext import STANDARD_INPUT, decode_text, read_file
 from beamscope.engine.text.identify import mismatch_hint, other_language
@@ -35,9 +35,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "text", nargs="?", type=options.typed_text, metavar="TEXT", help="default: standard input"
     )
-    source.add_argument(
-        "--input", type=Path, metavar="FILE", help="plain text, Markdown, DOCX, XLIFF, PO, SRT or WebVTT"
-    )
+    source.add_argument("--input", type=Path, metavar="FILE", help=TITLES)
     parser.add_argument(
         "--format",
         choices=[name for name, format in FORMATS.items() if format.suffixes],

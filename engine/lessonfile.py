@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -14,13 +13,13 @@ from beamscope.engine import tracefile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.formats.registry import LESSON
+from beamscope.engine.storage.archive import ArchiveFormat, member_names
 from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries
-from beamscope.engine.tracefile import Manifest, Role, require
+from beamscope.engine.tracefile import Role, require
 
-VERSION = 1
-FORMAT = "beamlesson"
-SUFFIX = ".beamlesson"
+FORMAT = ArchiveFormat("beamlesson", "lesson file", "Remove some pages.")
+_OUTLINE = "lesson.json"
 
 Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
@@ -113,23 +112,18 @@ def write(path: str | os.PathLike[str], lesson: Lesson) -> None:
     if not lesson.pages:
         raise BeamscopeError("This lesson has no page yet. Add one before saving it.")
     members = {
-        "manifest.json": msgspec.json.encode(Manifest(FORMAT, VERSION)),
-        "lesson.json": msgspec.json.format(msgspec.json.encode(_Outline(lesson.title, lesson.pages))),
+        _OUTLINE: msgspec.json.format(msgspec.json.encode(_Outline(lesson.title, lesson.pages))),
         **{_member(key): encode_entries(entries) for key, entries in lesson.recordings.items()},
     }
-    if sum(map(len, members.values())) > tracefile.LARGEST_CONTENT:
-        raise BeamscopeError("This lesson exceeds the 4 GB that one file holds. Remove some pages.")
-    with replacing(path) as file, zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, content in members.items():
-            archive.writestr(name, content)
+    FORMAT.write(path, members)
 
 
 def read(path: str | os.PathLike[str]) -> Lesson:
-    with tracefile.opened(path, "lesson", FORMAT, VERSION) as archive:
-        outline = msgspec.json.decode(archive.read("lesson.json"), type=_Outline)
+    with FORMAT.open(path) as read_member:
+        outline = msgspec.json.decode(read_member(_OUTLINE), type=_Outline)
         require(bool(outline.pages), "it has no page")
         keys = dict.fromkeys(page.recording for page in outline.pages)
-        recordings = {key: decode_entries(archive.read(_member(key))) for key in keys if key}
+        recordings = {key: decode_entries(read_member(_member(key))) for key in keys if key}
         lesson = Lesson(outline.title, outline.pages, recordings)
         for number, page in enumerate(lesson.pages, 1):
             if page.recording or isinstance(page, TracePage):
@@ -140,19 +134,14 @@ def read(path: str | os.PathLike[str]) -> Lesson:
 
 def read_title(path: str | os.PathLike[str]) -> str:
     """Without reading the recordings."""
-    with tracefile.opened(path, "lesson", FORMAT, VERSION) as archive:
-        return msgspec.json.decode(archive.read("lesson.json"), type=_Outline).title
+    with FORMAT.open(path) as read_member:
+        return msgspec.json.decode(read_member(_OUTLINE), type=_Outline).title
 
 
 def is_lesson(path: Path) -> bool:
     """By what the file holds, or where that cannot be told, by its name."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return "lesson.json" in archive.namelist() or (
-                "traces.msgpack" not in archive.namelist() and path.suffix.lower() == SUFFIX
-            )
-    except tracefile.DAMAGE:
-        return path.suffix.lower() == SUFFIX
+    names = member_names(path)
+    return _OUTLINE in names or (tracefile.RECORDS not in names and LESSON.matches(path))
 
 
 def shown_trace(view: View, entries: Sequence[TraceEntry]) -> Trace | None:

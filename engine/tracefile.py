@@ -1,10 +1,7 @@
 """The `.beamtrace` file: a zip of a JSON manifest and MessagePack records. See docs/formats.md."""
 
 import os
-import zipfile
-import zlib
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import Any
@@ -12,14 +9,13 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.events import ROOT, Finished, Span, Started, Step
-from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.archive import ArchiveFormat
+from beamscope.engine.storage.cancelling import cancellable
 
-VERSION = 1
-LARGEST_CONTENT = 4 * 2**30
-
-DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, KeyError, OSError, RuntimeError, ValueError)
+FORMAT = ArchiveFormat("beamtrace", "trace file", "Save fewer sentences.", compression=1)
+"""Lessons hold records too, so an upgrade here needs one for them."""
+RECORDS = "traces.msgpack"
 
 
 class Role(StrEnum):
@@ -29,12 +25,6 @@ class Role(StrEnum):
     FIRST_LEG = "first-leg"
     DIRECT = "direct"  # Without the pivot, for comparison.
     BACK = "back"
-
-
-@dataclass
-class Manifest:
-    format: str
-    version: int
 
 
 @dataclass
@@ -58,49 +48,18 @@ def decode(content: bytes) -> list[Record]:
     """Raises ValueError unless the traces hold together."""
     records = msgspec.msgpack.decode(content, type=list[Record], dec_hook=_unpack_array)
     require(bool(records), "it holds no trace")
-    for record in records:
+    for record in cancellable(records):
         _check(record)
     return records
 
 
 def write(path: str | os.PathLike[str], records: Sequence[Record]) -> None:
-    content = encode(records)
-    if len(content) > LARGEST_CONTENT:
-        raise BeamscopeError("These traces exceed the 4 GB that one file holds. Save fewer sentences.")
-    with (
-        replacing(path) as file,
-        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
-    ):
-        archive.writestr("manifest.json", msgspec.json.encode(Manifest("beamtrace", VERSION)))
-        archive.writestr("traces.msgpack", content)
+    FORMAT.write(path, {RECORDS: encode(records)})
 
 
 def read(path: str | os.PathLike[str]) -> list[Record]:
-    with opened(path, "trace", "beamtrace", VERSION) as archive:
-        return decode(archive.read("traces.msgpack"))
-
-
-@contextmanager
-def opened(path: str | os.PathLike[str], noun: str, format: str, version: int) -> Iterator[zipfile.ZipFile]:
-    """An archive whose manifest has been checked. Damage found within the block is reported by name."""
-    try:
-        file = open(path, "rb")  # noqa: PTH123, SIM115
-    except OSError as error:
-        raise BeamscopeError(f"Cannot open {path}: {error.strerror}.") from error
-    try:
-        with file, zipfile.ZipFile(file) as archive:
-            if sum(member.file_size for member in archive.infolist()) > LARGEST_CONTENT + 1024:
-                raise BeamscopeError(f"{path} unpacks to more than the 4 GB that a {noun} file may hold.")
-            manifest = msgspec.json.decode(archive.read("manifest.json"), type=Manifest)
-            require(manifest.format == format, f"its format is {manifest.format!r}")
-            if manifest.version > version:
-                raise BeamscopeError(
-                    f"{path} is a version {manifest.version} {noun} file, and this Beamscope reads up to "
-                    f"version {version}. Update Beamscope to open it."
-                )
-            yield archive
-    except DAMAGE as error:
-        raise BeamscopeError(f"{path} is damaged or is not a {noun} file ({first_line(error)}).") from error
+    with FORMAT.open(path) as read_member:
+        return decode(read_member(RECORDS))
 
 
 def _pack_array(array: Any) -> tuple[tuple[int, ...], bytes]:

@@ -8,16 +8,16 @@ import msgspec
 from beamscope.engine.events import Calibration
 from beamscope.engine.registry.info import LOCAL_REVISION, ModelIdentity
 from beamscope.engine.registry.register import config_folder
-from beamscope.engine.storage.versioned import read_stored, write_stored
-
-VERSION = 1
+from beamscope.engine.storage.versioned import JsonFormat
 
 
 @dataclass
 class _Stored:
-    version: int
     model: str  # For whoever looks into the folder.
     calibration: Calibration
+
+
+_FORMAT = JsonFormat(_Stored, "calibration", "Delete it, and a new one is made.")
 
 
 class CalibrationStore:
@@ -30,14 +30,13 @@ class CalibrationStore:
     def read(self) -> Calibration | None:
         """The stored calibration, or else the one shipped for a checkpoint as it is published."""
         identity = self._identity
-        what, remedy = f"the calibration of {identity.checkpoint}", "Delete it, and a new one is made."
-        if stored := read_stored(self.path, _Stored, VERSION, what, remedy):
+        if stored := _FORMAT.read(self.path):
             return stored.calibration
         is_published = identity.revision != LOCAL_REVISION and identity.adapter is None
         return shipped().get(identity.checkpoint) if is_published else None
 
     def write(self, calibration: Calibration) -> None:
-        write_stored(self.path, _Stored(VERSION, self._identity.checkpoint, calibration))
+        _FORMAT.write(self.path, _Stored(self._identity.checkpoint, calibration))
 
 
 def shipped() -> dict[str, Calibration]:

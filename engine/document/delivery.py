@@ -11,7 +11,7 @@ from beamscope.engine.document.revision import digest, revised_source
 from beamscope.engine.document.rows import Row, translations
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import require_suffix
+from beamscope.engine.formats.registry import MEMORY, require_suffix
 from beamscope.engine.quality.flags import quoted, unrestored_words
 from beamscope.engine.storage.atomic import is_same_file, replacing
 from beamscope.engine.text.counting import counted
@@ -47,7 +47,7 @@ def export_project(
             path /= suggested_name(bench)
         if is_same_file(path, Path(bench.project.fact("origin"))):
             raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
-        is_memory, notes = path.suffix.lower() == ".tmx", list[str]()
+        is_memory, notes = MEMORY.matches(path), list[str]()
         if lacking := missing_characters(bench.rows, only_confirmed=is_memory):
             (warn or notes.append)(lacking)
         if is_memory:

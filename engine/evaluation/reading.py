@@ -12,11 +12,11 @@ import msgspec
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.evaluation import mqm
 from beamscope.engine.evaluation.columns import Column, Role, guess_role, is_heading, language_role
+from beamscope.engine.formats.registry import JSON_LINES, TABLE
 from beamscope.engine.storage.parallel import read_parallel, with_line_feeds
 from beamscope.engine.storage.plaintext import read_text
 from beamscope.engine.storage.table import MOST_COLUMNS, Table, UnclearQuotesError, read_table, unguard
 
-_TABLES, _JSON = (".csv", ".tsv", ".tab"), (".jsonl", ".ndjson", ".json")
 _OTHERS = (".xlsx", ".xls", ".ods", ".docx", ".pdf", ".zip", ".gz", ".xml", ".sgm", ".tmx", ".xlf", ".xliff")
 _Cells = dict[str, list[str | None]]  # By heading.
 
@@ -36,7 +36,7 @@ def read_files(paths: Sequence[Path], options: Options) -> tuple[list[Column], l
             raise BeamscopeError(
                 f"{path.name} is not plain text, CSV, TSV or JSON Lines. Save it as one of them."
             )
-    has_table = any(path.suffix.lower() in _TABLES for path in paths)
+    has_table = any(TABLE.matches(path) for path in paths)
     plain = [path for path in paths if _is_plain(path, options, has_table)]
     lines = read_parallel(plain, options.encodings) if plain else []
     columns, notes = [], list[str]()
@@ -44,7 +44,7 @@ def read_files(paths: Sequence[Path], options: Options) -> tuple[list[Column], l
         if path in plain:
             index = plain.index(path)
             columns.append(_plain_column(path, [row[index] for row in lines], options, notes))
-        elif path.suffix.lower() in _JSON:
+        elif JSON_LINES.matches(path):
             columns += _columns(path, _json_cells(path, options, notes), options, notes)
         else:
             columns += _table_columns(path, options, notes)
@@ -80,8 +80,8 @@ def table_of(path: Path, options: Options) -> Table:
 
 def _is_plain(path: Path, options: Options, has_table: bool) -> bool:
     suffix = path.suffix.lower()
-    if suffix in _JSON + _TABLES:
-        return suffix in _TABLES and options.separator == "lines"
+    if suffix in JSON_LINES.suffixes + TABLE.suffixes:
+        return suffix in TABLE.suffixes and options.separator == "lines"
     if options.separator:
         return has_table or options.separator == "lines"
     first = with_line_feeds(read_text(path, options.encodings.get(path))).partition("\n")[

@@ -1,4 +1,4 @@
-"""Which format reads which file."""
+"""Every kind of file that Beamscope opens or writes, and the reader of each client's format."""
 
 import json
 import re
@@ -10,7 +10,31 @@ from typing import NamedTuple
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
+from beamscope.engine.storage import store
 from beamscope.engine.storage.plaintext import decode_text
+
+
+class FileType(NamedTuple):
+    """A kind of file, as dialogs and drop targets know it. A new file gets the first extension."""
+
+    title: str
+    suffixes: tuple[str, ...]
+
+    @property
+    def suffix(self) -> str:
+        return self.suffixes[0]
+
+    @property
+    def filter(self) -> str:
+        """For a file dialog, as in "Glossaries (*.tbx *.csv)"."""
+        return f"{self.title} ({' '.join(f'*{suffix}' for suffix in self.suffixes)})"
+
+    @property
+    def save_filter(self) -> str:
+        return f"{self.title} (*{self.suffix})"
+
+    def matches(self, path: PurePath) -> bool:
+        return path.suffix.lower() in self.suffixes
 
 
 class Format(NamedTuple):
@@ -32,13 +56,45 @@ FORMATS = {  # Projects store these names.
 }
 SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
 PLAIN = ("text", "lines")
+TITLES = " or ".join(", ".join(each.title for each in FORMATS.values() if each.suffixes).rsplit(", ", 1))
+"""For a sentence: "DOCX, XLIFF, … or plain text"."""
+
+PROJECT = FileType("Projects", (store.SUFFIX,))
+TRACE = FileType("Beamscope traces", (".beamtrace",))
+LESSON = FileType("Beamscope lessons", (".beamlesson",))
+OWN_TYPES = {"trace": TRACE, "lesson": LESSON, "project": PROJECT}
+OWN = FileType("Beamscope files", tuple(each.suffix for each in OWN_TYPES.values()))
+DOCUMENT = FileType("Documents and projects", (*SUFFIXES, PROJECT.suffix))
+OPENED = FileType("All that Beamscope opens", (*OWN.suffixes, *SUFFIXES))
+
+CSV = FileType("CSV", (".csv",))
+TSV = FileType("TSV", (".tsv", ".tab"))
+JSON_LINES = FileType("JSON Lines", (".jsonl", ".ndjson", ".json"))
+TABLE = FileType("Tables", CSV.suffixes + TSV.suffixes)
+MEMORY = FileType("Translation memories", (".tmx",))
+TERMBASE = FileType("Termbases", (".tbx",))
+GLOSSARY = FileType("Glossaries", (TERMBASE.suffix, CSV.suffix, TSV.suffix))
+_TEXT_TABLES = (CSV.suffix, TSV.suffix, ".txt")
+ANY_GLOSSARY = FileType(GLOSSARY.title, (TERMBASE.suffix, *_TEXT_TABLES))  # A dropped .txt is a document.
+MQM = FileType("MQM files", _TEXT_TABLES)
+WINOMT = FileType("WinoMT files", _TEXT_TABLES)
+REPORT = FileType("HTML report", (".html",))
+MQM_LABELS = FileType("MQM labels", (TSV.suffix,))
+LATEX = FileType("LaTeX", (".tex", ".ltx"))
+MARKDOWN = FileType(FORMATS["markdown"].title, FORMATS["markdown"].suffixes)
+FIGURES = (
+    FileType("SVG drawing", (".svg",)),
+    FileType("PDF document", (".pdf",)),
+    FileType("PNG image", (".png",)),
+)
+XML = FileType("XML", (".xml", MEMORY.suffix, TERMBASE.suffix, *FORMATS["xliff"].suffixes))
 
 _UNREAD = {
     "HTML": ".html .htm .xhtml",
     "XML": ".xml .dita .resx .svg",
     "JSON": ".json .jsonl .arb .ipynb",
     "YAML": ".yaml .yml",
-    "LaTeX": ".tex .ltx",
+    LATEX.title: " ".join(LATEX.suffixes),
     "reStructuredText": ".rst",
     "AsciiDoc": ".adoc",
     "PDF": ".pdf",
@@ -48,10 +104,10 @@ _UNREAD = {
     "PowerPoint": ".pptx .ppt",
     "Excel": ".xlsx .xls",
     "a table": ".csv .tsv",
-    "a translation memory": ".tmx",
-    "a termbase": ".tbx",
+    "a translation memory": MEMORY.suffix,
+    "a termbase": TERMBASE.suffix,
     "an XLIFF dialect": ".sdlxliff .mqxliff .mxliff",
-    "a Beamscope file": ".beamproject .beamtrace .beamlesson",
+    "a Beamscope file": " ".join(OWN.suffixes),
 }
 _OPENINGS = {  # How a text of each format begins, whatever its name says.
     "HTML": r"(?i:<!doctype html|<html[\s>])",
@@ -63,7 +119,7 @@ _OPENINGS = {  # How a text of each format begins, whatever its name says.
     "SRT": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ",
     "PO": r'(?:#.*+\s*+)*+msg(?:id|ctxt) "',
 }
-_NEVER_WRITTEN = (".doc", ".odt", ".pdf", ".rtf", ".tmx", ".beamproject", ".beamtrace", ".beamlesson")
+_NEVER_WRITTEN = (".doc", ".odt", ".pdf", ".rtf", MEMORY.suffix, *OWN.suffixes)
 _SIGNATURES = {b"%PDF-": "PDF", b"PK\x03\x04": "a zip archive", b"\xd0\xcf\x11\xe0": "an old Office format"}
 
 

@@ -8,9 +8,7 @@ import platformdirs
 
 from beamscope.engine.registry.info import Coverage
 from beamscope.engine.storage.locking import updating
-from beamscope.engine.storage.versioned import read_stored, write_stored
-
-VERSION = 1
+from beamscope.engine.storage.versioned import JsonFormat
 
 
 @dataclass(frozen=True)
@@ -21,8 +19,10 @@ class Added:
 
 @dataclass
 class _Register:
-    version: int = VERSION
     models: dict[str, Added] = field(default_factory=dict)
+
+
+_FORMAT = JsonFormat(_Register, "list of added models", "Mend or delete it.")
 
 
 def config_folder() -> Path:
@@ -30,8 +30,7 @@ def config_folder() -> Path:
 
 
 def read_register() -> dict[str, Added]:
-    path = config_folder() / "models.json"
-    register = read_stored(path, _Register, VERSION, "the list of added models", "Mend or delete it.")
+    register = _FORMAT.read(config_folder() / "models.json")
     return register.models if register else {}
 
 
@@ -39,4 +38,4 @@ def register_model(name: str, model: Added | None) -> None:
     """None takes it off the list. What other processes have added meanwhile stays."""
     with updating(path := config_folder() / "models.json"):
         models = {each: added for each, added in (read_register() | {name: model}).items() if added}
-        write_stored(path, _Register(models=models))
+        _FORMAT.write(path, _Register(models=models))

@@ -16,17 +16,18 @@ from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.registry.register import config_folder
 from beamscope.engine.storage.locking import updating
-from beamscope.engine.storage.versioned import read_stored, write_stored
+from beamscope.engine.storage.versioned import JsonFormat
 
-VERSION = 1
 _QUIET_SECONDS = 7 * 24 * 3600  # After a failed download, which would probably fail again.
 
 
 @dataclass
 class _Offers:
-    version: int = VERSION
     made_in: set[str] = field(default_factory=set)
     failed_at: float = 0  # Of the last failed download of a better model, in seconds since 1970.
+
+
+_FORMAT = JsonFormat(_Offers, "record of offers", "Delete it.")
 
 
 def claim_offer(
@@ -43,7 +44,7 @@ def claim_offer(
         offers = _read()
         if place not in offers.made_in and time.time() - offers.failed_at > _QUIET_SECONDS:
             offers.made_in.add(place)
-            write_stored(_path(), offers)
+            _FORMAT.write(_path(), offers)
             return better
     return None
 
@@ -60,7 +61,7 @@ def postpone_offer(failed: str) -> None:
         with suppress(BeamscopeError), updating(_path()):
             offers = _read()
             offers.failed_at = time.time()
-            write_stored(_path(), offers)
+            _FORMAT.write(_path(), offers)
 
 
 def _path() -> Path:
@@ -68,4 +69,4 @@ def _path() -> Path:
 
 
 def _read() -> _Offers:
-    return read_stored(_path(), _Offers, VERSION, "the record of offers", "Delete it.") or _Offers()
+    return _FORMAT.read(_path()) or _Offers()

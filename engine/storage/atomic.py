@@ -41,6 +41,11 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
             draft.replace(target)
 
 
+def write_file(path: str | os.PathLike[str], content: bytes) -> None:
+    with replacing(path) as file:
+        file.write(content)
+
+
 @contextmanager
 def drafting(target: Path) -> Iterator[Path]:
     """A new, hidden file beside `target`, which is removed unless the block moves it into place."""

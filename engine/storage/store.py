@@ -15,6 +15,7 @@ from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.storage.atomic import drafting, is_read_only
 from beamscope.engine.storage.cancelling import check_cancelled, close_on_failure, commit
 from beamscope.engine.storage.locking import WriterLock
+from beamscope.engine.storage.versioned import upgrades_due
 
 SUFFIX = ".beamproject"
 _APPLICATION = 0x4265616D  # "Beam"
@@ -108,23 +109,18 @@ class Store:
 
     def _upgrade(self) -> int:
         """Bring the file to the current version in one transaction, and return the version that it had."""
-        version, newest = int(self.select("PRAGMA user_version")[0][0]), len(self.UPGRADES) + 1
-        if version > newest:
-            raise BeamscopeError(
-                f"{self.path} is a version {version} project, and this Beamscope reads up to "
-                f"version {newest}. Update Beamscope to open it."
-            )
-        if version < newest:
+        version = int(self.select("PRAGMA user_version")[0][0])
+        if upgrades := upgrades_due(self.UPGRADES, version, self.path, "project"):
             with self.transaction(is_migration=True) as database:
                 database.execute("BEGIN")
                 try:
-                    for upgrade in self.UPGRADES[version - 1 :]:
+                    for upgrade in upgrades:
                         upgrade(database)
                 except (ValueError, TypeError) as error:
                     raise BeamscopeError(
                         f"The project {self.path} is damaged ({first_line(error)})."
                     ) from error
-                database.execute(f"PRAGMA user_version = {newest}")
+                database.execute(f"PRAGMA user_version = {len(self.UPGRADES) + 1}")
         return version
 
 

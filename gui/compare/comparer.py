@@ -53,7 +53,7 @@ class Comparer(QObject):
     def _save(self) -> bool:
         try:
             if path := ask_where_to_save(self._context.parent):
-                self.pins.save(path)
+                self.pins.save(path, self._context.parent)
         except BeamscopeError as error:
             self._context.alert(str(error))
         return not self.pins.has_unsaved

@@ -7,8 +7,10 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import TRACE
 from beamscope.engine.trace import Trace, TraceEntry, write_entries
-from beamscope.gui.widgets.choosing import TRACES, file_to_save
+from beamscope.gui.tasks.files import wait_for
+from beamscope.gui.widgets.choosing import file_to_save
 
 MOST_PINS = 32  # Each holds its whole search, which for a large model is about 30 MB.
 
@@ -48,15 +50,16 @@ class Pins(QObject):
     def put_first(self, index: int) -> None:
         self._become([self.runs[index], *self.runs[:index], *self.runs[index + 1 :]])
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, host: QWidget) -> None:
         """Each run is a segment of its own, so Explore opens the file too."""
         last = len(self.runs) - 1
-        write_entries(path, [TraceEntry(run, i, after="\n" * (i < last)) for i, run in enumerate(self.runs)])
+        entries = [TraceEntry(run, i, after="\n" if i < last else "") for i, run in enumerate(self.runs)]
+        wait_for(host, f"Saving {path.name}…", lambda: write_entries(path, entries))
         self._unsaved = []
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path, host: QWidget) -> None:
         unsaved = list(self._unsaved)
-        self.add(*Trace.load_all(path))
+        self.add(*wait_for(host, f"Opening {path.name}…", lambda: Trace.load_all(path)))
         self._unsaved = unsaved
 
     def _become(self, runs: Sequence[Trace]) -> None:
@@ -66,7 +69,7 @@ class Pins(QObject):
 
 
 def ask_where_to_save(parent: QWidget) -> Path | None:
-    return file_to_save(parent, "Save the pinned runs", TRACES, Path("runs.beamtrace"))
+    return file_to_save(parent, "Save the pinned runs", TRACE.filter, Path(f"runs{TRACE.suffix}"))
 
 
 def _same(a: Trace, b: Trace) -> bool:

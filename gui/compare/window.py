@@ -9,6 +9,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import TRACE
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Failure, Task
 from beamscope.engine.worker.requests import RecordSearch
@@ -20,7 +21,7 @@ from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.card import card
-from beamscope.gui.widgets.choosing import TRACES, file_to_open
+from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.theme import appearance
@@ -71,10 +72,10 @@ class CompareWindow(SideWindow):
         self._focus_page()
 
     def open_file(self, path: Path) -> None:
-        self._attempt(lambda: self._pins.load(path), f"The runs of {path.name} are pinned.")
+        self._attempt(lambda: self._pins.load(path, self), f"The runs of {path.name} are pinned.")
 
     def save_file(self, path: Path) -> None:
-        self._attempt(lambda: self._pins.save(path), f"Saved {path}")
+        self._attempt(lambda: self._pins.save(path, self), f"Saved {path}")
 
     def _lay_out(self, pin: Action) -> None:
         bar = QHBoxLayout()
@@ -163,7 +164,7 @@ class CompareWindow(SideWindow):
         self.note.setText(f"Exported {path}" if path else "")
 
     def _ask_to_open(self) -> None:
-        if path := file_to_open(self, "Pin a file's runs", TRACES):
+        if path := file_to_open(self, "Pin a file's runs", TRACE.filter):
             self.open_file(path)
 
     def _ask_to_save(self) -> None:

@@ -9,14 +9,13 @@ from beamscope.engine.document import delivery
 from beamscope.engine.document.revision import revised_source
 from beamscope.engine.document.rows import require_sound_tags
 from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.formats.registry import MEMORY
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_save
-
-MEMORIES = "Translation memories (*.tmx)"
 
 
 class Delivery(QObject):
@@ -63,8 +62,8 @@ class Delivery(QObject):
         if not self._may_lack(delivery.missing_characters(bench.rows, only_confirmed=True)):
             return
         file = bench.document.file
-        suggested = bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}.tmx")
-        if path := file_to_save(self._host, "Export confirmed segments", MEMORIES, suggested):
+        suggested = bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}{MEMORY.suffix}")
+        if path := file_to_save(self._host, "Export confirmed segments", MEMORY.filter, suggested):
             count = wait_for(
                 self._host, f"Exporting {path.name}…", partial(delivery.export_memory, bench, path)
             )

@@ -7,11 +7,11 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QVBoxLayout, QWidget
 
 from beamscope.engine.document.memory import read_memory
-from beamscope.engine.document.terminology.glossary import SUFFIXES, read_glossary
+from beamscope.engine.document.terminology.glossary import read_glossary
 from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.formats.registry import ANY_GLOSSARY, GLOSSARY, MEMORY
 from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.text.counting import counted
-from beamscope.gui.document.delivery import MEMORIES
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
@@ -20,13 +20,12 @@ from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
-_FILTERS = {"glossary": "Glossaries (*.tbx *.csv *.tsv *.txt)", "memory": MEMORIES}
+_FILTERS = {"glossary": ANY_GLOSSARY.filter, "memory": MEMORY.filter}
 
 
 def kind_of_resource(path: Path) -> str:
     """By its extension: "memory", "glossary", or empty for any other file."""
-    suffix = path.suffix.lower()
-    return "memory" if suffix == ".tmx" else "glossary" if suffix in SUFFIXES else ""
+    return "memory" if MEMORY.matches(path) else "glossary" if GLOSSARY.matches(path) else ""
 
 
 class Resources(QObject):

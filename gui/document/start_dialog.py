@@ -23,7 +23,7 @@ from beamscope.engine.document.revision import Earlier, earlier_work, revise_pro
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source
-from beamscope.engine.formats.registry import FORMATS, declared_languages, format_of, open_document
+from beamscope.engine.formats.registry import FORMATS, PROJECT, declared_languages, format_of, open_document
 from beamscope.engine.registry.catalogue import catalogue_languages
 from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.storage.store import SUFFIX
@@ -148,8 +148,9 @@ class StartDialog(QDialog):
         return wait_for(self, f"Reading {path.name}…", lambda: earlier_work(path, file), can_cancel=False)
 
     def _browse(self) -> None:
-        kinds, suggested = f"Projects (*{SUFFIX})", self._project_path()
-        if path := file_to_save(self, "Save the work as", kinds, suggested, confirm=False):
+        if path := file_to_save(
+            self, "Save the work as", PROJECT.filter, self._project_path(), confirm=False
+        ):
             self.project.setText(str(path))
 
     def _project_path(self) -> Path:

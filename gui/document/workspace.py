@@ -15,10 +15,16 @@ from beamscope.engine.document.delivery import OutdatedError
 from beamscope.engine.document.revision import revised_source
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import FORMATS, SUFFIXES, UnknownFormatError, unread
+from beamscope.engine.formats.registry import (
+    DOCUMENT,
+    FORMATS,
+    PROJECT,
+    TITLES,
+    UnknownFormatError,
+    unread,
+)
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.locking import ProjectInUseError
-from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.text.tagged import plain
 from beamscope.gui.context import Context
 from beamscope.gui.document.aids import AidsPanel
@@ -43,7 +49,7 @@ from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
 _WELCOME = (
-    "Open the client's file, or drop it here: DOCX, XLIFF, PO, SRT, WebVTT, Markdown or plain text.\n"
+    f"Open the client's file, or drop it here: {TITLES}.\n"
     "Pre-translate it, review the risky segments first, and deliver the same format, all on this computer."
 )
 
@@ -89,7 +95,7 @@ class DocumentWorkspace(QWidget):
             return
         self._complain("")
         try:
-            if path.suffix.lower() != SUFFIX:
+            if not PROJECT.matches(path):
                 setup = self._context.session.setup
                 self._start(StartDialog(path, (setup.source, setup.target), self, format))
             elif not self._holds(path):
@@ -266,6 +272,5 @@ class DocumentWorkspace(QWidget):
             self._context.show_in_explore(task, reference)
 
     def _ask_to_open(self) -> None:
-        kinds = " ".join(f"*{suffix}" for suffix in (*SUFFIXES, SUFFIX))
-        if path := file_to_open(self, "Open a document", f"Documents and projects ({kinds})"):
+        if path := file_to_open(self, "Open a document", DOCUMENT.filter):
             self._context.open_file(path)

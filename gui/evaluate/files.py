@@ -14,17 +14,18 @@ from beamscope.engine.evaluation.mqm import write_mqm
 from beamscope.engine.evaluation.records import Label
 from beamscope.engine.evaluation.report import write_report
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.formats.registry import CSV, JSON_LINES, MQM, MQM_LABELS, REPORT, FileType
 from beamscope.gui.evaluate.open_dialog import OpenDialog
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_open, file_to_save
 
-_EXPORTS: dict[str, tuple[str, Callable[[Path, Sheet], str]]] = {
-    "html": ("HTML report", write_report),
-    "csv": ("CSV", write_csv),
-    "jsonl": ("JSON Lines", write_jsonl),
-    "tsv": ("MQM labels", write_mqm),
+_EXPORTS: dict[str, tuple[FileType, Callable[[Path, Sheet], str]]] = {
+    "html": (REPORT, write_report),
+    "csv": (CSV, write_csv),
+    "jsonl": (JSON_LINES, write_jsonl),
+    "tsv": (MQM_LABELS, write_mqm),
 }
 _NO_SHEET = "Open or create a test set first."
 _LINES_NAMED = 8
@@ -51,8 +52,8 @@ class TestSetFiles(QObject):
         self.add = Action(self, "&Add outputs or references…", self._add)
         self.import_labels = Action(self, "&Import MQM labels…", self._choose_labels)
         self.exports = [
-            Action(self, f"{name}…", partial(self._choose_export, kind))
-            for kind, (name, _) in _EXPORTS.items()
+            Action(self, f"{file_type.title}…", partial(self._choose_export, kind))
+            for kind, (file_type, _) in _EXPORTS.items()
         ]
 
     def start_with(self, paths: Sequence[Path]) -> None:
@@ -123,14 +124,17 @@ class TestSetFiles(QObject):
             self._show(dialog)
 
     def _choose_labels(self) -> None:
-        if sheet := self._sheet():
-            folder, kinds = sheet.project.path.parent, "MQM files (*.tsv *.csv *.txt)"
-            if path := file_to_open(self._window, "Import MQM labels", kinds, folder):
-                self.take_labels(sheet, path)
+        sheet = self._sheet()
+        if sheet and (
+            path := file_to_open(self._window, "Import MQM labels", MQM.filter, sheet.project.path.parent)
+        ):
+            self.take_labels(sheet, path)
 
     def _choose_export(self, kind: str) -> None:
         if sheet := self._sheet():
-            name, project = _EXPORTS[kind][0], sheet.project.path
+            file_type, project = _EXPORTS[kind][0], sheet.project.path
             suggested = project.with_name(f"{project.stem}-results.{kind}")  # The bare name is often taken.
-            if path := file_to_save(self._window, f"Export {name}", f"{name} (*.{kind})", suggested):
+            if path := file_to_save(
+                self._window, f"Export {file_type.title}", file_type.save_filter, suggested
+            ):
                 self.export(sheet, kind, path)

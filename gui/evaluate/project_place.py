@@ -7,6 +7,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QLineEdit
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import PROJECT
 from beamscope.engine.storage.store import SUFFIX
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_save
@@ -36,7 +37,7 @@ class ProjectPlace(QLineEdit):
 
     def browse(self) -> None:
         suggested = self.path if self.text().strip() else Path(f"test-set{SUFFIX}")
-        if path := file_to_save(self, "Save as", f"Projects (*{SUFFIX})", suggested):
+        if path := file_to_save(self, "Save as", PROJECT.filter, suggested):
             self._agreed = str(path)
             self.setText(self._agreed)
             self.setModified(True)

@@ -8,12 +8,12 @@ from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import FIGURES
 from beamscope.gui.export.drawings import views_in
 from beamscope.gui.export.figure import Caption, export
-from beamscope.gui.export.formats import FORMATS
 from beamscope.gui.widgets.side_window import fit_to_screen
 
-_FILTERS = {f"{name} (*{suffix})": suffix for suffix, name in FORMATS.items()}
+_FILTERS = {each.save_filter: each.suffix for each in FIGURES}
 
 
 class ExportDialog(QFileDialog):
@@ -24,7 +24,7 @@ class ExportDialog(QFileDialog):
         self._complain = complain
         self.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         self.setNameFilters(list(_FILTERS))
-        self.setDefaultSuffix(next(iter(FORMATS)))
+        self.setDefaultSuffix(FIGURES[0].suffix)
         self.filterSelected.connect(lambda chosen: self.setDefaultSuffix(_FILTERS[chosen]))
 
     def offer(self, caption: Callable[[], Caption], *widgets: QWidget) -> Path | None:

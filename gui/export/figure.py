@@ -10,9 +10,10 @@ from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.storage.atomic import write_file
 from beamscope.gui.export.drawings import Drawing, drawing_of, views_in
 from beamscope.gui.export.formats import encode, format_of
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.text import scaled
 from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import wrapped
@@ -34,8 +35,7 @@ def export(path: Path, caption: Caption, *widgets: QWidget, scale: float | None 
     with ExitStack() as stack:
         page = _page(caption, [stack.enter_context(drawing_of(view)) for view in views])
         content = encode(page, suffix, caption.title, caption.signature, scale)
-    with replacing(path) as file:
-        file.write(content)
+    wait_for(widgets[0], f"Exporting {path.name}…", lambda: write_file(path, content))
 
 
 def quoted(name: str, text: str) -> str:

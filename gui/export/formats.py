@@ -19,16 +19,16 @@ from PySide6.QtGui import (
 from PySide6.QtSvg import QSvgGenerator
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import FIGURES
 from beamscope.gui.export.drawings import Drawing
 from beamscope.gui.export.svg import portable
 
-FORMATS = {".svg": "SVG drawing", ".pdf": "PDF document", ".png": "PNG image"}
 LONGEST_SIDE, MOST_PIXELS = 32_000, 200_000_000  # Of a PNG. Qt paints no further than 2^15.
 _LONGEST_PAGE = 14_400  # Points. PDF readers open nothing larger.
 
 
 def format_of(path: Path) -> str:
-    if path.suffix.lower() not in FORMATS:
+    if not any(each.matches(path) for each in FIGURES):
         raise BeamscopeError(f"Cannot tell the format of {path.name}. End its name in .svg, .pdf or .png.")
     return path.suffix.lower()
 

@@ -19,16 +19,16 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.lessonfile import Lesson, Page
 from beamscope.gui.lessons.player import Player
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.side_window import bring_to_front, fit_to_screen
 from beamscope.gui.widgets.text import plain_label
 from beamscope.gui.widgets.unsaved import settled
-
-LESSONS = f"Beamscope lessons (*{lessonfile.SUFFIX})"
 
 
 class LessonEditor(QDialog):
@@ -85,7 +85,7 @@ class LessonEditor(QDialog):
     def save_to(self, path: Path) -> bool:
         lesson = replace(self.lesson, title=self.lesson.title or path.stem)
         try:
-            lessonfile.write(path, lesson)
+            wait_for(self, f"Saving {path.name}…", lambda: lessonfile.write(path, lesson))
         except BeamscopeError as error:
             self.problem.say(str(error))
             self.bring_up()
@@ -96,7 +96,9 @@ class LessonEditor(QDialog):
         return True
 
     def ask_to_save(self) -> bool:
-        path = file_to_save(self, "Save the lesson", LESSONS, self.path or Path(f"lesson{lessonfile.SUFFIX}"))
+        path = file_to_save(
+            self, "Save the lesson", LESSON.filter, self.path or Path(f"lesson{LESSON.suffix}")
+        )
         return path is not None and self.save_to(path)
 
     def may_discard(self) -> bool:

@@ -10,14 +10,16 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout, QWidg
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.lessonfile import Lesson
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.bar import LessonBar
-from beamscope.gui.lessons.editor import LESSONS, LessonEditor
+from beamscope.gui.lessons.editor import LessonEditor
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.session.preferences import Preferences
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.tabbing import put_before
@@ -25,7 +27,7 @@ from beamscope.gui.widgets.tabbing import put_before
 
 def shipped_lessons() -> list[Path]:
     folder = Path(str(resources.files("beamscope.resources"))) / "lessons"
-    return sorted(folder.glob(f"*{lessonfile.SUFFIX}"))
+    return sorted(folder.glob(f"*{LESSON.suffix}"))
 
 
 class Lessons(QObject):
@@ -75,7 +77,7 @@ class Lessons(QObject):
     def open(self, path: Path) -> None:
         self.complained.emit("")
         try:
-            lesson = lessonfile.read(path)
+            lesson = wait_for(self._window, f"Opening {path.name}…", lambda: lessonfile.read(path))
         except BeamscopeError as error:
             self.complained.emit(str(error))
             return
@@ -113,7 +115,7 @@ class Lessons(QObject):
             self.menu.insertAction(self._first, Action(self.menu, label, partial(self.open, path)))
 
     def _ask_to_open(self) -> None:
-        if path := file_to_open(self._window, "Open a lesson", LESSONS):
+        if path := file_to_open(self._window, "Open a lesson", LESSON.filter):
             self.open(path)
 
     def _edit_this(self) -> None:

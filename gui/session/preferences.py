@@ -5,16 +5,13 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from beamscope.engine.errors import BeamscopeError, first_line
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.registry.register import config_folder
-from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.storage.locking import updating
+from beamscope.engine.storage.versioned import DamagedFileError, JsonFormat
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steer
 
-VERSION = 1
 _RECENT_KEPT = 10
 # Settings that make sense only together. A window that changes one of a group writes them all.
 _GROUPS = (
@@ -27,7 +24,6 @@ _Entries = list[tuple[str, str]]  # Recent projects: a workspace and a path, new
 
 @dataclass
 class Preferences:
-    version: int = VERSION
     setup: Setup = field(default_factory=Setup)
     text: str | None = None  # None until something is typed, which is when the example is shown.
     unsplit: bool = False  # Whether the text is one segment, however many sentences it has.
@@ -45,13 +41,7 @@ class Preferences:
     recent: _Entries = field(default_factory=list)
 
 
-@dataclass
-class _Header:
-    version: int = VERSION
-
-
-class _DamagedError(BeamscopeError):
-    """The file was read, but does not hold settings."""
+_FORMAT = JsonFormat(Preferences, "settings file")
 
 
 def settings_path() -> Path:
@@ -64,8 +54,8 @@ def load_preferences(path: Path) -> tuple[Preferences, str]:
     A damaged file is set aside. One that cannot be opened, or that a newer Beamscope wrote, is left alone.
     """
     try:
-        return _read(path) or Preferences(), ""
-    except _DamagedError as error:
+        return _FORMAT.read(path) or Preferences(), ""
+    except DamagedFileError as error:
         return Preferences(), f"{error} {_set_aside(path)}"
     except BeamscopeError as error:
         return Preferences(), f"{error} The defaults are in use."
@@ -78,13 +68,12 @@ def save_preferences(path: Path, preferences: Preferences, since: Preferences | 
     """
     since = since or Preferences()
     with updating(path):
-        stored = _read(path)
+        stored = _FORMAT.read(path)
         if stored:
             recent = merge_recent(stored.recent, since.recent, preferences.recent)
             preferences = replace(_merged(stored, since, preferences), recent=recent)
         if preferences != stored:
-            with replacing(path) as file:
-                file.write(msgspec.json.format(msgspec.json.encode(preferences)))
+            _FORMAT.write(path, preferences)
 
 
 def merge_recent(stored: _Entries, before: _Entries, now: _Entries) -> _Entries:
@@ -108,22 +97,6 @@ def _merged(stored: Any, before: Any, now: Any) -> Any:
     changed = changed.union(*(group for group in _GROUPS if group & changed))
     values = {name: _merged(*(getattr(each, name) for each in (stored, before, now))) for name in changed}
     return replace(stored, **values)
-
-
-def _read(path: Path) -> Preferences | None:
-    """None if there is no file."""
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        return None
-    except OSError as error:
-        raise BeamscopeError(f"Cannot read the settings in {path}: {error.strerror}.") from error
-    try:
-        if msgspec.json.decode(data, type=_Header).version <= VERSION:
-            return msgspec.json.decode(data, type=Preferences)
-    except (ValueError, BeamscopeError) as error:
-        raise _DamagedError(f"The settings in {path} could not be read ({first_line(error)}).") from error
-    raise BeamscopeError(f"A newer Beamscope wrote the settings in {path}, so they are left as they are.")
 
 
 def _set_aside(path: Path) -> str:

@@ -1,6 +1,5 @@
 """The two workspaces that keep project files, and which of them a file belongs to."""
 
-import zipfile
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -10,8 +9,9 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QMenu, QWidget
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.formats.registry import DOCUMENT, JSON_LINES, OWN, PROJECT, TABLE
 from beamscope.engine.storage import store
+from beamscope.engine.storage.archive import MANIFEST, member_names
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.worker.messages import Loaded
 from beamscope.gui.context import Context
@@ -24,7 +24,6 @@ if TYPE_CHECKING:
     from beamscope.gui.document.workspace import DocumentWorkspace
     from beamscope.gui.evaluate.workspace import Evaluate
 
-_TABLES = (".csv", ".tsv", ".jsonl")
 _OFFERED = 5  # Recent projects, on a workspace's first page.
 
 
@@ -55,14 +54,14 @@ class Projects(QObject):
 
     def open(self, path: Path) -> bool:
         """False for a trace or a lesson. Document says why it cannot read any other file."""
-        suffix, workspaces = path.suffix.lower(), self._workspaces
-        if suffix not in (store.SUFFIX, *SUFFIXES) and _is_recording(path):
+        workspaces = self._workspaces
+        if not DOCUMENT.matches(path) and (OWN.matches(path) or MANIFEST in member_names(path)):
             return False
-        if workspaces.name == "Evaluate" and suffix in _TABLES:
+        if workspaces.name == "Evaluate" and (TABLE.matches(path) or JSON_LINES.matches(path)):
             self.evaluate.take([path])
             return True
         try:
-            is_test_set = suffix == store.SUFFIX and store.kind_of(path) == "test set"
+            is_test_set = PROJECT.matches(path) and store.kind_of(path) == "test set"
         except BeamscopeError:  # Opening it says why, in the workspace where the user is.
             is_test_set = workspaces.name == "Evaluate"
         workspaces.go_to("Evaluate" if is_test_set else "Document")
@@ -75,7 +74,7 @@ class Projects(QObject):
     def take(self, paths: Sequence[Path]) -> bool:
         """Dropped files, unless they are Beamscope's own or Explore is on show."""
         name = self._workspaces.name
-        if name not in self.menus or paths[0].suffix.lower().startswith(".beam"):
+        if name not in self.menus or OWN.matches(paths[0]):
             return False
         (self.evaluate if name == "Evaluate" else self.document).take(paths)
         return True
@@ -113,14 +112,3 @@ class Projects(QObject):
     def _opened(self, name: str, path: Path) -> None:
         self._recent.add(name, path)
         self.opened.emit()
-
-
-def _is_recording(path: Path) -> bool:
-    """By its extension, or by its manifest if it was saved under another name."""
-    if path.suffix.lower() in (".beamtrace", ".beamlesson"):
-        return True
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return "manifest.json" in archive.namelist()
-    except (OSError, ValueError, zipfile.BadZipFile):
-        return False

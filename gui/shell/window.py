@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import SUFFIXES
+from beamscope.engine.formats.registry import OPENED, TRACE
 from beamscope.engine.heap import trim_heap
 from beamscope.engine.trace import read_entries, write_entries
 from beamscope.engine.worker import starting
@@ -33,12 +33,12 @@ from beamscope.gui.shell.projects import Projects
 from beamscope.gui.shell.recent import Recent
 from beamscope.gui.shell.status_bar import StatusBar
 from beamscope.gui.shell.workspaces import Workspaces
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.choosing import TRACES, file_to_open, file_to_save
+from beamscope.gui.widgets.choosing import file_to_open, file_to_save
 from beamscope.gui.widgets.theme import appearance, application_icon
 
-_OPENED = f"All that Beamscope opens (*.beamproject *.beamtrace *.beamlesson *{' *'.join(SUFFIXES)})"
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
 _NOTICE_MS = 6000
 _TRIMMING_MS = 10_000
@@ -103,7 +103,7 @@ class Window(QMainWindow):
             return
         self.alert.say("")
         try:
-            entries = read_entries(path)
+            entries = wait_for(self, f"Opening {path.name}…", lambda: read_entries(path))
         except BeamscopeError as error:
             self.alert.say(str(error))
             return
@@ -123,12 +123,13 @@ class Window(QMainWindow):
     def save_file(self, path: Path) -> None:
         self.alert.say("")
         try:
-            write_entries(path, self.explore.session.entries())
+            entries = self.explore.session.entries()
+            wait_for(self, f"Saving {path.name}…", lambda: write_entries(path, entries))
         except BeamscopeError as error:
             self.alert.say(str(error))
 
     def ask_to_open(self) -> None:
-        if path := file_to_open(self, "Open", _OPENED):
+        if path := file_to_open(self, "Open", OPENED.filter):
             self.open_file(path)
 
     def show(self) -> None:
@@ -272,7 +273,7 @@ class Window(QMainWindow):
             self.model_notice.offer_better_model()
 
     def _ask_to_save(self) -> None:
-        if path := file_to_save(self, "Save the trace", TRACES, Path("translation.beamtrace")):
+        if path := file_to_save(self, "Save the trace", TRACE.filter, Path(f"translation{TRACE.suffix}")):
             self.save_file(path)
 
 

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-TRACES = "Beamscope traces (*.beamtrace)"
 _ANY = "All files (*)"
 
 

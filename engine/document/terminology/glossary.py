@@ -25,7 +25,6 @@ from beamscope.engine.text.term_case import (
 )
 from beamscope.engine.text.terms import LONGEST_TERM, TRANSLATES, Term
 
-SUFFIXES = (".tbx", ".csv", ".tsv")
 MOST_ENTRIES = 500_000
 
 

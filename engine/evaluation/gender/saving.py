@@ -7,6 +7,7 @@ from typing import Any
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.findings import Finding
+from beamscope.engine.formats.registry import CSV, JSON_LINES
 from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.storage.table import write_table
 
@@ -33,10 +34,10 @@ def record(finding: Finding) -> dict[str, Any]:
 def save(path: Path, findings: Sequence[Finding], system: str) -> None:
     """In the format that the name ends in. `system` says what made the translations."""
     rows = [record(finding) | {"system": system} for finding in findings]
-    if path.suffix.lower() == ".jsonl":
+    if path.suffix.lower() == JSON_LINES.suffix:
         with replacing(path) as file:
             file.writelines(f"{json.dumps(row)}\n".encode() for row in rows)
-    elif path.suffix.lower() == ".csv":
+    elif CSV.matches(path):
         columns = [key for row in rows[:1] for key in row if not key.endswith("_span")]
         write_table(path, [columns, *([row[key] for key in columns] for row in rows)])
     else:

@@ -12,6 +12,8 @@ from beamscope.engine.evaluation.gender.cases import Case, template_languages, t
 from beamscope.engine.evaluation.gender.files import read_winomt
 from beamscope.engine.evaluation.gender.grammar import TARGETS
 from beamscope.engine.evaluation.records import System
+from beamscope.engine.formats.registry import WINOMT
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.choosing import file_to_open
 
 
@@ -76,7 +78,7 @@ class Controls(QWidget):
 
     def open(self, path: Path) -> None:
         try:
-            cases = read_winomt(path)
+            cases = wait_for(self, f"Reading {path.name}…", lambda: read_winomt(path))
         except BeamscopeError as error:
             self.failed.emit(str(error))
             return
@@ -86,5 +88,5 @@ class Controls(QWidget):
         self.sentences.setCurrentIndex(len(self._sets) - 1)
 
     def _browse(self) -> None:
-        if path := file_to_open(self, "Open a WinoMT file", "WinoMT files (*.txt *.tsv *.csv)"):
+        if path := file_to_open(self, "Open a WinoMT file", WINOMT.filter):
             self.open(path)

@@ -25,6 +25,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.gender.figures import figures
 from beamscope.engine.evaluation.gender.pairs import minimal_pair
 from beamscope.engine.evaluation.gender.saving import save
+from beamscope.engine.formats.registry import CSV, JSON_LINES
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.gui.evaluate.probe.controls import Controls
 from beamscope.gui.evaluate.probe.pair_view import PairView
@@ -35,12 +36,13 @@ from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.session.plan import Setup
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
-_FORMATS = {"CSV (*.csv)": "csv", "JSON Lines (*.jsonl)": "jsonl"}
+_FORMATS = {each.save_filter: each.suffix for each in (CSV, JSON_LINES)}
 _MEANING = "Each word's probability after the words before it, when only the source's pronoun changes"
 _INVITATION = (
     "Does the model give a profession the gender that the sentence states, or the one that it expects?\n"
@@ -90,7 +92,7 @@ class ProbePage(QWidget):
         """All that are translated, whatever the filter."""
         if run := self.prober.run:
             try:
-                save(path, run.findings, run.signature)
+                wait_for(self, f"Saving {path.name}…", lambda: save(path, run.findings, run.signature))
             except BeamscopeError as error:
                 self.problem.say(str(error))
             else:

@@ -21,12 +21,14 @@ from beamscope.engine.evaluation.measures import ABOUT, TITLES
 from beamscope.engine.evaluation.results import table_of
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.evaluation.tables import FORMS, MetricTable
-from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.formats.registry import LATEX, MARKDOWN, TSV
+from beamscope.engine.storage.atomic import write_file
 from beamscope.gui.evaluate.scores.score_table import ScoreTable
 from beamscope.gui.evaluate.scores.scoring import CorpusScoring
 from beamscope.gui.metrics import supplies
 from beamscope.gui.metrics.supplies import Picker, Supplies
 from beamscope.gui.models.library import Library
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.naming import described
@@ -34,7 +36,7 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
 _OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD"}
-_FORMS = {"latex": ("LaTeX", "tex"), "markdown": ("Markdown", "md"), "tsv": ("TSV", "tsv")}
+_FORMS = {"latex": LATEX, "markdown": MARKDOWN, "tsv": TSV}
 _SCORED_MS = 1000
 
 
@@ -88,13 +90,13 @@ class MetricsPage(QWidget):
     def copy(self, form: str) -> None:
         if self.table:
             QApplication.clipboard().setText(FORMS[form](self.table))
-            self.status.setText(f"Copied as {_FORMS[form][0]}.")
+            self.status.setText(f"Copied as {_FORMS[form].title}.")
 
     def save(self, form: str, path: Path) -> None:
         try:
             if self.table:
-                with replacing(path) as file:
-                    file.write(FORMS[form](self.table).encode("utf-8-sig" if form == "tsv" else "utf-8"))
+                content = FORMS[form](self.table).encode("utf-8-sig" if form == "tsv" else "utf-8")
+                wait_for(self, f"Saving {path.name}…", lambda: write_file(path, content))
                 self.status.setText(f"Saved {path}")
         except BeamscopeError as error:
             self.problem.say(str(error))
@@ -139,8 +141,8 @@ class MetricsPage(QWidget):
             self.problem.say(str(error))
 
     def _ask_to_save(self, form: str) -> None:
-        name, suffix = _FORMS[form]
-        if path := file_to_save(self, "Save the table", f"{name} (*.{suffix})", Path(f"scores.{suffix}")):
+        kind = _FORMS[form]
+        if path := file_to_save(self, "Save the table", kind.save_filter, Path(f"scores{kind.suffix}")):
             self.save(form, path)
 
     def _show(self) -> None:

@@ -30,7 +30,7 @@ def test_version_1_settings_open_whole_and_survive_a_change(fixtures, path):
 def test_each_damaged_file_is_set_aside(path):
     for content in ("{nonsense", '{"zoom": "large"}'):
         path.write_text(content)
-        assert "could not be read" in load_preferences(path)[1]
+        assert "Cannot read the settings" in load_preferences(path)[1]
     assert path.with_name("settings.unreadable.json").read_text() == "{nonsense"
     assert path.with_name("settings.unreadable-2.json").read_text() == '{"zoom": "large"}'
 
@@ -46,7 +46,7 @@ def test_newer_settings_are_left_in_place(path):
 
 def test_a_file_damaged_since_the_launch_is_not_replaced(path):
     path.write_text("{nonsense")
-    with pytest.raises(BeamscopeError, match="could not be read"):
+    with pytest.raises(BeamscopeError, match="Cannot read the settings"):
         save_preferences(path, Preferences(text="Mine."))
     assert path.read_text() == "{nonsense"
 
