@@ -136,6 +136,7 @@ class Session(QObject):
         self.index = (
             max(0, min(self.index, len(self.sentences) - 1)) if caret is None else self.sentence_at(caret)
         )
+        self._store.expire_identities()
         self.resume()
         self.requested.emit()
 
@@ -349,6 +350,8 @@ class Session(QObject):
         needed = [self.setup.choice(leg.model) for leg in main_legs(self.setup).values()]
         if load := self._models.next_load(needed, self._models_to_keep()):
             return load
+        if unverified := self._store.next_unverified(self._models_to_keep()):
+            return Load(unverified)
         if wanted:
             return Decode(*wanted)
         identification = self._identification()
@@ -385,6 +388,8 @@ class Session(QObject):
         self._models.keep_only(self.link.keep)
         self._models.add(loaded.model)
         self.infos[loaded.model], self.loading = loaded.info, None
+        if self._store.set_identity(loaded.model, loaded.info.identity):
+            self._plan()
         self.library.learn(loaded.info)
         self._work()
 

@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from beamscope.engine.events import Calibration, Event, Started, Step, attention_bytes
 from beamscope.engine.quality.review import adopt
-from beamscope.engine.registry.info import ModelIdentity
+from beamscope.engine.registry.info import LOCAL_REVISION, ModelIdentity
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import ModelChoice, Task
 
@@ -20,6 +20,7 @@ class TraceStore:
         self._traces: dict[Task, Trace] = {}  # Oldest first.
         self._sizes: dict[Task, int] = {}  # Estimated, in bytes.
         self._identities: dict[ModelChoice, ModelIdentity] = {}  # The weights that made each model's traces.
+        self._unverified: set[ModelChoice] = set()
 
     def get(self, task: Task) -> Trace | None:
         return self._traces.get(task)
@@ -38,10 +39,20 @@ class TraceStore:
         if isinstance(event, Step):
             self._sizes[task] += attention_bytes(event) + 4000 * len(event.expansions)
 
+    def expire_identities(self) -> None:
+        """A folder's weights may be replaced at any time, so its identity must be asked for again."""
+        known = self._identities.items()
+        self._unverified = {model for model, identity in known if identity.revision == LOCAL_REVISION}
+
+    def next_unverified(self, in_use: Collection[ModelChoice]) -> ModelChoice | None:
+        """A model whose identity has expired, and has not been set since."""
+        return min(self._unverified.intersection(in_use), key=lambda model: model.name, default=None)
+
     def set_identity(self, model: ModelChoice, identity: ModelIdentity) -> bool:
         """Forget the model's traces if other weights made them, and return whether that was so."""
         has_changed = self._identities.get(model, identity) != identity
         self._identities[model] = identity
+        self._unverified.discard(model)
         if has_changed:
             for task in [task for task in self._traces if task.model == model]:
                 del self._traces[task], self._sizes[task]

@@ -8,6 +8,7 @@ from beamscope.engine.models.language_model import LanguageModel
 from beamscope.engine.models.loading import load_model
 from beamscope.engine.models.memory import shortage
 from beamscope.engine.registry import hub
+from beamscope.engine.registry.identity import has_changed
 from beamscope.engine.worker.messages import Failure, Loaded, Loading, ModelChoice, Task
 from beamscope.engine.worker.serving import HandlerContext, ModelRefusedError
 
@@ -31,6 +32,9 @@ def check_loadable(choice: ModelChoice, context: HandlerContext, *, is_loaded: b
 def translation_model(choice: ModelChoice, context: HandlerContext) -> Calibrator:
     """The model with its calibration, loaded if need be."""
     _free_others(choice, context)
+    if choice in translation_models and has_changed(translation_models[choice].model.info.identity):
+        del translation_models[choice]
+        release_memory()
     if choice not in translation_models:
         check_loadable(choice, context)
         model = load_model(choice.name, choice.device, choice.precision)
@@ -41,6 +45,9 @@ def translation_model(choice: ModelChoice, context: HandlerContext) -> Calibrato
 
 def language_model(choice: ModelChoice, context: HandlerContext) -> LanguageModel:
     _free_others(choice, context)
+    if choice in _language_models and has_changed(_language_models[choice].identity):
+        del _language_models[choice]
+        release_memory()
     if choice not in _language_models:
         check_loadable(choice, context)
         _language_models[choice] = LanguageModel(choice.name, choice.device)
