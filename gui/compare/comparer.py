@@ -37,7 +37,7 @@ class Comparer(QObject):
         return self.window
 
     def may_close(self) -> bool:
-        """Asks, if a pin is in no file."""
+        """Whether the window may close. The user is asked if a pinned run is not saved."""
         message = "Pinned runs are kept only until Beamscope closes."
         return not self.pins.has_unsaved or settled(
             self._context.parent, "Save the pinned runs?", message, self._save

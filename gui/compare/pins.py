@@ -28,11 +28,11 @@ class Pins(QObject):
         return bool(self._unsaved)
 
     def find(self, trace: Trace) -> int | None:
-        """The place of the pin that is this same search."""
+        """The index of this search among the pins, or None."""
         return next((index for index, run in enumerate(self.runs) if _same(run, trace)), None)
 
     def add(self, *traces: Trace) -> None:
-        """All or none. A search that is pinned already keeps its place."""
+        """Pin all of the traces, or none if one is refused. One that is pinned already keeps its place."""
         runs = list(self.runs)
         for trace in traces:
             if trace.finished is None:

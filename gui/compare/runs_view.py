@@ -48,7 +48,7 @@ def shared_source(runs: Sequence[Trace]) -> str:
 
 
 def figure(value: float, digits: int) -> str:
-    """With more digits for a score that a strong length penalty has made tiny."""
+    """Format a number, with more digits for a score that a strong length penalty has made tiny."""
     return f"{value:.2g}".replace("-", "−") if digits > 2 and 0 < abs(value) < 0.01 else number(value, digits)
 
 
@@ -128,13 +128,15 @@ def _same_question(run: Trace, first: Trace) -> bool:
 
 
 def _same_ranking(run: Trace, first: Trace) -> bool:
-    """Only the width is known to leave the meaning of a score alone."""
+    """Whether two runs' scores can be compared. Only the beam width is known not to affect that."""
     return _same_question(run, first) and differing([run, first]).keys() <= {"Width", "N-best"}
 
 
 def _against(value: float, baseline: float, digits: int, compares: bool) -> str:
+    if not compares:
+        return figure(value, digits)
     change = round(value - baseline, digits)
-    return figure(value, digits) + f"  ({'+' * (change > 0)}{number(change, digits)})" * compares
+    return f"{figure(value, digits)}  ({'+' if change > 0 else ''}{number(change, digits)})"
 
 
 def _divergence(run: Trace, first: Trace) -> Cell | str:
@@ -160,7 +162,7 @@ def _counted(count: int, noun: str) -> str:
 
 
 def _settings(apart: dict[str, list[str | None]], index: int) -> Cell:
-    """One to a line, marked where the first run has another value."""
+    """A run's settings, one to a line, marked where the first run has another value."""
     lines, changes, start = [], [], 0
     for label, values in apart.items():
         if values[index] is not None:

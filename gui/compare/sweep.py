@@ -63,7 +63,7 @@ class Sweep(QObject):
         self.changed.emit()
 
     def stop(self) -> None:
-        """The values that are done stay."""
+        """Stop the sweep, and keep the results so far."""
         if self.is_running:
             self._session.withdraw(*self._calls)
             for point in self.points:

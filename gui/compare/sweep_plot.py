@@ -82,7 +82,7 @@ class SweepPlot(Plot):
                 write(painter, disc, letter, colours.on_accent)
 
     def _scale(self, low: float, high: float) -> None:
-        """No finer than the digits shown, or rounding noise would look like a trend."""
+        """Set the range no finer than the digits shown, or rounding noise would look like a trend."""
         digits = self._measure.digits
         steps = (factor * 10.0**power for power in range(-digits, 309) for factor in (1, 2, 5))
         step = next(step for step in steps if high - low <= 4 * step)

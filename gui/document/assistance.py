@@ -19,7 +19,7 @@ from beamscope.engine.text.words import word_at
 from beamscope.engine.worker.requests import DraftSegments, SuggestAfterPrefix
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.inspection.alternatives_popup import FIRST_COUNT, FULL_COUNT, AlternativesPopup
-from beamscope.gui.inspection.pane import lit_marks
+from beamscope.gui.inspection.pane import highlight_marks
 from beamscope.gui.widgets.text import tooltip
 
 
@@ -43,7 +43,7 @@ class Assistance(QObject):
         self._table.target.double_clicked.connect(self.suggest)
 
     def suggest(self) -> None:
-        """For the word at the caret."""
+        """List the alternatives to the word at the caret."""
         cell = self._table.target
         if not (self._editing.save() and (row := self._editing.row) and row.target) or cell.isReadOnly():
             return
@@ -73,7 +73,7 @@ class Assistance(QObject):
     def _choose(self, alternative: Alternative) -> None:
         if self._about and (bench := self._editing.bench):
             row, before = self._about
-            gap = " " * (alternative.preview[: alternative.span[0]][-1:] == " ")
+            gap = alternative.preview[: alternative.span[0]].endswith(" ")
             before = before if gap or TAG.match(before[-1:]) else before.rstrip()
             prefix = continued(bench.order(row, before), alternative.prefix[alternative.span[0] :])
             self._go_on(row, prefix, prefix.rstrip(" ") + self._after)
@@ -110,7 +110,7 @@ class Assistance(QObject):
                 if hits := [s for s in (word.sources if is_source else [word.span]) if s[0] <= at < s[1]]:
                     source += hits if is_source else word.sources
                     target.append(word.span)
-        self._editing.mark(list(lit_marks(source, 0)), list(lit_marks(target, 0)))
+        self._editing.mark(list(highlight_marks(source, 0)), list(highlight_marks(target, 0)))
 
     def _describe(self, is_source: bool, position: int) -> str:
         bench, row = self._editing.bench, self._editing.row

@@ -26,7 +26,7 @@ class DocumentToolbar(QWidget):
         resources: QMenu,
         exports: QMenu,
     ) -> None:
-        """The first of the `editing` actions has its label."""
+        """The `editing` actions are shown as icons, and the first of them also has a label."""
         super().__init__()
         self.title, model = ElidedLabel("title"), pretranslation.picker
         self.view = described(QComboBox(), "Which segments, in what order")
@@ -49,7 +49,7 @@ class DocumentToolbar(QWidget):
         self.run.setEnabled(is_running or not is_translated)
         for button, text in ((self.run, "Pre-translate"), (self.export, "Export")):
             button.setFixedWidth(round(self.fontMetrics().horizontalAdvance(text) * 1.15) + 40)
-            style = "primary" * ((button is self.run) == self.run.isEnabled())
+            style = "primary" if (button is self.run) == self.run.isEnabled() else ""
             if button.objectName() != style:
                 self.style().unpolish(button)
                 self.style().polish(styled(button, style))

@@ -10,7 +10,7 @@ from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import to_tagged
 from beamscope.gui.inspection.doubt import doubt_mark
 from beamscope.gui.inspection.pane import flag_marks
-from beamscope.gui.inspection.rendition import Scored
+from beamscope.gui.inspection.scored_text import Scored
 from beamscope.gui.widgets.marked_editor import Mark, Underline
 from beamscope.gui.widgets.theme import appearance
 

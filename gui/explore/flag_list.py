@@ -68,8 +68,8 @@ class FlagList(QWidget):
         self._listed, self._look = listed, look
         self.list.clear()
         for number, (index, flag) in enumerate(listed, 1):
-            text = f"Sentence {index + 1}: " * (len(sentences) > 1) + flag.message
-            message = f"{number}/{len(listed)}  " * (len(listed) > 1) + text
+            text = f"Sentence {index + 1}: {flag.message}" if len(sentences) > 1 else flag.message
+            message = f"{number}/{len(listed)}  {text}" if len(listed) > 1 else text
             QListWidgetItem(icon("warning", appearance().colours.alert), message, self.list).setToolTip(
                 tooltip(message, "To dismiss it, click its cross or press Delete.")
             )

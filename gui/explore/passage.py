@@ -9,21 +9,21 @@ from beamscope.engine.quality.risk_scale import about_word
 from beamscope.engine.text.segments import separator
 from beamscope.engine.trace import Trace
 from beamscope.engine.tracefile import Role
-from beamscope.gui.inspection import rendition
+from beamscope.gui.inspection import scored_text
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.rendition import Rendition
+from beamscope.gui.inspection.scored_text import ScoredText
 from beamscope.gui.session.plan import Sentence
 from beamscope.gui.session.session import Session
 
 FIRST_LEG = "First leg: "
-_PENDING = Rendition("…")
+_PENDING = ScoredText("…")
 
 
 @dataclass
 class _Result:
     finished: Finished  # Replaced when the trace gains word links.
     node: int | None  # Of the chosen alternative.
-    rendition: Rendition
+    scored_text: ScoredText
 
 
 class JoinedTranslation:
@@ -33,7 +33,7 @@ class JoinedTranslation:
         self._role, self._session, self._undismissed = role, session, inspection.undismissed
         self._results: dict[int, _Result] = {}  # By the id of a finished trace.
         self.text = ""
-        self.shown: list[Rendition] = []
+        self.shown: list[ScoredText] = []
         self.starts: list[int] = []
         self.flags: list[tuple[Flag, ...]] = []
         self.is_complete = False
@@ -53,7 +53,7 @@ class JoinedTranslation:
             for sentence, each in zip(session.sentences, self.shown, strict=True)
         ]
         if inspection and inspection.branch:
-            self.shown[session.index] = inspection.rendition
+            self.shown[session.index] = inspection.scored_text
         if prefix := self.prefix(session.index):
             self._hold(prefix, session.index)
         for index, (sentence, each) in enumerate(zip(session.sentences, self.shown, strict=True)):
@@ -67,9 +67,9 @@ class JoinedTranslation:
 
     def result(self) -> str | None:
         """The whole translation, wherever playback stands. None until every sentence is finished."""
-        renditions = list(map(self._finished, self.traces))
-        is_complete = renditions and all(each is not _PENDING for each in renditions)
-        return self._join(renditions)[0] if is_complete else None
+        scored_texts = list(map(self._finished, self.traces))
+        is_complete = scored_texts and all(each is not _PENDING for each in scored_texts)
+        return self._join(scored_texts)[0] if is_complete else None
 
     def prefix(self, index: int) -> str:
         """The beginning that the user has given."""
@@ -101,7 +101,7 @@ class JoinedTranslation:
         if trace and trace.finished:
             self.shown[index] = replace(shown, text=prefix) if shown.text == prefix.rstrip() else shown
         elif len(shown.text) <= len(prefix):
-            self.shown[index] = Rendition(prefix)
+            self.shown[index] = ScoredText(prefix)
 
     def _earlier_flags(self, sentence: Sentence) -> list[Flag]:
         """A fault of the first leg is a fault of the translation, unless the user has rewritten that text."""
@@ -110,17 +110,19 @@ class JoinedTranslation:
             return [Flag(flag.kind, FIRST_LEG + flag.message) for flag in first.flags]
         return []
 
-    def _finished(self, trace: Trace | None) -> Rendition:
+    def _finished(self, trace: Trace | None) -> ScoredText:
         if trace is None or trace.finished is None:
             return _PENDING
         node, known = self._session.choices.picked(trace), self._results.get(id(trace))
         if known is None or known.node != node or known.finished is not trace.finished:
-            known = self._results[id(trace)] = _Result(trace.finished, node, rendition.of_result(trace, node))
-        return known.rendition
+            known = self._results[id(trace)] = _Result(
+                trace.finished, node, scored_text.of_result(trace, node)
+            )
+        return known.scored_text
 
-    def _join(self, renditions: list[Rendition]) -> tuple[str, list[int]]:
+    def _join(self, scored_texts: list[ScoredText]) -> tuple[str, list[int]]:
         parts, starts, position = [], [], 0
-        for index, (sentence, each) in enumerate(zip(self._session.sentences, renditions, strict=True)):
+        for index, (sentence, each) in enumerate(zip(self._session.sentences, scored_texts, strict=True)):
             before = separator(sentence.segment, index, self._session.legs[self._role].target)
             parts.append(before + each.text + sentence.segment.after)
             starts.append(position + len(before))

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from PySide6.QtCore import QTimer
 
 from beamscope.engine.tracefile import Role
-from beamscope.gui.inspection import rendition
+from beamscope.gui.inspection import scored_text
 from beamscope.gui.inspection.doubt import doubt_mark
 from beamscope.gui.inspection.inspection import Inspection, Side
-from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, LegPane, flag_marks, lit_marks
-from beamscope.gui.inspection.rendition import Rendition
+from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, LegPane, flag_marks, highlight_marks
+from beamscope.gui.inspection.scored_text import ScoredText
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark
@@ -19,7 +19,7 @@ class PivotPane(LegPane):
     def __init__(self, session: Session, inspection: Inspection) -> None:
         super().__init__("Pivot text", Role.FIRST_LEG, session, inspection)
         self.title.setText("Via")
-        self._shown = Rendition("")
+        self._shown = ScoredText("")
         self._updating = False
         self.revert = Action(self, "Go back to the model's text", self._revert, picture="undo")
         self.heading.addWidget(ActionButton(self.revert))
@@ -27,7 +27,7 @@ class PivotPane(LegPane):
         self._pause.timeout.connect(lambda: session.translate(session.text))
         self.editor.textChanged.connect(self._edited)
         self.editor.pointed.connect(lambda position: inspection.hover(self._side, position))
-        inspection.lit_changed.connect(self.mark)
+        inspection.highlight_changed.connect(self.mark)
 
     def refresh(self) -> None:
         session, inspection = self._session, self._inspection
@@ -37,14 +37,14 @@ class PivotPane(LegPane):
         trace = sentence.traces.get(self.role) if sentence else None
         edited = session.choices.edited(sentence, session.via) if sentence else None
         if edited is not None or trace is None:
-            self._shown = Rendition(edited or "")
+            self._shown = ScoredText(edited or "")
         elif self.is_inspected and inspection.branch:
-            self._shown = inspection.rendition
+            self._shown = inspection.scored_text
         elif trace.finished:
-            self._shown = rendition.of_result(trace, session.choices.picked(trace))
+            self._shown = scored_text.of_result(trace, session.choices.picked(trace))
         else:
-            self._shown = Rendition("…")
-        part = f"sentence {session.index + 1}" * (len(session.sentences) > 1)
+            self._shown = ScoredText("…")
+        part = f"sentence {session.index + 1}" if len(session.sentences) > 1 else ""
         self.remark.setText(
             ", ".join(filter(None, [part, "editable" if edited is None else "edited by you"]))
         )
@@ -73,12 +73,12 @@ class PivotPane(LegPane):
             yield from flag_marks((span for flag in flags for span in flag.target_spans), 0)
         trace, branch = self._inspection.trace, self._inspection.branch
         if trace and branch and self.editor.text == (branch.text if self.is_inspected else trace.source):
-            yield from lit_marks(getattr(self._inspection.lit, self._side), 0)
+            yield from highlight_marks(getattr(self._inspection.highlight, self._side), 0)
 
     def _edited(self) -> None:
         session = self._session
         if not self._updating and session.sentences and self.editor.text != self._shown.text:
-            self._shown = Rendition(self.editor.text)
+            self._shown = ScoredText(self.editor.text)
             session.choices.edit(session.sentences[session.index], session.via, self.editor.text)
             self._pause.start()
             self.mark()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from beamscope.engine import languages
 from beamscope.engine.events import Flag
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, Pane, flag_marks, inspected_mark, lit_marks
+from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, Pane, flag_marks, highlight_marks, inspected_mark
 from beamscope.gui.session.plan import Sentence
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -38,7 +38,7 @@ class SourcePane(Pane):
         self.editor.cursorPositionChanged.connect(self._follow_caret)
         self.editor.pointed.connect(self._point)
         self.editor.verticalScrollBar().valueChanged.connect(self.mark)
-        inspection.lit_changed.connect(self.mark)
+        inspection.highlight_changed.connect(self.mark)
 
     @property
     def is_current(self) -> bool:
@@ -56,9 +56,8 @@ class SourcePane(Pane):
         several = len(session.sentences) > 1
         for widget in self._picker:
             widget.setVisible(several)
-        self._count.setText(
-            "Sentence " * (len(session.legs) == 1) + f"{session.index + 1} of {len(session.sentences)}"
-        )
+        place = f"{session.index + 1} of {len(session.sentences)}"
+        self._count.setText(f"Sentence {place}" if len(session.legs) == 1 else place)
         self.previous.setEnabled(session.index > 0)
         self.next.setEnabled(session.index + 1 < len(session.sentences))
         seen = " ".join(trace.started.model_input.split()) if trace and self.is_current else ""
@@ -79,14 +78,14 @@ class SourcePane(Pane):
             spans = (span for flag in self._flags(sentence) for span in flag.source_spans)
             yield from flag_marks(spans, sentence.start)
         if inspected.was_read_by(self._inspection.trace):
-            yield from lit_marks(self._inspection.lit.source, inspected.start)
+            yield from highlight_marks(self._inspection.highlight.source, inspected.start)
 
     def _flags(self, sentence: Sentence) -> tuple[Flag, ...]:
-        """Those of the hypothesis on show, where that translates this sentence."""
+        """A sentence's flags. For the inspected sentence, those of the hypothesis on show."""
         if sentence.reader is None:
             return ()
         is_inspected = sentence.reader is self._inspection.trace
-        flags = self._inspection.rendition.flags if is_inspected else sentence.reader.flags
+        flags = self._inspection.scored_text.flags if is_inspected else sentence.reader.flags
         return self._inspection.undismissed(sentence.segment.text, flags)
 
     def _move(self, by: int) -> None:

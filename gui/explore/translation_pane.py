@@ -12,9 +12,9 @@ from beamscope.engine.tracefile import Role
 from beamscope.gui.explore.flag_list import FlagList
 from beamscope.gui.explore.passage import FIRST_LEG, JoinedTranslation
 from beamscope.gui.inspection.doubt import DoubtKey, doubt_mark
-from beamscope.gui.inspection.inspection import Inspection, Lit
-from beamscope.gui.inspection.pane import LegPane, flag_marks, inspected_mark, lit_marks, shifted
-from beamscope.gui.inspection.rendition import Rendition
+from beamscope.gui.inspection.inspection import Highlight, Inspection
+from beamscope.gui.inspection.pane import LegPane, flag_marks, highlight_marks, inspected_mark, shifted
+from beamscope.gui.inspection.scored_text import ScoredText
 from beamscope.gui.models.library import short_name
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -58,7 +58,7 @@ class TranslationPane(LegPane):
         self.editor.pointed.connect(self._point)
         self.editor.cursorPositionChanged.connect(self._follow_caret)
         self.editor.verticalScrollBar().valueChanged.connect(self.mark)
-        inspection.lit_changed.connect(self.mark)
+        inspection.highlight_changed.connect(self.mark)
 
     @property
     def is_edited(self) -> bool:
@@ -83,11 +83,12 @@ class TranslationPane(LegPane):
         passage.update(inspection if self.is_inspected else None)
         self.copy.setEnabled(passage.is_complete)
         self.flags.show_flags(passage.flags, QSize(self.width(), self.window().height() // 10))
-        self._show_risk(passage.shown[session.index] if passage.shown else Rendition(""))
+        self._show_risk(passage.shown[session.index] if passage.shown else ScoredText(""))
         leg = session.legs[self.role]
         title = _TITLES[self.role].format(languages.name(leg.target))
         self.title.setText("Output" if session.setup.task == "prompt" else title)
-        self.remark.setText(self._remark() or short_name(leg.model) * (self.role is not Role.TRANSLATION))
+        model = "" if self.role is Role.TRANSLATION else short_name(leg.model)
+        self.remark.setText(self._remark() or model)
         is_done = any(trace and trace.finished for trace in passage.traces) and inspection.is_final
         self.editor.setPlaceholderText("The output is empty." if is_done else "The translation appears here.")
         self._render(passage.text)
@@ -121,7 +122,7 @@ class TranslationPane(LegPane):
         reading = flags.TextSelectableByMouse | flags.TextSelectableByKeyboard
         self.editor.setTextInteractionFlags(reading | flags.TextEditable if allowed else reading)
 
-    def _show_risk(self, shown: Rendition) -> None:
+    def _show_risk(self, shown: ScoredText) -> None:
         leg = self._session.legs[self.role]
         is_calibrated = shown.is_calibrated if shown.words else is_measured(leg.model, leg.source, leg.target)
         is_wide = self.width() > self._key.sizeHint().width() * 3.3
@@ -136,10 +137,10 @@ class TranslationPane(LegPane):
 
     def _show_flag(self, index: int, flag: Flag) -> None:
         self._session.inspect(index, self.role)
-        self._inspection.light(Lit(flag.source_spans, flag.target_spans))
+        self._inspection.set_highlight(Highlight(flag.source_spans, flag.target_spans))
 
     def _dismiss(self, index: int, flag: Flag) -> None:
-        """One that is shown for the first leg goes from that leg's text too."""
+        """Dismiss a flag. One that comes from a pivot's first leg is dismissed there too."""
         own = Flag(flag.kind, flag.message.removeprefix(FIRST_LEG))
         self._inspection.dismiss(self._session.sentences[index].segment.text, flag, own)
 
@@ -184,7 +185,7 @@ class TranslationPane(LegPane):
                 yield Mark(
                     shifted(span, start), underline=(Underline.SingleUnderline, appearance().colours.selected)
                 )
-            yield from lit_marks(inspection.lit.target, start)
+            yield from highlight_marks(inspection.highlight.target, start)
 
     def _point(self, position: int | None) -> None:
         if position is None or not self.is_inspected:

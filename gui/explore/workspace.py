@@ -116,7 +116,7 @@ class Explore(QMainWindow):
         self.manager.open_for(*(pair or (leg.source, leg.target)))
 
     def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
-        """The text that it replaces is one Undo away."""
+        """Show finished searches without running the model. Undo brings back the text that they replace."""
         self.session.show_recording(name, entries, preload=preload)
         self.source.editor.replace_text(self.session.text)
 
@@ -126,7 +126,7 @@ class Explore(QMainWindow):
         self.source.editor.replace_text(self.session.text)
 
     def show_task(self, task: Task, reference: str = "") -> None:
-        """Run another workspace's search, on its segment unsplit, and ask why not the reference."""
+        """Run another workspace's search with its text as one segment, and score `reference` beside it."""
         session, model = self.session, task.model
         decoding = Steer().applied(task.decoding, "")
         session.setup = replace(

@@ -24,7 +24,7 @@ class Drawing:
 
 
 def views_in(widget: QWidget) -> list[QWidget]:
-    """Raises the reason that a view gives for being empty."""
+    """The views that a widget shows, from top to bottom. An empty view is an error that gives its reason."""
     if stand_in := getattr(widget, "stand_in", None):
         widget = stand_in()
     if isinstance(widget, Canvas | pg.GraphicsView):

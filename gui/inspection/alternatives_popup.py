@@ -84,10 +84,10 @@ class AlternativesPopup(QFrame):
         self.rows.clear()
         for each in alternatives:
             skip = each.preview.rfind(" ", 0, max(each.span[0] - _CONTEXT, 0)) + 1
-            preview = "…" * bool(skip) + " ".join(each.preview[skip:].split()) + "…" * (not each.is_complete)
-            item = QTreeWidgetItem(
-                self.rows, [each.word + " ✓" * (each.word == self._word), percent(each.log_prob), preview]
-            )
+            before, after = "…" if skip else "", "" if each.is_complete else "…"
+            preview = before + " ".join(each.preview[skip:].split()) + after
+            word = f"{each.word} ✓" if each.word == self._word else each.word
+            item = QTreeWidgetItem(self.rows, [word, percent(each.log_prob), preview])
             item.setFont(0, scaled(self.font(), 1.0, bold=True))
             item.setTextAlignment(1, Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
             item.setForeground(2, QColor(colours.muted))

@@ -24,7 +24,7 @@ class AttentionCanvas(Canvas):
         self.caption = ""
         self.zoom = 1.0
         self._followed: object = None
-        inspection.lit_changed.connect(self.viewport().update)
+        inspection.highlight_changed.connect(self.viewport().update)
 
     def display(self, attention: AttentionMap | None, caption: str) -> None:
         """Without a map, the caption says why."""
@@ -71,8 +71,8 @@ class AttentionCanvas(Canvas):
         kind = self.map.kind if self.map else Kind.SOURCE
         return "source" if kind is Kind.ENCODER else "target", "target" if kind is Kind.DECODER else "source"
 
-    def is_lit(self, unit: TokenGroup, side: Side) -> bool:
-        return self.inspection.lit.touches(side, unit.span)
+    def is_highlighted(self, unit: TokenGroup, side: Side) -> bool:
+        return self.inspection.highlight.touches(side, unit.span)
 
     def point_at(self, row: TokenGroup | None, column: TokenGroup | None) -> None:
         unit, side = (row, self.sides()[0]) if row else (column, self.sides()[1])

@@ -143,7 +143,7 @@ class AttentionHeatmap(AttentionCanvas):
 
     def _style(self, painter: QPainter, unit: TokenGroup, side: Side) -> str:
         """Set the label's font, and return its colour."""
-        lit, font = self.is_lit(unit, side), scaled(self._font, 1)
+        lit, font = self.is_highlighted(unit, side), scaled(self._font, 1)
         font.setUnderline(lit)
         painter.setFont(font)
         return self.colours.accent if lit else self.colours.text if unit.span else self.colours.muted

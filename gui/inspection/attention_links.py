@@ -104,8 +104,8 @@ class AttentionLinks(AttentionCanvas):
         in_view = [
             np.array([left < box.center().x() < right for box in boxes]) for boxes in (self.bottom, self.top)
         ]
-        lit_rows = np.array([self.is_lit(unit, rows_side) for unit in attention.rows])
-        lit_columns = np.array([self.is_lit(unit, columns_side) for unit in attention.columns])
+        lit_rows = np.array([self.is_highlighted(unit, rows_side) for unit in attention.rows])
+        lit_columns = np.array([self.is_highlighted(unit, columns_side) for unit in attention.columns])
         lit = (
             lit_rows[:, None] & lit_columns
             if rows_side != columns_side
@@ -137,7 +137,7 @@ class AttentionLinks(AttentionCanvas):
         for index, (unit, box) in enumerate(zip(units, boxes, strict=True)):
             if not box.intersects(visible):
                 continue
-            lit = self.is_lit(unit, side)
+            lit = self.is_highlighted(unit, side)
             if lit or index == focused:
                 painter.setPen(NO_PEN)
                 painter.setBrush(QColor(colours.accent) if lit else colours.tint(colours.selected, 0.16))

@@ -45,7 +45,7 @@ class ConfidenceView(Plot, Panel):
         self.setYRange(0, 1.06, padding=0)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._look: object = None
-        inspection.lit_changed.connect(self.viewport().update)
+        inspection.highlight_changed.connect(self.viewport().update)
 
     def refresh(self) -> None:
         inspection, colours = self._inspection, appearance().colours
@@ -58,7 +58,7 @@ class ConfidenceView(Plot, Panel):
             log_probs = [branch.log_prob(unit) for unit in self.units]
             entropies = [branch.entropy(unit) for unit in self.units]
             self.entropy_scale = max(2, 2 * math.ceil(max(entropies) / 2))
-            tints = {mark.span: mark.fill for mark in map(doubt_mark, inspection.rendition.words) if mark}
+            tints = {mark.span: mark.fill for mark in map(doubt_mark, inspection.scored_text.words) if mark}
             self._tinted = bool(tints)
             fills = [
                 tints.get(unit.span or (0, 0)) or colours.tint(colours.accent, 0.4) for unit in self.units
@@ -87,7 +87,7 @@ class ConfidenceView(Plot, Panel):
     def annotate(self, painter: QPainter, area: QRectF) -> None:
         muted, top = appearance().colours.muted, QRectF(6, 0, area.width() - 12, self.em)
         painter.setFont(scaled(self.font(), 0.85))
-        tints = "; orange marks a doubtful word" * (self._tinted and top.width() > self.em * 24)
+        tints = "; orange marks a doubtful word" if self._tinted and top.width() > self.em * 24 else ""
         write(painter, top, f"Bars: probability{tints}", muted, LEFT)
         write(painter, top, "Line: entropy, nats", muted, RIGHT)
         self._draw_labels(painter)
@@ -97,11 +97,12 @@ class ConfidenceView(Plot, Panel):
             return ""
         unit = self.units[index]
         log_prob, several = self._branch.log_prob(unit), len(unit.tokens) > 1
-        return tooltip(
-            unit.label,
-            f"Probability {percent(log_prob)}" + f", the product of its {len(unit.tokens)} tokens" * several,
-            f"Entropy {number(self._branch.entropy(unit))} nats" + " at its most uncertain token" * several,
-        )
+        probability = f"Probability {percent(log_prob)}"
+        entropy = f"Entropy {number(self._branch.entropy(unit))} nats"
+        if several:
+            probability += f", the product of its {len(unit.tokens)} tokens"
+            entropy += " at its most uncertain token"
+        return tooltip(unit.label, probability, entropy)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         unit = self._unit_at(event.position())
@@ -142,7 +143,7 @@ class ConfidenceView(Plot, Panel):
         for index, unit in enumerate(self.units):
             foot, top = (self.plotItem.vb.mapViewToScene(QPointF(index, y)) for y in (0, 1.06))
             chosen = focus is not None and focus.depth - 1 in unit.tokens
-            lit = self._inspection.lit.touches("target", unit.span)
+            lit = self._inspection.highlight.touches("target", unit.span)
             if chosen or lit:
                 shade = QColor(colours.accent if lit else colours.selected)
                 shade.setAlphaF(0.14)

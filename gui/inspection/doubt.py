@@ -7,7 +7,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.quality.risk_scale import ABOUT_RANKS, WORD_LEVELS, risk_label
-from beamscope.gui.inspection.rendition import Scored
+from beamscope.gui.inspection.scored_text import Scored
 from beamscope.gui.widgets.canvas import write
 from beamscope.gui.widgets.marked_editor import Mark, Underline
 from beamscope.gui.widgets.text import scaled

@@ -6,7 +6,7 @@ from beamscope.gui.inspection.inspection import Inspection
 
 
 def why_empty(inspection: Inspection, invitation: str, *, at_start: bool = True) -> str:
-    """Empty if there is something to draw. With `at_start`, step 0 counts as nothing."""
+    """Why a panel has nothing to draw, or "". With `at_start`, step 0 counts as nothing."""
     trace = inspection.trace
     if trace is None:
         return invitation
@@ -20,7 +20,7 @@ def why_empty(inspection: Inspection, invitation: str, *, at_start: bool = True)
 
 
 def why_no_links(inspection: Inspection) -> str:
-    """Empty if the trace on show has what word links need."""
+    """Why the trace on show has no word links, or "" if it has them."""
     trace = inspection.trace
     if trace is None or not trace.started.source_tokens:
         return ""

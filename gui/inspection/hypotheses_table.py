@@ -129,9 +129,10 @@ def _abridge(text: str, spans: list[Span]) -> _Line:
         skip = shown.rfind(" ", 0, max(min(wanted, len(shown) - _LONGEST_SHOWN), 0)) + 1
         space = shown.find(" ", skip + _LONGEST_SHOWN, skip + _LONGEST_SHOWN + 25)
         stop = space if space > 0 else skip + _LONGEST_SHOWN + 25
-        shift = bool(skip) - skip
+        before, after = "…" if skip else "", "…" if stop < len(shown) else ""
+        shift = len(before) - skip
         marks = [(start + shift, min(end, stop) + shift) for start, end in marks if start < stop]
-        shown = "…" * bool(skip) + shown[skip:stop] + "…" * (stop < len(shown))
+        shown = before + shown[skip:stop] + after
     return _Line(text, shown or "(empty)", marks)
 
 

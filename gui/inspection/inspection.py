@@ -14,14 +14,14 @@ from beamscope.engine.analysis.units import Branch, TokenGroup
 from beamscope.engine.events import ROOT, Fate, Flag, Node, Span
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.trace import Trace
-from beamscope.gui.inspection.rendition import Rendition, of_branch
+from beamscope.gui.inspection.scored_text import ScoredText, of_branch
 
 Side = Literal["source", "target"]
 T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Lit:
+class Highlight:
     """A hovered word and its partners, as spans of the source and of the hypothesis on show."""
 
     source: tuple[Span, ...] = ()
@@ -33,7 +33,7 @@ class Lit:
 
 class Inspection(QObject):
     changed = Signal()
-    lit_changed = Signal()
+    highlight_changed = Signal()
     picked = Signal(object, int)  # The user chose a trace's finished hypothesis, by its node.
 
     def __init__(self, parent: QObject) -> None:
@@ -43,7 +43,7 @@ class Inspection(QObject):
         self.raw = False  # Whether hovering follows raw attention in place of word links.
         self.layer: int | None = None
         self.head: int | None = None
-        self.lit = Lit()
+        self.highlight = Highlight()
         self._cursor: int | None = None  # None follows the search as it grows.
         self.chosen: int | None = None
         self._focus: int | None = None
@@ -99,9 +99,11 @@ class Inspection(QObject):
         return self._once(Kind.LINKS, lambda: link_words(evidence_of(branch))) if branch else None
 
     @property
-    def rendition(self) -> Rendition:
+    def scored_text(self) -> ScoredText:
         branch = self.branch
-        return self._once("rendition", lambda: of_branch(branch, self.subwords)) if branch else Rendition("")
+        return (
+            self._once("scored_text", lambda: of_branch(branch, self.subwords)) if branch else ScoredText("")
+        )
 
     def show(self, trace: Trace | None, chosen: int | None = None) -> None:
         """Show a trace, or take note that the one on show has grown."""
@@ -169,7 +171,7 @@ class Inspection(QObject):
 
     def hover(self, side: Side, position: int | None) -> None:
         """Light up the word at a character position, and the words that it is linked to."""
-        lit = Lit()
+        highlight = Highlight()
         kind = Kind.SOURCE if self.raw or self.word_links() is None else Kind.LINKS
         if position is not None and (links := self.attention(kind)):
             units, others = (links.columns, links.rows) if side == "source" else (links.rows, links.columns)
@@ -179,8 +181,8 @@ class Inspection(QObject):
             if hits:
                 partners = (links.partners_of_column if side == "source" else links.partners_of_row)(hits[-1])
                 own, theirs = _spans([units[hits[-1]]]), _spans([others[index] for index in partners])
-                lit = Lit(own, theirs) if side == "source" else Lit(theirs, own)
-        self.light(lit)
+                highlight = Highlight(own, theirs) if side == "source" else Highlight(theirs, own)
+        self.set_highlight(highlight)
 
     def dismiss(self, sentence: str, *flags: Flag) -> None:
         """Set flags of a source sentence aside, for as long as the window is open."""
@@ -190,10 +192,10 @@ class Inspection(QObject):
     def undismissed(self, sentence: str, flags: Iterable[Flag]) -> tuple[Flag, ...]:
         return undismissed(flags, self._dismissed.get(sentence, ()))
 
-    def light(self, lit: Lit) -> None:
-        if lit != self.lit:
-            self.lit = lit
-            self.lit_changed.emit()
+    def set_highlight(self, highlight: Highlight) -> None:
+        if highlight != self.highlight:
+            self.highlight = highlight
+            self.highlight_changed.emit()
 
     def _branch(self) -> Branch | None:
         if self.trace is None:
@@ -224,7 +226,7 @@ class Inspection(QObject):
 
     def _change(self) -> None:
         self._derived.clear()
-        self.lit = Lit()
+        self.highlight = Highlight()
         self.changed.emit()
 
 

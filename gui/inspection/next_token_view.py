@@ -181,7 +181,7 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
 
 
 def _log(mass: float) -> float:
-    """Of a remainder, which is lost in rounding below a millionth."""
+    """The log of the remaining probability mass. Less than a millionth is lost in rounding."""
     return math.log(mass) if mass > 1e-6 else -math.inf
 
 
@@ -190,10 +190,14 @@ def _filters(trace: Trace, expansion: Expansion) -> str:
         return ""
     decoding = trace.signature.decoding
     names = [
-        *(each.removed_by for each in expansion.candidates if each.removed_by not in ("", "top-k", "top-p")),
-        *["repetition penalty"] * (decoding.repetition_penalty not in (None, 1.0)),
-        *[f"temperature {decoding.temperature}"] * (decoding.temperature not in (None, 1.0)),
-        *[f"top-k {decoding.top_k}"] * (decoding.top_k is not None),
-        *[f"top-p {decoding.top_p}"] * (decoding.top_p is not None),
+        each.removed_by for each in expansion.candidates if each.removed_by not in ("", "top-k", "top-p")
     ]
+    if decoding.repetition_penalty not in (None, 1.0):
+        names.append("repetition penalty")
+    if decoding.temperature not in (None, 1.0):
+        names.append(f"temperature {decoding.temperature}")
+    if decoding.top_k is not None:
+        names.append(f"top-k {decoding.top_k}")
+    if decoding.top_p is not None:
+        names.append(f"top-p {decoding.top_p}")
     return ", ".join(dict.fromkeys(names)) or "filters"

@@ -83,7 +83,7 @@ def shifted(span: Span, by: int) -> Span:
     return span[0] + by, span[1] + by
 
 
-def lit_marks(spans: Iterable[Span], start: int) -> Iterator[Mark]:
+def highlight_marks(spans: Iterable[Span], start: int) -> Iterator[Mark]:
     colours = appearance().colours
     return (
         Mark(shifted(span, start), colours.tint(colours.accent, 1.0), colours.on_accent) for span in spans

@@ -30,7 +30,7 @@ class TreePainter:
         self.as_dots = layout.pitch < em * 0.9 or layout.stretch < 0.62
         # Lines grow with large text, or a projector would lose them. Hairlines are much quicker to draw.
         self._weight = 1.0 if self.as_dots else max(em * size / 22, 1.0)
-        self._hairline = self._weight * (self._weight > 1.2)
+        self._hairline = self._weight if self._weight > 1.2 else 0.0
         self._two_lines = layout.pitch >= em * size * 1.74
         self._height = min(layout.pitch - 2.5, em * size * (1.9 if self._two_lines else 1.3))
         self._font, self._small = scaled(font, size), scaled(font, size * (0.78 if self._two_lines else 0.88))

@@ -286,12 +286,12 @@ def _describe(branch: Branch) -> str:
     }[node.fate]
     unit = "depth" if branch.trace.signature.decoding.strategy == "exact" else "step"
     changed = abs(node.filtered_log_prob - node.log_prob) > 1e-4
+    filtered = f", or {percent(node.filtered_log_prob)} after filters" if changed else ""
     return tooltip(
-        "…" * (len(branch.text) > 60) + branch.text[-60:] or "(empty)",
+        f"…{branch.text[-60:]}" if len(branch.text) > 60 else branch.text or "(empty)",
         f"{fate}, at {unit} {node.depth}",
         node.note,
-        f"This token: {percent(node.log_prob)}"
-        + f", or {percent(node.filtered_log_prob)} after filters" * changed,
+        f"This token: {percent(node.log_prob)}{filtered}",
         f"Log-probability of the path: {number(node.total_log_prob, 3)}",
         f"{'Final' if node.fate is Fate.FINISHED else 'Running'} score: {number(node.score, 3)}",
     )

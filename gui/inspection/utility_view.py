@@ -50,7 +50,7 @@ class UtilityView(Canvas):
             count = self.utilities.counts[row]
             label = (
                 f"{row + 1}  "
-                + f"×{count}  " * (count > 1)
+                + (f"×{count}  " if count > 1 else "")
                 + (" ".join(hypothesis.text.split()) or "(empty)")
             )
             write(painter, QRectF(6, line.top(), self._left - 10, line.height()), label, colours.text, LEFT)

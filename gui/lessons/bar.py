@@ -53,7 +53,7 @@ class LessonBar(QFrame):
         self.refresh()
 
     def tell(self, news: str) -> None:
-        """What the status bar says for a moment, since a presentation hides that."""
+        """Show a passing message of the status bar, which a presentation hides."""
         self._news, self._news_of = news, self._origin()
         self.refresh()
 
@@ -95,7 +95,7 @@ class LessonBar(QFrame):
         if self._player.exhibit:
             return ""
         if session.trace is None:
-            return "Loading the model…" * (session.busy and bool(session.loading or not session.info))
+            return "Loading the model…" if session.busy and (session.loading or not session.info) else ""
         return ("Recorded: " if session.recording else "Live: ") + _settings(session.trace.signature)
 
     def _turn(self, by: int) -> None:
@@ -121,7 +121,7 @@ def _settings(signature: Signature) -> str:
     """Such as "beam width 4, t5-small". It is brief, since large text leaves it few letters."""
     strategy = signature.decoding.strategy
     parts = [
-        f"{'beam ' * (name == 'beams')}{OPTIONS[name].label.lower()} {value:g}"
+        f"{'beam ' if name == 'beams' else ''}{OPTIONS[name].label.lower()} {value:g}"
         for name, value in given_options(signature.decoding).items()
         if name in _TELLING and value != _TELLING[name]
     ]

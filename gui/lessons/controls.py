@@ -52,6 +52,6 @@ class PresenterControls(QWidget):
         self.menus.popup(self._opener.mapToGlobal(self._opener.rect().bottomLeft()))
 
     def _list_menus(self) -> None:
-        """On first use, since the menu bar is filled after this is made."""
+        """Copy the window's menus on first use, since the menu bar is filled after this is made."""
         if self.menus.isEmpty():
             self.menus.addActions(self._window.menuBar().actions())

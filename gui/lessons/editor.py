@@ -62,7 +62,7 @@ class LessonEditor(QDialog):
         bring_to_front(self)
 
     def edit(self, lesson: Lesson, path: Path | None = None, row: int = 0) -> None:
-        """Take up another lesson in place of this one."""
+        """Edit another lesson in place of this one."""
         if lesson is self.lesson or self.may_discard():
             if lesson is not self.lesson:
                 self._saved, self.path = lesson, path
@@ -71,7 +71,7 @@ class LessonEditor(QDialog):
             self.bring_up()
 
     def add_page(self) -> None:
-        """After the chosen page."""
+        """Add the view on show as a page, after the chosen one."""
         self.bring_up()
         try:
             page, entries = self._player.as_shown()
@@ -102,7 +102,7 @@ class LessonEditor(QDialog):
         return path is not None and self.save_to(path)
 
     def may_discard(self) -> bool:
-        """Asks, if there is something that is not saved."""
+        """Whether the lesson may be dropped. The user is asked if it has unsaved changes."""
         return not self.isWindowModified() or settled(
             self if self.isVisible() else self.parentWidget(),
             "Save your lesson?",

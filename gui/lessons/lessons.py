@@ -86,14 +86,14 @@ class Lessons(QObject):
 
     def remembered(self, now: Preferences, earlier: Preferences) -> Preferences:
         """The preferences `now`, without what a lesson or a presentation has changed."""
-        if desk := self.player.desk:
-            now = desk.remembered(now, earlier)
+        if saved_work := self.player.saved_work:
+            now = saved_work.remembered(now, earlier)
         if own := self._stage.own:
             now = replace(now, layout=own.layout, inspect=own.inspect)
         return self._presentation.remembered(now)
 
     def may_close(self) -> bool:
-        """Asks, if the user's own lesson is not saved."""
+        """Whether the window may close. The user is asked if their own lesson is not saved."""
         return "editor" not in vars(self) or self.editor.may_discard()
 
     def shut_down(self) -> None:
@@ -103,7 +103,7 @@ class Lessons(QObject):
             self.editor.close()
 
     def _list_shipped(self) -> None:
-        """On first use, since it opens every file."""
+        """Add the shipped lessons to the menu. This opens every file, so it waits until the menu is shown."""
         if self.menu.actions()[0] is not self._first:
             return
         for number, path in enumerate(shipped_lessons(), 1):
@@ -111,7 +111,7 @@ class Lessons(QObject):
                 title = lessonfile.read_title(path)
             except BeamscopeError:
                 title = path.stem  # Choosing it says what is wrong.
-            label = f"{'&' * (number < 10)}{number}. {title.replace('&', '&&')}"
+            label = f"{'&' if number < 10 else ''}{number}. {title.replace('&', '&&')}"
             self.menu.insertAction(self._first, Action(self.menu, label, partial(self.open, path)))
 
     def _ask_to_open(self) -> None:

@@ -8,8 +8,8 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage
 from beamscope.engine.trace import TraceEntry
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.lessons.desk import Desk
 from beamscope.gui.lessons.exhibit import Exhibit
+from beamscope.gui.lessons.saved_work import SavedWork
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
 from beamscope.gui.session.choices import Choices
@@ -17,7 +17,7 @@ from beamscope.gui.session.steers import Steers
 
 
 def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
-    """Imported here, to keep them out of the window's first paint."""
+    """The widget for a kind of page. It is imported here, so that it does not delay the first paint."""
     if kind is Ibm1Page:
         from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
 
@@ -38,7 +38,7 @@ class Player(QObject):
         self._explore, self._stage, self._column = explore, stage, column
         self.lesson: Lesson | None = None
         self.index = 0
-        self.desk: Desk | None = None
+        self.saved_work: SavedWork | None = None
         self.exhibit: Exhibit | None = None
         self._exhibits: dict[type[Page], Exhibit] = {}
 
@@ -52,8 +52,8 @@ class Player(QObject):
         return self.lesson is not None and self.exhibit is None and self._explore.session.recording is None
 
     def start(self, lesson: Lesson, index: int = 0) -> None:
-        if self.desk is None:
-            self.desk = Desk(self._explore)
+        if self.saved_work is None:
+            self.saved_work = SavedWork(self._explore)
             self._stage.borrow(self)
         self.lesson = lesson
         self.turn_to(index)
@@ -84,7 +84,7 @@ class Player(QObject):
         self.changed.emit() if before == after else self.turn_to(index)
 
     def run_again(self) -> None:
-        """From the recording to the model, or back."""
+        """Run the page's search with the model, or go back from that to the page's recording."""
         if self.exhibit and self.page:
             self._display(self.exhibit, self.page, again=True)
         elif self.is_live:
@@ -93,12 +93,12 @@ class Player(QObject):
             self._explore.translate.trigger()
 
     def leave(self) -> None:
-        if self.desk is None:
+        if self.saved_work is None:
             return
-        desk, self.desk, self.lesson = self.desk, None, None
+        saved_work, self.saved_work, self.lesson = self.saved_work, None, None
         self._show_exhibit(TracePage)
         self.shut_down()
-        desk.bring_back()
+        saved_work.restore()
         self.changed.emit()
         self._column.activate()  # The layout is restored at the size that it was saved at.
         self._stage.give_back(self)

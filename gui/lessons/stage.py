@@ -72,7 +72,7 @@ class Stage(QObject):
         self._show(panel, inspect)
 
     def show_toolbar(self, shown: bool) -> None:
-        """During a presentation."""
+        """Show or hide Explore's toolbar during a presentation."""
         self._presents_toolbar = shown
         self._arranged()
 

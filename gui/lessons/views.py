@@ -35,7 +35,7 @@ def current_view(explore: Explore) -> View:
 
 
 def show_selection(explore: Explore, view: View) -> None:
-    """The step, hypothesis and token, within the trace that the session inspects."""
+    """Select the view's step, hypothesis and token in the trace that the session inspects."""
     inspection = explore.inspection
     inspection.show(None)
     inspection.show(explore.session.trace)
@@ -48,7 +48,7 @@ def show_selection(explore: Explore, view: View) -> None:
 
 
 def show_switches(explore: Explore, view: View) -> None:
-    """How the panels draw, whatever the trace."""
+    """Apply the view's drawing options, which do not depend on the trace."""
     inspection, tree = explore.inspection, explore.panels.tree
     explore.subwords.setChecked(view.subwords)
     inspection.set_subwords(view.subwords)

@@ -21,7 +21,7 @@ class ModelNotice(Banner):
         self._library.downloads.failed.connect(self._download_failed)
 
     def offer_better_model(self) -> None:
-        """If Explore translates with t5-small for want of another model, and the offer is due."""
+        """Offer a better model, if Explore uses t5-small for want of one and the offer is due."""
         setup, inventory = self._explore.session.setup, self._library.inventory
         if setup.model != STARTER_MODEL or setup.task != "translate" or setup.via or setup.template:
             return
@@ -33,7 +33,7 @@ class ModelNotice(Banner):
                 self.say(offer_text(better, *pair), {f"Get {short_name(better.name)}": get})
 
     def _get(self, model: str, pair: tuple[str, str]) -> None:
-        """Explore takes the model on, unless it has gone to other languages since the offer."""
+        """Download the model. Explore uses it too, unless its languages have changed since the offer."""
         self.say("")
         setup = self._explore.session.setup
         if (setup.source, setup.target) == pair and not setup.via:
@@ -51,6 +51,6 @@ class ModelNotice(Banner):
             self._announce("", "")
 
     def _download_failed(self, model: str) -> None:
-        """A note that t5-small is used instead has become untrue."""
+        """If t5-small could not be downloaded either, withdraw the note that it is used instead."""
         if model == STARTER_MODEL and not self.buttons:
             self.say("")

@@ -41,7 +41,7 @@ class Exporter(QObject):
         self._offer(caption, dock.content)
 
     def _export_current(self) -> None:
-        """A lesson's exhibit, the panel with the focus, or else the first on show."""
+        """Export a lesson's exhibit, the panel with the focus, or else the first on show."""
         shown = [dock for dock in self._explore.panels.docks if dock.isVisible()]
         focused = QApplication.focusWidget()
         if exhibit := self._player.exhibit:

@@ -44,7 +44,7 @@ class _Reader(QDialog):
 
 
 def show_shortcuts(bar: QMenuBar, further: dict[str, str]) -> None:
-    """Those of the workspace on show, menu by menu, in three columns."""
+    """List the shortcuts of the workspace on show, menu by menu, in three columns."""
     menus = [
         menu for action in bar.actions() if action.isVisible() and isinstance(menu := action.menu(), QMenu)
     ]

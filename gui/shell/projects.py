@@ -53,7 +53,7 @@ class Projects(QObject):
         return cast("Evaluate", self._workspaces.page("Evaluate"))
 
     def open(self, path: Path) -> bool:
-        """False for a trace or a lesson. Document says why it cannot read any other file."""
+        """Open a file in Document or Evaluate, or return False if it is a trace or a lesson."""
         workspaces = self._workspaces
         if not DOCUMENT.matches(path) and (OWN.matches(path) or MANIFEST in member_names(path)):
             return False
@@ -72,7 +72,7 @@ class Projects(QObject):
         return True
 
     def take(self, paths: Sequence[Path]) -> bool:
-        """Dropped files, unless they are Beamscope's own or Explore is on show."""
+        """Give dropped files to the workspace on show. False for Explore, or Beamscope's own files."""
         name = self._workspaces.name
         if name not in self.menus or OWN.matches(paths[0]):
             return False

@@ -23,7 +23,7 @@ class Recent:
         self.entries = headed_by([(workspace, str(path.resolve()))], self.entries)
 
     def of(self, workspace: str | None = None) -> list[Path]:
-        """Those that are still there."""
+        """The recent projects of one workspace, or of all, whose files still exist."""
         paths = (Path(name) for owner, name in self.entries if workspace in (None, owner))
         return list(filter(os.path.isfile, paths))  # Unlike Path's, it never raises.
 

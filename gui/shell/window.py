@@ -256,7 +256,7 @@ class Window(QMainWindow):
             self._show_status()
 
     def _download_failed(self, model: str, message: str) -> None:
-        """For a download that neither a workspace nor an open model manager was waiting for."""
+        """Report a failed download, unless a workspace or the open model manager reports it."""
         if model in self.library.downloads.defaults:
             return
         problem = self.explore.session.problem
@@ -278,7 +278,7 @@ class Window(QMainWindow):
 
 
 def _stack(parent: QWidget, *widgets: QWidget) -> QVBoxLayout:
-    """The last one takes the spare height."""
+    """Lay widgets out in a column, in which the last takes the spare height."""
     column = QVBoxLayout(parent)
     column.setContentsMargins(0, 0, 0, 0)
     column.setSpacing(0)

@@ -54,5 +54,5 @@ class Workspaces(QStackedWidget):
         self.switched.emit()
 
     def minimumSizeHint(self) -> QSize:
-        """A workspace out of sight must not hold the window open."""
+        """That of the workspace on show, so that a hidden one does not stop the window from shrinking."""
         return (self.currentWidget() or self.bar).minimumSizeHint()

@@ -125,7 +125,7 @@ def test_word_links_are_the_default_and_raw_attention_is_one_click_away(app):
     panel = app.panels.attention
     assert panel.links.caption.startswith("Word links")
     app.inspection.hover("source", LETTER.index("read"))
-    assert [trace.best.text[slice(*span)] for span in app.inspection.lit.target] == ["gelesen"]
+    assert [trace.best.text[slice(*span)] for span in app.inspection.highlight.target] == ["gelesen"]
     app.click(panel.controls[-1])
     app.settle()
     assert panel.links.caption.startswith("Raw cross-attention")
@@ -139,7 +139,7 @@ def test_the_translation_shows_its_risks_and_a_flag_lights_its_words(app):
     assert f"Risk {word.risk:.0%}" in app.target.describe(word.span[0])
     trace = app.translate("Loading…")
     pane.flags.list.activated.emit(pane.flags.list.model().index(0, 0))
-    assert [trace.source[slice(*span)] for span in app.inspection.lit.source] == ["Loading"]
+    assert [trace.source[slice(*span)] for span in app.inspection.highlight.source] == ["Loading"]
 
 
 def test_markup_stays_text(app):

@@ -23,7 +23,7 @@ class Scored:
 
 
 @dataclass(frozen=True)
-class Rendition:
+class ScoredText:
     text: str
     words: tuple[Scored, ...] = ()
     flags: tuple[Flag, ...] = ()
@@ -31,23 +31,23 @@ class Rendition:
     is_calibrated: bool = False
 
 
-def of_result(trace: Trace, chosen: int | None) -> Rendition:
+def of_result(trace: Trace, chosen: int | None) -> ScoredText:
     """A finished search's best hypothesis, or the alternative that ends at a chosen node."""
     return _of_best(trace) if chosen is None else of_branch(Branch(trace, chosen), subwords=False)
 
 
-def _of_best(trace: Trace) -> Rendition:
-    """Needs no recorded search."""
+def _of_best(trace: Trace) -> ScoredText:
+    """The best hypothesis, from the result alone, so the trace need not have recorded its steps."""
     if review := _review_of_best(trace):
         words = tuple(map(Scored.of, review.words))
-        return Rendition(trace.best.text, words, trace.flags, review.risk, review.is_calibrated)
+        return ScoredText(trace.best.text, words, trace.flags, review.risk, review.is_calibrated)
     tokens = trace.best.tokens
     grouped = group_words(trace.best.text, [token.span for token in tokens])
     scored = (Scored(word.span, sum(tokens[index].log_prob for index in word.tokens)) for word in grouped)
-    return Rendition(trace.best.text, tuple(scored), trace.flags)
+    return ScoredText(trace.best.text, tuple(scored), trace.flags)
 
 
-def of_branch(branch: Branch, subwords: bool) -> Rendition:
+def of_branch(branch: Branch, subwords: bool) -> ScoredText:
     trace = branch.trace
     if trace.finished and not trace.steps:
         return _of_best(trace)
@@ -68,7 +68,7 @@ def of_branch(branch: Branch, subwords: bool) -> Rendition:
         words = tuple(
             Scored(unit.span, branch.log_prob(unit)) for unit in branch.units(subwords) if unit.span
         )
-    return Rendition(branch.text, words, flags, risk, bool(review and review.is_calibrated))
+    return ScoredText(branch.text, words, flags, risk, bool(review and review.is_calibrated))
 
 
 def _review_of_best(trace: Trace) -> Review | None:

@@ -8,7 +8,7 @@ from beamscope.gui.lessons.views import current_view, show_selection, show_switc
 from beamscope.gui.session.preferences import Preferences
 
 
-class Desk:
+class SavedWork:
     def __init__(self, explore: Explore) -> None:
         self._explore = explore
         session = explore.session
@@ -23,7 +23,7 @@ class Desk:
         """The preferences as they would be without the lesson."""
         return replace(with_work(now, self._work or earlier), subwords=self._view.subwords)
 
-    def bring_back(self) -> None:
+    def restore(self) -> None:
         explore, session, view = self._explore, self._explore.session, self._view
         session.setup, session.choices, session.steers = self._setup, self._choices, self._steers
         session.sentences, session.recording = [], None  # Or the page's steering would be carried over.
