@@ -7,7 +7,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import regex
 
 from beamscope.cli import options
@@ -24,12 +23,10 @@ from beamscope.engine.evaluation.measures import (
     ScoredSegment,
     Scorer,
     Settings,
-    Tally,
     columns_for,
 )
 from beamscope.engine.evaluation.records import METRICS
-from beamscope.engine.evaluation.scorers import BATCH, scorer_for
-from beamscope.engine.evaluation.significance import summarise
+from beamscope.engine.evaluation.scorers import score_corpus, scorer_for
 from beamscope.engine.evaluation.tables import FORMS, corpus_table
 from beamscope.engine.models.installing import locate
 from beamscope.engine.registry.info import DEVICES
@@ -146,19 +143,9 @@ def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: S
 
 
 def _column(metric: str, scorer: Scorer, rows: list[list[ScoredSegment]]) -> MetricColumn:
-    rows = [row for row in rows if row[0].references]
-    if not rows:
-        raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
-    statistics = []
-    with counting_bar(len(rows)) as bar:
+    with counting_bar(sum(bool(row[0].references) for row in rows)) as bar:
         bar.set_description(TITLES[metric])
-        for start in range(0, len(rows), BATCH):
-            batch = rows[start : start + BATCH]
-            statistics += scorer.statistics([segment for row in batch for segment in row])
-            bar.update(len(batch))
-    table = np.array(statistics).reshape(len(rows), len(rows[0]), -1)  # [segments, systems, statistics]
-    tallies = {system: Tally(np.ones(len(rows), bool), table[:, system]) for system in range(len(rows[0]))}
-    return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0])
+        return score_corpus(metric, scorer, rows, bar.update)
 
 
 def _report(column: MetricColumn, system: int) -> dict[str, object]:

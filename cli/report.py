@@ -1,13 +1,13 @@
 """A Trace, or a document's row, as the JSON object of the public interface."""
 
 import json
-import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from beamscope.engine.document.rows import Row
 from beamscope.engine.events import Span, Stop
+from beamscope.engine.inference.pivoting import Quality, joined
 from beamscope.engine.text.tagged import TAG, Code, Tag, to_tagged
 from beamscope.engine.trace import Trace
 
@@ -24,14 +24,9 @@ def report(legs: Sequence[Trace]) -> dict[str, Any]:
     first, last = _leg(legs[0]), _leg(legs[-1])
     if len(legs) == 1:
         return last
-    flags = [flag | {"target_spans": ()} for flag in first["flags"]]
-    flags += [flag | {"source_spans": ()} for flag in last["flags"]]
     via = {"language": legs[0].started.target_language} | first
-    words = [word | {"sources": ()} for word in last["words"]]
-    risks = [leg["risk"] for leg in (first, last) if leg["risk"] is not None]
-    risk = 1 - math.prod(1 - each for each in risks) if risks else None
-    whole = {"source": first["source"], "stand_ins": first["stand_ins"], "risk": risk, "words": words}
-    return last | whole | {"flags": flags, "via": via}
+    whole = _quality(joined(Quality.of(legs[0]), Quality.of(legs[-1])))
+    return last | whole | {"source": first["source"], "stand_ins": first["stand_ins"], "via": via}
 
 
 def row_report(row: Row, codes: Mapping[int, Code], traces: Sequence[Trace]) -> dict[str, Any]:
@@ -99,7 +94,14 @@ def _leg(trace: Trace) -> dict[str, Any]:
             }
             for hypothesis in trace.hypotheses
         ],
-        "risk": trace.review.risk if trace.review else None,
-        "words": [asdict(word) for word in trace.review.words] if trace.review else [],
-        "flags": [asdict(flag) for flag in trace.flags],
-    } | proof
+        **_quality(Quality.of(trace)),
+        **proof,
+    }
+
+
+def _quality(quality: Quality) -> dict[str, Any]:
+    return {
+        "risk": quality.risk,
+        "words": [asdict(word) for word in quality.words],
+        "flags": [asdict(flag) for flag in quality.flags],
+    }

@@ -1,9 +1,10 @@
-"""Which model translates which leg."""
+"""Loading the models for a route, and downloading the default for a leg that has none."""
 
 import argparse
 import sys
 from collections.abc import Collection
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from beamscope.cli.options import warn
@@ -16,6 +17,7 @@ from beamscope.engine.registry.default import default_model, fallback_note, no_d
 from beamscope.engine.registry.info import ANY_PAIR, STARTER_MODEL
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.registry.manage import survey
+from beamscope.engine.registry.routing import pivot_legs
 from beamscope.engine.registry.upgrade import claim_offer, offer_text
 
 if TYPE_CHECKING:
@@ -40,26 +42,22 @@ def plan_legs(arguments: argparse.Namespace, stops: list[str]) -> list[LoadedLeg
         source, target = stops
         name = arguments.model or (STARTER_MODEL if arguments.template else _default(source, target))
         return [LoadedLeg(_load(name, arguments, (source, target)), source, target, arguments.template)]
-    return _pivot(arguments, (stops[0], stops[1]), (stops[1], stops[2]))
+    return _pivot(arguments, stops)
 
 
-def _pivot(arguments: argparse.Namespace, *pairs: tuple[str, str]) -> list[LoadedLeg]:
-    """--model is meant for the first leg and --via-model for the second, but either may do the other."""
-    names = [arguments.model, arguments.via_model]
-    loaded = {
-        name: _load(name, arguments, pair)
-        for name, pair in dict(zip(names, pairs, strict=True)).items()
-        if name
-    }
+def _pivot(arguments: argparse.Namespace, stops: list[str]) -> list[LoadedLeg]:
+    """The named models are loaded first, to learn their languages."""
+    named, template = (arguments.model, arguments.via_model), arguments.template
+    meant_for = dict(zip(named, pairwise(stops), strict=True))
+    loaded = {name: _load(name, arguments, pair) for name, pair in meant_for.items() if name}
     legs = []
-    for pair, preferred in zip(pairs, (names, names[::-1]), strict=True):
-        able = (n for n in preferred if n and loaded[n].info.coverage_with(arguments.template).covers(*pair))
-        name = next(able, None) or (preferred[0] if all(names) else _default(*pair))
-        translator = loaded[name] = loaded.get(name) or _load(name, arguments, pair)
-        legs.append(LoadedLeg(translator, *pair, arguments.template if translator.info.template else None))
-    for name, pair in zip(names, pairs, strict=True):
-        if name and all(leg.translator is not loaded[name] for leg in legs):
-            loaded[name].info.coverage.match(name, *pair)  # Raises: a model that was asked for has no use.
+    for leg in pivot_legs(stops, named, lambda name: loaded[name].info.coverage_with(template), _default):
+        if leg.model not in loaded:
+            loaded[leg.model] = _load(leg.model, arguments, (leg.source, leg.target))
+        translator = loaded[leg.model]
+        legs.append(
+            LoadedLeg(translator, leg.source, leg.target, template if translator.info.template else None)
+        )
     return legs
 
 

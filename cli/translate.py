@@ -3,9 +3,8 @@
 import argparse
 import itertools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -20,6 +19,7 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import FORMATS, TITLES, by_suffix, format_of, require_suffix
+from beamscope.engine.inference.pivoting import translate_route
 from beamscope.engine.storage.atomic import is_same_file, require_writable
 from beamscope.engine.storage.plaintext import STANDARD_INPUT, decode_text, read_file
 from beamscope.engine.text.identify import mismatch_hint, other_language
@@ -134,10 +134,8 @@ def _translate(
     progress: Callable[[int], None],
 ) -> Iterator[tuple[Trace, ...]]:
     """For each segment, a trace per leg."""
-    texts: Iterable[str] = [segment.text for segment in segments]
-    streams = []
-    for leg in legs:
-        translate = partial(
+    translators = [
+        partial(
             leg.translator.translate_many,
             source=leg.source,
             target=leg.target,
@@ -146,19 +144,10 @@ def _translate(
             template=leg.template,
             progress=progress,
         )
-        if leg is not legs[-1]:
-            traces, onward = itertools.tee(
-                translate(texts, decoding=replace(decoding, prefix="", require=(), ban=()))
-            )
-            texts = (trace.best.text for trace in onward)
-        elif decoding.prefix and not arguments.lines:  # A text has one beginning.
-            rest = iter(texts)
-            first = translate(itertools.islice(rest, 1), decoding=decoding)
-            traces = itertools.chain(first, translate(rest, decoding=replace(decoding, prefix="")))
-        else:
-            traces = translate(texts, decoding=decoding)
-        streams.append(traces)
-    return zip(*streams, strict=True)
+        for leg in legs
+    ]
+    texts = [segment.text for segment in segments]
+    return translate_route(translators, texts, decoding, prefix_each=arguments.lines)
 
 
 def _read(arguments: argparse.Namespace) -> tuple[str, bytes]:

@@ -10,10 +10,11 @@ from functools import cache
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.evaluation.project import Project
+from beamscope.engine.registry.routing import Leg
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import ModelChoice, Task
 from beamscope.gui.inspection.pane import TYPING_PAUSE_MS
-from beamscope.gui.session.route import Leg, task_for
+from beamscope.gui.session.route import task_for
 from benchmarks.stress.scene import SENTENCES, Fault, Scene
 
 

@@ -13,7 +13,7 @@ from beamscope.engine.formats.document import STATES, Document, State, Translati
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.segments import split_sentences
-from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault, to_tagged
+from beamscope.engine.text.tagged import TAG, Side, Tag, numbers_in, plain, renumbered, tag_fault, to_tagged
 
 Key: TypeAlias = tuple[int, int]
 
@@ -82,6 +82,13 @@ def file_row(number: int, unit: Unit) -> Row | None:
         return None
     state: State = "confirmed" if unit.is_final or unit.is_locked else "machine"
     return Row(number, 0, unit.source, unit.target, state, "file")
+
+
+def copied_to(row: Row, repeat: Row) -> Row:
+    """A row's translation, in the place and with the tags of one that repeats it."""
+    numbers = dict(zip(numbers_in(row.source), numbers_in(repeat.source), strict=True))
+    target = row.target and renumbered(row.target, numbers)
+    return replace(row, unit=repeat.unit, start=repeat.start, source=repeat.source, target=target)
 
 
 def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:

@@ -15,8 +15,9 @@ from beamscope.engine.document.authorship import kept_words, with_kept
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.memory import Memory, Pair
 from beamscope.engine.document.migration import fitted_rows
+from beamscope.engine.document.pretranslation import exact_match, glossary_flags, order_for, with_draft
 from beamscope.engine.document.project import DocumentProject
-from beamscope.engine.document.rows import Key, Row, TagError
+from beamscope.engine.document.rows import Key, Row, TagError, copied_to
 from beamscope.engine.document.tags.raised import without_citations
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
 from beamscope.engine.errors import BeamscopeError
@@ -24,7 +25,7 @@ from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import Document, State, Unit
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.quality.dismissal import undismissed
-from beamscope.engine.text.tagged import TAG, canonical, numbers_in, renumbered, tag_fault
+from beamscope.engine.text.tagged import TAG, canonical, tag_fault
 
 _UNDOABLE = 1000
 _Change = tuple[list[Row], list[Row]]  # Before and after.
@@ -94,12 +95,7 @@ class Workbench:
         return without_citations(row.source, self.unit(row).codes)
 
     def order(self, row: Row, prefix: str = "") -> Order:
-        codes = self.unit(row).codes
-        used = {number: codes[number] for number in numbers_in(row.source) if number in codes}
-        text = self.wording(row)
-        required, banned = self.glossary.required(text), self.glossary.banned(text)
-        is_literal = rowing.is_literal(self.document, row)
-        return Order(row.source, used, required, prefix, banned, is_literal, self.memory.accented_words)
+        return order_for(self.document, row, self.glossary, self.memory, prefix)
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
@@ -121,8 +117,8 @@ class Workbench:
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
             raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
         others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
-        others = [each for each in others if each.target != _shared(new, each).target]
-        shared = [_shared(replace(new, state="edited") if new.target else new, other) for other in others]
+        others = [each for each in others if each.target != copied_to(new, each).target]
+        shared = [copied_to(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
 
     def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
@@ -130,35 +126,18 @@ class Workbench:
         old: dict[Key, Row] = {}
         new = []
         for row, draft in drafts:
-            made = Row(row.unit, row.start, row.source, flags=draft.flags)  # An empty draft was refused.
-            if draft.target:
-                made = replace(
-                    made,
-                    target=draft.target,
-                    state="machine",
-                    origin=origin,
-                    risk=draft.risk,
-                    words=draft.words,
-                )
-            made = self._checked(made)
+            made = self._checked(with_draft(row, draft, origin))
             for key in self._repeats[self._likeness(row)] - old.keys():
                 if (each := self.row(key)).state == "new" or (origin == "memory" and each.is_raw):
                     old[key] = each
-                    new.append(_shared(made, each))
+                    new.append(copied_to(made, each))
         self._apply(list(old.values()), new)
         return len(new)
 
     def fill_from_memory(self) -> int:
         waiting = {self._likeness(row): row for row in self.rows if row.state == "new" or row.is_raw}.values()
-        return self.take(
-            (
-                (row, Draft(text))
-                for row in waiting
-                if not (self.document.is_ambiguous(self.unit(row)) or rowing.is_literal(self.document, row))
-                and (text := self.memory.exact(row.source, self.unit(row).codes))
-            ),
-            "memory",
-        )
+        matches = ((row, exact_match(self.document, row, self.memory)) for row in waiting)
+        return self.take(((row, Draft(match)) for row, match in matches if match), "memory")
 
     def review(self, row: Row, draft: Draft) -> None:
         """The model's view of a translation, for each row that still has it."""
@@ -171,7 +150,7 @@ class Workbench:
         same = [
             each
             for key in self._repeats[self._likeness(row)]
-            if (each := self.row(key)).target == _shared(seen, each).target
+            if (each := self.row(key)).target == copied_to(seen, each).target
         ]
         self._apply(
             same, [replace(each, risk=seen.risk, words=seen.words).with_flags(seen.flags) for each in same]
@@ -246,13 +225,9 @@ class Workbench:
         if row.target is None:
             return row
         fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
-        flags = (
-            *[Flag("tag", fault)] * bool(fault),
-            *self.glossary.flags(
-                self.wording(row), without_citations(row.target, self.unit(row).codes), row.words
-            ),
-            *(flag for flag in row.flags if flag.kind != "term" and flag.message != fault),
-        )
+        flags = [Flag("tag", fault)] if fault else []
+        flags += glossary_flags(self.document, row, self.glossary)
+        flags += [flag for flag in row.flags if flag.kind != "term" and flag.message != fault]
         return row.with_flags(flags)
 
     def _likeness(self, row: Row) -> object:
@@ -279,10 +254,3 @@ class Workbench:
         for row in new:
             self.rows.insert(bisect_left(self.rows, row.key, key=attrgetter("key")), row)
             self._repeats[self._likeness(row)].add(row.key)
-
-
-def _shared(row: Row, repeat: Row) -> Row:
-    """A row's translation, with the tags of one that repeats it."""
-    numbers = dict(zip(numbers_in(row.source), numbers_in(repeat.source), strict=True))
-    target = row.target and renumbered(row.target, numbers)
-    return replace(row, unit=repeat.unit, start=repeat.start, source=repeat.source, target=target)

@@ -1,12 +1,24 @@
-"""A scorer for each metric's name, and every metric for one sentence."""
+"""A scorer for each metric's name, one metric for a whole corpus, and every metric for one sentence."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+
+import numpy as np
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.bleu import explain_bleu
 from beamscope.engine.evaluation.lexical import Rouge, Sacre
-from beamscope.engine.evaluation.measures import DISTANCES, Examination, ScoredSegment, Scorer, Settings
+from beamscope.engine.evaluation.measures import (
+    DISTANCES,
+    TITLES,
+    Examination,
+    MetricColumn,
+    ScoredSegment,
+    Scorer,
+    Settings,
+    Tally,
+)
+from beamscope.engine.evaluation.significance import summarise
 
 BATCH = 16  # Segments between two reports of progress.
 
@@ -17,6 +29,27 @@ def scorer_for(metric: str, settings: Settings, *, sentence: bool = False) -> Sc
 
         return Distance(metric, settings)
     return Rouge(metric) if metric.startswith("rouge") else Sacre(metric, settings, sentence=sentence)
+
+
+def score_corpus(
+    metric: str, scorer: Scorer, rows: Sequence[Sequence[ScoredSegment]], advance: Callable[[int], object]
+) -> MetricColumn:
+    """Score each system at once, and test it against the first. `CorpusScores` does so for a project.
+
+    A row holds one segment for each system, and is left out if it has no reference. `advance` is told how
+    many more rows are done.
+    """
+    rows = [row for row in rows if row[0].references]
+    if not rows:
+        raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
+    statistics = []
+    for start in range(0, len(rows), BATCH):
+        batch = rows[start : start + BATCH]
+        statistics += scorer.statistics([segment for row in batch for segment in row])
+        advance(len(batch))
+    table = np.array(statistics).reshape(len(rows), len(rows[0]), -1)  # [segments, systems, statistics]
+    tallies = {system: Tally(np.ones(len(rows), bool), table[:, system]) for system in range(len(rows[0]))}
+    return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0])
 
 
 def examine(segment: ScoredSegment, metrics: Sequence[str], settings: Settings) -> Iterator[Examination]:

@@ -1,22 +1,16 @@
-"""Which model translates which leg."""
+"""The legs and searches that Explore's setup calls for, and how a change of one setting moves the others."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from functools import partial
 
 from beamscope.engine.decoding import STRATEGIES, Decoding
-from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.info import NO_PAIR, STARTER_MODEL
+from beamscope.engine.registry.info import NO_PAIR
+from beamscope.engine.registry.routing import Leg, extra_leg, nearest_pair, replacement
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.models.library import Library
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steer
-
-
-@dataclass(frozen=True)
-class Leg:
-    model: str
-    source: str
-    target: str
 
 
 def main_legs(setup: Setup) -> dict[Role, Leg]:
@@ -33,15 +27,12 @@ def all_legs(setup: Setup, library: Library) -> dict[Role, Leg]:
     """With the direct translation and the way back, where they are wanted and a model has them."""
     legs = main_legs(setup)
     in_use = [leg.model for leg in legs.values()]
-    for role, wanted, pair in (
-        (Role.BACK, setup.back and setup.task == "translate", (setup.target, setup.source)),
-        (Role.DIRECT, Role.FIRST_LEG in legs, (setup.source, setup.target)),
-    ):
-        if wanted:
-            made = sorted(library.inventory.covering(*pair), key=lambda name: name not in in_use)
-            loaded = [name for name in in_use if _accepts(library, name, *pair)]
-            if names := made + loaded + library.inventory.accepting(*pair) * (role is Role.BACK):
-                legs[role] = Leg(names[0], *pair)
+    choose = partial(extra_leg, in_use=in_use, inventory=library.inventory, coverage_of=library.coverage)
+    wants_back = setup.back and setup.task == "translate"
+    if wants_back and (back := choose(setup.target, setup.source, any_installed=True)):
+        legs[Role.BACK] = back
+    if Role.FIRST_LEG in legs and (direct := choose(setup.source, setup.target, any_installed=False)):
+        legs[Role.DIRECT] = direct
     return legs
 
 
@@ -77,12 +68,8 @@ def with_suitable_models(setup: Setup, library: Library) -> Setup:
     if setup.task == "prompt" or setup.template:
         return setup
     for role, leg in main_legs(setup).items():
-        pair, coverage = (leg.source, leg.target), library.coverage(leg.model)
-        absent = listed(leg.model) and leg.model != STARTER_MODEL and not library.inventory.has(leg.model)
-        if (absent or (coverage and not coverage.covers(*pair))) and (
-            better := library.inventory.covering(*pair)
-        ):
-            setup = with_model(setup, role, better[0])
+        if better := replacement(leg, library.inventory, library.coverage):
+            setup = with_model(setup, role, better)
     return setup
 
 
@@ -91,15 +78,7 @@ def with_suitable_task(setup: Setup, library: Library) -> Setup:
     coverage = library.coverage(setup.model)
     if coverage == NO_PAIR:
         return replace(setup, task="prompt")
-    if coverage is None or setup.via or setup.task == "prompt" or coverage.covers(setup.source, setup.target):
+    if coverage is None or setup.via or setup.task == "prompt":
         return setup
-    source, target = (
-        next(iter(side)) if side and len(side) == 1 else current
-        for side, current in ((coverage.sources, setup.source), (coverage.targets, setup.target))
-    )
-    return replace(setup, source=source, target=target) if coverage.covers(source, target) else setup
-
-
-def _accepts(library: Library, model: str, source: str, target: str) -> bool:
-    coverage = library.coverage(model)
-    return coverage is not None and coverage.covers(source, target)
+    source, target = nearest_pair(coverage, setup.source, setup.target)
+    return replace(setup, source=source, target=target)

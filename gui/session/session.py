@@ -12,6 +12,7 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.events import Calibration, Capture, Event, Finished, Started, Step
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
+from beamscope.engine.registry.routing import Leg
 from beamscope.engine.text.identify import SAMPLE
 from beamscope.engine.trace import Trace, TraceEntry
 from beamscope.engine.tracefile import Role
@@ -23,7 +24,7 @@ from beamscope.gui.session.choices import Choices
 from beamscope.gui.session.loaded_models import LoadedModels
 from beamscope.gui.session.plan import Sentence, Setup, lay_out, recorded_sentences
 from beamscope.gui.session.problems import LONGEST_TEXT, Kind, Problem, model_problem, refusal
-from beamscope.gui.session.route import Leg, all_legs, main_legs, task_for
+from beamscope.gui.session.route import all_legs, main_legs, task_for
 from beamscope.gui.session.steers import Steer, Steers
 from beamscope.gui.session.store import TraceStore
 from beamscope.gui.tasks.engine_link import Call, EngineLink
