@@ -1,9 +1,14 @@
+import multiprocessing
 import os
 import shutil
+import subprocess
+import threading
 from pathlib import Path
 
 import pytest
 from hypothesis import settings
+
+from tests import leaks
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -14,6 +19,40 @@ def pytest_addoption(parser):
     parser.addoption(
         "--full", action="store_true", help="run the whole jobs and the stress test at full size"
     )
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_thread(request):
+    """tqdm's monitor never ends. A worker's threads end with its process, which is checked."""
+
+    def find():
+        new = set(threading.enumerate()) - before
+        owners = {each: getattr(getattr(each, "_target", None) or each, "__module__", "") for each in new}
+        return [each for each in new if not str(owners[each]).startswith(("tqdm.", "beamscope.engine.worker."))]
+
+    before = set(threading.enumerate())
+    yield
+    leaks.check(request, "thread", find, may_be_ending=True)
+
+
+@pytest.fixture
+def shared_processes():
+    """A function that gives the ids of the processes that a wider fixture owns."""
+    return set
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_process(request, shared_processes):
+    def find():
+        running = [each for each in multiprocessing.active_children() if each not in before]
+        running += [each for each in started if each.poll() is None]
+        return [each for each in running if each.pid not in shared_processes()]
+
+    before, started = multiprocessing.active_children(), []
+    with pytest.MonkeyPatch.context() as patch:
+        leaks.record_instances(patch, subprocess.Popen, started.append)
+        yield
+    leaks.check(request, "process", find, may_be_ending=True)
 
 
 @pytest.fixture(scope="session")

@@ -1,11 +1,17 @@
+import weakref
+
 import pytest
-from PySide6.QtWidgets import QMessageBox
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
+from PySide6.QtWidgets import QApplication, QMessageBox
+from shiboken6 import isValid
 
 from beamscope.engine.worker import starting
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steers
 from beamscope.gui.shell.window import Window
 from beamscope.gui.widgets.theme import appearance
+from beamscope.gui.tasks.engine_link import EngineLink
+from tests import leaks
 from tests.gui.driver import Driver
 
 
@@ -14,6 +20,54 @@ def close(window):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Discard)
         window.close()
+
+
+def delete_discarded():
+    """Qt carries out `deleteLater` only within an event loop."""
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+def root(part):
+    while (parent := QObject.parent(part)) is not None:
+        part = parent
+    return part
+
+
+@pytest.fixture
+def earlier_windows(qapp):
+    """Those on show before the test. They, and their timers and engines, are a wider fixture's to end."""
+    return [each for each in qapp.topLevelWidgets() if each.isVisible()]
+
+
+@pytest.fixture
+def shared_processes(earlier_windows):
+    return lambda: {link.pid for each in earlier_windows if isValid(each) for link in each.findChildren(EngineLink)}
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_timer(request, earlier_windows):
+    """A single shot stops by itself, so only those that repeat count."""
+
+    def find():
+        running = [each for each in timers if isValid(each) and each.isActive() and not each.isSingleShot()]
+        return [(each.parent(), each.interval()) for each in running if root(each) not in earlier_windows]
+
+    timers = weakref.WeakSet()
+    with pytest.MonkeyPatch.context() as patch:
+        leaks.record_instances(patch, QTimer, timers.add)
+        yield
+    delete_discarded()
+    leaks.check(request, "timer", find)
+
+
+@pytest.fixture(autouse=True)
+def no_leaked_window(request, qapp, earlier_windows):
+    def find():
+        shown = [each for each in qapp.topLevelWidgets() if each.isVisible() and each not in earlier_windows]
+        return [each for each in shown if each.windowType() != Qt.WindowType.ToolTip]
+
+    yield
+    leaks.check(request, "window", find)
 
 
 @pytest.fixture(scope="session", autouse=True)
