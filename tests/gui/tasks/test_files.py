@@ -133,3 +133,17 @@ def test_replies_wait_for_the_operation_and_keep_their_order(host, user):
     assert not calls
     between_operations(lambda: calls.append("after"))
     assert calls == ["during", "after"]
+
+
+def test_a_cancelled_opening_leaves_the_open_project_as_it_was(launch, user, bench, tmp_path, monkeypatch):
+    bench.project.close()
+    start_project(other := tmp_path / "other.beamproject", bench.document, tmp_path).project.close()
+    window = launch(bench.project.path).window
+    workspace, pause, real_open = window.projects.document, user(), Workbench.open
+    kept = workspace.bench
+    monkeypatch.setattr(Workbench, "open", lambda path: (real_open(path), pause())[0])
+    workspace.open(other)
+    assert workspace.bench is kept
+    assert not workspace.alert.isVisible()
+    kept.edit(kept.rows[0], "Tür auf.")
+    real_open(other).project.close()
