@@ -28,7 +28,9 @@ def no_leaked_thread(request):
     def find():
         new = set(threading.enumerate()) - before
         owners = {each: getattr(getattr(each, "_target", None) or each, "__module__", "") for each in new}
-        return [each for each in new if not str(owners[each]).startswith(("tqdm.", "beamscope.engine.worker."))]
+        return [
+            each for each in new if not str(owners[each]).startswith(("tqdm.", "beamscope.engine.worker."))
+        ]
 
     before = set(threading.enumerate())
     yield

@@ -9,8 +9,8 @@ from beamscope.engine.worker import starting
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steers
 from beamscope.gui.shell.window import Window
-from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.tasks.engine_link import EngineLink
+from beamscope.gui.widgets.theme import appearance
 from tests import leaks
 from tests.gui.driver import Driver
 
@@ -41,7 +41,9 @@ def earlier_windows(qapp):
 
 @pytest.fixture
 def shared_processes(earlier_windows):
-    return lambda: {link.pid for each in earlier_windows if isValid(each) for link in each.findChildren(EngineLink)}
+    return lambda: {
+        link.pid for each in earlier_windows if isValid(each) for link in each.findChildren(EngineLink)
+    }
 
 
 @pytest.fixture(autouse=True)
