@@ -19,7 +19,8 @@ def test_thread():
     threading.Thread(target=threading.Event().wait, daemon=True).start()
 
 def test_subprocess():  # It ends when this process does.
-    kept.append(subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE))
+    command = [sys.executable, "-c", "import sys; sys.stdin.read()"]
+    kept.append(subprocess.Popen(command, stdin=subprocess.PIPE))
 
 def test_worker():
     multiprocessing.get_context("spawn").Process(target=time.sleep, args=(600,), daemon=True).start()
