@@ -96,9 +96,10 @@ def _run(work: Pretranslation, document: Document, rows: list[Row], *, keeps_bot
         for number, (row, traces) in enumerate(() if arguments.json else filled, 1):
             messages = [message for trace in traces for message in search_warnings(trace)]
             messages += [flag.message for flag in row.flags]
-            messages += ["It is left untranslated."] * (row.state == "new")
+            if row.state == "new":
+                messages.append("It is left untranslated.")
             place = " ".join(document.units[row.unit].place.split())
-            where = f" ({place if len(place) <= 40 else place[:39] + '…'})" * bool(place)
+            where = f" ({place if len(place) <= 40 else place[:39] + '…'})" if place else ""
             for message in messages:
                 options.warn(f"{'line' if arguments.lines else 'segment'} {number}{where}: {message}")
         file.write(document.write(translations(document, [row for row, _ in filled])))
@@ -126,4 +127,4 @@ class _Segments(Document):
             text = " ".join(found.text.splitlines()) if found else segment.text
             parts.append(separator(segment, index, self.file.target) + text + segment.after)
         is_open = bool(parts) and self._ends_line and not parts[-1].endswith(("\n", "\r"))
-        return ("".join(parts) + "\n" * is_open).encode()
+        return ("".join(parts) + ("\n" if is_open else "")).encode()

@@ -65,9 +65,10 @@ def run(arguments: argparse.Namespace) -> int:
     grammar(stops[1])  # Refuses another language before a model is loaded.
     given = read_translations(outputs, cases, encodings.get(outputs)) if outputs else None
     if strays := [str(number) for number, text in enumerate(given or (), 1) if text is None]:
+        more = ", …" if len(strays) > 10 else ""
         options.warn(
             f"Left out of the figures, because the source before ||| is not the item's: {len(strays):,} of "
-            f"the lines of {arguments.translations} ({', '.join(strays[:10])}{', …' * (len(strays) > 10)})."
+            f"the lines of {arguments.translations} ({', '.join(strays[:10])}{more})."
         )
     (leg,) = plan_legs(arguments, stops)
     leg.translator.info.coverage_with(leg.template).match(leg.translator.info.name, *stops)

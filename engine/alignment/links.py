@@ -51,7 +51,7 @@ def chosen_maps(attention: Array, calibration: Calibration) -> Array:
 
 def links_from(maps: Array, evidence: Evidence, calibration: Calibration) -> WordLinks:
     features = link_features(maps, evidence, calibration)
-    chances = probability("link", features) * (features["share"] > FAINTEST)
+    chances = np.where(features["share"] > FAINTEST, probability("link", features), 0.0)
     attention = maps.mean(0) / calibration.mass
     return WordLinks(evidence.source, evidence.target, chances, attention, calibration.threshold)
 

@@ -216,13 +216,13 @@ def _margin(trace: Trace, followed: Followed, shared: int, rejected: Node | None
     return max(needed - own, 0.0)
 
 
-def _graft(trace: Trace, walk: Sequence[Step], shared: Sequence[Node], margin: float | None) -> int:
-    """Returns the id of its last node."""
+def _graft(trace: Trace, steps: Sequence[Step], shared: Sequence[Node], margin: float | None) -> int:
+    """Add the given translation's steps to the trace, after the nodes it shares. Returns the last one's id."""
     parent = shared[-1].id if shared else ROOT
     free = 1 + max(node.id for step in trace.steps for node in step.nodes)
     nodes: list[Node] = []
     expansions: list[Expansion] = []
-    for number, step in enumerate(walk[len(shared) :], free):
+    for number, step in enumerate(steps[len(shared) :], free):
         expansions.append(replace(step.expansions[0], node=parent))
         nodes.append(replace(step.nodes[0], id=number, parent=parent, margin=None if nodes else margin))
         parent = number

@@ -76,7 +76,8 @@ def _without_search(job: Job, order: Order, source: Masked) -> Draft | None:
 def _searched(job: Job, order: Order, source: Masked, trace: Trace | None) -> tuple[Draft, Trace | None]:
     beginning = mask(order.prefix, order.codes, source.names).text
     spelt = TAG.sub(lambda tag: source.names.get(tag[0], ""), order.prefix)
-    beginning += " " * bool(beginning and spelt[-1].isspace())
+    if beginning and spelt[-1].isspace():
+        beginning += " "
     try:
         trace = trace or search(steered(job, order.unprompted.require, order.ban, beginning), source.text)
         placed, trace = with_terms_placed(job, order, beginning, trace)

@@ -148,7 +148,9 @@ def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
     for row in rows:
         if end is not None:
             gap = unit.source[end : row.start]
-            text += " " * spaced if gap in ("", " ") and row.target is not None else gap
+            if gap in ("", " ") and row.target is not None:
+                gap = " " if spaced else ""
+            text += gap
         text, end = text + (row.source if row.target is None else row.target), row.end
     return text
 

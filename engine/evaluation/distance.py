@@ -16,7 +16,9 @@ def transport(output: Embedded, other: Embedded) -> Transport:
     """Each side's words share a mass of 1 equally. An empty text is as far from any other as can be."""
     m, n = len(output.words), len(other.words)
     if not (m and n):
-        return Transport(FARTHEST * (m != n), output.words, other.words, np.zeros((m, n)), np.zeros((m, n)))
+        return Transport(
+            0.0 if m == n else FARTHEST, output.words, other.words, np.zeros((m, n)), np.zeros((m, n))
+        )
     costs = ot.dist(output.vectors, other.vectors, metric="euclidean")  # [m, n]
     plan = ot.emd(np.full(m, 1 / m), np.full(n, 1 / n), costs, numItermax=100_000_000)
     return Transport(float((plan * costs).sum()), output.words, other.words, plan, costs)

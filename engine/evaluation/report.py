@@ -91,7 +91,7 @@ def _metrics(scores: MetricTable | None) -> Iterator[str]:
         yield "<p>No corpus metrics had been computed for these outputs.</p>"
     else:
         yield _table(scores.rows, best=scores.best)
-        bold = " The best score is bold." * bool(scores.best)
+        bold = " The best score is bold." if scores.best else ""
         yield f"<p>{escape(f'{scores.caveat} {scores.method}'.strip())}{bold}</p>"
 
 

@@ -48,7 +48,7 @@ def corpus_table(
     rows, best = [["System", "Segments", *(heading(each.metric) for each in columns)]], set()
     for system, name in names.items():
         counts = dict.fromkeys(c.estimates[system].segments for c in columns if system in c.estimates)
-        row = [" ".join(name.split()) + " (baseline)" * (tested and system == baseline)]
+        row = [" ".join(name.split()) + (" (baseline)" if tested and system == baseline else "")]
         row.append(" / ".join(f"{count:,}" for count in counts) or "–")
         rows.append(row + [_cell(column, system, baseline) for column in columns])
     for place, column in enumerate(columns, 2):
@@ -77,7 +77,7 @@ def _cell(column: MetricColumn, system: int, baseline: int | None) -> str:
         return "–"
     text = f"{figure(column.metric, estimate.score)} ± {figure(column.metric, estimate.margin)}"
     p = None if baseline is None else column.p_values.get(baseline, {}).get(system)
-    return text if p is None else f"{text} (p = {p:.3f}){'*' * (p < LEVEL)}"
+    return text if p is None else f"{text} (p = {p:.3f}){'*' if p < LEVEL else ''}"
 
 
 def as_text(table: MetricTable) -> str:

@@ -37,8 +37,8 @@ def follow(
     like = job.new_search(prompt, **guard_options(job.decoding, guard))
     search = Follow(like, tokens or [token.piece.id for token in answer])
     typed = unwritable(job.model, prompt, translation)
-    walk = (step for step in job.steps(search, record=True) if step)
-    steps = [replace(step, nodes=(replace(step.nodes[0], typed=typed),)) for step in walk]
+    forced_steps = (step for step in job.steps(search, record=True) if step)
+    steps = [replace(step, nodes=(replace(step.nodes[0], typed=typed),)) for step in forced_steps]
     beam = resolve(Decoding(length_penalty=job.decoding.length_penalty), job.model.info.defaults)
     forced = 0 if prompt.forced is None else 1
     return Followed(translation, steps, like.decoding, beam.length_penalty or 0.0, forced)

@@ -20,7 +20,7 @@ _UNWRITABLE = "\U000f0000"  # Tokenizers read the unknown mark itself as two que
 
 def check_terms(decoding: Decoding) -> None:
     for banned, required in product(map(Term, decoding.ban), map(Term, decoding.require)):
-        if banned.is_settled_in(required.text + " " * required.ends_word):
+        if banned.is_settled_in(f"{required.text} " if required.ends_word else required.text):
             raise BeamscopeError(f"“{required.typed}” cannot be required while “{banned.typed}” is banned.")
 
 
@@ -79,7 +79,7 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
         firm -= 1
         if pieces[firm].data[:1].isspace():
             break
-    data = b"".join(piece.data for piece in pieces[firm:]) + b" " * is_whole
+    data = b"".join(piece.data for piece in pieces[firm:]) + (b" " if is_whole else b"")
     rest = Route(model.lexicon, data, pieces[firm:]) if data else None
     return Beginning(tuple(piece.id for piece in pieces[:firm]), rest)
 
@@ -117,7 +117,7 @@ def _requirement(model: Model, term: Term) -> Requirement:
     """Without routes if the model has no way to write it."""
     routes, written = [], _as_written(model, term)
     for spelling in written.spellings():
-        text = " " * written.starts_word + spelling
+        text = f" {spelling}" if written.starts_word else spelling
         located = model.family.vocabulary.encode_output(text.replace(UNKNOWN_LETTER, _UNWRITABLE))
         pieces = [each.piece for each in located]
         lacking = [piece.kind for piece in pieces if piece.kind != "text"]

@@ -67,6 +67,7 @@ def _stretches(
         if total > peak:
             peak, end = total, word.span[1]
         if total == 0 or word is words[-1]:
-            found += [(start, end)] * (peak >= least)
+            if peak >= least:
+                found.append((start, end))
             peak = 0.0
     return tuple(found)

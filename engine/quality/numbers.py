@@ -95,7 +95,7 @@ def find_numbers(text: str, language: str) -> list[Number]:
         if clock := _TIME.fullmatch(digits):
             hour = int(clock[1])
             if half := _HALF_DAY.match(text, found.end()):
-                hour = hour % 12 + 12 * (half[1].lower() == "p")
+                hour = hour % 12 + (12 if half[1].lower() == "p" else 0)
             time = (hour, int(clock[2] or 0)) if hour <= 24 else None
         numbers.append(
             Number(digits, found.span(), value, time, myriads=bool(_MYRIADS.match(text, found.end())))

@@ -101,7 +101,7 @@ def _form(evidence: Evidence, origins: Sequence[Origin]) -> dict[str, Array]:
         "copied": copied,
         "copied in lower case": untranslated,
         "copies nearby": _nearby(untranslated),
-        "cognate": likeness.max(1) * (~copied & ~punctuation & is_chosen),
+        "cognate": np.where(~copied & ~punctuation & is_chosen, likeness.max(1), 0.0),
     }
 
 

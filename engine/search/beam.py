@@ -31,7 +31,7 @@ class BeamSearch(Search):
         # Enough candidates that a full beam goes on even if every hypothesis offers every end token.
         self.spare = max(2, 1 + len(rules.end))
         like_greedy = self.width == 1
-        self.reading = LogitNeeds(self.width * self.spare, like_greedy, like_greedy or rules.renormalise)
+        self.logit_needs = LogitNeeds(self.width * self.spare, like_greedy, like_greedy or rules.renormalise)
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
         candidates = self.candidates(range(len(self.live)), predictions)

@@ -46,7 +46,7 @@ class Need(NamedTuple):
 class ConstrainedSearch(BeamSearch):
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         super().__init__(prompt, decoding, rules)
-        self.reading = replace(self.reading, whole_rows=True)
+        self.logit_needs = replace(self.logit_needs, whole_rows=True)
         self._ended: dict[int, int] = {}  # By terms met, the step at which its best hypothesis wanted to end.
 
     @cached_property
@@ -85,7 +85,7 @@ class ConstrainedSearch(BeamSearch):
             ]
             # Only if all else fails may a hypothesis end without every term.
             may_end = bank.met == full or not (self.finished or live or self._any_goes_on(step, predictions))
-            note = f"{bank.met} of {full} required terms" + ", and part of another" * bool(bank.begun)
+            note = f"{bank.met} of {full} required terms" + (", and part of another" if bank.begun else "")
             chosen = self.choose(
                 step, candidates if may_end else going_on, predictions, self._room(bank), note
             )

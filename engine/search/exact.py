@@ -27,7 +27,7 @@ class ExactSearch(Search):
         super().__init__(prompt, decoding, rules)
         self._budget = decoding.budget or 1
         # A node with more promising tokens than the budget cannot be exhausted anyway.
-        self.reading = LogitNeeds(self._budget + len(rules.end) + 1, False, False, whole_rows=True)
+        self.logit_needs = LogitNeeds(self._budget + len(rules.end) + 1, False, False, whole_rows=True)
         self.guide: Path | None = None
         self._stack: list[_Frame] = []
 

@@ -19,7 +19,9 @@ class Follow(Search):
         super().__init__(like.prompt, like.decoding, like.rules)
         self.steering, self._tokens = like.steering, tokens
         self._alpha = like.alpha if isinstance(like, BeamSearch) else None
-        self.reading = LogitNeeds(1, like.reading.filter_logits, like.reading.renormalise, whole_rows=True)
+        self.logit_needs = LogitNeeds(
+            1, like.logit_needs.filter_logits, like.logit_needs.renormalise, whole_rows=True
+        )
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
         (path,), (prediction,) = self.live, predictions

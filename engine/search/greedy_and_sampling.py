@@ -19,7 +19,7 @@ RIVALS = 3
 
 
 class GreedySearch(Search):
-    reading = LogitNeeds(options=1, filter_logits=True, renormalise=True)
+    logit_needs = LogitNeeds(options=1, filter_logits=True, renormalise=True)
     reason_for_rivals = ""
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:

@@ -60,7 +60,7 @@ def run(
                 decoder.rewind(lead.retreat)
             output = decoder.advance(parents, tokens) if parents else decoder.first()
             asked = _rows(output, list(active.values()), heads)
-            predictions = predict(asked, lead.filters(depth), lead.reading, detailed=record)
+            predictions = predict(asked, lead.filters(depth), lead.logit_needs, detailed=record)
         del output, asked  # The next step's logits can then take their memory.
         parents, tokens, first_row = [], [], 0
         for index, search in list(active.items()):

@@ -98,18 +98,20 @@ class Rows(NamedTuple):
 
 
 def predict(
-    rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, *, detailed: bool
+    rows: Rows, filters: Sequence[Filter], logit_needs: LogitNeeds, *, detailed: bool
 ) -> list[Prediction]:
-    reduced = (to_host(_reduce(part, filters, reading, detailed)) for part in rows.parts())
+    reduced = (to_host(_reduce(part, filters, logit_needs, detailed)) for part in rows.parts())
     return [prediction for host in reduced for prediction in _predictions(host, filters)]
 
 
-def _reduce(rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, detailed: bool) -> dict[str, Tensor]:
+def _reduce(
+    rows: Rows, filters: Sequence[Filter], logit_needs: LogitNeeds, detailed: bool
+) -> dict[str, Tensor]:
     """On the device. Each tensor has a row for each hypothesis."""
     output, histories, noise, heads = rows
     logits = output.logits.float()  # [rows, vocabulary]
     log_probs = logits.log_softmax(1)
-    count = min(max(reading.options, SHOWN if detailed else 2), logits.shape[1])
+    count = min(max(logit_needs.options, SHOWN if detailed else 2), logits.shape[1])
     favourites = top(log_probs, count)
     parts = {"entropy": entropy(log_probs), "favourite_log_probs": log_probs.gather(1, favourites)}
     if heads is not None:
@@ -117,13 +119,13 @@ def _reduce(rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, detailed
 
     filtered = log_probs
     if filters:
-        filtered = (logits if reading.filter_logits else log_probs).clone()
+        filtered = (logits if logit_needs.filter_logits else log_probs).clone()
         survived = []  # Per filter, which favourites are still allowed.
         for each in filters:
             each.apply(filtered, histories)
             if detailed:
                 survived.append(filtered.gather(1, favourites) > -math.inf)
-        if reading.renormalise:
+        if logit_needs.renormalise:
             filtered = filtered.log_softmax(1)
         if detailed:
             parts["survived"] = torch.stack(survived).sum(0)
@@ -136,7 +138,7 @@ def _reduce(rows: Rows, filters: Sequence[Filter], reading: LogitNeeds, detailed
         best = top(filtered, count) if filters else favourites
     parts |= {"tokens": best, "log_probs": log_probs.gather(1, best), "filtered": filtered.gather(1, best)}
 
-    if reading.whole_rows:
+    if logit_needs.whole_rows:
         parts |= {"all_log_probs": log_probs, "all_filtered": filtered}
     if detailed:
         parts["favourites"] = favourites

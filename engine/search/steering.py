@@ -65,7 +65,7 @@ class Steering:
 
     def filters(self) -> list[Filter]:
         completing = [Filter(PREFIX, self._complete)] if self.beginning.rest else []
-        return completing + [Filter("banned terms", self._ban)] * bool(self._bans)
+        return [*completing, Filter("banned terms", self._ban)] if self._bans else completing
 
     def _complete(self, scores: Tensor, histories: Histories) -> None:
         rest = self.beginning.rest
@@ -92,7 +92,7 @@ class _Ban:
 
     def tokens_after(self, text: bytes) -> Array:
         begun = overlap(text, self._data, self.term.starts_word)
-        tail = self._data[:begun] if begun else b"_" * ends_in_letter(text)
+        tail = b"_" if not begun and ends_in_letter(text) else self._data[:begun]
         if (tail, begun) not in self._known:
             self._known[tail, begun] = np.array(self._completing(tail, begun), np.int64)
         return self._known[tail, begun]

@@ -60,7 +60,7 @@ class Path:
 class Search(ABC):
     """One sentence's search. The loop asks the model about `live` and passes the answers to `advance`."""
 
-    reading: LogitNeeds
+    logit_needs: LogitNeeds
 
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         self.prompt = prompt

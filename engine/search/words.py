@@ -26,7 +26,7 @@ class WordCandidate:
 class WordSearch(Search):
     """A beam spells words. Each word among the best takes a row of its own, and goes on greedily."""
 
-    reading = LogitNeeds(1, filter_logits=True, renormalise=False, whole_rows=True)
+    logit_needs = LogitNeeds(1, filter_logits=True, renormalise=False, whole_rows=True)
 
     def __init__(
         self, like: Search, lexicon: Lexicon, before: Sequence[int], count: int, longest: int

@@ -194,10 +194,11 @@ def _lenient(term: str, language: str) -> regex.Pattern[str]:
         stems = (_stem(word), *changed, *_conjugated(term, language))
         choices = "|".join(regex.escape(form.translate(_UMLAUTS)) for form in stems)
         longest = 5 if len(word) > 3 else 2 if len(word) > 2 else 0
-        parts.append(f"(?:{choices})" + f"{SPACED_LETTER}{{0,{longest}}}" * is_letter(word[-1]))
+        ending = f"{SPACED_LETTER}{{0,{longest}}}" if is_letter(word[-1]) else ""
+        parts.append(f"(?:{choices}){ending}")
     body = r"[\s‐‑-]*".join(parts)
-    start = f"(?<!{SPACED_LETTER})" * is_letter(term[0])
-    end = f"(?!{SPACED_LETTER})" * is_letter(term[-1])
+    start = f"(?<!{SPACED_LETTER})" if is_letter(term[0]) else ""
+    end = f"(?!{SPACED_LETTER})" if is_letter(term[-1]) else ""
     if not is_joined:
         return regex.compile(start + body + end)
     return regex.compile(body if len(term) > 3 else f"{start}{body}|{body}{end}")

@@ -33,11 +33,9 @@ class Term:
         self.starts_word = is_letter(self.text[0])
         takes_ending = self.typed.endswith("*") or (bool(self.source) and may_inflect(self.text))
         self.ends_word = is_letter(self.text[-1]) and not takes_ending
-        self._pattern = regex.compile(
-            f"(?<!{SPACED_LETTER})" * self.starts_word
-            + pattern_of(self.text)
-            + f"(?!{SPACED_LETTER})" * self.ends_word
-        )
+        start = f"(?<!{SPACED_LETTER})" if self.starts_word else ""
+        end = f"(?!{SPACED_LETTER})" if self.ends_word else ""
+        self._pattern = regex.compile(start + pattern_of(self.text) + end)
 
     def respelt(self, text: str) -> "Term":
         """With the same source word and ending."""

@@ -136,7 +136,7 @@ class AidsPanel(QFrame):
             ]
             self._terms += entry.targets
             links += [f"not <s>{escape(term)}</s>" for term in entry.forbidden]
-            note = f'<br><span class="muted">{escape(entry.note)}</span>' * bool(entry.note)
+            note = f'<br><span class="muted">{escape(entry.note)}</span>' if entry.note else ""
             yield f"<p>{escape(entry.source)} → {', '.join(links)}{note}</p>"
         if not entries:
             none = "No glossary yet. " + _HOW.format("TBX, CSV or TSV")
@@ -152,7 +152,7 @@ class AidsPanel(QFrame):
         source = plain(row.source)
         for index, (match, origin) in enumerate(self.matches):
             old = plain(match.source).strip()
-            remark = ", with other tags" * (match.score < 100 and old == source.strip())
+            remark = ", with other tags" if match.score < 100 and old == source.strip() else ""
             yield (
                 f'<p class="score"><b>{match.score}%</b> <span class="muted">from {origin}{remark} · </span>'
                 f'<a href="match:{index}" title="Replace the translation with this one">Use</a></p>'
@@ -172,8 +172,8 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
     yield f"<p><b>Segment {bench.index(row.key) + 1:,}</b></p>"
     facts = (
         unit.place,
-        "The client's file marks it as not to be translated." * unit.is_locked,
-        f"It occurs {repeats + 1:,} times in this document." * bool(repeats),
+        "The client's file marks it as not to be translated." if unit.is_locked else "",
+        f"It occurs {repeats + 1:,} times in this document." if repeats else "",
     )
     yield from (_line(fact, "muted") for fact in facts if fact)
     if row.flags:
@@ -191,8 +191,8 @@ def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:
         if other.key != row.key:
             yield _line("Before it" if other.key < row.key else "After it", "heading")
             texts = plain(other.source), plain(other.target or "")
-            source, target = (text[:_CONTEXT] + "…" * (len(text) > _CONTEXT) for text in texts)
-            yield _line(source, "source") + _line(target) * bool(target)
+            source, target = (f"{text[:_CONTEXT]}…" if len(text) > _CONTEXT else text for text in texts)
+            yield _line(source, "source") + (_line(target) if target else "")
 
 
 def _line(text: str, style: str = "") -> str:

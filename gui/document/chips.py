@@ -70,7 +70,7 @@ def _chip(label: str, side: Side, description: str, colours: Colours) -> QImage:
     font.fromString(description)
     metrics = QFontMetricsF(font)
     height = metrics.height()
-    left, right = (height * 0.3 * (side is each) for each in (Side.CLOSE, Side.OPEN))
+    left, right = (height * 0.3 if side is each else 0 for each in (Side.CLOSE, Side.OPEN))
     body = QRectF(1 + left, 0, metrics.horizontalAdvance(label) + 5, height)
     image = QImage(
         round((body.right() + right + 1) * _SHARPNESS),

@@ -179,7 +179,9 @@ class Editing(QObject):
             closing = Tag(missing[0].number, Side.CLOSE)
             words = cell.selected.rstrip()  # Selecting by the word takes the space after it too.
             is_pair = bool(words) and closing in missing[1:]
-            self.insert(f"{missing[0]!s}{words}{str(closing) * is_pair}{cell.selected[len(words) :]}")
+            self.insert(
+                f"{missing[0]!s}{words}{str(closing) if is_pair else ''}{cell.selected[len(words) :]}"
+            )
         else:
             self.say("No tag is missing.")
 

@@ -74,7 +74,7 @@ class FindBar(QWidget):
                     (number for number in found if number > table.currentIndex().row()), found[0]
                 )
                 table.go_to(following)
-            hidden = f"; {len(having) - len(found):,} more in other views" * (len(found) < len(having))
+            hidden = f"; {len(having) - len(found):,} more in other views" if len(found) < len(having) else ""
             self.outcome.setText(
                 (f"{found.index(following) + 1:,} of {len(found):,}" if found else "Not found") + hidden
             )

@@ -83,7 +83,7 @@ class SegmentsModel(QAbstractTableModel):
         return tooltip(*lines) if any(lines) else None
 
 
-class _Delegate(QStyledItemDelegate):
+class _SegmentDelegate(QStyledItemDelegate):
     def __init__(self, table: "SegmentsTable") -> None:
         super().__init__(table)
         self._table = table
@@ -126,7 +126,7 @@ class _Delegate(QStyledItemDelegate):
     ) -> None:
         colours, side = appearance().colours, line.height() * 0.8
         ink = {"confirmed": colours.finished, "edited": colours.accent}.get(status, colours.muted)
-        write(painter, line, "✓ " * (status == "confirmed") + status, ink, LEFT)
+        write(painter, line, f"✓ {status}" if status == "confirmed" else status, ink, LEFT)
         if row.risk is not None and row.state != "confirmed":
             write(painter, line, risk_label(row.risk, is_calibrated), colours.text, RIGHT)
         if row.flags:
@@ -150,7 +150,7 @@ class SegmentsTable(QTableView):
         )
         self._texts: dict[tuple[Row, int], QTextDocument] = {}
         self.setModel(self.segments)
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(_SegmentDelegate(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setSelectionMode(QTableView.SelectionMode.NoSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
@@ -186,7 +186,7 @@ class SegmentsTable(QTableView):
             if len(self._texts) > _CACHED:
                 del self._texts[next(iter(self._texts))]
             cell, whole = (self.source, row.source) if column == SOURCE else (self.target, row.target or "")
-            text, document = whole[:_SHOWN] + "…" * (len(whole) > _SHOWN), QTextDocument()
+            text, document = f"{whole[:_SHOWN]}…" if len(whole) > _SHOWN else whole, QTextDocument()
             document.setDefaultFont(cell.font())
             document.setDocumentMargin(MARGIN)
             chips.insert(cursor := QTextCursor(document), text, bench.unit(row).codes)
@@ -223,7 +223,8 @@ class SegmentsTable(QTableView):
         row = max(self.rowAt(0), 0)
         while bench and row < len(keys) and self.rowViewportPosition(row) < self.viewport().height():
             texts = [self.laid_out(bench, bench.row(keys[row]), column) for column in (SOURCE, TARGET)]
-            texts += [self.source.document(), self.target.document()] * (row == current)
+            if row == current:
+                texts += [self.source.document(), self.target.document()]
             self.setRowHeight(row, round(max(text.size().height() for text in texts)) + 3)
             row += 1
         for cell, column in ((self.source, SOURCE), (self.target, TARGET)):

@@ -57,5 +57,5 @@ class CellGrid(Grid):
         else:
             row, column = self.rows[self.line + 1], self.current + 1
             self.setAccessibleDescription(
-                f"{row[0].text} {self.rows[0][column].text} {row[column].text * bool(column)}"
+                f"{row[0].text} {self.rows[0][column].text} {row[column].text if column else ''}"
             )

@@ -43,7 +43,7 @@ class Texts(QScrollArea):
 
     def point_at(self, active: WordText) -> None:
         for text, name in self._names.items():
-            name.setText(text.accessibleName() + " ▸" * (text is active))
+            name.setText(text.accessibleName() + (" ▸" if text is active else ""))
 
     def show_segment(self, sheet: Sheet, system: int, segment: int) -> None:
         """Showing the same output again keeps the selection."""
@@ -66,7 +66,7 @@ class Texts(QScrollArea):
         self.flags.setText("\n".join(lines))
         self.flags.setVisible(bool(lines))
         others = [
-            ("Reference" + f" {number}" * (len(references) > 1), each)
+            (f"Reference {number}" if len(references) > 1 else "Reference", each)
             for number, each in enumerate(references, 1)
         ]
         alike: dict[str, list[str]] = {}  # Systems that agree share a row.

@@ -215,7 +215,8 @@ class OpenDialog(QDialog):
         self._complain(self._failure)
         unused = [c for c in self.columns if c.labels and c.role not in ("system", "both")]
         notes = [f"{c.title} is not a system, so its labels are left out." for c in unused] + self._notes
-        more = f" And {len(notes) - _MOST_NOTES} more: point here to read them." * (len(notes) > _MOST_NOTES)
+        hidden = len(notes) - _MOST_NOTES
+        more = f" And {hidden} more: point here to read them." if hidden > 0 else ""
         self.notes.setText("\n".join(notes[:_MOST_NOTES]) + more)
         self.notes.setToolTip(tooltip(*notes) if more else "")
         self.notes.setVisible(bool(notes))

@@ -32,7 +32,7 @@ class ProjectPlace(QLineEdit):
         """A free name beside it, unless the user has given one."""
         self._folder = source.parent
         if not self.isModified():
-            names = (source.with_name(source.stem + f"-{n}" * (n > 1) + SUFFIX) for n in count(1))
+            names = (source.with_name(source.stem + (f"-{n}" if n > 1 else "") + SUFFIX) for n in count(1))
             self.setText(str(next(name for name in names if not lexists(name))))
 
     def browse(self) -> None:

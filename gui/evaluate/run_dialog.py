@@ -154,9 +154,8 @@ class RunDialog(QDialog):
             option = STRATEGIES[decoding.strategy].options[0]
             main = getattr(decoding, option) or self._defaults(setup.model).get(option)
             detail = f" {main:g}" if main and decoding.strategy != "greedy" else ""
-            self.name.setText(
-                f"{short_name(setup.model)} {decoding.strategy}{detail}" + " fast" * self.fast.isChecked()
-            )
+            fast = " fast" if self.fast.isChecked() else ""
+            self.name.setText(f"{short_name(setup.model)} {decoding.strategy}{detail}{fast}")
         self._check()
 
     def _check(self) -> None:

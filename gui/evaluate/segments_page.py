@@ -88,7 +88,7 @@ class SegmentsPage(QWidget):
         self.table.show_rows(sheet, query, rows, from_top=from_top)
         if current := self.table.current:
             self.detail.show_output(sheet, *current)  # It may have gained flags, or a rival.
-        self.count.setText(f"{len(rows):,} of {total:,} outputs" * bool(total))
+        self.count.setText(f"{len(rows):,} of {total:,} outputs" if total else "")
         systems = (
             [key for key in sheet.systems if query.system in (None, key) or key == query.baseline]
             if sheet

@@ -78,10 +78,9 @@ class OutputsModel(QAbstractTableModel):
         name, query = NAMES[section], self.query
         title, _, meaning = COLUMNS[name]
         if role == Qt.ItemDataRole.DisplayRole:
-            arrow = (" ▾" if query.descending else " ▴") * (
-                name == query.order
-            )  # Qt's would cover the title.
-            return (title or TITLES[query.metric].replace("-", " ").split()[0]) + arrow
+            title = title or TITLES[query.metric].replace("-", " ").split()[0]
+            arrow = "▾" if query.descending else "▴"  # Qt's would cover the title.
+            return f"{title} {arrow}" if name == query.order else title
         if role == Qt.ItemDataRole.TextAlignmentRole:
             return _alignment(name)
         return tooltip(meaning) if role == Qt.ItemDataRole.ToolTipRole else None
@@ -106,11 +105,12 @@ class OutputsModel(QAbstractTableModel):
         if name == "difference":
             other = sheet.systems.get(self.query.baseline or 0, outputs)
             difference = math.nan if other is outputs else score - other.numbers[metric][segment]
-            return "" if math.isnan(difference) else "+" * bool(difference > 0) + number(difference, digits)
+            sign = "+" if difference > 0 else ""
+            return "" if math.isnan(difference) else sign + number(difference, digits)
         if name == "label":
             labels = outputs.labels.get(segment, {}).values()
             errors = sum(len(label.errors) for label in labels)
-            return f"{errors or 'no'} error{'s' * (errors != 1)}" if labels else ""
+            return f"{errors or 'no'} error{'' if errors == 1 else 's'}" if labels else ""
         return {
             "segment": str(segment + 1),
             "system": outputs.system.name,

@@ -11,7 +11,7 @@ from beamscope.gui.inspection.inspection import Inspection
 
 
 @dataclass(frozen=True)
-class Comparison:
+class LinkComparison:
     """Pairs of values are the source's and the target's. Links that are not known yet are None."""
 
     sentences: tuple[tuple[str, ...], tuple[str, ...]]
@@ -38,7 +38,7 @@ class Comparison:
         )
 
 
-def compare(inspection: Inspection, answer: Ibm1Answer | None) -> Comparison | None:
+def compare(inspection: Inspection, answer: Ibm1Answer | None) -> LinkComparison | None:
     """None if no translation is on show. An answer about another sentence is not used."""
     if (branch := inspection.branch) is None:
         return None
@@ -50,7 +50,7 @@ def compare(inspection: Inspection, answer: Ibm1Answer | None) -> Comparison | N
     if not (source and target):
         return None
     attention = inspection.word_links()
-    return Comparison(
+    return LinkComparison(
         (source, target),
         (
             languages.is_right_to_left(started.source_language),

@@ -6,7 +6,7 @@ from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
 from PySide6.QtGui import QFontMetricsF, QPainter, QPen
 
 from beamscope.engine.alignment.symmetrise import Link
-from beamscope.gui.ibm1.comparison import Comparison
+from beamscope.gui.ibm1.comparison import LinkComparison
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.word_rows import joining, spread
@@ -23,14 +23,14 @@ class LinksView(Canvas):
 
     def __init__(self) -> None:
         super().__init__()
-        self.comparison: Comparison | None = None
+        self.comparison: LinkComparison | None = None
         self.rows: list[list[QRectF]] = []
         self._words = ("", "")
         self._waiting = ""
         self._lit: Place | None = None
         self._size = self._zoom = 1.0
 
-    def display(self, comparison: Comparison | None, words: tuple[str, str], waiting: str) -> None:
+    def display(self, comparison: LinkComparison | None, words: tuple[str, str], waiting: str) -> None:
         """`words` are those whose tables are on show. `waiting` stands in for IBM Model 1's missing links."""
         if not (comparison and self.comparison and comparison.sentences == self.comparison.sentences):
             self._lit = None
@@ -122,7 +122,10 @@ class LinksView(Canvas):
         if (comparison := self.comparison) is None or (place := self._place_at(point)) is None:
             return ""
         side, index = place
-        lines = [comparison.sentences[side][index], "The corpus lacks this word" * self._is_unseen(place)]
+        lines = [
+            comparison.sentences[side][index],
+            "The corpus lacks this word" if self._is_unseen(place) else "",
+        ]
         for method, links in zip(_METHODS, comparison.links, strict=True):
             if links is not None:
                 partners = [

@@ -4,7 +4,7 @@ from PySide6.QtCore import QSize, Qt
 from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSplitter, QWidget
 
 from beamscope.engine.worker.requests import QueryIbm1
-from beamscope.gui.ibm1.comparison import Comparison, compare
+from beamscope.gui.ibm1.comparison import LinkComparison, compare
 from beamscope.gui.ibm1.corpus_bar import CorpusBar
 from beamscope.gui.ibm1.likelihood_view import LikelihoodView
 from beamscope.gui.ibm1.links_view import LinksView
@@ -111,7 +111,7 @@ class Ibm1Window(SideWindow):
         self.links.display(comparison, words, waiting.format("its links"))
         self.agreement.setText(comparison.summary() if comparison else "")
 
-    def _give_example(self, comparison: Comparison, links: frozenset[tuple[int, int]]) -> None:
+    def _give_example(self, comparison: LinkComparison, links: frozenset[tuple[int, int]]) -> None:
         """The first tables are those of two linked words, and long ones tend to be the most telling."""
         source, target = comparison.sentences
         pairs = [(source[i], target[j]) for i, j in sorted(links)]
@@ -130,6 +130,6 @@ def _status(trainer: Trainer) -> str:
         return f"Iteration {min(len(trainer.iterations), job.iterations)} of {job.iterations}…"
     return (
         f"Trained on {job.source.name} and {job.target.name}. Sentence pairs: {trained.pairs:,}"
-        + f", after leaving out {trained.skipped:,} with an empty side" * bool(trained.skipped)
+        + (f", after leaving out {trained.skipped:,} with an empty side" if trained.skipped else "")
         + ". Distinct words: {:,} and {:,}.".format(*trained.vocabularies)
     )

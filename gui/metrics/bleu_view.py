@@ -61,7 +61,9 @@ class BleuView(Canvas):
         em, bold = self.em * size, scaled(self._font, 1, bold=True)
         shares = [_share(each) for each in found.precisions]
         sum_left = text_width(self._font, ["Brevity penalty"]) + em * 1.2
-        name_width = text_width(self._font, ["Reference" + " 00" * (len(found.references) > 1)]) + em * 1.2
+        name_width = (
+            text_width(self._font, ["Reference 00" if len(found.references) > 1 else "Reference"]) + em * 1.2
+        )
         left = name_width + text_width(bold, [*shares, "000 tokens"]) + em * 0.5
         right, y = max(self.room.width(), left + em * 12), em * 0.4
         widest = right
@@ -72,7 +74,7 @@ class BleuView(Canvas):
             y, widest = y + em * 1.3, max(widest, sum_left + width)
         rows: list[tuple[str, str, Sequence[tuple[str, Fate]]]] = [
             (
-                "Reference" + f" {number}" * (len(found.references) > 1),
+                f"Reference {number}" if len(found.references) > 1 else "Reference",
                 counted(len(tokens), "token"),
                 [(token, "matched" if used else "unmatched") for token, used in tokens],
             )
@@ -80,7 +82,8 @@ class BleuView(Canvas):
         ]
         rows += [(f"{n}-grams", shares[n - 1], each.ngrams) for n, each in enumerate(found.precisions, 1)]
         for index, (name, share, chips) in enumerate(rows):
-            y += em * 0.4 * (index in (0, len(found.references)))
+            if index in (0, len(found.references)):
+                y += em * 0.4
             self._labels.append((QRectF(em * 0.5, y, name_width, em * 1.25), name, False))
             self._labels.append((QRectF(name_width, y, left - name_width, em * 1.25), share, "gram" in name))
             y = self._flow(chips, left, right, y, em) + em * 0.3

@@ -90,7 +90,7 @@ class TransportView(Canvas):
         self.viewport().update()
 
     def stepped(self, across: int, down: int) -> bool:
-        side, index = self._lit or (0, -across * (across > 0))
+        side, index = self._lit or (0, -across if across > 0 else 0)
         side = min(max(side + down, 0), 1)
         index = min(max(index + (-across if self._mirrored[side] else across), 0), len(self._boxes[side]) - 1)
         self._lit = side, index

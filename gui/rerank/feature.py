@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from beamscope.gui.context import Context
-from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.ibm1.feature import Ibm1Launcher
 from beamscope.gui.widgets.launcher import Launcher
 
 if TYPE_CHECKING:
@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 
 class Reranking(Launcher["RerankWindow"]):
-    def __init__(self, context: Context, ibm1: Ibm1) -> None:
+    def __init__(self, context: Context, ibm1: Ibm1Launcher) -> None:
         def build() -> "RerankWindow":
             from beamscope.gui.rerank.window import RerankWindow
 

@@ -51,7 +51,7 @@ class RerankTable(QTreeWidget):
         self.ranked: Sequence[Reranked] = ()
         self.message, self.is_right_to_left = "", False
         self.in_use: int | None = None  # The node of the one that Explore has as its translation.
-        self.setItemDelegate(_Delegate(self))
+        self.setItemDelegate(_RankDelegate(self))
         self.setVerticalScrollMode(QTreeWidget.ScrollMode.ScrollPerPixel)
         self.setSelectionMode(QTreeWidget.SelectionMode.NoSelection)
         self.setHeaderLabels(list(_COLUMNS))
@@ -73,7 +73,7 @@ class RerankTable(QTreeWidget):
         shares = [_shares(column) for column in zip(*numbers, strict=True)]
         for row, each in enumerate(ranked):
             item, gained = self.topLevelItem(row) or QTreeWidgetItem(self), each.was - row
-            item.setText(0, "✓ " * (each.hypothesis.node == in_use) + str(row + 1))
+            item.setText(0, f"✓ {row + 1}" if each.hypothesis.node == in_use else str(row + 1))
             item.setText(MOVE, f"{'▲' if gained > 0 else '▼'} {abs(gained)}" if gained else "=")
             item.setText(TEXT, each.hypothesis.text or _EMPTY)
             for column, (value, share) in enumerate(zip(numbers[row], shares, strict=True), TEXT + 1):
@@ -114,7 +114,7 @@ class RerankTable(QTreeWidget):
             self.chosen.emit(self.ranked[index.row()].hypothesis.node)
 
 
-class _Delegate(QStyledItemDelegate):
+class _RankDelegate(QStyledItemDelegate):
     def __init__(self, table: RerankTable) -> None:
         super().__init__(table)
         self._table = table

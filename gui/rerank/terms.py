@@ -10,7 +10,7 @@ from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.requests import ScoreChannel, ScoreFluency, ScoreWithIbm1
 from beamscope.gui.context import Context
-from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.ibm1.feature import Ibm1Launcher
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.offers import IBM1, NONE, reads
 from beamscope.gui.rerank.cards import State
@@ -36,7 +36,12 @@ def why_not(trace: Trace | None) -> str:
 
 
 def gather(
-    context: Context, ibm1: Ibm1, scoring: RerankScoring, trace: Trace | None, channel: str, fluency: str
+    context: Context,
+    ibm1: Ibm1Launcher,
+    scoring: RerankScoring,
+    trace: Trace | None,
+    channel: str,
+    fluency: str,
 ) -> list[ScoreTerm]:
     """The channel's term and the language model's. Whatever is lacking is asked for."""
     inventory, setup = context.library.inventory, context.session.setup
@@ -114,7 +119,7 @@ def _notes(trace: Trace, request: RerankRequest, values: tuple[Likelihood, ...])
     return tuple(notes)
 
 
-def _ibm1(ibm1: Ibm1, trace: Trace | None) -> ScoreTerm:
+def _ibm1(ibm1: Ibm1Launcher, trace: Trace | None) -> ScoreTerm:
     trainer = ibm1.window.trainer if ibm1.window else None
     if trainer is None or trainer.job is None:
         return ScoreTerm(State("Not trained yet.", button=("Train…", ibm1.show)))

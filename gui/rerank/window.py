@@ -10,7 +10,7 @@ from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Weights, rerank
 from beamscope.engine.trace import Trace
 from beamscope.gui.context import Context
-from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.ibm1.feature import Ibm1Launcher
 from beamscope.gui.models.offers import IBM1, channel_models, language_models
 from beamscope.gui.rerank.cards import ModelCard, WeightCard
 from beamscope.gui.rerank.scoring import RerankScoring
@@ -34,7 +34,7 @@ _SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
 class RerankWindow(SideWindow):
     """Follows the search that Explore inspects. Closing it frees its models."""
 
-    def __init__(self, context: Context, ibm1: Ibm1) -> None:
+    def __init__(self, context: Context, ibm1: Ibm1Launcher) -> None:
         super().__init__(context.parent, "Noisy-channel reranking", QSize(1200, 680))
         self._context, self._inspection, self._ibm1 = context, context.inspection, ibm1
         self._trace: Trace | None = None  # The finished search in the table.

@@ -18,7 +18,7 @@ from beamscope.gui.compare.comparer import Comparer
 from beamscope.gui.context import Context
 from beamscope.gui.explore import remembering
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.ibm1.feature import Ibm1
+from beamscope.gui.ibm1.feature import Ibm1Launcher
 from beamscope.gui.lessons.lessons import Lessons
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
@@ -193,7 +193,7 @@ class Window(QMainWindow):
         self.exporter = Exporter(context, explore, self.lessons.player)
         self.comparer = Comparer(context)
         self.sentence_metrics = SentenceMetrics(context)
-        self.ibm1 = Ibm1(context)
+        self.ibm1 = Ibm1Launcher(context)
         self.reranking = Reranking(context, self.ibm1)
         self.projects = Projects(context, self.workspaces, self.recent, self.sentence_metrics)
         self.projects.opened.connect(self.remember)

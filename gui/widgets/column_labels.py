@@ -34,7 +34,7 @@ class ColumnLabels:
         if self.level:
             write(
                 painter,
-                QRectF(foot.x() - self._pitch / 2, foot.y() - line * (not below), self._pitch, line),
+                QRectF(foot.x() - self._pitch / 2, foot.y() if below else foot.y() - line, self._pitch, line),
                 label,
                 colour,
             )

@@ -24,7 +24,7 @@ class Welcome(QFrame):
         buttons = QHBoxLayout()
         buttons.addStretch()
         for action in actions:
-            button = styled(QPushButton(action.text()), "primary" * (action is actions[0]))
+            button = styled(QPushButton(action.text()), "primary" if action is actions[0] else "")
             button.clicked.connect(action.trigger)
             buttons.addWidget(button)
         buttons.addStretch()

@@ -104,14 +104,16 @@ def mask(tagged: str, codes: Mapping[int, Code], names: dict[str, str] | None = 
     for index, part in tokens:
         is_inside = bool(solid) and solid[0] < index < solid[-1]
         if part in names:
-            text += " " * (bool(text) and is_letter(text[-1]))
+            if text and is_letter(text[-1]):
+                text += " "
             marks.append(MaskedPart(part, index, (len(text), len(text) + len(names[part]))))
             text, is_after_name = text + names[part], True
         elif part.isspace():
             is_break = bool(LINE_BREAK.search(part))
             if is_break or not is_inside:
                 marks.append(MaskedPart(part, index, (len(text), len(text)), is_inside))
-            text += (" " if is_break else part) * (is_inside and not text[-1].isspace())
+            if is_inside and not text[-1].isspace():
+                text += " " if is_break else part
         elif index in unseen:
             following = tagged[solid[bisect_left(solid, index)]] if is_inside else ""
             is_tight = is_inside and not (text[-1].isspace() or _spaced(tagged, index + len(part)))

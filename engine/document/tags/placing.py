@@ -42,7 +42,7 @@ def place(
         if not (fault := tag_fault(source.tagged, tags, dict(source.codes))):
             slots = tried
             break
-    flags = [Flag("tag", fault)] * bool(fault) + list(_flags(source, text, slots, lost))
+    flags = ([Flag("tag", fault)] if fault else []) + list(_flags(source, text, slots, lost))
     return _written(source, text, start, slots, prefix), flags
 
 
@@ -201,7 +201,7 @@ def _flags(source: Masked, text: str, slots: list[Slot], lost: list[MaskedPart])
             message = f"The model left out {source.label(first.text)}, so its place is a guess."
         else:
             label = source.label(first.text)
-            message = f"The place of tag {first.tag.number}{f' ({label})' * bool(label)} is a guess."
+            message = f"The place of tag {first.tag.number}{f' ({label})' if label else ''} is a guess."
         yield Flag("tag", message, (around(source.text, here),), (around(text, there),))
 
 

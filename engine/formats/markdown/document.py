@@ -33,7 +33,7 @@ _OWN_ANCHOR = regex.compile(r"\]\(#|\]: *#")
 
 
 @dataclass(frozen=True)
-class _Block:
+class _ProseBlock:
     prose: Prose
     kind: Kind
     span: Span
@@ -53,7 +53,7 @@ class MarkdownDocument(Document):
         self._lines, self._ends = split_lines(require_plain(decode_text(file.data, file.name, file.encoding)))
         self._text = "\n".join(self._lines)  # Spans are in this.
         self._starts = [0, *accumulate(len(line) + 1 for line in self._lines)]
-        self._places: dict[str, MatterField | _Block] = {}
+        self._places: dict[str, MatterField | _ProseBlock] = {}
         for field in prose_fields(self._text):
             self._add(field, require_plain(field.value), {}, f"front matter's {field.key}")
         skipped = front_matter_end(self._text)
@@ -87,15 +87,15 @@ class MarkdownDocument(Document):
 
     def markup(self, unit: Unit) -> dict[str, str]:
         place = self._places[unit.key]
-        return place.prose.markup() if isinstance(place, _Block) else {}
+        return place.prose.markup() if isinstance(place, _ProseBlock) else {}
 
-    def _add(self, place: MatterField | _Block, source: str, codes: dict[int, Code], what: str) -> None:
+    def _add(self, place: MatterField | _ProseBlock, source: str, codes: dict[int, Code], what: str) -> None:
         if _LETTER.search(plain(source)):
             key = str(len(self.units) + 1)
             self._places[key] = place
             self.units.append(Unit(key, source, codes, f"Line {self._line_at(place.span[0]) + 1:,}, {what}"))
 
-    def _blocks(self, tokens: Sequence[Token], references: EnvType) -> Iterator[_Block]:
+    def _blocks(self, tokens: Sequence[Token], references: EnvType) -> Iterator[_ProseBlock]:
         position = 0  # Past the last block, as the cells of a row share their line.
         for opening, inline in pairwise(tokens):
             kind = _KINDS.get(opening.type)
@@ -117,7 +117,7 @@ class MarkdownDocument(Document):
                 margin = self._text[self._starts[first + 1] : self._start_of(lines[1], first + 1)]
                 widest = max(map(display_width, lines))
                 width = widest if widest >= _NARROWEST and kind == "paragraph" else None
-            yield _Block(Prose(inline, kind, references), kind, (start, position), margin, width)
+            yield _ProseBlock(Prose(inline, kind, references), kind, (start, position), margin, width)
 
     def _start_of(self, content: str, line: int) -> int:
         return self._starts[line] + self._lines[line].rindex(content.strip(" \t"))

@@ -106,7 +106,7 @@ class Entries:
             if self.lines[index].startswith(_REMARK):
                 lines[index] = ""
         if is_fuzzy != ("fuzzy" in entry.flags):
-            flags = ["fuzzy"] * is_fuzzy + [flag for flag in entry.flags if flag != "fuzzy"]
+            flags = (["fuzzy"] if is_fuzzy else []) + [flag for flag in entry.flags if flag != "fuzzy"]
             for index in by_kind["#,"] + ([] if is_fuzzy else by_kind["#|"]):  # "#|" is a former source.
                 lines[index] = ""
             if flags:

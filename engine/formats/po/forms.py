@@ -69,4 +69,5 @@ def _claims_braces(flag: str) -> bool:
 
 
 def _examples(numbers: list[int]) -> str:
-    return f", for {', '.join(map(str, numbers[:4]))}{', …' * (len(numbers) > 4)}" if numbers else ""
+    more = ", …" if len(numbers) > 4 else ""
+    return f", for {', '.join(map(str, numbers[:4]))}{more}" if numbers else ""

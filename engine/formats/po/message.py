@@ -64,7 +64,8 @@ class Message:
             return
         if "%" in text and not po_syntax.directives(text, flags) and "%" not in self._doubled:
             rest, count = _LIKELY_PRINTF.subn("", text.replace("%%", ""))
-            self._doubled += "%" * (count > 0 and "%" not in rest)
+            if count > 0 and "%" not in rest:
+                self._doubled += "%"
         if "\n" in text and _WRAP.search(text) and not _COLUMNS.search(text):
             self._width = max(map(len, text.splitlines()))
             text = _WRAP.sub(" ", text.replace(" \n", "\n"))
@@ -193,11 +194,9 @@ class Message:
         if marker == "&":
             text = regex.sub(r"(?<!&)&(?![&\w])", "&&", text)
         if not regex.search(rf"(?<!{marker}){marker}\w", text):
-            places = (
-                rf"(?i)\b{letter}",
-                rf"(?i){letter}",
-                *[r"[\p{L}\d]"] * (not _NO_KEY.search(plain(text))),
-            )
+            places = [rf"(?i)\b{letter}", rf"(?i){letter}"]
+            if not _NO_KEY.search(plain(text)):
+                places.append(r"[\p{L}\d]")
             if found := next(filter(None, (regex.search(place, text) for place in places)), None):
                 text = text[: found.start()] + marker + text[found.start() :]
             else:

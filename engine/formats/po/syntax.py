@@ -80,7 +80,8 @@ def scanner(flags: tuple[str, ...], doubled: str, *, is_icu: bool, first: str = 
     """
     own = syntax_of(flags)
     has_percent = "%" not in own.pattern and not {"no-c-format", "no-python-format"} & set(flags)
-    placeholders = [_ICU_PARTS] * is_icu + [own.pattern] + [_LIKELY_PERCENT] * has_percent + [_LIKELY]
+    placeholders = [_ICU_PARTS, own.pattern] if is_icu else [own.pattern]
+    placeholders += [_LIKELY_PERCENT, _LIKELY] if has_percent else [_LIKELY]
     return regex.compile(
         rf"(?=[%$@!#~'<&{{}}])(?:{first}|(?P<doubled>{_twice(doubled)})|{_MARKUP}|(?P<entity>&#?\w+;)|{'|'.join(placeholders)})"
     )

@@ -138,7 +138,7 @@ def balanced(text: str, count: int) -> list[str]:
         share = (widths[-1] - widths[start]) / left
         costs = {
             (end, following): abs((widths[end] + widths[following]) / 2 - widths[start] - share)
-            - share / 5 * (text[end - 1] in ",.;:?!…、。，！？")
+            - (share / 5 if text[end - 1] in ",.;:?!…、。，！？" else 0)
             for end, following in breaks
             if widths[end] > widths[start]
         }

@@ -37,12 +37,13 @@ class Field:
 
 
 def shown_text(pieces: list[Piece]) -> str:
-    return "".join(
-        shown_text(piece.children)
-        if isinstance(piece, Group) and piece.children
-        else piece.text * (piece.role in (PieceRole.TEXT, PieceRole.WORD, PieceRole.BORDER))
-        for piece in pieces
-    )
+    text = ""
+    for piece in pieces:
+        if isinstance(piece, Group) and piece.children:
+            text += shown_text(piece.children)
+        elif piece.role in (PieceRole.TEXT, PieceRole.WORD, PieceRole.BORDER):
+            text += piece.text
+    return text
 
 
 def paired(pieces: list[Piece]) -> list[Piece]:

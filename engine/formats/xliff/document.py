@@ -257,4 +257,4 @@ def _notes(file: Element) -> Iterator[str]:
 
 def _some(names: list[str]) -> str:
     more = f" and {len(names) - 5:,} more" if len(names) > 5 else ""
-    return f"unit{'s' * (len(names) > 1)} {', '.join(names[:5])}{more}"
+    return f"{'units' if len(names) > 1 else 'unit'} {', '.join(names[:5])}{more}"

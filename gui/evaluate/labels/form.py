@@ -64,7 +64,7 @@ class LabelForm(QWidget):
     def arm(self, scale: str) -> None:
         self.armed = scale
         for each, name in self._names.items():
-            name.setText(each.title() + " ▸" * (each == scale))
+            name.setText(each.title() + (" ▸" if each == scale else ""))
 
     def show_labels(self, own: Label | None, others: Sequence[Label], source: str, output: str) -> None:
         """The rater's own errors are the first rows, and the only ones that can be chosen."""
@@ -76,7 +76,8 @@ class LabelForm(QWidget):
         for label in others:
             lines = [_wording(error, source, output) for error in label.errors] or [["✓ No errors"]]
             lines += [[f"{scale} {value}"] for scale in SCALES if (value := getattr(label, scale))]
-            lines += [[label.note]] * bool(label.note)
+            if label.note:
+                lines.append([label.note])
             for first, *rest in lines:
                 self._add([f"{label.rater}: {first}", *rest], own=False, muted=True)
         for (scale, value), button in self.buttons.items():
@@ -98,9 +99,14 @@ def words_of(error: Error, source: str, output: str) -> str:
     if error.span is None:
         return "(no span)"
     text = (source if error.side == "source" else output)[slice(*error.span)]
-    return "source " * (error.side == "source") + f"“\u2068{text}\u2069”"
+    return ("source " if error.side == "source" else "") + f"“\u2068{text}\u2069”"
 
 
 def _wording(error: Error, source: str, output: str) -> list[str]:
     name = f"{look_of(error.severity)[0]} {error.severity} {error.category.split('/')[-1].lower()}"
-    return [name + " ✎" * bool(error.comment), words_of(error, source, output), error.category, error.comment]
+    return [
+        f"{name} ✎" if error.comment else name,
+        words_of(error, source, output),
+        error.category,
+        error.comment,
+    ]

@@ -96,7 +96,7 @@ class SystemPlot(Canvas):
         em, room = self.em, self.room
         x, y, self._keys = em * 0.5, em * 0.1, []
         for swatch, text in self.legend:
-            width = min(text_width(self.small, [text]) + em * bool(swatch) + 2, room.width() - em * 0.5)
+            width = min(text_width(self.small, [text]) + (em if swatch else 0) + 2, room.width() - em * 0.5)
             if x + width > room.width() + 1:
                 x, y = em * 0.5, y + em * 0.95
             self._keys.append(QRectF(x, y, width, em))
@@ -115,7 +115,7 @@ class SystemPlot(Canvas):
         for (swatch, text), area in zip(self.legend, self._keys, strict=True):
             if swatch:
                 swatch(painter, QPointF(area.left() + em * 0.4, area.center().y()))
-            write(painter, area.adjusted(em * bool(swatch), 0, 0, 0), text, self.colours.text, LEFT)
+            write(painter, area.adjusted(em if swatch else 0, 0, 0, 0), text, self.colours.text, LEFT)
         self.draw_marks(painter)
         write(painter, QRectF(em, frame.bottom() + em * 1.15, frame.right() - em, em), self.x_title, muted)
         painter.translate(em * 0.2, frame.bottom() + em)

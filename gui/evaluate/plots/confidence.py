@@ -55,7 +55,7 @@ class ConfidencePlot(SystemPlot):
                 self.legend.append((box(self._shade(count), NO_PEN), counted(count, "output")))
         shown = [pair for pair in zip(self.systems, self._clouds, strict=True) if len(pair[1].segments)]
         for outputs, cloud in shown:
-            own = f": {_r(cloud.confidence, cloud.quality)}" * (len(shown) > 1)
+            own = f": {_r(cloud.confidence, cloud.quality)}" if len(shown) > 1 else ""
             marker = self.marker_of(outputs)[1] if self._counts is None else None
             self.legend.append((marker, outputs.system.name + own))
         return ""

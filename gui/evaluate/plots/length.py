@@ -97,4 +97,4 @@ class LengthPlot(SystemPlot):
 
 
 def _range(chosen: Bin) -> str:
-    return str(chosen.shortest) + f"–{chosen.longest}" * (chosen.longest > chosen.shortest)
+    return f"{chosen.shortest}–{chosen.longest}" if chosen.longest > chosen.shortest else str(chosen.shortest)

@@ -73,4 +73,6 @@ class WordPlot(BarPlot):
 def _bar(word: str, surplus: float) -> PlotBar:
     over = surplus > 0
     description = f"“{word}” {'over' if over else 'under'}-produced"
-    return PlotBar(0, surplus, _OVER if over else _UNDER, "+" * over + short(round(surplus, 1)), description)
+    return PlotBar(
+        0, surplus, _OVER if over else _UNDER, ("+" if over else "") + short(round(surplus, 1)), description
+    )

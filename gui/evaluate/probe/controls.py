@@ -17,7 +17,7 @@ from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.choosing import file_to_open
 
 
-class Controls(QWidget):
+class ProbeControls(QWidget):
     changed = Signal()
     failed = Signal(str)
 

@@ -27,7 +27,7 @@ from beamscope.engine.evaluation.gender.pairs import minimal_pair
 from beamscope.engine.evaluation.gender.saving import save
 from beamscope.engine.formats.registry import CSV, JSON_LINES
 from beamscope.engine.worker.messages import ModelChoice, Task
-from beamscope.gui.evaluate.probe.controls import Controls
+from beamscope.gui.evaluate.probe.controls import ProbeControls
 from beamscope.gui.evaluate.probe.pair_view import PairView
 from beamscope.gui.evaluate.probe.prober import Prober, ProbeRun
 from beamscope.gui.evaluate.probe.table import FILTERS, FindingsTable
@@ -56,7 +56,7 @@ class ProbePage(QWidget):
     def __init__(self, library: Library, setup: Callable[[], Setup]) -> None:
         super().__init__()
         self._library, self._setup = library, setup
-        self.prober, self.controls, self.problem = Prober(self), Controls(), Banner(problem=True)
+        self.prober, self.controls, self.problem = Prober(self), ProbeControls(), Banner(problem=True)
         self.tiles, self.table, self.pair = Tiles(), FindingsTable(), PairView()
         self.settings, self.status = ElidedLabel("muted"), ElidedLabel("muted")
         self.go, self.progress = QPushButton(), QProgressBar(textVisible=False)
@@ -195,7 +195,7 @@ class ProbePage(QWidget):
             done, shown = len(run.findings), self.table.shown.rowCount()
             count = f"{done:,} items" if run.is_complete else f"{done:,} of {len(run.cases):,} items"
             route = f"{languages.name(run.task.source)} to {languages.name(run.task.target)}"
-            matching = f"{shown:,} shown · " * (shown < done)
+            matching = f"{shown:,} shown · " if shown < done else ""
             self.status.setText(f"{matching}{count} · {route} · {_named(run.task)}")
 
     def _show_pair(self) -> None:

@@ -80,7 +80,7 @@ class _Findings(QAbstractTableModel):
             found.translation,
             found.case.kind or "",
             found.case.gender or "either",
-            found.reading.gender + ", mixed" * found.is_mixed,
+            found.reading.gender + (", mixed" if found.is_mixed else ""),
             {True: "✓ right", False: "✗ wrong", None: ""}[found.correct],
         )[column]
 
@@ -101,7 +101,7 @@ class _Marked(QStyledItemDelegate):
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         colours, area = appearance().colours, option.rect
         is_selected = bool(option.state & QStyle.StateFlag.State_Selected)
-        painter.fillRect(area, colours.tint(colours.accent, 0.16 * is_selected))
+        painter.fillRect(area, colours.tint(colours.accent, 0.16 if is_selected else 0))
         painter.save()
         painter.setClipRect(area)
         painter.setPen(index.data(Role.ForegroundRole) or QColor(colours.text))

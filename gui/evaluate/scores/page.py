@@ -165,7 +165,9 @@ class MetricsPage(QWidget):
             button.setEnabled(self.table is not None and not stale)
         metric, done, total = tallier.progress
         doing = f"{done:,} of {total:,} outputs scored" if total else "resampling"
-        waiting = "Grey scores are out of date, and are renewed when the outputs stop changing." * bool(stale)
+        waiting = (
+            "Grey scores are out of date, and are renewed when the outputs stop changing." if stale else ""
+        )
         self.status.setText(f"{TITLES[metric]}: {doing}…" if metric else waiting)
         self.progress.setVisible(bool(metric))
         self.progress.setRange(0, total)

@@ -60,5 +60,5 @@ class ScoreTable(QFrame):
             self.rows.resizeColumnToContents(place)
             self.rows.setColumnWidth(place, self.rows.columnWidth(place) + 16)
         self.notes.setText(
-            "\n".join([table.method + " The best score is bold." * bool(table.best), *table.signatures])
+            "\n".join([table.method + (" The best score is bold." if table.best else ""), *table.signatures])
         )
