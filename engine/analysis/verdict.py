@@ -217,7 +217,7 @@ def _margin(trace: Trace, followed: Followed, shared: int, rejected: Node | None
 
 
 def _graft(trace: Trace, steps: Sequence[Step], shared: Sequence[Node], margin: float | None) -> int:
-    """Add the given translation's steps to the trace, after the nodes it shares. Returns the last one's id."""
+    """Add the given translation's steps to the trace after `shared`, and return its last node's id."""
     parent = shared[-1].id if shared else ROOT
     free = 1 + max(node.id for step in trace.steps for node in step.nodes)
     nodes: list[Node] = []

@@ -4,6 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
+from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.document import delivery
 from beamscope.engine.document.revision import revised_source
@@ -16,6 +17,11 @@ from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.choosing import file_to_save
+
+
+def check_source(host: QWidget, bench: Workbench) -> Path | None:
+    """The client's file, if it differs from the project's copy. It is read in a thread."""
+    return wait_for(host, "Checking the source file…", lambda: revised_source(bench), can_cancel=False)
 
 
 class Delivery(QObject):
@@ -42,7 +48,7 @@ class Delivery(QObject):
 
     def _ask(self, bench: Workbench) -> None:
         require_sound_tags(bench.document, bench.rows)
-        source = revised_source(bench)
+        source = check_source(self._host, bench)
         if source and not confirmed(
             self._host, str(delivery.OutdatedError(source)), "Export the earlier version"
         ):

@@ -51,8 +51,6 @@ class Drafter(QObject):
         return Task(self.model, text, file.source, file.target, Decoding())
 
     def start(self) -> None:
-        assert self.bench is not None
-        self.bench.fill_from_memory()
         self.is_running = True
         self._next()
 

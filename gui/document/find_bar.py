@@ -1,5 +1,7 @@
 """Find in both columns, and replace in the translations."""
 
+from functools import partial
+
 import regex
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
@@ -10,6 +12,7 @@ from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document.editing import Editing
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel
@@ -96,9 +99,9 @@ class FindBar(QWidget):
     def _replace(self, *, everywhere: bool) -> None:
         def change(bench: Workbench, row: Row) -> None:
             if pattern := self.pattern:
-                changed = bench.replace_all(
-                    pattern, plain(self.replacement.text()), None if everywhere else [row]
-                )
+                text, rows = plain(self.replacement.text()), None if everywhere else [row]
+                work = partial(bench.replace_all, pattern, text, rows)
+                changed = wait_for(self, "Replacing…", work, can_cancel=False)
                 self.outcome.setText(f"Replaced in {counted(len(changed), 'segment')}")
                 for each in changed:
                     self._editing.drafter.check(each)

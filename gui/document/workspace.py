@@ -12,7 +12,6 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
 
 from beamscope.engine.document.delivery import OutdatedError
-from beamscope.engine.document.revision import revised_source
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import (
@@ -32,7 +31,7 @@ from beamscope.gui.document.assistance import Assistance
 from beamscope.gui.document.bars import DocumentToolbar, StatusLine
 from beamscope.gui.document.commands import Commands
 from beamscope.gui.document.counts_dialog import CountsDialog
-from beamscope.gui.document.delivery import Delivery
+from beamscope.gui.document.delivery import Delivery, check_source
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.find_bar import FindBar
@@ -40,7 +39,7 @@ from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.document.resources import Resources, kind_of_resource
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
-from beamscope.gui.tasks.files import CancelledError, wait_for
+from beamscope.gui.tasks.files import CancelledError, between_operations, wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner, Remedies
@@ -154,7 +153,7 @@ class DocumentWorkspace(QWidget):
 
     def _watch_source(self) -> None:
         """Say so for as long as the client's file differs from the project's copy."""
-        source = revised_source(self.bench) if self.bench else None
+        source = check_source(self, self.bench) if self.bench else None
         if source:
             self.outdated.say(
                 str(OutdatedError(source)), {"Use the new version…": partial(self._revise, source)}
@@ -166,7 +165,7 @@ class DocumentWorkspace(QWidget):
     def _activated(self, state: Qt.ApplicationState) -> None:
         """The file may have been saved from another program meanwhile."""
         if state == Qt.ApplicationState.ApplicationActive:
-            self._watch_source()
+            between_operations(self._watch_source)
 
     def _revise(self, source: Path) -> None:
         if (bench := self.bench) and self.may_close():

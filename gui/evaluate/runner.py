@@ -45,13 +45,6 @@ class Runner(QObject):
         )
         return Task(model, text, *pair, run.decoding, template=run.template)
 
-    def check(self, system: int, run: Run) -> None:
-        """Give risks and flags to outputs from a file, in place of any earlier model's."""
-        assert self.sheet is not None
-        self.stop()
-        self.sheet.set_checker(system, run)
-        self.start()
-
     def start(self) -> None:
         if not self.link.busy:
             self.started.emit()

@@ -13,6 +13,7 @@ from beamscope.gui.context import Context
 from beamscope.gui.evaluate.run_dialog import RunDialog
 from beamscope.gui.evaluate.runner import Runner
 from beamscope.gui.evaluate.segments_page import SegmentsPage
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
 
@@ -56,9 +57,13 @@ class Systems(QObject):
         system = outputs.system
         if system.run:
             raise BeamscopeError(f"{system.name} has its own model's risks and flags.")
-        self._ask(sheet, system.name).connect(
-            lambda _, run: self._guarded(lambda _: self._runner.check(system.id, run))
-        )
+        self._ask(sheet, system.name).connect(lambda _, run: self._guarded(self.check_with, system.id, run))
+
+    def check_with(self, sheet: Sheet, system: int, run: Run) -> None:
+        """Give risks and flags to outputs from a file, in place of any earlier model's."""
+        self._runner.stop()
+        self._save(partial(sheet.set_checker, system, run))
+        self._runner.start()
 
     def _ask(self, sheet: Sheet, checked: str) -> SignalInstance:
         session = self._context.session
@@ -92,10 +97,13 @@ class Systems(QObject):
             self._runner.stop()
             self._segments.set_sheet(None)
             try:
-                sheet.project.remove(outputs.system.id)
+                self._save(partial(sheet.project.remove, outputs.system.id))
             finally:
                 self._reload(sheet)
 
     def _reload(self, sheet: Sheet) -> None:
-        sheet.reload()
+        self._save(sheet.reload)
         self.changed.emit()
+
+    def _save(self, work: Callable[[], None]) -> None:
+        wait_for(self._parent, "Updating the test set…", work, can_cancel=False)

@@ -19,6 +19,7 @@ from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.shell.recent import Recent
 from beamscope.gui.shell.workspaces import Workspaces
 from beamscope.gui.tasks.engine_link import EngineLink
+from beamscope.gui.tasks.files import read_in_thread
 
 if TYPE_CHECKING:
     from beamscope.gui.document.workspace import DocumentWorkspace
@@ -54,14 +55,14 @@ class Projects(QObject):
 
     def open(self, path: Path) -> bool:
         """Open a file in Document or Evaluate, or return False if it is a trace or a lesson."""
-        workspaces = self._workspaces
-        if not DOCUMENT.matches(path) and (OWN.matches(path) or MANIFEST in member_names(path)):
+        workspaces, read = self._workspaces, partial(read_in_thread, self._context.parent, path)
+        if not DOCUMENT.matches(path) and (OWN.matches(path) or MANIFEST in read(member_names)):
             return False
         if workspaces.name == "Evaluate" and (TABLE.matches(path) or JSON_LINES.matches(path)):
             self.evaluate.take([path])
             return True
         try:
-            is_test_set = PROJECT.matches(path) and store.kind_of(path) == "test set"
+            is_test_set = PROJECT.matches(path) and read(store.kind_of) == "test set"
         except BeamscopeError:  # Opening it says why, in the workspace where the user is.
             is_test_set = workspaces.name == "Evaluate"
         workspaces.go_to("Evaluate" if is_test_set else "Document")

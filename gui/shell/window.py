@@ -33,7 +33,7 @@ from beamscope.gui.shell.projects import Projects
 from beamscope.gui.shell.recent import Recent
 from beamscope.gui.shell.status_bar import StatusBar
 from beamscope.gui.shell.workspaces import Workspaces
-from beamscope.gui.tasks.files import wait_for
+from beamscope.gui.tasks.files import read_in_thread, wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_open, file_to_save
@@ -98,7 +98,7 @@ class Window(QMainWindow):
         if self.projects.open(path):
             return
         self.workspaces.go_to("Explore")
-        if lessonfile.is_lesson(path):
+        if read_in_thread(self, path, lessonfile.is_lesson):
             self.lessons.open(path)
             return
         self.alert.say("")

@@ -4,6 +4,7 @@ import gc
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
@@ -60,6 +61,11 @@ def wait_for(host: QWidget, message: str, work: Callable[[], T], *, can_cancel: 
     if operation.is_cancelled:
         raise CancelledError
     return future.result()
+
+
+def read_in_thread(host: QWidget, path: Path, read: Callable[[Path], T]) -> T:
+    """`wait_for`, for a look at a file that is quick unless its disk is slow, and cannot be cancelled."""
+    return wait_for(host, f"Reading {path.name}…", lambda: read(path), can_cancel=False)
 
 
 class ProgressDialog(QDialog):

@@ -7,6 +7,7 @@ from PySide6.QtCore import QObject, QTimer
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.worker.messages import Failure
+from beamscope.gui.tasks.files import between_operations
 
 T = TypeVar("T")
 _WAIT_MS = 50  # A batch's results arrive within this, and share one transaction.
@@ -19,7 +20,7 @@ class Gathering(Generic[T]):
         self._save, self._fail = save, fail
         self._arrived: list[T] = []
         self._timer = QTimer(owner, singleShot=True, interval=_WAIT_MS)
-        self._timer.timeout.connect(self.flush)
+        self._timer.timeout.connect(lambda: between_operations(self.flush))
 
     def add(self, result: T) -> None:
         self._arrived.append(result)

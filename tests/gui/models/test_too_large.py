@@ -63,7 +63,7 @@ def test_document_goes_on_pretranslating(app, model, tmp_path):
 
 
 def test_evaluate_goes_on_with_its_run(app, evaluate, model):
-    evaluate.runner.check(1, Run(model, Decoding(), "cpu", "exact"))
+    evaluate.systems.check_with(evaluate.sheet, 1, Run(model, Decoding(), "cpu", "exact"))
     insist(app, evaluate.alert)
     app.wait(lambda: not evaluate.runner.activity)
     assert evaluate.runner.progress == (1, 1)

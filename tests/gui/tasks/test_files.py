@@ -7,6 +7,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
+from beamscope.engine.document import revision
 from beamscope.engine.document.delivery import export_translation
 from beamscope.engine.document.revision import start_project
 from beamscope.engine.document.workbench import Workbench
@@ -15,6 +16,7 @@ from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.storage.atomic import replacing
 from beamscope.gui.document.counts_dialog import CountsDialog
+from beamscope.gui.shell import projects
 from beamscope.gui.tasks import files
 from beamscope.gui.tasks.files import CancelledError, between_operations, wait_for
 
@@ -147,3 +149,33 @@ def test_a_cancelled_opening_leaves_the_open_project_as_it_was(launch, user, ben
     assert not workspace.alert.isVisible()
     kept.edit(kept.rows[0], "Tür auf.")
     real_open(other).project.close()
+
+
+def test_the_clients_file_is_read_and_bulk_changes_are_saved_in_a_thread(
+    launch, bench, tmp_path, monkeypatch
+):
+    threads = {}
+
+    def watch(owner, name):
+        real = getattr(owner, name)
+
+        def watched(*arguments):
+            threads.setdefault(name, set()).add(threading.get_ident())
+            return real(*arguments)
+
+        monkeypatch.setattr(owner, name, watched)
+
+    watch(projects.store, "kind_of")
+    watch(revision, "read_file")
+    watch(Workbench, "replace_all")
+    bench.edit(bench.rows[0], "Tür auf.")
+    bench.project.close()
+    (tmp_path / "job.txt").write_text("A revised text.")
+    workspace = launch(bench.project.path).window.projects.document
+    workspace.find_bar.sought.setText("auf")
+    workspace.find_bar.replacement.setText("zu")
+    workspace.find_bar._replace_all()
+    assert workspace.outdated.isVisible()
+    assert workspace.bench.rows[0].target == "Tür zu."
+    assert set(threads) == {"kind_of", "read_file", "replace_all"}
+    assert threading.get_ident() not in set().union(*threads.values())
