@@ -8,8 +8,8 @@ from rapidfuzz.distance import LCSseq
 
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.events import Span, Word
-from beamscope.engine.quality.origins import overlaps
 from beamscope.engine.quality.risk import own_segment_risk
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.text.tagged import plain
 from beamscope.engine.text.words import SPACED_LETTER
 

@@ -55,7 +55,6 @@ FORMATS = {  # Projects store these names.
     "lines": Format("plain text, line by line", "text.LinesDocument"),
 }
 SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
-PLAIN = ("text", "lines")
 TITLES = " or ".join(", ".join(each.title for each in FORMATS.values() if each.suffixes).rsplit(", ", 1))
 """For a sentence: "DOCX, XLIFF, … or plain text"."""
 

@@ -1,12 +1,12 @@
 """Which words of a translation the model chose, and which were carried over, required or typed."""
 
-from collections.abc import Iterable
 from typing import Literal, TypeAlias
 
 import regex
 
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.events import Span
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.text.terms import Term
 
 Origin: TypeAlias = Literal["model", "carried", "term", "typed"]
@@ -31,10 +31,6 @@ def origins_of(evidence: Evidence) -> list[Origin]:
         return "carried" if carried.issuperset(range(*span)) else "model"
 
     return [origin(word.span) for word in evidence.target if word.span]
-
-
-def overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def _carried(evidence: Evidence) -> set[int]:

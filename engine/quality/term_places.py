@@ -7,6 +7,7 @@ from itertools import chain
 from beamscope.engine.events import Flag, Span, Word
 from beamscope.engine.text.inflection import forms, uses
 from beamscope.engine.text.occurrences import Occurrence
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.text.term_case import capitalises_nouns
 
 _SHORTEST_RIVAL = 4  # Letters. Shorter words that are linked to a noun are mostly its articles.
@@ -97,10 +98,6 @@ class TermPlaces:
         if self._is_linked(occurrence):
             others = [word for word in others if _is_only_for(word, occurrence)]
         return [word for word in others if sum(map(str.isalpha, word.text)) >= shortest]
-
-
-def overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def _is_only_for(word: Word, occurrence: Occurrence) -> bool:

@@ -6,11 +6,12 @@ import regex
 from babel.numbers import format_decimal
 
 from beamscope.engine import languages
-from beamscope.engine.events import Guard, Hypothesis, Span, Started
+from beamscope.engine.events import Guard, Hypothesis, Started
 from beamscope.engine.quality.literal_flags import without_literals
 from beamscope.engine.quality.quantities import Quantity, changes, quantities, unmatched
 from beamscope.engine.quality.terms import term_spans
 from beamscope.engine.quality.unit_names import kind_of, name_for
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.text.terms import Term
 
 
@@ -37,9 +38,7 @@ def unit_terms(started: Started, hypothesis: Hypothesis) -> Guard:
     require, ban = [], []
     for change in changes(source, text, *pair):
         right, wrong = change.source, change.target
-        if not (right.number and wrong and wrong.number) or any(
-            _overlaps(wrong.name.span, each) for each in own
-        ):
+        if not (right.number and wrong and wrong.number) or overlaps(wrong.name.span, own):
             continue
         term = _corrected(right, wrong, text, written, pair[1])
         if term and not any(Term(each).rules_out(Term(term)) for each in decoding.ban):
@@ -91,7 +90,3 @@ def _as_written(part: str, written: str) -> str:
     """In the letter case of the model's own text, which terms are matched with. Capitals are put in later."""
     found = None if part in written else regex.search(f"(?fi){regex.escape(part)}", written)
     return found[0] if found else part
-
-
-def _overlaps(a: Span, b: Span) -> bool:
-    return a[0] < b[1] and b[0] < a[1]

@@ -1,7 +1,7 @@
 """The sweep: its controls, its plot and the text at each value."""
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QSplitter, QWidget
 
 from beamscope.engine.analysis.settings import signature_line, worded
 from beamscope.engine.analysis.sweep import MEASURES, read_values, strategy_for, sweepable, usual_values
@@ -15,6 +15,7 @@ from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.grid import Cell, Grid
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -111,22 +112,14 @@ class SweepPage(QWidget):
             self.status.setText("Translate a sentence in the main window first.")
 
     def _lay_out(self, export: Action) -> None:
-        bar = QHBoxLayout()
-        for widget in (plain_label("Vary"), self.option, plain_label("over")):
-            bar.addWidget(widget)
-        bar.addWidget(self.values, 1)
-        bar.addWidget(self.status, 2)
-        bar.addWidget(self.run)
-        for action in (self.stop, export):
-            bar.addWidget(ActionButton(action, labelled=True))
+        choice = plain_label("Vary"), self.option, plain_label("over"), (self.values, 1)
+        buttons = [ActionButton(action, labelled=True) for action in (self.stop, export)]
+        bar = hbox(*choice, (self.status, 2), self.run, *buttons)
         both = QSplitter(childrenCollapsible=False, handleWidth=6)
         both.addWidget(card(self.plot, "Effect", self.measure))
         both.addWidget(card(self.table, "Outputs", ActionButton(self.pin, labelled=True)))
         both.setSizes([4000, 6000])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(bar)
-        column.addWidget(both, 1)
+        vbox(bar, (both, 1), on=self, margins=0)
 
     def _offer_values(self) -> None:
         name, task = self.option.currentData(), self._session.task

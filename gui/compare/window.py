@@ -6,7 +6,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QTabBar, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import TRACE
@@ -22,6 +22,7 @@ from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.theme import appearance
@@ -86,19 +87,13 @@ class CompareWindow(SideWindow):
             action.setIconText(action.text())  # Qt would drop the "…".
             bar.addWidget(ActionButton(action, labelled=True))
         pinned = QWidget()
-        page = QVBoxLayout(pinned)
-        page.setContentsMargins(0, 0, 0, 0)
-        page.addLayout(bar)
-        page.addWidget(self.source)
+        vbox(bar, self.source, (card(self.runs), 1), on=pinned, margins=0)
         self.source.setContentsMargins(6, 0, 0, 0)
-        page.addWidget(card(self.runs), 1)
         for title, widget in (("&Pinned runs", pinned), ("&Sweep", self.sweep)):
             self.tabs.addTab(title)
             self._pages.addWidget(widget)
         self.tabs.setAccessibleName("What is compared")
-        top = QHBoxLayout()
-        top.addWidget(self.tabs)
-        top.addWidget(self.note, 1)
+        top = hbox(self.tabs, (self.note, 1))
         self.column.addLayout(top)
         self.column.addWidget(self.problem)
         self.column.addWidget(self._pages, 1)

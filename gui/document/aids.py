@@ -5,7 +5,7 @@ from html import escape
 
 import regex
 from PySide6.QtCore import QTimer, QUrl, Signal
-from PySide6.QtWidgets import QFrame, QTextBrowser, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QTextBrowser
 from rapidfuzz.distance import Indel
 
 from beamscope.engine.document.memory import LOWEST_SCORE, Match, Memory, Pair
@@ -13,6 +13,7 @@ from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import plain
 from beamscope.engine.text.words import SPACED_LETTER
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.theme import appearance
 
@@ -35,9 +36,7 @@ class AidsPanel(QFrame):
         self.page.setToolTip("")
         self.page.setAcceptDrops(False)
         self.page.anchorClicked.connect(self._follow)
-        inside = QVBoxLayout(self)
-        inside.setContentsMargins(6, 4, 4, 4)
-        inside.addWidget(self.page)
+        vbox(self.page, on=self, margins=(6, 4, 4, 4))
         self.matches: list[tuple[Match, str]] | None = None  # With their origins, once looked up.
         self._neighbours: list[Row] = []
         self._bench: Workbench | None = None

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QMenu, QProgressBar, QPushButton, QWidget
 
 from beamscope.engine.document.measured import has_calibrated_risks
 from beamscope.gui.document.drafter import Drafter
@@ -12,6 +12,7 @@ from beamscope.gui.document.editing import VIEWS
 from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.inspection.doubt import DoubtKey
 from beamscope.gui.widgets.actions import ActionButton, menu_button
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -34,14 +35,9 @@ class DocumentToolbar(QWidget):
             self.view.addItem(text, key)
         self.run, self.export = QPushButton("Pre-translate"), menu_button("Export", exports)
         self.run.clicked.connect(pretranslation.toggle.trigger)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (
-            *(self.title, menu_button("Glossary and memory", resources), model, self.run, self.view),
-            *(ActionButton(action, labelled=action is editing[0]) for action in editing),
-            self.export,
-        ):
-            row.addWidget(widget, widget is self.title)
+        menu = menu_button("Glossary and memory", resources)
+        edits = [ActionButton(action, labelled=action is editing[0]) for action in editing]
+        hbox((self.title, 1), menu, model, self.run, self.view, *edits, self.export, on=self, margins=0)
 
     def show_stage(self, *, is_running: bool, is_translated: bool) -> None:
         """The primary button is the next one to press. Neither moves its neighbours when it changes."""
@@ -65,10 +61,7 @@ class StatusLine(QWidget):
         self.remark, self._key = plain_label("", "title"), DoubtKey()
         for label in (self._hint, self.remark):
             label.setMinimumWidth(1)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.progress, self.label, self.remark, self._hint, self._key):
-            row.addWidget(widget, widget is self.label)
+        hbox(self.progress, (self.label, 1), self.remark, self._hint, self._key, on=self, margins=0)
 
     def display(self, states: Counter[str], drafter: Drafter, remark: str, is_outdated: bool) -> None:
         total, done = states.total(), states["confirmed"]

@@ -4,20 +4,14 @@ from functools import partial
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import (
-    QDialog,
-    QDialogButtonBox,
-    QFrame,
-    QGridLayout,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFrame, QGridLayout, QWidget
 
 from beamscope.engine.document.counts import WorkCount, count_work
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.storage.cancelling import report_progress
 from beamscope.engine.storage.table import delimited
 from beamscope.gui.tasks.files import wait_for
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -56,14 +50,13 @@ class CountsDialog(QDialog):
         self.copy.clicked.connect(self._copy)
         memories = ", ".join(bench.resources["memory"])
         against = f"Matches are against {memories}." if memories else "Add a memory to count matches too."
-        column = QVBoxLayout(self)
-        for widget in (
+        vbox(
             plain_label(bench.document.file.name, "title", wrap=True),
             card,
             plain_label(f"{_METHOD} {against}", "muted", wrap=True),
             buttons,
-        ):
-            column.addWidget(widget)
+            on=self,
+        )
 
     def _copy(self) -> None:
         """With tabs, so that it pastes into a spreadsheet's cells."""

@@ -5,7 +5,7 @@ from functools import partial
 import regex
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeyEvent
-from PySide6.QtWidgets import QCheckBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QLineEdit, QPushButton, QWidget
 
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
@@ -14,6 +14,7 @@ from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel
 
@@ -34,12 +35,10 @@ class FindBar(QWidget):
             self.buttons.values(), (self.find_next, self._replace_here, self._replace_all), strict=True
         ):
             button.clicked.connect(run)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
         first, *others = self.buttons.values()
-        for widget in (self.sought, first, self.case, self.whole, self.replacement, *others, self.outcome):
-            row.addWidget(widget, widget in (self.sought, self.replacement, self.outcome))
-        row.addWidget(ActionButton(Action(self, "Close", self.put_away, picture="close")))
+        finding = (self.sought, 1), first, self.case, self.whole
+        close = ActionButton(Action(self, "Close", self.put_away, picture="close"))
+        hbox(*finding, (self.replacement, 1), *others, (self.outcome, 1), close, on=self, margins=0)
         for signal in (self.sought.textChanged, self.case.toggled, self.whole.toggled):
             signal.connect(self._seek)
         self.sought.returnPressed.connect(self.find_next)

@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QMenu, QWidget
 
 from beamscope.engine.document.memory import read_memory
 from beamscope.engine.document.terminology.glossary import read_glossary
@@ -17,6 +17,7 @@ from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -107,8 +108,6 @@ class _EncodingDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         hint = plain_label("Excel in Western Europe and the Americas saves CSV as Western.", "muted")
-        column = QVBoxLayout(self)
-        for widget in (plain_label(message, wrap=True), self.picker, hint, buttons):
-            column.addWidget(widget)
+        vbox(plain_label(message, wrap=True), self.picker, hint, buttons, on=self)
         self.finished.connect(self.deleteLater)
         self.open()

@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QDialog,
     QDialogButtonBox,
     QFormLayout,
-    QHBoxLayout,
     QLayout,
     QLineEdit,
     QPushButton,
@@ -32,6 +31,7 @@ from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -102,9 +102,7 @@ class StartDialog(QDialog):
         browse.clicked.connect(self._browse)
         self.project.setMinimumWidth(self.fontMetrics().height() * 22)
         self.project.setAccessibleName("Project file")
-        place = QHBoxLayout()
-        place.addWidget(self.project, 1)
-        place.addWidget(browse)
+        place = hbox((self.project, 1), browse)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
         self.start = styled(buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
         self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)

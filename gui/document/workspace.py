@@ -9,19 +9,12 @@ from pathlib import Path
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QGuiApplication, QKeySequence
-from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
 
 from beamscope.engine.document.delivery import OutdatedError
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import (
-    DOCUMENT,
-    FORMATS,
-    PROJECT,
-    TITLES,
-    UnknownFormatError,
-    unread,
-)
+from beamscope.engine.formats.registry import DOCUMENT, FORMATS, PROJECT, TITLES, UnknownFormatError, unread
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.locking import ProjectInUseError
 from beamscope.engine.text.tagged import plain
@@ -44,6 +37,7 @@ from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner, Remedies
 from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
@@ -195,20 +189,14 @@ class DocumentWorkspace(QWidget):
         self.toolbar = DocumentToolbar(self.pretranslation, buttons, self.resources.menu, exports)
         self.status = StatusLine()
         card, parts = styled(QFrame(), "card"), QSplitter(handleWidth=6, childrenCollapsible=False)
-        inside = QVBoxLayout(card)
-        inside.setContentsMargins(4, 3, 4, 4)
-        inside.addWidget(self.table)
+        vbox(self.table, on=card, margins=(4, 3, 4, 4))
         for part in (card, self.aids):
             parts.addWidget(part)
         parts.setSizes([7500, 2500])
         self._work = self.toolbar, parts, self.status
         self.welcome = Welcome("Translate a document", _WELCOME, [self.new], self._context.open_file)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 2, 8, 4)
-        column.setSpacing(5)
-        messages = self.outdated, self.alert, self.notice, self.welcome
-        for widget in (self.toolbar, self.find_bar, *messages, parts, self.status):
-            column.addWidget(widget, widget in (self.welcome, parts))
+        bars = self.toolbar, self.find_bar, self.outdated, self.alert, self.notice
+        vbox(*bars, (self.welcome, 1), (parts, 1), self.status, on=self, margins=(8, 2, 8, 4), spacing=5)
 
     def _set_bench(self, bench: Workbench | None) -> None:
         earlier = self.bench

@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QStackedLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QLineEdit, QStackedLayout, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.labelling import SEVERITIES
@@ -15,6 +15,7 @@ from beamscope.gui.evaluate.detail_texts import Texts
 from beamscope.gui.evaluate.labels.editor import LabelEditor
 from beamscope.gui.evaluate.labels.keys import HINT, KeyList, Keys
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
@@ -106,10 +107,8 @@ class DetailPane(QFrame):
 
     def _lay_out(self) -> None:
         editor = self.editor
-        heading = QHBoxLayout()
-        heading.setSpacing(2)
-        heading.addWidget(self.title, 1)
-        for widget in (
+        heading = hbox(
+            (self.title, 1),
             self._button("Previous output", "Up", partial(self.move_wanted.emit, -1), "back"),
             self._button("Next output", "Down", partial(self.move_wanted.emit, 1), "forward"),
             self._button("Open in Explore", "O", self.explore_wanted.emit),
@@ -118,8 +117,8 @@ class DetailPane(QFrame):
             self._button("Labelling keys", "?", self.key_list.show, "question"),
             plain_label("  Rater ", "muted"),
             self.rater,
-        ):
-            heading.addWidget(widget)
+            spacing=2,
+        )
         for widget in (
             self._button("▲ Major", "M", partial(editor.mark, SEVERITIES[0])),
             self._button("● Minor", "N", partial(editor.mark, SEVERITIES[1])),
@@ -127,15 +126,9 @@ class DetailPane(QFrame):
             self._button("Remove the chosen error", "Delete", editor.remove, "close"),
         ):
             editor.form.commands.addWidget(widget)
-        body = QHBoxLayout()
-        body.addWidget(self.texts, 2)
-        body.addWidget(editor, 1)
+        body = hbox((self.texts, 2), (editor, 1))
         page = QWidget()
-        column = QVBoxLayout(page)
-        column.setContentsMargins(9, 3, 7, 3)
-        column.setSpacing(2)
-        column.addLayout(heading)
-        column.addLayout(body, 1)
+        column = vbox(heading, (body, 1), on=page, margins=(9, 3, 7, 3), spacing=2)
         column.addSpacing(3)
         column.addWidget(self.hint)
         empty = plain_label("Choose a row of the table to read its output and label it.", "muted", wrap=True)

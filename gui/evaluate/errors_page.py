@@ -1,7 +1,7 @@
 """The labels summed up for each system. Any cell leads to the segments behind it."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QHBoxLayout, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QPushButton, QVBoxLayout, QWidget
 
 from beamscope.engine.evaluation import summary
 from beamscope.engine.evaluation.sheet import Sheet
@@ -9,6 +9,7 @@ from beamscope.engine.evaluation.tables import MetricTable, as_latex
 from beamscope.engine.storage.table import delimited
 from beamscope.gui.evaluate.cell_grid import CellGrid
 from beamscope.gui.widgets.grid import Cell
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
@@ -30,16 +31,10 @@ class ErrorsPage(QWidget):
         self.severity = described(QComboBox(), "Severity", "Which errors are counted")
         self.severity.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
         self.latex, self.tsv = QPushButton("Copy as LaTeX"), QPushButton("Copy as TSV")
-        bar = QHBoxLayout()
-        for widget in (self.severity, self.hint, self.latex, self.tsv):
-            bar.addWidget(widget)
+        bar = hbox(self.severity, self.hint, self.latex, self.tsv)
         card = styled(QFrame(), "card")
         QVBoxLayout(card).addWidget(self.grid)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(bar)
-        column.addWidget(card, 1)
-        column.addWidget(self.method)
+        vbox(bar, (card, 1), self.method, on=self, margins=0)
         self.severity.activated.connect(lambda: self._display())
         self.grid.opened.connect(self._open)
         self.latex.clicked.connect(lambda: self._copy(latex=True))

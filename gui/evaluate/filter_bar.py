@@ -6,12 +6,13 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QDoubleValidator
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.records import METRICS, VERDICTS
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 
 _BOUNDED = {"score": "Score", "difference": "Δ", "risk": "Risk, 0–100", "length": "Length"}
@@ -49,8 +50,7 @@ class FilterBar(QWidget):
             field.setMaximumWidth(self.fontMetrics().height() * 3)
         for field in (self.search, self.lowest, self.highest):
             field.textChanged.connect(pause.start)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = hbox(on=self, margins=0)
         for box in (
             self.system,
             self.measure,

@@ -11,10 +11,8 @@ from PySide6.QtWidgets import (
     QComboBox,
     QDialog,
     QDialogButtonBox,
-    QHBoxLayout,
     QPushButton,
     QStackedWidget,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -32,6 +30,7 @@ from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import files_to_open
 from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
+from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label, tooltip
 
@@ -133,20 +132,10 @@ class OpenDialog(QDialog):
         self._pages.addWidget(invitation)
         self._pages.addWidget(self.list)
         project = _row("From", self.pickers[0], "to", self.pickers[1], "Save as", self.place, browse)
-        column = QVBoxLayout(self)
-        column.addWidget(
-            _row(
-                self.choose, clear, None, "Encoding", self.encoding, "Separator", self.separator, self.headed
-            )
-        )
-        column.addWidget(self.problem)
-        column.addWidget(self._pages, 1)
-        column.addWidget(self.notes)
-        column.addWidget(project)
-        last = QHBoxLayout()
-        for widget in (self.status, self.rest, buttons):
-            last.addWidget(widget, widget is self.status)
-        column.addLayout(last)
+        options = "Encoding", self.encoding, "Separator", self.separator, self.headed
+        first = _row(self.choose, clear, STRETCH, *options)
+        last = hbox((self.status, 1), self.rest, buttons)
+        vbox(first, self.problem, (self._pages, 1), self.notes, project, last, on=self)
         project.setVisible(self._sheet is None)
 
     def _choose_files(self) -> None:
@@ -247,11 +236,5 @@ class OpenDialog(QDialog):
 def _row(*parts: QWidget | str | None) -> QWidget:
     """A text is a label, and None a gap that stretches."""
     holder = QWidget()
-    row = QHBoxLayout(holder)
-    row.setContentsMargins(0, 0, 0, 0)
-    for part in parts:
-        if part is None:
-            row.addStretch()
-        else:
-            row.addWidget(plain_label(part) if isinstance(part, str) else part)
+    hbox(*(plain_label(part) if isinstance(part, str) else part for part in parts), on=holder, margins=0)
     return holder

@@ -1,9 +1,10 @@
 """The line under the pages: how far the models have come, or what was last done."""
 
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QProgressBar, QPushButton, QWidget
 
 from beamscope.gui.evaluate.runner import Runner
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel
 
@@ -16,10 +17,7 @@ class RunBar(QWidget):
         self.button, self.status = QPushButton("Resume"), ElidedLabel("muted")
         self.progress = described(QProgressBar(textVisible=False), "Progress")
         self.progress.setMaximumSize(160, 10)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.progress, self.button, self.status, footer):
-            row.addWidget(widget, widget is self.status)
+        row = hbox(self.progress, self.button, (self.status, 1), footer, on=self, margins=0)
         row.addStrut(self.button.sizeHint().height())
         self.button.clicked.connect(self.resume.trigger)
         runner.changed.connect(self.refresh)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
 from beamscope.engine.evaluation.selection import Selector
 from beamscope.engine.evaluation.sheet import Sheet
@@ -12,6 +12,7 @@ from beamscope.gui.evaluate.detail import DetailPane
 from beamscope.gui.evaluate.filter_bar import FilterBar
 from beamscope.gui.evaluate.plots.panel import Plots
 from beamscope.gui.evaluate.table import OutputsTable
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -30,14 +31,9 @@ class SegmentsPage(QWidget):
         self.filters, self.table, self.detail, self.plots = FilterBar(), OutputsTable(), DetailPane(), Plots()
         self.count = plain_label(style="muted")
         self.footer = QWidget()  # For the workspace's last line, where there is room.
-        row = QHBoxLayout(self.footer)
-        row.setContentsMargins(0, 0, 0, 0)
-        for widget in (self.filters.selection, self.count):
-            row.addWidget(widget)
+        hbox(self.filters.selection, self.count, on=self.footer, margins=0)
         card = styled(QFrame(), "card")
-        inside = QVBoxLayout(card)
-        inside.setContentsMargins(4, 3, 4, 4)
-        inside.addWidget(self.table)
+        vbox(self.table, on=card, margins=(4, 3, 4, 4))
         left = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         both = QSplitter(handleWidth=6)
         for splitter, parts, sizes in (
@@ -47,10 +43,7 @@ class SegmentsPage(QWidget):
             for part in parts:
                 splitter.addWidget(part)
             splitter.setSizes(sizes)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addWidget(self.filters)
-        column.addWidget(both, 1)
+        vbox(self.filters, (both, 1), on=self, margins=0)
 
         self.filters.changed.connect(lambda: self.refresh(from_top=True))
         self.table.sort_wanted.connect(self.filters.sort)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QPushButton, QStackedWidget, QTabBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QTabBar, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
@@ -27,6 +27,7 @@ from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items, menu_button
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome
@@ -156,16 +157,8 @@ class Evaluate(QWidget):
         menus = menu_button("System", self._system_menu), menu_button("Export", self._export_menu)
         buttons = [self.run_button, add, *menus]
         self._needs_project += buttons
-        top, column = QHBoxLayout(), QVBoxLayout(self)
-        top.setSpacing(8)
-        for widget in (self.tabs, self.title, *buttons):
-            top.addWidget(widget, widget is self.title)
-        column.setContentsMargins(8, 2, 8, 3)
-        column.setSpacing(5)
-        column.addLayout(top)
-        column.addWidget(self.alert)
-        column.addWidget(self._pages, 1)
-        column.addWidget(self.bar)
+        top = hbox(self.tabs, (self.title, 1), *buttons, spacing=8)
+        vbox(top, self.alert, (self._pages, 1), self.bar, on=self, margins=(8, 2, 8, 3), spacing=5)
 
     def _set_sheet(self, sheet: Sheet | None) -> None:
         self.runner.stop()

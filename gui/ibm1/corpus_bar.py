@@ -9,6 +9,7 @@ from beamscope.engine.worker.requests import TrainIbm1
 from beamscope.gui.ibm1.trainer import Trainer
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -42,7 +43,7 @@ class CorpusBar(QWidget):
     def _lay_out(self) -> None:
         label = plain_label("&Iterations")
         label.setBuddy(self.iterations)
-        inputs, row = QHBoxLayout(self._inputs), QHBoxLayout(self)
+        inputs = QHBoxLayout(self._inputs)
         inputs.addWidget(self._browser("&Source file…", self.source))
         inputs.addWidget(self.source, 1)
         inputs.addWidget(ActionButton(self.swap))
@@ -51,8 +52,7 @@ class CorpusBar(QWidget):
         inputs.addSpacing(10)
         inputs.addWidget(label)
         inputs.addWidget(self.iterations)
-        row.addWidget(self._inputs, 1)
-        row.addWidget(self.train)
+        row = hbox((self._inputs, 1), self.train, on=self)
         for layout in (inputs, row):
             layout.setContentsMargins(0, 0, 0, 0)
 

@@ -3,18 +3,11 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import (
-    QHeaderView,
-    QLineEdit,
-    QPushButton,
-    QTreeWidget,
-    QTreeWidgetItem,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QPushButton, QTreeWidget, QTreeWidgetItem, QWidget
 
 from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.gui.widgets.canvas import CENTRE, RIGHT
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
@@ -47,12 +40,7 @@ class TableView(QWidget):
         self.caption.setContentsMargins(6, 0, 6, 0)
         self._table: Translations | None = None
         self._shown: object = None
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(2)
-        column.addWidget(self.rows, 1)
-        column.addWidget(self.message, 1)
-        column.addWidget(self.caption)
+        vbox((self.rows, 1), (self.message, 1), self.caption, on=self, margins=0, spacing=2)
         self.null.clicked.connect(self.word.clear)
         for chosen in (self.rows.itemClicked, self.rows.itemActivated):
             chosen.connect(lambda item: self.followed.emit(item.text(0)))

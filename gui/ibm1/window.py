@@ -1,7 +1,7 @@
 """The IBM Model 1 window: its panels, and how they are wired together."""
 
 from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QHBoxLayout, QProgressBar, QSplitter, QWidget
+from PySide6.QtWidgets import QProgressBar, QSplitter, QWidget
 
 from beamscope.engine.worker.requests import QueryIbm1
 from beamscope.gui.ibm1.comparison import LinkComparison, compare
@@ -14,6 +14,7 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.canvas import RIGHT
 from beamscope.gui.widgets.card import card
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.side_window import SideWindow
@@ -67,9 +68,7 @@ class Ibm1Window(SideWindow):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(6)
             splitter.setSizes(sizes)
-        status = QHBoxLayout()
-        status.addWidget(self.progress)
-        status.addWidget(self.status, 1)
+        status = hbox(self.progress, (self.status, 1))
         self.column.addWidget(self.bar)
         self.column.addLayout(status)
         self.column.addWidget(self.problem)

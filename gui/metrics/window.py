@@ -11,7 +11,6 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QTabWidget,
-    QVBoxLayout,
 )
 
 from beamscope.engine import languages
@@ -29,6 +28,7 @@ from beamscope.gui.metrics.transport_view import TransportView
 from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.side_window import SideWindow
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
@@ -122,11 +122,8 @@ class SentenceWindow(SideWindow):
             texts.addRow(name, field)
             field.setAccessibleName(name.replace("&", ""))
         for metric, value in self.values.items():
-            inside = QVBoxLayout(card := styled(QFrame(), "card"))
-            inside.setContentsMargins(10, 4, 10, 4)
-            inside.setSpacing(0)
-            inside.addWidget(plain_label(heading(metric), "muted"))
-            inside.addWidget(value)
+            card = styled(QFrame(), "card")
+            vbox(plain_label(heading(metric), "muted"), value, on=card, margins=(10, 4, 10, 4), spacing=0)
             cards.addWidget(card, 1)
         for title, view in zip(_TABS.values(), (self.bleu, *self.plans.values()), strict=True):
             self.tabs.addTab(view, title)

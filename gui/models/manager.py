@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
     QPushButton,
     QTreeWidget,
     QTreeWidgetItem,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,6 +25,7 @@ from beamscope.engine.registry.overview import COLUMNS, ModelRow, overview
 from beamscope.gui.models.library import Library
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, tooltip
 from beamscope.gui.widgets.theme import appearance
@@ -106,21 +106,14 @@ class ModelManager(QDialog):
             )
         )
         close.clicked.connect(self.close)
-        top, middle, bottom = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        top.addWidget(self.search, 1)
-        top.addWidget(self.for_pair)
-        middle.addWidget(self.progress)
-        middle.addWidget(self.summary, 1)
+        bottom = QHBoxLayout()
+        top = hbox((self.search, 1), self.for_pair)
+        middle = hbox(self.progress, (self.summary, 1))
         for button in (folder, hub, self.remove, self.fetch, self.use, close):
             button.setAutoDefault(False)
             bottom.addWidget(button)
         bottom.insertStretch(2)
-        column = QVBoxLayout(self)
-        column.addLayout(top)
-        column.addWidget(self.problem)
-        column.addWidget(self.table, 1)
-        column.addLayout(middle)
-        column.addLayout(bottom)
+        vbox(top, self.problem, (self.table, 1), middle, bottom, on=self)
         self.resize(min(self.fontMetrics().height() * 62, self.screen().availableSize().width() - 40), 500)
 
     def _add_other(self, model: str) -> None:

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QHBoxLayout, QProgressBar, QPushButton, QSlider, QVBoxLayout
+from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QPushButton, QSlider
 
 from beamscope.gui.widgets.canvas import RIGHT
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.text import ElidedLabel, number, plain_label, tooltip
 
@@ -35,13 +36,9 @@ class WeightCard(QFrame):
         label.setBuddy(self.slider)
         self.value.setAlignment(RIGHT)
         self.value.setMinimumWidth(self.fontMetrics().horizontalAdvance("−0.000"))
-        heading, weight, self._column = QHBoxLayout(), QHBoxLayout(), QVBoxLayout(self)
-        heading.addWidget(label, 1)
-        heading.addWidget(plain_label(symbol, "muted"))
-        weight.addWidget(self.slider, 1)
-        weight.addWidget(self.value)
-        self._column.addLayout(heading)
-        self._column.addLayout(weight)
+        heading = hbox((label, 1), plain_label(symbol, "muted"))
+        weight = hbox((self.slider, 1), self.value)
+        self._column = vbox(heading, weight, on=self)
         if about:
             self._column.addWidget(plain_label(about, "muted", wrap=True), 1, Qt.AlignmentFlag.AlignTop)
 
@@ -72,11 +69,8 @@ class ModelCard(WeightCard):
         self.progress = described(QProgressBar(textVisible=False), f"{self.name}: progress")
         self.progress.setFixedSize(60, 10)
         self.status, self.button = ElidedLabel("muted"), QPushButton("…")
-        row = QHBoxLayout()
+        row = hbox(self.progress, (self.status, 1), self.button)
         row.addStrut(self.button.sizeHint().height())  # The table stays put as the button comes and goes.
-        row.addWidget(self.progress)
-        row.addWidget(self.status, 1)
-        row.addWidget(self.button)
         self._column.addWidget(self.picker)
         self._column.addStretch()
         self._column.addLayout(row)

@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QSize
 from PySide6.QtGui import QCloseEvent
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QPushButton, QVBoxLayout
+from PySide6.QtWidgets import QFrame, QPushButton
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.reranking import Weights, rerank
@@ -17,6 +17,7 @@ from beamscope.gui.rerank.scoring import RerankScoring
 from beamscope.gui.rerank.table import RerankTable
 from beamscope.gui.rerank.terms import ScoreTerm, gather, why_not
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.side_window import SideWindow
@@ -92,25 +93,15 @@ class RerankWindow(SideWindow):
         self.weigher.rest()
 
     def _lay_out(self) -> None:
-        cards, formula, heading = QHBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        for card, stretch in zip(self.cards, (2, 3, 3, 2), strict=True):
-            cards.addWidget(card, stretch)
-        formula.setContentsMargins(10, 0, 0, 0)
-        formula.addWidget(self.formula, 1)
-        for button in self.presets:
-            formula.addWidget(button)
-        heading.setSpacing(12)
-        heading.addWidget(self.pair)
-        heading.addWidget(self.source, 1)
+        cards = hbox(*zip(self.cards, (2, 3, 3, 2), strict=True))
+        formula = hbox((self.formula, 1), *self.presets, margins=(10, 0, 0, 0))
+        heading = hbox(self.pair, (self.source, 1), spacing=12)
         result = styled(QFrame(), "card")
-        inside, column = QVBoxLayout(result), self.column
-        inside.addLayout(heading)
-        inside.addWidget(self.table, 1)
-        inside.addWidget(self.notes)
-        column.addLayout(cards)
-        column.addLayout(formula)
-        column.addWidget(self.problem)
-        column.addWidget(result, 1)
+        vbox(heading, (self.table, 1), self.notes, on=result)
+        self.column.addLayout(cards)
+        self.column.addLayout(formula)
+        self.column.addWidget(self.problem)
+        self.column.addWidget(result, 1)
 
     def _request_refresh(self) -> None:
         self.refresher.request(self._refresh)

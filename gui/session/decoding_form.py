@@ -6,9 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QGridLayout, QHBoxLayout, QPushButton, QWidget
+from PySide6.QtWidgets import QDoubleSpinBox, QFrame, QGridLayout, QPushButton, QWidget
 
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, Decoding
+from beamscope.gui.widgets.layouts import STRETCH, hbox
 from beamscope.gui.widgets.text import plain_label
 
 _STEPS = {
@@ -81,10 +82,7 @@ class DecodingForm(QFrame):
         self._draw.clicked.connect(self.draw_again)
         reset = QPushButton("Use the model's defaults")
         reset.clicked.connect(lambda: self.changed.emit(Decoding(strategy=self._decoding.strategy, seed=1)))
-        buttons = QHBoxLayout()
-        for button in (self._draw, reset):
-            buttons.addWidget(button)
-        buttons.addStretch()
+        buttons = hbox(self._draw, reset, STRETCH)
         grid.addLayout(buttons, len(OPTIONS) + 1, 0, 1, 3)
 
     def show_decoding(self, decoding: Decoding, defaults: Mapping[str, float]) -> None:

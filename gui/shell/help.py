@@ -14,11 +14,11 @@ from PySide6.QtWidgets import (
     QMessageBox,
     QPlainTextEdit,
     QTextBrowser,
-    QVBoxLayout,
     QWidget,
 )
 
 from beamscope.gui.tasks.log import log_path, read_log
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import plain_label
 
@@ -36,9 +36,7 @@ class _Reader(QDialog):
         self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         self.buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         self.buttons.rejected.connect(self.reject)
-        column = QVBoxLayout(self)
-        for widget in (*contents, self.buttons):
-            column.addWidget(widget)
+        vbox(*contents, self.buttons, on=self)
         self.resize(parent.size() * 0.85)
         self.show()
 

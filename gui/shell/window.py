@@ -37,6 +37,7 @@ from beamscope.gui.tasks.files import read_in_thread, wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_open, file_to_save
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.theme import appearance, application_icon
 
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
@@ -279,9 +280,4 @@ class Window(QMainWindow):
 
 def _stack(parent: QWidget, *widgets: QWidget) -> QVBoxLayout:
     """Lay widgets out in a column, in which the last takes the spare height."""
-    column = QVBoxLayout(parent)
-    column.setContentsMargins(0, 0, 0, 0)
-    column.setSpacing(0)
-    for widget in widgets:
-        column.addWidget(widget, widget is widgets[-1])
-    return column
+    return vbox(*widgets[:-1], (widgets[-1], 1), on=parent, margins=0, spacing=0)

@@ -5,9 +5,10 @@ from functools import partial
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QAction, QActionGroup
-from PySide6.QtWidgets import QHBoxLayout, QStackedWidget, QWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import hbox
 
 
 class Workspaces(QStackedWidget):
@@ -22,9 +23,7 @@ class Workspaces(QStackedWidget):
         self.bar = QWidget()
         self._builders: dict[str, Callable[[], QWidget]] = {}
         self._group = QActionGroup(self)
-        self._row = QHBoxLayout(self.bar)
-        self._row.setContentsMargins(0, 0, 8, 0)
-        self._row.setSpacing(2)
+        self._row = hbox(on=self.bar, margins=(0, 0, 8, 0), spacing=2)
 
     def add(self, name: str, build: Callable[[], QWidget]) -> None:
         self._builders[name], self.owned[name] = build, []

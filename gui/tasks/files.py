@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import TypeVar
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QProgressBar, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.cancelling import Operation
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel
 
@@ -84,9 +85,7 @@ class ProgressDialog(QDialog):
         self.cancel = buttons.button(QDialogButtonBox.StandardButton.Cancel)
         self.cancel.setAutoDefault(False)
         self.cancel.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Or someone still typing would press it.
-        column = QVBoxLayout(self)
-        for widget in (self.label, self.bar, buttons):
-            column.addWidget(widget)
+        vbox(self.label, self.bar, buttons, on=self)
         self.setFixedSize(self.fontMetrics().height() * 22, self.sizeHint().height())
         timer = QTimer(self, interval=20)
         timer.timeout.connect(self._refresh)

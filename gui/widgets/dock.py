@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QDockWidget, QFrame, QHBoxLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDockWidget, QFrame, QWidget
 
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
@@ -23,19 +24,12 @@ class Dock(QDockWidget):
         self.export = Action(self, f"Export “{title}”…", self.export_requested.emit, picture="export")
 
         heading = styled(QFrame(), "heading")
-        row = QHBoxLayout(heading)
-        row.setContentsMargins(10, 3, 4, 0)
-        row.setSpacing(4)
-        row.addWidget(plain_label(title, "title"))
-        row.addStretch()
-        for control in (*controls, ActionButton(self.export), ActionButton(self.enlarge)):
-            row.addWidget(control)
+        buttons = *controls, ActionButton(self.export), ActionButton(self.enlarge)
+        hbox(plain_label(title, "title"), STRETCH, *buttons, on=heading, margins=(10, 3, 4, 0), spacing=4)
         self.setTitleBarWidget(heading)
 
         body = styled(QFrame(), "body")
-        column = QVBoxLayout(body)
-        column.setContentsMargins(4, 1, 4, 4)
-        column.addWidget(content)
+        vbox(content, on=body, margins=(4, 1, 4, 4))
         self.setWidget(body)
 
     def show_enlarged(self, enlarged: bool) -> None:

@@ -14,9 +14,10 @@ from beamscope.engine.document.terminology.tables import read_columns
 from beamscope.engine.document.terminology.termbases import Concept, read_tbx
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Span, Word
-from beamscope.engine.quality.term_places import TermPlaces, overlaps
+from beamscope.engine.quality.term_places import TermPlaces
 from beamscope.engine.text.inflection import Finder, bans, compounds, uses
 from beamscope.engine.text.occurrences import Occurrence, found_in_prose
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.text.term_case import (
     capitalised,
     capitalises_nouns,
@@ -70,13 +71,13 @@ def read_glossary(
     return entries, notes + sides.notes() + more + list(_cautions(name, entries))
 
 
-def cleaned(entries: Sequence[Entry], name: str = "the glossary") -> tuple[list[Entry], list[str]]:
+def cleaned(entries: Sequence[Entry]) -> tuple[list[Entry], list[str]]:
     """A project's stored entries with their cells read as a file's are, and notes on what changed.
 
     Statuses are not stored, so only adding the file again applies those.
     """
     concepts = [Concept([e.source], list(e.targets), list(e.forbidden), [e.note]) for e in entries]
-    new, notes = _entries(name, concepts, entries[0].languages) if entries else ([], [])
+    new, notes = _entries("the glossary", concepts, entries[0].languages) if entries else ([], [])
     return new, notes if new != list(entries) else []
 
 

@@ -1,11 +1,12 @@
 """Following the word links from a profession to its translation, and reading that."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
 from beamscope.engine.evaluation.gender.grammar import GenderReading, Grammar, PhraseToken, grammar, tokenise
 from beamscope.engine.events import Span, Word
+from beamscope.engine.text.spans import overlaps
 from beamscope.engine.trace import Trace
 
 NO_LINKS = "No head of {} links words reliably, so the probe cannot find the professions. Use another model."
@@ -62,10 +63,6 @@ def judge(case: Case, translation: str, words: Sequence[Word], language: str) ->
         for at in _linked(found.span(), tokens, words)
     )
     return Finding(case, translation, reading, next(filter(None, map(rules.pronouns.get, keys)), None))
-
-
-def overlaps(span: Span, others: Iterable[Span]) -> bool:
-    return any(start < span[1] and span[0] < end for start, end in others)
 
 
 def _linked(span: Span, tokens: Sequence[PhraseToken], words: Sequence[Word]) -> list[int]:

@@ -6,8 +6,9 @@ from dataclasses import dataclass, replace
 import regex
 
 from beamscope.engine.evaluation.gender.cases import BINARY, PRONOUN, Case
-from beamscope.engine.evaluation.gender.findings import Finding, overlaps
+from beamscope.engine.evaluation.gender.findings import Finding
 from beamscope.engine.quality.score import Score
+from beamscope.engine.text.spans import overlaps
 
 _OTHER = {
     "he": "she", "she": "he", "him": "her", "his": "her", "her": "his", "hers": "his",

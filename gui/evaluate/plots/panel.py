@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from PySide6.QtCore import QSize, Signal
 from PySide6.QtGui import QResizeEvent, QShowEvent
-from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QHBoxLayout, QLayout, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLayout, QWidget
 
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.plots.base import SystemPlot
@@ -17,6 +17,7 @@ from beamscope.gui.evaluate.plots.words import WordPlot
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.theme import appearance
 
@@ -33,16 +34,10 @@ class Card(QFrame):
         self.choice.addItems([kind.TITLE for kind in _KINDS])
         self.choice.setCurrentText(plot.TITLE)
         self.export = Action(self, "Export this plot…", picture="export")
-        heading = QHBoxLayout()
-        heading.addWidget(self.choice)
-        heading.addStretch()
-        heading.addWidget(button := ActionButton(self.export))
+        button = ActionButton(self.export)
+        heading = hbox(self.choice, STRETCH, button)
         self.stops: list[QWidget] = [self.choice, button, plot]
-        column = QVBoxLayout(self)
-        column.setContentsMargins(5, 4, 4, 3)
-        column.setSpacing(2)
-        column.addLayout(heading)
-        column.addWidget(plot, 1)
+        vbox(heading, (plot, 1), on=self, margins=(5, 4, 4, 3), spacing=2)
 
 
 class Plots(QWidget):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QLabel, QPushButton, QWidget
+from PySide6.QtWidgets import QComboBox, QLabel, QPushButton, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
@@ -15,6 +15,7 @@ from beamscope.engine.evaluation.records import System
 from beamscope.engine.formats.registry import WINOMT
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.choosing import file_to_open
+from beamscope.gui.widgets.layouts import hbox
 
 
 class ProbeControls(QWidget):
@@ -36,8 +37,7 @@ class ProbeControls(QWidget):
             self.target.addItem(languages.name(code), code)
         self.browse = QPushButton("Open &WinoMT file…")
         self.browse.clicked.connect(self._browse)
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
+        row = hbox(on=self, margins=0)
         for title, box in (
             ("Se&ntences", self.sentences),
             ("Int&o", self.target),

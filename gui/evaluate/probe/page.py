@@ -10,12 +10,10 @@ from PySide6.QtWidgets import (
     QComboBox,
     QFileDialog,
     QFrame,
-    QHBoxLayout,
     QLineEdit,
     QProgressBar,
     QPushButton,
     QSplitter,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -39,6 +37,8 @@ from beamscope.gui.session.plan import Setup
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.layouts import hbox, vbox
+from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
@@ -106,9 +106,8 @@ class ProbePage(QWidget):
         self._refresh()  # Explore's model may have changed meanwhile.
 
     def _lay_out(self) -> None:
-        top, meaning = QHBoxLayout(), ElidedLabel("muted")
-        for widget in (self.controls, self.go, self.progress, self.settings):
-            top.addWidget(widget)
+        meaning = ElidedLabel("muted")
+        top = hbox(self.controls, self.go, self.progress, self.settings)
         meaning.setText(_MEANING)
         explore, saver, export = (
             ActionButton(a, labelled=True) for a in (self.explore, self.save, self.export)
@@ -117,12 +116,7 @@ class ProbePage(QWidget):
         splitter.addWidget(_card(self.table, self.kind, self.search, self.status, explore, saver))
         splitter.addWidget(_card(self.pair, plain_label("Minimal pair", "title"), meaning, export))
         splitter.setSizes([250, 240])
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.addLayout(top)
-        column.addWidget(self.problem)
-        column.addWidget(self.tiles)
-        column.addWidget(splitter, 1)
+        vbox(top, self.problem, self.tiles, (splitter, 1), on=self, margins=0)
 
     def _task(self) -> Task:
         """A direct translation, whatever Explore's task and pivot."""
@@ -253,15 +247,7 @@ def _named(task: Task) -> str:
 
 
 def _card(body: QWidget, *heading: QWidget) -> QFrame:
-    card, row = QFrame(), QHBoxLayout()
-    card.setObjectName("card")
-    row.setContentsMargins(6, 2, 2, 0)
-    row.setSpacing(8)
-    for widget in heading:
-        row.addWidget(widget)
-    column = QVBoxLayout(card)
-    column.setContentsMargins(3, 3, 3, 3)
-    column.setSpacing(2)
-    column.addLayout(row)
-    column.addWidget(body, 1)
+    card = styled(QFrame(), "card")
+    row = hbox(*heading, margins=(6, 2, 2, 0), spacing=8)
+    vbox(row, (body, 1), on=card, margins=(3, 3, 3, 3), spacing=2)
     return card

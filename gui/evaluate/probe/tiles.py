@@ -1,8 +1,9 @@
 """The probe's figures, in a row."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout
+from PySide6.QtWidgets import QFrame
 
 from beamscope.engine.evaluation.gender.figures import Figures, figures
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.text import ElidedLabel, plain_label, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 
@@ -25,15 +26,9 @@ class Tiles(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.shown: dict[str, str] = {}
-        row, empty = QHBoxLayout(self), figures([])
-        row.setContentsMargins(12, 4, 12, 4)
+        empty = figures([])
         self._tiles = [(plain_label(), ElidedLabel("muted")) for _ in empty.headlines()]
-        for tile in self._tiles:
-            column = QVBoxLayout()
-            column.setSpacing(0)
-            for label in tile:
-                column.addWidget(label)
-            row.addLayout(column, 1)
+        hbox(*((vbox(*tile, spacing=0), 1) for tile in self._tiles), on=self, margins=(12, 4, 12, 4))
         self.show_figures(empty)
         self._fit()
         appearance().changed.connect(self._fit)

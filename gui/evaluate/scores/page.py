@@ -5,16 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import (
-    QApplication,
-    QCheckBox,
-    QHBoxLayout,
-    QMenu,
-    QProgressBar,
-    QPushButton,
-    QVBoxLayout,
-    QWidget,
-)
+from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QProgressBar, QPushButton, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.measures import ABOUT, TITLES
@@ -31,6 +22,7 @@ from beamscope.gui.models.library import Library
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
+from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
@@ -103,12 +95,8 @@ class MetricsPage(QWidget):
 
     def _lay_out(self) -> None:
         self.controls = QWidget()
-        top, bottom, column = QHBoxLayout(self.controls), QHBoxLayout(), QVBoxLayout(self)
-        top.setContentsMargins(0, 0, 0, 0)
-        top.addWidget(plain_label("BLEU and chrF, and also", "muted"))
-        for tick in self.ticks.values():
-            top.addWidget(tick)
-        top.addStretch()
+        lead = plain_label("BLEU and chrF, and also", "muted")
+        top = hbox(lead, *self.ticks.values(), STRETCH, on=self.controls, margins=0)
         for picker in (self.tokeniser, self.baseline):
             top.addSpacing(6)
             top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
@@ -116,12 +104,9 @@ class MetricsPage(QWidget):
             label.setBuddy(picker)
             picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
         self.progress.setFixedSize(140, 10)
-        for control in (self.progress, self.status, self.copy_button, self.save_button):
-            bottom.addWidget(control)
-        column.setContentsMargins(0, 0, 0, 0)
-        for part in (self.controls, self.problem, self.supplies, self.caveat, self.scores):
-            column.addWidget(part, part is self.scores)
-        column.addLayout(bottom)
+        bottom = hbox(self.progress, self.status, self.copy_button, self.save_button)
+        messages = self.problem, self.supplies, self.caveat
+        vbox(self.controls, *messages, (self.scores, 1), bottom, on=self, margins=0)
 
     def _announce(self) -> None:
         if not self._announcing.isActive():

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QApplication, QFrame, QTreeWidget, QTreeWidgetItem, QVBoxLayout
+from PySide6.QtWidgets import QApplication, QFrame, QTreeWidget, QTreeWidgetItem
 
 from beamscope.engine.evaluation.measures import ABOUT, TITLES
 from beamscope.engine.evaluation.tables import MetricTable
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import plain_label, scaled, tooltip
@@ -26,9 +27,7 @@ class ScoreTable(QFrame):
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         styled(self.notes.label, "muted")
         self.notes.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
-        column = QVBoxLayout(self)
-        for widget in (self.rows, self.empty, self.notes):
-            column.addWidget(widget, widget is not self.notes)
+        vbox((self.rows, 1), (self.empty, 1), self.notes, on=self)
 
     def display(self, table: MetricTable | None, metrics: Sequence[str], stale: Sequence[int]) -> None:
         """The `stale` columns are grey."""
