@@ -17,14 +17,14 @@ _PART = regex.compile(rf"(?:{SPACED_LETTER})+|\S")
 
 
 def with_terms(draft: Draft, spans: Iterable[Span]) -> Draft:
-    """The words at these places of its plain target become terms, and its risk is that of the rest."""
+    """The draft with the words at `spans` marked as terms, which then do not count towards its risk."""
     places = list(spans)
     words = (replace(w, risk=0.0, origin="term") if overlaps(w.span, places) else w for w in draft.words)
     return _with_words(draft, tuple(words))
 
 
 def as_typed(draft: Draft) -> Draft:
-    """For the check of an edit: no word is the model's, until `with_kept` says so."""
+    """The draft with all words but terms marked as typed by the user. `with_kept` restores unedited ones."""
     words = (w if w.origin == "term" else replace(w, risk=0.0, origin="typed") for w in draft.words)
     return _with_words(draft, tuple(words))
 

@@ -57,7 +57,7 @@ class Sides:
         return any(all(chosen) for chosen in self._chosen.values())
 
     def notes(self) -> list[str]:
-        """Wherever a regional variant was not the one asked for, or was one of several."""
+        """A note for each language whose regional variant is not the one asked for, or is one of several."""
         notes = []
         for side, wanted in enumerate(self.pair):
             used = {chosen[side] or "" for chosen in self._chosen.values() if all(chosen)}
@@ -83,7 +83,7 @@ def left_out(name: str, count: int, one: str, many: str, reason: str) -> list[st
 
 
 def _nearest(codes: Iterable[str], wanted: str, other: str) -> str | None:
-    """Between two variants of one language, a code serves only the side that it is nearer to."""
+    """The code closest to `wanted`, among those that are closer to it than to the `other` language."""
     ranked = [
         (distance, code)
         for code in codes
@@ -94,7 +94,7 @@ def _nearest(codes: Iterable[str], wanted: str, other: str) -> str | None:
 
 
 def _distance(code: str, wanted: str) -> int | None:
-    """A region may be given up, but never a script."""
+    """How far `code` is from `wanted`, from 0 to 3. None for another language or script."""
     if not code or languages.closest(wanted, [_general(code)]) is None:
         return None
     is_home = code.endswith(f"-{languages.base(code).upper()}") or code == "en-US"  # As in fr-FR.

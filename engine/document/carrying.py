@@ -100,7 +100,7 @@ class _Matcher:
                     self._free.difference_update(run)
 
     def _outranks(self, run: Sequence[int], fresh: Row) -> bool:
-        """Only the translator's own words replace a translation that the file has."""
+        """Whether earlier rows may replace a fresh one. Only the translator's work replaces the file's."""
         if self._document.units[fresh.unit].is_locked:
             return False
         return fresh.target is None or any(self._earlier[i].state in ("edited", "confirmed") for i in run)
@@ -134,7 +134,7 @@ class _Matcher:
 
 
 def _twins(earlier: Sequence[Row], fresh: Sequence[Row], document: Document) -> set[str]:
-    """Texts whose number has changed, and whose translation depends on their place."""
+    """Source texts that now occur more or less often, and whose translation depends on their place."""
     targets: dict[str, set[str | None]] = defaultdict(set)
     for row in earlier:
         targets[letters(row.source)].add(row.target and plain(row.target))

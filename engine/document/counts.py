@@ -37,7 +37,7 @@ def count_work(
     memory: Memory,
     on_progress: Callable[[int], object] = lambda done: None,
 ) -> dict[str, WorkCount]:
-    """By each of KINDS, and then "Total". It is of the client's file, so translating does not change it."""
+    """Segments, words and characters for each of KINDS and for "Total". Translating does not change them."""
     counts, seen = dict.fromkeys((*KINDS, "Total"), WorkCount()), set[str]()
     for done, row in enumerate(rows, 1):
         text = plain(row.source)

@@ -73,7 +73,7 @@ def missing_characters(rows: Sequence[Row], *, only_confirmed: bool = False) -> 
 
 
 def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) -> str:
-    """Returns what is unfinished in it, as in "2 segments untranslated". Empty if nothing is."""
+    """Write the translated file. Returns what is unfinished, as in "2 segments untranslated", or ""."""
     _require_other(bench, path)
     require_suffix(bench.document.file, path)
     if not outdated and (source := revised_source(bench)):
@@ -93,7 +93,7 @@ def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) 
 
 
 def export_memory(bench: Workbench, path: Path) -> int:
-    """Returns the number of pairs. Each is written once, unless its markup differs."""
+    """Write the confirmed segments as TMX, without exact repeats, and return the number of pairs."""
     _require_other(bench, path)
     require_confirmed(bench)
     file, pairs = bench.document.file, {}

@@ -20,7 +20,7 @@ from beamscope.engine.trace import Trace
 
 
 def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace | None]]:
-    """In order, each with the search that it came from. One that the model refuses is empty and flagged."""
+    """Yield a draft and its trace for each order. One that the model refuses is empty and flagged."""
     job.prompt("A")  # Options that no segment could meet are an error, not a flag on each.
     job.known = (*(term for order in orders for term in order.require), *(orders[0].known if orders else ()))
     sources = [mask(order.source, order.codes) for order in orders]

@@ -24,13 +24,13 @@ class Order:
 
     @property
     def unprompted(self) -> "Order":
-        """Without the terms that name their source word. The model may well choose those by itself."""
+        """The order without the terms that name a source word, which the model may well choose unaided."""
         return replace(self, require=tuple(term for term in self.require if not Term(term).source))
 
 
 @dataclass(frozen=True)
 class Draft:
-    """Spans are in the plain texts."""
+    """A translation of one segment, with its risk, flags and words. Spans index the texts without tags."""
 
     target: str
     risk: float | None = None

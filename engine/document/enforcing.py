@@ -72,7 +72,7 @@ def with_terms_placed(job: Job, order: Order, beginning: str, free: Trace) -> tu
 
 
 def with_terms_marked(job: Job, order: Order, draft: Draft) -> Draft:
-    """The words that are the order's terms then carry none of the model's doubt."""
+    """The draft with the order's terms marked as such, so that they do not count towards its risk."""
     source, target = (without_citations(text, order.codes) for text in (order.source, draft.target))
     found = occurrences(order.require, source, job.languages[0])
     spans = TermPlaces(found, target, draft.words, job.languages[1]).spans()

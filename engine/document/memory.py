@@ -29,7 +29,7 @@ _PHRASE = regex.compile(r"\p{L}[,;:]? \p{Ll}{2,}(?:[\s,;:!?]|\.?$)|[\p{Han}\p{Hi
 
 
 class Pair(NamedTuple):
-    """Tagged texts."""
+    """A source segment and its translation, both with tags."""
 
     source: str
     target: str
@@ -82,7 +82,7 @@ def read_memory(
 def write_memory(
     path: Path, pairs: Iterable[tuple[Pair, Mapping[str, str]]], source: str, target: str
 ) -> None:
-    """As TMX 1.4. Each pair comes with the original markup of its tags."""
+    """Write the pairs as TMX 1.4. Each comes with the original markup of its tags."""
     root = etree.Element("tmx", version="1.4")
     header = {
         "creationtool": "Beamscope", "creationtoolversion": version("beamscope"), "segtype": "sentence",
@@ -107,7 +107,7 @@ def write_memory(
 
 
 class Memory:
-    """Of pairs with one source, the later is the newer."""
+    """Pairs indexed for exact and fuzzy look-up. Of two with the same source, the later counts as newer."""
 
     def __init__(self, pairs: Iterable[Pair]) -> None:
         self._pairs: dict[str, list[Pair]] = {}
@@ -128,7 +128,7 @@ class Memory:
         return tuple(dict.fromkeys(word for word in words if not word.isascii()))
 
     def exact(self, tagged: str, codes: Mapping[int, Code] | None = None) -> str | None:
-        """With `codes`, tags that may not change places are held to that."""
+        """The newest exact match's translation, or None. With `codes`, it must obey their tag order."""
         for pair in reversed(self._pairs.get(_words(tagged), ())):
             if _is_exact(pair, tagged) and not tag_fault(
                 tagged, target := _fitted(pair, tagged), dict(codes or {})
@@ -167,7 +167,7 @@ class Memory:
 
 
 def _date(*elements: etree._Element) -> str:
-    """TMX writes dates so that they sort as text."""
+    """The latest creation or change date of these elements. TMX dates sort as text."""
     return max(each.get(name, "") for each in elements for name in ("changedate", "creationdate"))
 
 
@@ -186,7 +186,7 @@ def _is_exact(pair: Pair, tagged: str) -> bool:
 
 
 def _fitted(pair: Pair, tagged: str) -> str:
-    """The pair's nth tag of each kind becomes the segment's nth."""
+    """The pair's translation, with its tags renumbered to match those of the segment `tagged`."""
     own = _by_kind(tagged)
     numbers = {
         Tag(old, side): str(Tag(new, side))

@@ -55,7 +55,7 @@ class Row:
         return (self.state, self.origin) == ("machine", "model")
 
     def with_flags(self, flags: Iterable[Flag]) -> "Row":
-        """Less those that say the same as one that was dismissed."""
+        """The row with these flags, except those that the translator has dismissed."""
         return replace(self, flags=undismissed(flags, self.dismissed))
 
 
@@ -104,7 +104,7 @@ def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
 
 
 def split(row: Row, position: int, unit: Unit) -> list[Row]:
-    """At a place in its tagged source. Its translation stays with the first part."""
+    """Split a row at `position` in its source. The first part keeps any translation but the model's."""
     if not (plain(row.source[:position]).strip() and plain(row.source[position:]).strip()):
         raise BeamscopeError(
             "Put the caret in the source, between the words where the segment is to be split."
@@ -126,7 +126,7 @@ def require_sound_tags(document: Document, rows: Sequence[Row]) -> None:
 
 
 def translations(document: Document, rows: Sequence[Row]) -> dict[str, Translation]:
-    """For the units that have changed. Within one, an untranslated segment keeps its source."""
+    """The translation of each changed unit, by its key. An untranslated segment in one keeps its source."""
     require_sound_tags(document, rows)
     found = {}
     for number, group in groupby(rows, lambda row: row.unit):
@@ -143,7 +143,7 @@ def translations(document: Document, rows: Sequence[Row]) -> dict[str, Translati
 
 
 def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
-    """A space between sentences is dropped or added as the target language writes them."""
+    """A unit's rows as one text, with spaces between sentences only if the target language has them."""
     text, end, spaced = "", None, languages.writes_spaces(language)
     for row in rows:
         if end is not None:
@@ -156,7 +156,7 @@ def _joined(rows: Iterable[Row], unit: Unit, language: str) -> str:
 
 
 def _cuts(document: Document, unit: Unit) -> list[int]:
-    """At the edges of the unit's passages, and between their sentences."""
+    """Where a unit is cut into rows: at the edges of its passages, and between their sentences."""
     cuts = []
     for start, end in document.passages(unit):
         text = unit.source[start:end]
@@ -168,7 +168,7 @@ def _cuts(document: Document, unit: Unit) -> list[int]:
 
 
 def _sentence_starts(unit: Unit, language: str) -> list[int]:
-    """An opening tag or a placeholder just before a sentence goes with it."""
+    """Where each sentence but the first starts, with any opening tag or placeholder just before it."""
     tagged, starts, position = unit.source, [], 0
     for segment in split_sentences(without_citations(tagged, unit.codes), language):
         position += len(segment.before)

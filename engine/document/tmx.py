@@ -55,7 +55,7 @@ def read_segments(source: etree._Element, target: etree._Element) -> tuple[str, 
 
 
 def write_segment(segment: etree._Element, tagged: str, markup: Mapping[str, str]) -> None:
-    """Each code holds the `markup` of its tag."""
+    """Write a tagged text into a TMX <seg>. Each tag becomes an inline code that holds its `markup`."""
     tags, (segment.text, *tails) = tags_in(tagged), TAG.split(tagged)
     places = {tag: place for place, tag in enumerate(tags)}
     for (number, side), tail in zip(tags, tails, strict=True):
@@ -96,7 +96,7 @@ def _side(code: _Code, side: Side) -> _Piece:
 
 
 def _number(codes: list[_Code], taken: set[int]) -> None:
-    """With the file's own numbers wherever they will do."""
+    """Give each code an unused tag number, the file's own where possible."""
     free = (number for number in count(1) if number not in taken)
     for code in codes:
         own = int(code.link) if code.link and code.link.isdecimal() and len(code.link) < 6 else 0

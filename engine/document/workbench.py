@@ -55,7 +55,7 @@ class Workbench:
             raise
 
     def set_resource(self, kind: str, name: str, entries: Sequence[object] | None) -> None:
-        """A "glossary" or a "memory". None removes it."""
+        """Add or replace a "glossary" or a "memory". With None for `entries`, remove it."""
         self.project.set_resource(kind, name, entries)
         self._load_resources()
         if kind == "glossary":
@@ -76,7 +76,7 @@ class Workbench:
         self.memory = Memory([pair for each in memories.values() for pair in each])
 
     def index(self, key: Key) -> int:
-        """Of the row that holds this place."""
+        """The position in `rows` of the row that contains `key`."""
         index = bisect_left(self.rows, key, key=attrgetter("key"))
         return index if index < len(self.rows) and self.rows[index].key == key else max(index - 1, 0)
 
@@ -87,7 +87,7 @@ class Workbench:
         return self.document.units[row.unit]
 
     def repeats(self, row: Row) -> list[Row]:
-        """The others with the same source."""
+        """The other rows with the same source."""
         return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
 
     def wording(self, row: Row) -> str:
@@ -98,7 +98,7 @@ class Workbench:
         return order_for(self.document, row, self.glossary, self.memory, prefix)
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
-        """Its repeats follow, unless confirmed. With `joining`, it is undone with the change before."""
+        """Set the translation of a row and its unconfirmed repeats. `joining` extends the last undo step."""
         self._require_open(row)
         if target == row.target and state == "confirmed":
             new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
@@ -122,7 +122,10 @@ class Workbench:
         self.change([row, *others], [new, *shared], joining=joining)
 
     def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
-        """First translations, for rows and their repeats; how many took one. A memory outranks the model."""
+        """Give drafts to untranslated rows and their repeats, and return how many rows changed.
+
+        A draft from a memory also replaces the model's unedited output.
+        """
         old: dict[Key, Row] = {}
         new = []
         for row, draft in drafts:
@@ -140,7 +143,7 @@ class Workbench:
         return self.take(((row, Draft(match)) for row, match in matches if match), "memory")
 
     def review(self, row: Row, draft: Draft) -> None:
-        """The model's view of a translation, for each row that still has it."""
+        """Store the model's risk and flags for a translation, in each row that still has that translation."""
         draft = with_kept(draft, row.words if row.target == draft.target else ())
         seen = self._checked(
             replace(
@@ -164,12 +167,12 @@ class Workbench:
         )
 
     def discard_raw(self) -> None:
-        """The model's untouched output and its refusals, so that it translates those rows again."""
+        """Clear the model's unedited output and its refusals, so that it translates those rows again."""
         old = [row for row in self.rows if row.is_raw or (row.state == "new" and row.flags)]
         self.change(old, [Row(row.unit, row.start, row.source) for row in old])
 
     def merge(self, row: Row) -> None:
-        """With the next."""
+        """Merge a row with the next one."""
         following = self.rows[self.index(row.key) + 1 :][:1]
         if not following:
             raise BeamscopeError("This is the last segment.")
@@ -183,7 +186,10 @@ class Workbench:
     def replace_all(
         self, pattern: regex.Pattern[str], text: str, among: Iterable[Row] | None = None
     ) -> list[Row]:
-        """As one change. Tags within what is found come after the new text. Returns the new rows."""
+        """Find and replace in translations, as one undo step. Returns the changed rows.
+
+        Tags inside a match are kept, after the new text.
+        """
         old, new = [], []
         for row in self.rows if among is None else among:
             target, found = pattern.subn(lambda hit: text + "".join(TAG.findall(hit[0])), row.target or "")
@@ -221,7 +227,7 @@ class Workbench:
         return [Pair(row.source, row.target) for row in rows if row.target]
 
     def _checked(self, row: Row) -> Row:
-        """With the flags that need no model."""
+        """The row with its tag and glossary flags brought up to date. These need no model."""
         if row.target is None:
             return row
         fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)

@@ -78,7 +78,7 @@ def soundness(job: Job, text: str) -> CheckResult:
 
 
 def _mean_log_prob(job: Job, source: str, output: str) -> float:
-    """Of the output's own tokens, without a language token or the end."""
+    """The mean log-probability of the output's tokens, without a language token or the end token."""
     evidence = force(job, source, output).evidence
     return fmean(value for value, span in zip(evidence.log_probs, evidence.spans, strict=True) if span)
 

@@ -30,7 +30,7 @@ def explain(job: Job, text: str, translation: str) -> Explanation:
 def follow(
     job: Job, text: str, translation: str, tokens: Sequence[int] | None, guard: Guard | None
 ) -> Followed:
-    """Without `tokens`, the translation is tokenised as the model's training data would be."""
+    """Force the model through `translation`, and record each step. `tokens` overrides its tokenisation."""
     if job.prompt(text) is None:
         raise BeamscopeError("This source has no words to translate, so there is no search to ask about.")
     prompt, answer = prepare(job, text, translation)
@@ -45,7 +45,7 @@ def follow(
 
 
 def finding_width(job: Job, text: str, tokens: Sequence[int], trials: Trials) -> int | None:
-    """The first width whose output is these tokens' text. Each is searched as a user's would be."""
+    """The first of the trial beam widths at which the search outputs these tokens' text, or None."""
     started, signature = job.started(text, job.build_prompt(text)), job.signature
     wanted = spell([job.rules.piece(token) for token in tokens], started).text
     for width in trials.widths:

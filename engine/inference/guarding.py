@@ -19,7 +19,7 @@ _MEANING = ("number", "negation", "omission", "addition", "term")
 
 
 def may_need_guard(text: str, prompt: Prompt, decoding: Decoding) -> bool:
-    """Only beam search can be given terms. The other strategies are shown as they are, with flags."""
+    """Whether a search may have to be repeated with terms. Only beam search can take them."""
     if decoding.strategy != "beam" or decoding.end_after_prefix:
         return False
     shown = prompt.presentation
@@ -28,7 +28,10 @@ def may_need_guard(text: str, prompt: Prompt, decoding: Decoding) -> bool:
 
 
 def guarded(trace: Trace, search: Callable[[Guard], Trace]) -> Trace:
-    """The first search, or else the one with a guard that has the fewest faults and does no harm."""
+    """Repeat a search with terms that mend its faults, and return the best of the attempts.
+
+    `trace` is the first attempt. A later one wins only if it has fewer faults and no more harmful flags.
+    """
     best, latest, guard = trace, trace, Guard()
     for _ in range(_ROUNDS):
         faults = _faults(latest)
@@ -46,7 +49,7 @@ def guarded(trace: Trace, search: Callable[[Guard], Trace]) -> Trace:
 
 
 def guard_options(decoding: Decoding, guard: Guard | None) -> dict[str, tuple[str, ...]]:
-    """A search's terms with those of a guard. The user's own outrank them."""
+    """The decoding options that add a guard's terms to the user's. The user's win a conflict."""
     if guard is None:
         return {}
     required = [t for t in guard.require if not any(Term(own).rules_out(Term(t)) for own in decoding.ban)]
@@ -56,7 +59,7 @@ def guard_options(decoding: Decoding, guard: Guard | None) -> dict[str, tuple[st
 
 
 def _faults(trace: Trace) -> Guard:
-    """The terms that would mend a search's output."""
+    """The terms to require and to ban, so that another search avoids this one's faults."""
     if _is_blank(trace):
         source = trace.source.strip()  # A lone word that a model cannot translate is best left as it is.
         is_word = source.isascii() and source.isalpha() and len(source) <= LONGEST_TERM
@@ -77,7 +80,7 @@ def _lost(trace: Trace) -> tuple[str, ...]:
 
 
 def _is_better(trace: Trace, other: Trace) -> bool:
-    """Stand-ins come first. A unit is not worth another error of meaning."""
+    """Whether `trace` loses fewer stand-ins, or else keeps more units with no new error of meaning."""
     if _is_blank(trace) or _is_blank(other):
         return not _is_blank(trace)
     if len(_lost(trace)) != len(_lost(other)):

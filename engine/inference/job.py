@@ -153,7 +153,7 @@ class Job:
         return prompt
 
     def room(self, prompt: Prompt) -> int:
-        """The most tokens that can follow a prompt."""
+        """How many tokens the model can generate after this prompt."""
         positions, most = self.model.positions, int(OPTIONS["max_length"].highest)
         return min(positions - len(prompt.start) + 1, most) if positions else most
 

@@ -44,7 +44,7 @@ def joined(first: Quality, second: Quality) -> Quality:
 
 
 def unsteered(decoding: Decoding) -> Decoding:
-    """The options for a first leg. A prefix and terms are in the target language, so it has none."""
+    """The options without a prefix or terms, for a first leg: those are in the final target language."""
     return replace(decoding, prefix="", require=(), ban=())
 
 

@@ -83,7 +83,7 @@ class Restorer:
         return next((each for each in self._speller.lacking() if unaccented(each) == found[1]), found[1])
 
     def _reweighed(self, gap: Gap, weights: Weights) -> Weights:
-        """Close rivals are put to the model, each in a form that it can read: öffnen, coeur."""
+        """Rescore the likeliest fillings of a gap with the model, each in a spelling that it can read."""
         ranked = sorted(weights, key=lambda filling: -weights[filling])
         rivals = {
             each: self._readable(each) for each in ranked if weights[each] >= _RIVAL * weights[ranked[0]]

@@ -85,12 +85,15 @@ def _beginning(model: Model, prompt: Prompt, decoding: Decoding) -> Beginning:
 
 
 def tokenise(model: Model, prompt: Prompt, prefix: str) -> list[SourceToken]:
-    """A text as the model would write it. A mark in it is the unknown token."""
+    """The tokens that the model would write for `prefix`. UNKNOWN_MARK becomes the unknown token."""
     return model.family.answer(prompt, prefix.replace(UNKNOWN_MARK, _UNWRITABLE)) if prefix else []
 
 
 def _has_a_hold(model: Model, prompt: Prompt, term: Term) -> bool:
-    """A lone unknown token sets a model looping, unless it is in the source or a likely letter."""
+    """Whether the model can write part of a term, finds it in the source, or writes letters of its script.
+
+    Forcing any other term would force a lone unknown token, which makes a model loop.
+    """
     writes, first = model.family.vocabulary.writes, ord(term.text[0])
     if term.text in prompt.plain or any(map(writes, term.text.replace(" ", ""))):
         return True
@@ -114,7 +117,7 @@ def _as_written(model: Model, term: Term) -> Term:
 
 
 def _requirement(model: Model, term: Term) -> Requirement:
-    """Without routes if the model has no way to write it."""
+    """A required term with its tokenisations (routes). There are none if the model cannot write it."""
     routes, written = [], _as_written(model, term)
     for spelling in written.spellings():
         text = f" {spelling}" if written.starts_word else spelling

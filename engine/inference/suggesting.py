@@ -9,7 +9,10 @@ from beamscope.engine.text.spelling import Spelling, spell
 
 
 def alternatives(job: Job, text: str, before: Sequence[int], count: int) -> Iterator[list[Alternative]]:
-    """The words as soon as they are known, and again with their finished previews. Bans and limits hold."""
+    """Yield the `count` best words to follow the tokens `before`, under the job's bans and length limits.
+
+    The list comes once when the words are known, and again when each has the rest of its sentence.
+    """
     prompt = job.build_prompt(text)
     plain = job.new_search(prompt, strategy="greedy", top_k=None, prefix="", prefix_tokens=(), require=())
     # A preview that loops is cut well before the longest output.

@@ -12,7 +12,7 @@ from beamscope.engine.search.prediction import LogitNeeds, Prediction
 from beamscope.engine.search.strategy import Path, Search
 
 Candidate: TypeAlias = tuple[float, int, int]
-"""Its cost, the row of the hypothesis that it extends, and its token's rank there."""
+"""(Negated score, row of the hypothesis extended, rank of the token in that row). The best sorts first."""
 
 
 @dataclass
@@ -59,7 +59,7 @@ class BeamSearch(Search):
         width: int,
         note: str = "",
     ) -> Chosen:
-        """The cheapest `width` that do not end go on. To end, a candidate must rank within the width."""
+        """Keep the best `width` unfinished candidates. An end token is accepted only in the top `width`."""
         ranked, chosen = sorted(candidates)[: width * self.spare], Chosen()
         for place, (cost, row, rank) in enumerate(ranked):
             option = predictions[row].option(rank)

@@ -99,7 +99,11 @@ class ConstrainedSearch(BeamSearch):
         return nodes
 
     def _hopeful(self, step: int, bank: Bank, banks: dict[Bank, list[Candidate]]) -> list[Candidate]:
-        """Below the top bank, those that are neither overdue nor far behind one with as much done."""
+        """The candidates of a bank that are worth keeping: all of them, if it has every required term.
+
+        Any other bank is dropped _GRACE steps after its best wanted to end, if it has been overtaken.
+        It also loses the candidates that trail the best with as many terms by _BEHIND or more.
+        """
         if bank.met == self._full:
             return banks[bank]
         is_passed = self.finished or max(banks).met > bank.met
@@ -109,7 +113,7 @@ class ConstrainedSearch(BeamSearch):
         return [each for each in banks[bank] if each[0] < least + _BEHIND]
 
     def _room(self, bank: Bank) -> int:
-        """With many terms, the lower banks narrow."""
+        """How many hypotheses a bank may keep. Banks that lack terms get fewer when there are many terms."""
         share = (
             self.width if bank.met == self._full else min(self.width, max(2, 2 * self.width // self._full))
         )
@@ -147,7 +151,7 @@ class ConstrainedSearch(BeamSearch):
         return banks if banks or self.finished else stranded
 
     def _offers(self, text: bytes) -> Iterator[Sequence[int] | Array]:
-        """Sets of tokens, of each of which the best is a candidate."""
+        """Sets of tokens that advance a required term. The best token of each set becomes a candidate."""
         assert self.steering is not None
         decoded = text.decode(errors="ignore")
         for need in self._needs:
@@ -176,7 +180,7 @@ class ConstrainedSearch(BeamSearch):
 
 
 def _begun(text: bytes, route: Route, requirement: Requirement) -> int:
-    """How far into a route a text has got. Its first space may be any other gap between words."""
+    """How many bytes of a required term's `route` end `text`. Any word gap counts as its leading space."""
     if not requirement.term.starts_word:
         return overlap(text, route.data[:-1], False)
     length = overlap(text, route.data[1:-1], True)

@@ -21,7 +21,7 @@ class _Frame:
 
 
 class ExactSearch(Search):
-    """One step asks the model about one node. The path of `guide` is tried first, and is the first bound."""
+    """Each step expands one node. The `guide` hypothesis is followed first, to give the first lower bound."""
 
     def __init__(self, prompt: Prompt, decoding: Decoding, rules: Rules) -> None:
         super().__init__(prompt, decoding, rules)
@@ -55,7 +55,7 @@ class ExactSearch(Search):
         return nodes
 
     def _descend(self) -> list[Node]:
-        """To the next node that could still win, backing up as far as it takes."""
+        """Make the next node that could still win the live one, backtracking as needed. Returns new nodes."""
         nodes = []
         while self._stack:
             frame = self._stack[-1]
@@ -78,11 +78,14 @@ class ExactSearch(Search):
         return nodes
 
     def _guided(self, path: Path) -> tuple[int, ...]:
-        """The guide's next token, if the path is on its way."""
+        """The guide's next token if `path` is a prefix of the guide, and otherwise nothing."""
         history, length = self.guide.history if self.guide else (), len(path.history)
         return history[length : length + 1] if history[:length] == path.history else ()
 
     def _bound(self, is_guided: bool) -> float:
-        """The guide is not held to its own score, which another batch summed a little differently."""
+        """The score that a path must beat: the best finished one's, or until there is one, the guide's.
+
+        The guide's own path is exempt from the latter, which another batch rounded a little differently.
+        """
         found = self.finished[0].score if self.finished else -math.inf
         return found if is_guided or not self.guide or self.finished else self.guide.log_prob

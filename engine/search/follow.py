@@ -13,7 +13,7 @@ from beamscope.engine.search.strategy import Search
 
 
 class Follow(Search):
-    """Beam searches score it as one of their own. For any other strategy the score is the log-probability."""
+    """Forces `tokens`. They get beam search's score if `like` is one, and otherwise their log-probability."""
 
     def __init__(self, like: Search, tokens: Sequence[int]) -> None:
         super().__init__(like.prompt, like.decoding, like.rules)

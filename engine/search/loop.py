@@ -134,7 +134,7 @@ def _expansion(
 
 
 def _own_copy(array: Array | None) -> Array | None:
-    """Read-only, and no longer a view that keeps the whole batch's tensor alive."""
+    """A read-only copy, since a view would keep the whole batch's tensor alive."""
     if array is not None:
         array = np.array(array, np.float32)
         array.flags.writeable = False

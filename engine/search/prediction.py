@@ -31,7 +31,7 @@ class TokenOption(NamedTuple):
 
 @dataclass(slots=True)
 class Detail:
-    """What only a full capture needs."""
+    """The part of a prediction that is computed only when the search is recorded for display."""
 
     favourites: list[TokenOption]  # The model's own most probable tokens, before any filter.
     allowed: int | None
@@ -69,7 +69,7 @@ class Prediction:
 
 @dataclass(frozen=True)
 class LogitNeeds:
-    """How a strategy wants the logits read."""
+    """What a strategy needs from each row of logits: how many best tokens, and how filters apply."""
 
     options: int
     # transformers filters logits for greedy search and sampling, but log-probabilities for beam search,
@@ -80,7 +80,7 @@ class LogitNeeds:
 
 
 class Rows(NamedTuple):
-    """One step's live hypotheses."""
+    """The model's output at one step, with a row for each live hypothesis."""
 
     output: StepOutput
     histories: Histories
@@ -88,7 +88,7 @@ class Rows(NamedTuple):
     heads: Tensor | None  # [rows, chosen heads, source]
 
     def parts(self) -> Iterator["Rows"]:
-        """As many at a time as the device reads best."""
+        """Split the rows into chunks that fit a CPU's cache. On a GPU there is a single chunk."""
         count, size = self.output.logits.shape
         at_once = max(_CACHED_SCORES // size, 1) if self.output.logits.is_cpu else count
         for first in range(0, count, at_once):
@@ -107,7 +107,7 @@ def predict(
 def _reduce(
     rows: Rows, filters: Sequence[Filter], logit_needs: LogitNeeds, detailed: bool
 ) -> dict[str, Tensor]:
-    """On the device. Each tensor has a row for each hypothesis."""
+    """Filter the scores and select the best, on the device. Each result has a row per hypothesis."""
     output, histories, noise, heads = rows
     logits = output.logits.float()  # [rows, vocabulary]
     log_probs = logits.log_softmax(1)

@@ -55,7 +55,10 @@ class Steering:
         return self.lexicon.written(history[self._start :])
 
     def forcing(self, step: int) -> Filter | None:
-        """It stands in for all other filters. Unlike a forced language token, this one keeps its cost."""
+        """The filter that forces the prefix's next token or the end, or None when the model is free.
+
+        It replaces all other filters. Unlike a forced language token, this token keeps its log-probability.
+        """
         if step > len(self.beginning.tokens) and self.beginning.ends:
             return Filter(END, lambda scores, _: _allow_only(self._ends, scores))
         if step > len(self.beginning.tokens):
@@ -84,7 +87,7 @@ class Steering:
 
 
 class _Ban:
-    """A word is whole only once the next token begins, so that is the token to forbid."""
+    """Forbids a term. A word is whole only once the next token begins, so that token is the one banned."""
 
     def __init__(self, term: Term, spelling: str, lexicon: Lexicon, ends: Sequence[int]) -> None:
         self.term, self._data, self._lexicon, self._ends = term, spelling.encode(), lexicon, ends

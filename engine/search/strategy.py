@@ -18,7 +18,7 @@ from beamscope.engine.search.steering import Steering
 
 @dataclass(slots=True)
 class Path:
-    """A hypothesis: its last node, and the way back to the root."""
+    """A hypothesis, as a linked list from its last node back to the root."""
 
     history: tuple[int, ...]  # The decoder's start, then the generated tokens.
     node: Node | None = None
@@ -75,7 +75,10 @@ class Search(ABC):
 
     @abstractmethod
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:
-        """Replace `live`, and return the step's nodes. Rejected ones are made only for a full capture."""
+        """Take one step: update `live` and `finished`, and return the new nodes of the tree.
+
+        Nodes for rejected candidates are made only when the search is recorded.
+        """
 
     def noise(self, size: int) -> Tensor | None:
         """What to add to the filtered scores before the best is taken: [rows, draws, vocabulary]."""

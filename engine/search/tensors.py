@@ -19,7 +19,7 @@ def entropy(log_probs: Tensor) -> Tensor:
 
 
 def chosen_heads(output: StepOutput, heads: Sequence[tuple[int, int]]) -> Tensor | None:
-    """Their attention to the source: [rows, heads, source]."""
+    """The source attention of these (layer, head) pairs: [rows, heads, source]."""
     attention = output.source_attention
     if attention is None or not heads:
         return None

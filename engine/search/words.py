@@ -24,7 +24,7 @@ class WordCandidate:
 
 
 class WordSearch(Search):
-    """A beam spells words. Each word among the best takes a row of its own, and goes on greedily."""
+    """Beam search over one word's tokens. Each of the best words is then continued by greedy search."""
 
     logit_needs = LogitNeeds(1, filter_logits=True, renormalise=False, whole_rows=True)
 
@@ -40,7 +40,7 @@ class WordSearch(Search):
 
     @property
     def is_settled(self) -> bool:
-        """Whether only the completions are left to do."""
+        """Whether the best words are known, and only their continuations are still being decoded."""
         return not self._spelling
 
     def advance(self, step: int, predictions: Sequence[Prediction]) -> list[Node]:

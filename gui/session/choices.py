@@ -24,14 +24,14 @@ class Choices:
         self._picks = {key: self._picks[key] for key in map(id, traces) if key in self._picks}
 
     def output(self, trace: Trace | None) -> str | None:
-        """None until the search has finished."""
+        """The text of the hypothesis in use, or None until the search has finished."""
         if trace is None or trace.finished is None:
             return None
         node = self.picked(trace)
         return next((each for each in trace.hypotheses if each.node == node), trace.best).text
 
     def edit(self, sentence: Sentence, via: str | None, text: str | None) -> None:
-        """None goes back to the model's."""
+        """Replace a sentence's pivot text with the user's. None restores the model's."""
         self._edits.pop((sentence.segment.text, via), None)
         if text is not None:
             self._edits[sentence.segment.text, via] = text

@@ -12,7 +12,7 @@ class LoadedModels:
         self._loaded: set[ModelChoice] = set()
 
     def next_load(self, needed: Iterable[ModelChoice], keep: frozenset[ModelChoice]) -> Load | None:
-        """A load also frees whatever is not to be kept."""
+        """The request that loads a missing model or frees one not in `keep`, or None if neither is needed."""
         for choice in needed:
             if choice not in self._loaded or not self._loaded <= keep:
                 return Load(choice)

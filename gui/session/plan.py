@@ -73,7 +73,7 @@ class Sentence:
 
     @property
     def reader(self) -> Trace | None:
-        """The search that read the typed text."""
+        """The trace whose source is the text that the user typed: with a pivot, the first leg's."""
         return self.traces.get(Role.FIRST_LEG) or self.traces.get(Role.TRANSLATION)
 
     def was_read_by(self, trace: Trace | None) -> bool:

@@ -30,7 +30,7 @@ def model_problem(message: str, kind: Kind, model: str, setup: Setup) -> Problem
 
 
 def refusal(text: str, setup: Setup, library: Library) -> Problem | None:
-    """What can be told without asking the engine."""
+    """Why the text cannot be translated, if that can be told without asking the engine."""
     if len(text) > LONGEST_TEXT:
         message = (
             f"This text has {len(text):,} characters, and Explore takes {LONGEST_TEXT:,}. "

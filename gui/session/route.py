@@ -14,7 +14,7 @@ from beamscope.gui.session.steers import Steer
 
 
 def main_legs(setup: Setup) -> dict[Role, Leg]:
-    """From the source to the translation."""
+    """The one leg from the source language to the target, or the two legs through a pivot."""
     if setup.via is None or setup.task == "prompt":
         return {Role.TRANSLATION: Leg(setup.model, setup.source, setup.target)}
     return {
@@ -24,7 +24,7 @@ def main_legs(setup: Setup) -> dict[Role, Leg]:
 
 
 def all_legs(setup: Setup, library: Library) -> dict[Role, Leg]:
-    """With the direct translation and the way back, where they are wanted and a model has them."""
+    """The main legs, plus the direct and back-translations where they are wanted and a model has them."""
     legs = main_legs(setup)
     in_use = [leg.model for leg in legs.values()]
     choose = partial(extra_leg, in_use=in_use, inventory=library.inventory, coverage_of=library.coverage)

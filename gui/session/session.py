@@ -86,19 +86,19 @@ class Session(QObject):
 
     @property
     def busy(self) -> bool:
-        """Calibration does not count: it runs while nothing else is wanted."""
+        """Whether the user is waiting for a model or a request. Background calibration does not count."""
         awaits_model = self._awaited is not None or self._default.pair is not None
         return awaits_model or not (self._request is None or isinstance(self._request, Calibrate))
 
     @property
     def progress(self) -> tuple[int, int]:
-        """Searches finished, and needed."""
+        """How many searches have finished, and how many the text needs."""
         traces = (trace for sentence in self.sentences for trace in sentence.traces.values())
         return sum(trace.finished is not None for trace in traces), len(self.sentences) * len(self.legs)
 
     @property
     def trace(self) -> Trace | None:
-        """The one being inspected."""
+        """The trace of the sentence and leg being inspected."""
         return self.sentences[self.index].traces.get(self.role) if self.sentences else None
 
     @property
@@ -146,7 +146,7 @@ class Session(QObject):
         self._replan()
 
     def stop(self) -> None:
-        """Whatever was decoded so far stays."""
+        """Stop all work, and keep whatever was decoded so far."""
         if self.busy:
             awaited, self._awaited, self.stopped = self._awaited, None, True
             self._default.cancel()
@@ -156,7 +156,7 @@ class Session(QObject):
             self._work()
 
     def set_paused(self, paused: bool) -> None:
-        """While paused, it starts no engine. One that is running goes on."""
+        """While paused, the session starts no engine process. One that is running carries on."""
         self._is_paused = paused
         self._work()
 
@@ -191,7 +191,7 @@ class Session(QObject):
             self._replan()
 
     def steer(self, index: int | None = None) -> Steer:
-        """A sentence's, by default the inspected one's."""
+        """The prefix and terms of a sentence, by default of the inspected one."""
         index = self.index if index is None else index
         if index >= len(self.sentences):
             return Steer()
@@ -229,7 +229,7 @@ class Session(QObject):
         return max(0, sum(sentence.start <= position for sentence in self.sentences) - 1)
 
     def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
-        """With `preload`, t5-small is loaded meanwhile, if the recording is its."""
+        """Show saved traces. With `preload`, t5-small loads meanwhile if it made the recording."""
         self._take_recording(name, entries)
         self._preloads = preload and self.setup.model == STARTER_MODEL
         self.resume()
@@ -242,7 +242,7 @@ class Session(QObject):
         self.resume()
 
     def entries(self) -> list[TraceEntry]:
-        """Each segment's translation comes first, which is the trace that `Trace.load` returns."""
+        """The traces to save. A segment's translation comes first, since `Trace.load` returns the first."""
         return [
             TraceEntry(sentence.traces[role], index, role, sentence.segment.before, sentence.segment.after)
             for index, sentence in enumerate(self.sentences)
@@ -269,7 +269,7 @@ class Session(QObject):
         self.recording, self.index, self.role = name, 0, Role.TRANSLATION
 
     def _leave_recording(self, text: str) -> None:
-        """Take on the recording's steering. It replaces the user's own only if `text` runs it again."""
+        """Adopt the recording's steering. It replaces the user's own only if `text` is the recorded text."""
         if self.recording is not None:
             for key, steer in self._recorded_steers.items():
                 if steer and (text == self.text or not self.steers.get(key)):
@@ -435,7 +435,7 @@ class Session(QObject):
         self._work()
 
     def _call_failed(self, call: Call[Any], failure: Failure) -> None:
-        """A fault in the request is its caller's alone. Any other failure is the whole session's."""
+        """Report bad input to the request's caller only. Any other failure stops the whole session."""
         if failure.kind == "input":
             self.withdraw(call)
             call.on_failure(failure)
@@ -468,7 +468,7 @@ class Session(QObject):
         self._work()
 
     def _fetch(self, model: str) -> None:
-        """Of the models that a recording or the settings name, only t5-small is downloaded unasked."""
+        """Download a missing model if it is t5-small or already queued. Otherwise report it as missing."""
         if model == STARTER_MODEL or model in self.library.downloads.queue:
             self.download(model)
         else:

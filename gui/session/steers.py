@@ -24,7 +24,7 @@ class Steer:
 
     @classmethod
     def of(cls, decoding: Decoding, model: str) -> Self:
-        """A search does not say which words of its prefix were typed, so all count as corrections."""
+        """The steering of a recorded search. Its whole prefix counts as corrected, since it does not say."""
         prefix, ends = decoding.prefix, decoding.end_after_prefix
         corrections = ((0, len(prefix)),) if prefix else ()
         return cls(prefix, decoding.prefix_tokens, model, decoding.require, decoding.ban, corrections, ends)
@@ -67,11 +67,11 @@ class Steers:
             self.amend(key, steer)
 
     def amend(self, key: _Key, steer: Steer) -> None:
-        """Without a step in the history."""
+        """Set a sentence's steering without adding a step to the undo history."""
         self._now = self._now | {key: steer}
 
     def carry_terms(self, old: _Key, new: _Key) -> None:
-        """A sentence that is edited, and not replaced, keeps its terms. It loses its beginning."""
+        """Keep a sentence's terms, but not its prefix, when its source is edited and not replaced."""
         terms = self.get(old).beginning("")
         if (
             terms
