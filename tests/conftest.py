@@ -66,9 +66,9 @@ def full(request):
 def borrow(tmp_path_factory):
     """Tests get settings and a model cache of their own, and run in offline mode unless they start a hub.
 
-    This links a model in from the user's cache.
+    This links a model in from the user's cache, or gives the path of one of a model's files there.
     """
-    from huggingface_hub import constants
+    from huggingface_hub import constants, hf_hub_download
 
     from beamscope.engine.models.installing import locate
 
@@ -76,10 +76,12 @@ def borrow(tmp_path_factory):
     is_user_offline = constants.HF_HUB_OFFLINE
     (home / "hub").mkdir()
 
-    def link(name):
+    def link(name, file=None):
         with pytest.MonkeyPatch.context() as patch:
             patch.setattr(constants, "HF_HUB_CACHE", real)
             patch.setattr(constants, "HF_HUB_OFFLINE", is_user_offline)
+            if file:
+                return hf_hub_download(name, file)
             repository = locate(name).parent.parent
         if not (home / "hub" / repository.name).exists():
             (home / "hub" / repository.name).symlink_to(repository, target_is_directory=True)

@@ -63,13 +63,16 @@ def _faults(trace: Trace) -> Guard:
     if _is_blank(trace):
         source = trace.source.strip()  # A lone word that a model cannot translate is best left as it is.
         is_word = source.isascii() and source.isalpha() and len(source) <= LONGEST_TERM
-        return Guard((source,) if is_word else (), (f"{UNKNOWN_LETTER}*",))
+        shown = source.capitalize() if trace.started.capitals else source
+        return Guard((shown,) if is_word else (), (f"{UNKNOWN_LETTER}*",))
     units = unit_terms(trace.started, trace.best)
     return Guard(_lost(trace) + units.require, units.ban)
 
 
 def _is_blank(trace: Trace) -> bool:
-    """Whether most of its words are unknown tokens for which no character was found."""
+    """Whether it answers words with punctuation alone, or mostly with unknown tokens."""
+    if any(map(str.isalpha, trace.source)) and not any(map(str.isalnum, trace.best.text)):
+        return True
     words = trace.best.text.split()
     return 2 * words.count(UNKNOWN_MARK) > len(words) and UNKNOWN_MARK not in trace.source
 

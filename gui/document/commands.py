@@ -33,11 +33,11 @@ class Commands(QObject):
             action("Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
             action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),
             action(
-                "Use the best matc&h",
+                "Use the &best match",
                 partial(self._use_best, aids),
                 keys="Ctrl+H",
             ),
-            action("&Dismiss the first flag", lambda: editing.dismiss(), keys="Ctrl+Shift+D"),
+            action("Dismiss t&he first flag", lambda: editing.dismiss(), keys="Ctrl+Shift+D"),
         ]
         table.source.commands = [
             action("&Merge with the next", editing.merge, keys="Ctrl+Shift+M"),

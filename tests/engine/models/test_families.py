@@ -3,7 +3,6 @@ import shutil
 
 import pytest
 import transformers
-from huggingface_hub import hf_hub_download
 
 from beamscope.engine import BeamscopeError, Decoding, Translator, languages
 from beamscope.engine.alignment.attention import Kind, attention_map
@@ -96,11 +95,11 @@ def test_each_family_is_generate_with_the_right_tokens_and_offsets(checkpoints, 
         ("mbart-large-50-many-to-many-mmt", "渡し船は遅れています。", ("ja", "de", "{}", "ja_XX", "de_DE")),
     ],
 )
-def test_real_tokenizers_with_random_weights(data, tmp_path, name, text, case):
+def test_real_tokenizers_with_random_weights(data, borrow, tmp_path, name, text, case):
     folder = shutil.copytree(data / "families" / name, tmp_path / name, copy_function=shutil.copyfile)
     folder.chmod(0o700)
     if name.startswith("mbart"):  # Its sentencepiece model is XLM-R's, byte for byte.
-        shutil.copy(hf_hub_download("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"), folder)
+        shutil.copy(borrow("FacebookAI/xlm-roberta-base", "sentencepiece.bpe.model"), folder)
     config = transformers.AutoConfig.from_pretrained(folder, **SIZES)
     save_random(transformers.AutoModelForSeq2SeqLM.from_config, config, tmp_path / "random")
     shutil.copy(tmp_path / "random" / "model.safetensors", folder)
@@ -218,8 +217,8 @@ def test_a_chat_template_that_refuses_is_not_called_damaged(checkpoints, tmp_pat
 def test_a_model_that_accepts_any_pair_warns_and_takes_a_template(checkpoints, name):
     translator = Translator.load(checkpoints[name], device="cpu")
     assert "accepts any pair" in translator.info.notes[0]
-    trace = translator.translate("{a}", target="yo", template='{"to": {target}} {text}!')
-    assert '{"to": Yoruba} {a}!' in trace.started.model_input
+    trace = translator.translate("a { b }", target="yo", template='{"to": {target}} {text}!')
+    assert '{"to": Yoruba} a { b }!' in trace.started.model_input
     with pytest.raises(BeamscopeError, match=r"\{text\} exactly once"):
         translator.translate(TEXT, target="de", template="Translate")
 

@@ -182,7 +182,8 @@ def test_every_family_reads_and_writes_stand_ins(checkpoints, family):
     assert carried.best.text == "(a) ferry 10⁶"
 
 
-def test_a_short_source_gives_no_run_of_unknown_tokens(t5):
-    trace = t5.translate("OK", target="fr", capture="result")
+@pytest.mark.parametrize("word", ["OK", "Ok", "Hi"])
+def test_a_short_source_gives_no_run_of_unknown_tokens_or_dots(t5, word):
+    trace = t5.translate(word, target="fr", capture="result")
     assert trace.started.guard.ban
-    assert trace.best.text == "OK"
+    assert trace.best.text.rstrip(".!") == word

@@ -140,11 +140,11 @@ def test_a_document_is_drafted_reviewed_resumed_and_delivered(
     first.with_file("old.tmx", "Document", "Glossary and memory", "Add a memory")
     assert first.column(STATUS).count("memory") == 1
     first.find("The old")
-    first.change_a_word("befindet", "liegt")
+    first.change_a_word("steht", "liegt")
     first.press(Key.Key_Return, CTRL)
     first.find("last bus")
     first.press(Key.Key_H, CTRL)
-    first.press(Key.Key_End)
+    first.press(Key.Key_End, CTRL)
     first.press(Key.Key_Backspace)
     first.type("!")
     assert first.app.window.close()

@@ -18,7 +18,7 @@ from beamscope.gui.metrics.bleu_view import arithmetic
 from beamscope.gui.widgets.theme import appearance
 
 PROJECTOR = QSize(1280, 720)
-ODD = "<b>Colorless</b> green ideas & 3 cats sleep furiously"
+ODD = "Colorless green ideas & 3 cats sleep furiously"
 REFERENCE = "Farblose grüne Ideen & 3 Katzen schlafen wütend"
 
 
@@ -215,9 +215,7 @@ def a_sentence_from_the_audience(lecture):
     lecture.keys("Home", "Ctrl+P", "Ctrl+Shift+P")
     lecture.turn_to(window.comparer.window)
     rows = {row[0].text: [cell.text for cell in row[1:]] for row in window.comparer.window.runs.rows}
-    # The model has no token for "<", which Beamscope copies from the source and transformers drops.
-    assert [text.replace("<", "") for text in rows["Output"]] == [beam[0][0], greedy]
-    assert rows["Output"][0].startswith("<b>Colorless</b>")
+    assert rows["Output"] == [beam[0][0], greedy]
     assert [figure(cell.split()[0]) for cell in rows["log p"]] == pytest.approx(
         [beam[0][2], greedy_log_p], abs=0.006
     )

@@ -207,6 +207,7 @@ def test_the_manager_downloads_cancels_retries_and_removes(
     app.click(manager.remove)
     app.wait(lambda: manager.current.state == "available")
     assert not list((tmp_path / "hub").glob("models--Helsinki*"))
+    manager.close()
 
 
 def test_a_new_model_calibrates_in_the_background_and_its_translation_gains_the_result(app, install):
