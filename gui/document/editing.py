@@ -15,6 +15,7 @@ from beamscope.engine.text.tagged import Side, Tag, tags_in
 from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import key_hint
 from beamscope.gui.widgets.marked_editor import Mark
 from beamscope.gui.widgets.theme import appearance
@@ -125,6 +126,10 @@ class Editing(QObject):
         """To the row in hand."""
         return self.row is not None and self.run(lambda bench: self.row and change(bench, self.row))
 
+    def run_in_thread(self, message: str, change: Callable[[Workbench], object]) -> bool:
+        """As `run`, for a change that may write many rows. It must not touch Qt."""
+        return self.run(lambda bench: wait_for(self.table, message, partial(change, bench), can_cancel=False))
+
     def run(self, change: Callable[[Workbench], object]) -> bool:
         if not (self.save() and self.bench):
             return False
@@ -200,7 +205,8 @@ class Editing(QObject):
 
     def move_in_history(self, by: int) -> None:
         places: list[Key | None] = []
-        if self.run(lambda bench: places.append(bench.move_in_history(by))) and places[0]:
+        message = "Undoing…" if by < 0 else "Redoing…"
+        if self.run_in_thread(message, lambda bench: places.append(bench.move_in_history(by))) and places[0]:
             self.show(places[0])
 
     def move_by(self, rows: int) -> None:

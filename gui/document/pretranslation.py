@@ -9,7 +9,6 @@ from beamscope.gui.context import Context
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.picker import ModelPicker
-from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
 
@@ -78,18 +77,15 @@ class PretranslationControls(QObject):
     def _draft(self) -> None:
         if self._editing.bench is self._waiting:
             self.show_models()
-            if self._editing.run(self._fill_from_memory):
+            if self._editing.run_in_thread("Searching the memories…", Workbench.fill_from_memory):
                 self._editing.run(lambda _: self._drafter.start())
-
-    def _fill_from_memory(self, bench: Workbench) -> None:
-        wait_for(self._editing.table, "Searching the memories…", bench.fill_from_memory, can_cancel=False)
 
     def _default_failed(self, message: str) -> None:
         self.complained.emit(message, {"Retry": self._start, "Models…": self._manage_models})
 
     def _again(self) -> None:
         self._drafter.stop()
-        if self._editing.run(Workbench.discard_raw):
+        if self._editing.run_in_thread("Clearing the drafts…", Workbench.discard_raw):
             self._start()
 
     def _failed(self, message: str) -> None:
