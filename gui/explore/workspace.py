@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
 from beamscope.engine.trace import TraceEntry, read_entries
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
+from beamscope.gui.explore.editor_fit import EditorFit
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
 from beamscope.gui.explore.source_pane import SourcePane
@@ -64,6 +65,8 @@ class Explore(QMainWindow):
         self.setCentralWidget(self._make_editors())
         self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
         self.layout_watch = LayoutWatch(self, self.panels)
+        panes = self.source, self.pivot, self.translation, self.direct, self.back
+        self.editor_fit = EditorFit(self, [pane.editor for pane in panes], self.panels, session)
 
         self.toolbar.changed.connect(self.configure)
         self.source.paused.connect(self._typed)

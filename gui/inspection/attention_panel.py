@@ -38,7 +38,7 @@ _NOT_RECORDED = {
 
 
 class AttentionPanel(QStackedWidget, Panel):
-    DOCK = DockSpec("attention", "Alignment", row=1, column=2, width=0.48)
+    DOCK = DockSpec("attention", "Alignment", row=1, column=1, width=0.79)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()

@@ -23,7 +23,7 @@ from beamscope.gui.widgets.theme import appearance
 class ConfidenceView(Plot, Panel):
     """Bars against the left axis, and a line against the right. Both share the view's range of 0 to 1."""
 
-    DOCK = DockSpec("confidence", "Confidence", row=1, column=1, width=0.3)
+    DOCK = DockSpec("confidence", "Confidence", row=1, column=1, width=0.79, tab=2)
     SMALLEST = QSize(140, 50)
 
     def __init__(self, inspection: Inspection) -> None:

@@ -29,7 +29,7 @@ class TokenBar:
 
 
 class NextTokenView(Canvas, Panel):
-    DOCK = DockSpec("next-token", "Next token", row=1, column=0, width=0.22)
+    DOCK = DockSpec("next-token", "Next token", row=1, column=0, width=0.21)
     PAGE = (36, 18)
 
     def __init__(self, inspection: Inspection) -> None:

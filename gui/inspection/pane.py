@@ -23,13 +23,14 @@ class Pane(QFrame):
         self.title = plain_label(name, "title")
         self.remark = ElidedLabel("muted")
         self.editor = MarkedEditor(name)
+        self.setProperty("pane", True)
         self.heading = QHBoxLayout()
         self.heading.setContentsMargins(5, 0, 0, 0)
         self.heading.addWidget(self.title)
         self.heading.addSpacing(6)
         self.heading.addWidget(self.remark, 1)
         self.column = QVBoxLayout(self)
-        self.column.setContentsMargins(5, 3, 4, 3)
+        self.column.setContentsMargins(5, 1, 4, 1)
         self.column.setSpacing(0)
         self.column.addLayout(self.heading)
         self.column.addWidget(self.editor, 1)
@@ -43,7 +44,7 @@ class Pane(QFrame):
 
     def _size_heading(self) -> None:
         """As high without buttons as with them, so that the texts of all panes stand level."""
-        self.title.setMinimumHeight(appearance().icon_size.height() + 11)
+        self.title.setMinimumHeight(appearance().icon_size.height() + 7)
 
 
 class LegPane(Pane):

@@ -20,7 +20,8 @@ class DockSpec:
     title: str
     row: int  # From the top.
     column: int  # From the left.
-    width: float  # Relative to the other panels of its row.
+    width: float  # Relative to the other panels of its row. Of tabs, the first one's counts.
+    tab: int = 0  # Panels with the same row and column are tabs in this order, the first in front.
 
 
 class Panel:
@@ -33,7 +34,7 @@ class Panel:
     controls: Sequence[QWidget] = ()  # Shown in the dock's heading.
 
     def refresh(self) -> None:
-        """Redraw from the inspection. Called when that has changed and the panel is visible."""
+        """Redraw from the inspection. Called when that has changed and the panel is in front."""
         raise NotImplementedError
 
 
@@ -46,4 +47,6 @@ def panel_classes() -> list[Any]:
         for _, member in inspect.getmembers(importlib.import_module(name), inspect.isclass)
         if issubclass(member, Panel) and member is not Panel
     }
-    return sorted(found, key=lambda panel: (panel.DOCK.row, panel.DOCK.column, panel.DOCK.name))
+    return sorted(
+        found, key=lambda panel: (panel.DOCK.row, panel.DOCK.column, panel.DOCK.tab, panel.DOCK.name)
+    )

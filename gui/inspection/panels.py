@@ -1,12 +1,13 @@
 """The inspection panels, and their arrangement in docks."""
 
+import math
 from functools import partial
 from itertools import groupby, pairwise
 from typing import TypeVar, cast
 
 from PySide6.QtCore import QByteArray, QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QAction
-from PySide6.QtWidgets import QMainWindow, QWidget
+from PySide6.QtWidgets import QApplication, QMainWindow, QTabBar, QWidget
 
 from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.inspection.inspection import Inspection
@@ -16,14 +17,16 @@ from beamscope.gui.inspection.tree_view import TreeView
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.refresher import Refresher
 
-_LAYOUT_VERSION = 1
-_FIRST_ROW_HEIGHT, _OTHER_ROWS_HEIGHT = 0.45, 0.37  # Shares of the window. The editors have the rest.
+# The version numbers of Qt's saved state, which tell who sets the editors' height: their text, or the user.
+_FITTED_LAYOUT, _USER_SPLIT_LAYOUT = 1, 2
+_FIRST_ROW_HEIGHT, _OTHER_ROWS_HEIGHT = 0.46, 0.36  # Shares of the window, until the editors are fitted.
+_LEAST_HEIGHT = 0.45  # The share of the window that the panels keep, however long the text is.
 
 P = TypeVar("P", bound=Panel)
 
 
 class Panels(QObject):
-    arranged = Signal()  # Another panel is enlarged, or none is.
+    arranged = Signal()  # Another panel is enlarged or none is, or the layout was replaced.
 
     def __init__(
         self, host: QMainWindow, inspection: Inspection, refresher: Refresher, onward: QAction
@@ -34,6 +37,7 @@ class Panels(QObject):
         self._full_layout: QByteArray | None = None
         self._presenting = False
         self.enlarged: Dock | None = None
+        self.is_split_by_user = False  # Whether the user has dragged the gap below the editors.
         panels: list[Panel] = [kind(inspection) for kind in panel_classes()]
         self._by_class = {type(panel): panel for panel in panels}
         self.tree, self.attention = self.get(TreeView), self.get(AttentionPanel)
@@ -44,11 +48,22 @@ class Panels(QObject):
             for panel in panels
         }
         self.docks = list(self._panels)
-        self._rows = [list(row) for _, row in groupby(self.docks, lambda dock: self._panels[dock].DOCK.row)]
-        for dock, panel in self._panels.items():
+        places = {dock: (panel.DOCK.row, panel.DOCK.column) for dock, panel in self._panels.items()}
+        self._areas = [list(tabs) for _, tabs in groupby(self.docks, places.get)]
+        fronts = (tabs[0] for tabs in self._areas)
+        self._rows = [list(row) for _, row in groupby(fronts, lambda dock: places[dock][0])]
+        self._retabbing = QTimer(self, singleShot=True, interval=0)  # Once Qt has finished moving a dock.
+        self._retabbing.timeout.connect(self._show_tabs)
+        for dock in self.docks:
             dock.enlarge_requested.connect(partial(self._toggle_enlarged, dock))
-            dock.visibilityChanged.connect(lambda _, panel=panel: refresher.request(panel.refresh))
+            dock.tab_chosen.connect(partial(self._switch_tab, dock))
+            dock.visibilityChanged.connect(partial(self._visibility_changed, dock))
             dock.toggleViewAction().toggled.connect(partial(self._toggled, dock))
+            for moved in (dock.dockLocationChanged, dock.topLevelChanged):
+                moved.connect(lambda _: self._retabbing.start())
+        application = QApplication.instance()
+        assert isinstance(application, QApplication)
+        application.focusChanged.connect(self._follow_focus)
         host.setDockNestingEnabled(True)
         host.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.playback)
         self._place()
@@ -57,7 +72,7 @@ class Panels(QObject):
         return cast(P, self._by_class[kind])
 
     def refresh(self) -> None:
-        visible = (panel for dock, panel in self._panels.items() if dock.isVisible())
+        visible = (panel for dock, panel in self._panels.items() if dock.is_in_front)
         self._refresher.request(self.playback.refresh, *(panel.refresh for panel in visible))
 
     def set_shown(self, shown: bool) -> None:
@@ -67,6 +82,7 @@ class Panels(QObject):
         elif self._presenting:
             self.enlarge(self.docks[0])
         self.playback.setVisible(shown)
+        self._show_tabs()
         self.arranged.emit()
 
     def set_presenting(self, presenting: bool) -> None:
@@ -81,14 +97,36 @@ class Panels(QObject):
         self._restore_full_layout()
         self._show_only(dock)
         self._host.resizeDocks([dock], [round(self._host.height() * 0.72)], Qt.Orientation.Vertical)
+        self._show_tabs()
         dock.content.setFocus()
         self.arranged.emit()
 
+    def bring_forward(self, dock: Dock) -> None:
+        """Show a panel in front of its fellow tabs, or in place of the one that is enlarged."""
+        if self.enlarged not in (None, dock):
+            self.enlarge(dock)
+        dock.show()
+        dock.raise_()
+
     def reset(self) -> None:
         self._restore_full_layout()
+        self.is_split_by_user = False
         self._place()
         self.balance()
         self.set_shown(True)
+
+    def yield_height(self, pixels: int) -> None:
+        """Give the editors this much of the height of the panels below them, or take it if negative."""
+        host, bottom = self._host, Qt.DockWidgetArea.BottomDockWidgetArea
+        docks = [d for d in self.docks if d.is_in_front and not d.isFloating()]
+        docks = [dock for dock in docks if host.dockWidgetArea(dock) == bottom]
+        if not docks:
+            return
+        now = max(dock.y() + dock.height() for dock in docks) - min(dock.y() for dock in docks)
+        wanted = max(now - pixels, round(host.height() * _LEAST_HEIGHT))
+        if not 0 <= wanted - now <= 2:  # Rounding may leave the editors a pixel or two to spare.
+            heights = [dock.height() + math.floor((wanted - now) * dock.height() / now) for dock in docks]
+            host.resizeDocks(docks, heights, Qt.Orientation.Vertical)
 
     def balance(self) -> None:
         """Give the rows and the panels their default shares of the window."""
@@ -104,10 +142,27 @@ class Panels(QObject):
             self._host.resizeDocks(row, widths, Qt.Orientation.Horizontal)
 
     def save(self) -> bytes:
-        return bytes((self._full_layout or self._host.saveState(_LAYOUT_VERSION)).data())
+        return bytes((self._full_layout or self._state()).data())
 
     def restore(self, layout: bytes) -> bool:
-        return self._host.restoreState(QByteArray(layout), _LAYOUT_VERSION)
+        """Panels that are newer than the layout become tabs behind those that they were declared with."""
+        if not self._restore_state(QByteArray(layout)):
+            return False
+        for tabs in self._areas:
+            known = [dock for dock in tabs if _is_named_in(layout, dock)]
+            docked = [dock for dock in known if not (dock.isHidden() or dock.isFloating())]
+            if docked and known != tabs:
+                front = next((dock for dock in docked if dock.is_in_front), docked[0])
+                self._stack([front, *(dock for dock in tabs if dock not in known)])
+        self._retabbing.start()
+        return True
+
+    def _state(self) -> QByteArray:
+        return self._host.saveState(_USER_SPLIT_LAYOUT if self.is_split_by_user else _FITTED_LAYOUT)
+
+    def _restore_state(self, state: QByteArray) -> bool:
+        self.is_split_by_user = self._host.restoreState(state, _USER_SPLIT_LAYOUT)
+        return self.is_split_by_user or self._host.restoreState(state, _FITTED_LAYOUT)
 
     def _place(self) -> None:
         for dock in self.docks:
@@ -118,6 +173,43 @@ class Panels(QObject):
         self._split([row[0] for row in self._rows], Qt.Orientation.Vertical)
         for row in self._rows:
             self._split(row, Qt.Orientation.Horizontal)
+        for tabs in self._areas:
+            self._stack(tabs)
+
+    def _stack(self, docks: list[Dock]) -> None:
+        """Put docks behind the first, which is in place already."""
+        for dock in docks[1:]:
+            self._host.tabifyDockWidget(docks[0], dock)
+            dock.show()
+        if layout := self._host.layout():
+            layout.activate()  # Qt raises a tab only once it has made its tab bar.
+        docks[0].raise_()
+
+    def _show_tabs(self) -> None:
+        """Each heading offers the panels that share its place: all of them, while one is enlarged."""
+        for dock in self.docks:
+            fellows = self.docks if dock is self.enlarged else self._host.tabifiedDockWidgets(dock)
+            is_offered = {each for each in fellows if self.enlarged or not each.isHidden()}
+            dock.show_tabs([each for each in self.docks if each is dock or each in is_offered])
+        for bar in self._host.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
+            bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Qt's own, to which the theme gives no height.
+            bar.setDrawBase(False)
+
+    def _switch_tab(self, shown: Dock, chosen: Dock) -> None:
+        by_keyboard = shown.tabs.hasFocus()
+        self.bring_forward(chosen)
+        (chosen.tabs if by_keyboard else chosen.content).setFocus()
+
+    def _visibility_changed(self, dock: Dock, visible: bool) -> None:
+        self._retabbing.start()
+        if visible:
+            self._refresher.request(self._panels[dock].refresh)
+
+    def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
+        """The Tab key also reaches the panels that are behind others."""
+        for dock in self.docks:
+            if focused and dock.isVisible() and not dock.is_in_front and dock.isAncestorOf(focused):
+                dock.raise_()
 
     def _split(self, docks: list[Dock], direction: Qt.Orientation) -> None:
         """Line up docks after the first, which is in place already."""
@@ -126,7 +218,11 @@ class Panels(QObject):
             following.show()
 
     def _toggle_enlarged(self, dock: Dock) -> None:
-        self.set_shown(True) if dock is self.enlarged and not self._presenting else self.enlarge(dock)
+        if dock is self.enlarged and not self._presenting:
+            self.set_shown(True)
+            dock.raise_()
+        else:
+            self.enlarge(dock)
         dock.content.setFocus()
 
     def _toggled(self, dock: Dock, shown: bool) -> None:
@@ -140,14 +236,21 @@ class Panels(QObject):
             QTimer.singleShot(0, self, replace)  # Qt is still showing it.
 
     def _show_only(self, kept: Dock | None) -> None:
-        self._full_layout, self.enlarged = self._host.saveState(_LAYOUT_VERSION), kept
+        self._full_layout, self.enlarged = self._state(), kept
+        self.is_split_by_user = False
         for dock in self.docks:
             dock.setVisible(dock is kept)
             dock.show_enlarged(dock is kept)
 
     def _restore_full_layout(self) -> None:
         if self._full_layout is not None:
-            self._host.restoreState(self._full_layout, _LAYOUT_VERSION)
+            self._restore_state(self._full_layout)
         if self.enlarged:
             self.enlarged.show_enlarged(False)
         self._full_layout = self.enlarged = None
+
+
+def _is_named_in(layout: bytes, dock: Dock) -> bool:
+    """Qt stores a dock's name as its length in bytes, and then UTF-16."""
+    name = dock.objectName().encode("utf-16-be")
+    return len(name).to_bytes(4, "big") + name in layout

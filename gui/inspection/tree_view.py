@@ -22,7 +22,7 @@ _ROOMY_PITCH = 1.9  # Ems for a row of two lines, at a stretch of 1.
 
 
 class TreeView(Canvas, Panel):
-    DOCK = DockSpec("tree", "Search tree", row=0, column=0, width=0.62)
+    DOCK = DockSpec("tree", "Search tree", row=0, column=0, width=0.64)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()

@@ -122,7 +122,7 @@ class UtilityView(Canvas):
 class HypothesesPanel(QStackedWidget, Panel):
     """The ranking, or after minimum Bayes risk the matrix behind it."""
 
-    DOCK = DockSpec("hypotheses", "Hypotheses", row=0, column=1, width=0.38)
+    DOCK = DockSpec("hypotheses", "Hypotheses", row=0, column=1, width=0.36)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()

@@ -2,15 +2,13 @@
 
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
+from PySide6.QtCore import QEvent, QObject, QSize, QTimer
 
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.views import enlarged_panel
 
 SETTLING_MS = 600  # A window manager takes its time to leave the full screen.
 _LAYOUT_MS = 30  # Nested layouts take several turns of the event loop.
-_FITTING_PASSES = 3  # On a busy machine the first may measure a layout that has not settled.
-_LEAST_PANEL_SHARE = 0.45
 
 
 @dataclass(frozen=True)
@@ -31,19 +29,11 @@ class Stage(QObject):
         self._wanted: tuple[str | None, bool] = None, True
         self._returned: Arrangement | None = None
         self._returned_at = QSize()
-        self._passes = 0
         self._settling = QTimer(self, singleShot=True, interval=SETTLING_MS)
-        self._fitting = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
-        self._fitting.timeout.connect(self._fit)
+        self._resizing = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
+        self._resizing.timeout.connect(self._restore_again)
         explore.panels.arranged.connect(self._arranged)
-        self._panes = explore.source, explore.pivot, explore.translation, explore.direct, explore.back
-        for pane in self._panes:
-            pane.editor.document().documentLayout().documentSizeChanged.connect(self._request_fit)
-        for watched in (
-            explore,
-            *(pane.flags for pane in (explore.translation, explore.direct, explore.back)),
-        ):
-            watched.installEventFilter(self)
+        explore.installEventFilter(self)
 
     def borrow(self, borrower: QObject) -> None:
         explore = self._explore
@@ -77,8 +67,8 @@ class Stage(QObject):
         self._arranged()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if event.type() in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
-            self._request_fit()
+        if event.type() == QEvent.Type.Resize and self._settling.isActive():
+            self._resizing.start()
         return False
 
     def _restore(self, own: Arrangement) -> None:
@@ -98,27 +88,8 @@ class Stage(QObject):
         """A restored layout brings back the toolbar as it was then."""
         self._explore.toolbar.set_presenting(self.presenting)
         self._explore.toolbar.setVisible(self._presents_toolbar or not self.presenting)
-        self._request_fit()
 
-    def _request_fit(self) -> None:
-        if self._borrowers or self._settling.isActive():
-            self._passes = _FITTING_PASSES
-            self._fitting.start()
-
-    def _fit(self) -> None:
-        """An enlarged panel gets all the height that the texts above it do not need."""
-        explore = self._explore
-        if not self._borrowers:
-            if self._returned and self._returned_at != explore.size():
-                self._returned_at = explore.size()
-                self._restore(self._returned)
-            return
-        dock = explore.panels.enlarged
-        editors = [pane.editor for pane in self._panes if pane.isVisible()]
-        if dock and editors:
-            spare = min(each.viewport().height() - each.document().size().height() for each in editors)
-            height = max(dock.height() + spare - 2, explore.height() * _LEAST_PANEL_SHARE)
-            explore.resizeDocks([dock], [int(height)], Qt.Orientation.Vertical)
-            self._passes -= 1
-            if self._passes > 0:
-                self._fitting.start()
+    def _restore_again(self) -> None:
+        if not self._borrowers and self._returned and self._returned_at != self._explore.size():
+            self._returned_at = self._explore.size()
+            self._restore(self._returned)

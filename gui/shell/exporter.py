@@ -32,6 +32,7 @@ class Exporter(QObject):
 
     def export_dock(self, dock: Dock) -> None:
         explore = self._explore
+        dock.raise_()  # A tab that is behind another is not up to date.
 
         def caption() -> Caption:
             explore.refresher.flush()
@@ -42,7 +43,7 @@ class Exporter(QObject):
 
     def _export_current(self) -> None:
         """Export a lesson's exhibit, the panel with the focus, or else the first on show."""
-        shown = [dock for dock in self._explore.panels.docks if dock.isVisible()]
+        shown = [dock for dock in self._explore.panels.docks if dock.is_in_front]
         focused = QApplication.focusWidget()
         if exhibit := self._player.exhibit:
             caption, views = exhibit.figure()

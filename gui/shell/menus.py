@@ -107,8 +107,7 @@ def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
     def go_to(dock: Dock) -> None:
         if not explore.inspect.isChecked():
             explore.inspect.trigger()
-        dock.show()
-        dock.raise_()
+        explore.panels.bring_forward(dock)
         dock.content.setFocus()
 
     def enlarge_focused() -> None:

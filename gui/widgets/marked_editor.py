@@ -1,11 +1,12 @@
 """A plain-text editor that marks spans of its text and tells which character the mouse is on."""
 
+import math
 import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit, QToolTip
 
 from beamscope.engine.events import Span
@@ -39,6 +40,7 @@ class MarkedEditor(QTextEdit):
     """Positions in its interface are code points."""
 
     SCALE = 1.3  # Of the window's text size.
+    MEASURED = 3000  # Characters. No window gives an editor the height for more.
 
     pointed = Signal(object)  # A position, or None.
     clicked = Signal(object)  # The same, for a click that selects nothing.
@@ -52,6 +54,7 @@ class MarkedEditor(QTextEdit):
         self.text = ""
         self._offsets = Offsets("")
         self._faces: list[str] = []
+        self._scale = self.SCALE
         self.document().contentsChange.connect(self._read_text)
         appearance().changed.connect(self._set_font)
         self._set_font()
@@ -80,6 +83,23 @@ class MarkedEditor(QTextEdit):
         if (faces := fallback_faces(code)) != self._faces:
             self._faces = faces
             self._set_font()
+
+    def set_scale(self, scale: float) -> None:
+        if scale != self._scale:
+            self._scale = scale
+            self._set_font()
+
+    def text_height(self) -> int:
+        """The height at which all of the text shows, without a scroll bar."""
+        if len(self.text) > self.MEASURED:
+            return self.lines_height(self.MEASURED)
+        copy = self.document().clone()
+        copy.setTextWidth(self.contentsRect().width())
+        return math.ceil(copy.size().height())
+
+    def lines_height(self, lines: int) -> int:
+        line = math.ceil(QFontMetricsF(self.font()).height())
+        return lines * line + round(2 * self.document().documentMargin())
 
     def mark(self, marks: Iterable[Mark]) -> None:
         self.setExtraSelections([self._selection(mark) for mark in marks if mark.span[1] <= len(self.text)])
@@ -140,7 +160,8 @@ class MarkedEditor(QTextEdit):
         self._offsets = Offsets(self.text)
 
     def _set_font(self) -> None:
-        self.setFont(scaled(with_faces(QApplication.font(), self._faces), self.SCALE))
+        self.setFont(scaled(with_faces(QApplication.font(), self._faces), self._scale))
+        self.viewport().setFont(self.font())  # For the placeholder.
 
     def _cursor(self, span: tuple[int, ...]) -> QTextCursor:
         cursor = QTextCursor(self.document())

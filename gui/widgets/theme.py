@@ -54,7 +54,7 @@ _STYLE = """
 QMainWindow::separator {{ background: {window}; width: 6px; height: 6px; }}
 QMenuBar, QStatusBar, QToolBar {{ background: {window}; border: none; }}
 QStatusBar::item {{ border: none; }}
-QToolBar {{ spacing: 6px; padding: 4px 6px; }}
+QToolBar {{ spacing: 6px; padding: 1px 6px; }}
 QToolButton {{ border: 1px solid transparent; border-radius: 5px; padding: 3px; }}
 QToolButton:hover {{ background: {hover}; }}
 QToolButton:checked, QToolButton:pressed {{ background: {pressed}; }}
@@ -66,6 +66,10 @@ QCheckBox::indicator:unchecked, QAbstractItemView::indicator:unchecked {{ border
 QTabBar::tab {{ border: none; border-bottom: 2px solid transparent; padding: 5px 10px; color: {muted}; }}
 QTabBar::tab:selected {{ border-color: {accent}; color: {text}; }}
 QTabBar::tab:focus {{ background: {pressed}; }}
+QTabBar#panels::tab {{ padding: 3px 7px 2px; margin-right: 4px; font-weight: 600; }}
+QTabBar#panels::tab:hover {{ color: {text}; }}
+QMainWindow > QTabBar::tab {{ height: 0; margin: 0; padding: 0; border: none; }}
+QFrame#heading QToolButton, QFrame[pane="true"] > QToolButton {{ padding: 1px 3px; }}
 QTableView::item:selected {{ background: {pressed}; color: {text}; }}
 QToolButton::menu-indicator {{ image: none; }}
 QPushButton#primary {{ background: {accent}; color: {on_accent}; border: 2px solid {accent};

@@ -32,6 +32,11 @@ class Driver:
             lambda: not self.session.busy and not self.window.library.busy and self.explore.refresher.idle
         )
 
+    def bring_forward(self, panel):
+        """Choose the tab of a panel, since only those in front are redrawn."""
+        self.panels.bring_forward(next(dock for dock in self.panels.docks if dock.content is panel))
+        self.settle()
+
     def process(self, link):
         """It starts in the background, and psutil takes no pid to mean the tests' own process."""
         self.wait(lambda: link.pid)

@@ -46,12 +46,12 @@ def build(qtbot):
 def rows(panels):
     """The docks' names as they stand on the screen."""
     docks = sorted(panels.docks, key=lambda dock: dock.x())
-    tops = sorted({dock.y() for dock in docks})
-    return [[dock.objectName() for dock in docks if dock.y() == top and dock.isVisible()] for top in tops]
+    tops = sorted({dock.y() for dock in docks if dock.is_in_front})
+    return [[dock.objectName() for dock in docks if dock.y() == top and dock.is_in_front] for top in tops]
 
 
 def test_the_panels_keep_the_names_and_places_that_layouts_and_lessons_store(build):
-    assert rows(build()) == [["tree", "hypotheses"], ["next-token", "confidence", "attention"]]
+    assert rows(build()) == [["tree", "hypotheses"], ["next-token", "attention"]]
 
 
 def test_a_new_panel_is_one_class_and_joins_a_layout_saved_without_it(build, qtbot, tmp_path, monkeypatch):
