@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 
@@ -38,6 +39,13 @@ class AttentionMap:
             return 1.0
         real = self.weights[..., [column.span is not None for column in self.columns]]
         return max(float(real.max(initial=0.0)) or float(self.weights.max(initial=0.0)), 1e-6)
+
+    @cached_property
+    def masked(self) -> Array:
+        """[rows, columns]: where the decoder's mask hides every token of the column from all of the row."""
+        if self.kind is not Kind.DECODER:
+            return np.zeros((len(self.rows), len(self.columns)), bool)
+        return np.less.outer([max(row.tokens) for row in self.rows], [min(c.tokens) for c in self.columns])
 
     def partners_of_row(self, row: int) -> list[int]:
         return self._partners(self.weights[row], self.columns)

@@ -4,16 +4,17 @@ import math
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QLinearGradient, QPainter
+from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 
 from beamscope.engine.alignment.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array
 from beamscope.gui.inspection.inspection import Inspection, Side
-from beamscope.gui.widgets.canvas import LEFT, Canvas, text_width, write
-from beamscope.gui.widgets.text import scaled
+from beamscope.gui.inspection.key_strip import KeyStrip
+from beamscope.gui.widgets.canvas import Canvas, pen
 
 _SHARPEST = 3000  # Pixels along one side of an exported matrix.
+_HIGHEST_KNEE = 0.6  # The weight from which the colour scale goes on from the accent to the ink.
 
 
 class AttentionCanvas(Canvas):
@@ -31,22 +32,22 @@ class AttentionCanvas(Canvas):
         self.map, self.caption, self.message = attention, caption, "" if attention else caption
         self.rearrange()
         inspection, row = self.inspection, self.focused_row()
-        position = id(inspection.trace), inspection.cursor, inspection.focus
+        position = id(inspection.trace), inspection.cursor, inspection.focus, row
         if position == self._followed:
             return  # Another head of the same sentence is shown at the same place.
         self._followed = position
-        if inspection.is_final and not inspection.has_chosen_token:
+        if row is None:
             self.scroll_to(QPointF(0, 0))
-        elif row is not None and (box := self.row_box(row)) is not None:
-            comfortable = self.area.adjusted(
-                self.em * 4, min(self.em * 4, self.area.height() / 3), 0, -self.em * 1.2
-            )
-            if not comfortable.contains(box.center() - self.offset):
-                self.scroll_to(box.center() - self.area.center())
+        else:
+            self.reveal(row)
 
-    def row_box(self, row: int) -> QRectF | None:
-        """Where to scroll to see a row."""
-        return None
+    def reveal(self, row: int) -> None:
+        """Scroll no further than it takes to see a row."""
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self.message and (row := self.focused_row()) is not None:
+            self.reveal(row)
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         self.zoom = min(max(self.zoom * factor, 0.15), 5.0)
@@ -82,13 +83,25 @@ class AttentionCanvas(Canvas):
         if row and self.sides()[0] == "target":
             self.inspection.choose_unit(row)
 
+    def shades(self, ceiling: float) -> list[tuple[float, QColor]]:
+        """The stops of the colour scale. Weights between words are often small, so they get most of it."""
+        colours = self.colours
+        stops = [(0.0, colours.surface), (1.0, colours.accent)]
+        if ceiling < 1:
+            stops[1:] = [(min(ceiling, _HIGHEST_KNEE), colours.accent), (1.0, colours.text)]
+        return [(weight, QColor(colour)) for weight, colour in stops]
+
+    @property
+    def mask_colour(self) -> QColor:
+        return self.colours.tint(self.colours.muted, 0.22)
+
     def draw_weights(self, painter: QPainter, box: QRectF, weights: Array, ceiling: float) -> None:
-        """One cell per weight, from the surface's colour at 0 to the accent's at the ceiling."""
-        low, high = (
-            np.array(QColor(each).getRgb(), np.float32)
-            for each in (self.colours.surface, self.colours.accent)
-        )
-        pixels = (low + np.minimum(weights / ceiling, 1.0)[..., None] * (high - low)).astype(np.uint8)
+        """One cell per weight, in the colour of `shades`, or the mask's."""
+        levels, shades = zip(*self.shades(ceiling), strict=True)
+        channels = np.array([shade.getRgb() for shade in shades]).T
+        pixels = np.stack([np.interp(weights, levels, each) for each in channels], -1).astype(np.uint8)
+        if self.map is not None:
+            pixels[self.map.masked] = self.mask_colour.getRgb()
         height, width = weights.shape
         image = QImage(pixels.tobytes(), width, height, width * 4, QImage.Format.Format_RGBA8888).copy()
         if self.is_exporting:  # Other programs blur an image of one pixel per cell.
@@ -99,19 +112,13 @@ class AttentionCanvas(Canvas):
             image = image.scaled(across, down)
         painter.drawImage(box, image)
 
-    def draw_footer(self, painter: QPainter, ceiling: float) -> None:
-        """The colour scale and the caption."""
-        em, colours = self.em, self.colours
-        footer = QRectF(0, self.area.height() - em * 1.2, self.area.width(), em * 1.2)
-        painter.fillRect(footer, QColor(colours.surface))
-        painter.setFont(scaled(self.font(), 0.85))
-        write(painter, footer.adjusted(6, 0, 0, 0), "0", colours.muted, LEFT)
-        ramp = QRectF(6 + em * 0.6, footer.center().y() - em * 0.25, em * 3, em * 0.5)
-        gradient = QLinearGradient(ramp.topLeft(), ramp.topRight())
-        gradient.setStops([(0.0, QColor(colours.surface)), (1.0, QColor(colours.accent))])
-        painter.setPen(QColor(colours.border))
-        painter.setBrush(gradient)
-        painter.drawRect(ramp)
-        words = f"{'1' if ceiling == 1 else f'≥{ceiling:.2f}'}    {self.caption}"
-        write(painter, footer.adjusted(ramp.right() + 4, 0, 0, 0), words, colours.muted, LEFT)
-        self.key_reaches(ramp.right() + 4 + text_width(painter.font(), [words]))
+    def draw_footer(self, painter: QPainter, ceiling: float, *, hatched: bool = False) -> None:
+        """The colour scale, the look of masked cells, and the caption."""
+        key = KeyStrip(self, painter)
+        key.ramp([(f"{weight:.0%}", shade) for weight, shade in self.shades(ceiling)])
+        if self.map is not None and self.map.masked.any():
+            swatch = key.box(self.mask_colour, pen(self.colours.border), "masked")
+            if hatched:
+                painter.setPen(pen(self.colours.muted))
+                painter.drawLine(swatch.bottomLeft(), swatch.topRight())
+        key.say(self.caption)

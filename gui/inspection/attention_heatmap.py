@@ -3,7 +3,7 @@
 import math
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QFontMetricsF, QPainter
 
 from beamscope.engine.alignment.attention import AttentionMap, Kind
@@ -32,15 +32,15 @@ class AttentionHeatmap(AttentionCanvas):
             return QSizeF(0, 0)
         em, room, rows, columns = self.em, self.room, len(self.map.rows), len(self.map.columns)
         self._font = scaled(
-            self.font(), min(max(room.height() * self.zoom / (rows + 3) / em * 0.85, 0.78), 1.2)
+            self.font(), min(max(room.height() * self.zoom / (rows + 3) / em * 0.85, 0.85), 1.2)
         )
         left = min(text_width(self._font, [unit.label for unit in self.map.rows]) + 12, room.width() * 0.3)
-        width = min(max((room.width() - left - em * 1.5) / columns, em * 0.85), em * 4) * self.zoom
+        width = min(max((room.width() - left - em * 1.5) / columns, em * 0.8), em * 4) * self.zoom
         self._labels = ColumnLabels(
-            [unit.label for unit in self.map.columns], self._font, width, room.height() * 0.26
+            [unit.label for unit in self.map.columns], self._font, width, min(room.height() * 0.38, em * 8)
         )
         top = self._labels.height + 2
-        height = min(max((room.height() - top - em * 1.2) / rows, em * 0.68), em * 3) * self.zoom
+        height = min(max((room.height() - top - em * 1.2) / rows, em * 0.85), em * 3) * self.zoom
         self._corner, self._cell = QPointF(left, top), QSizeF(width, height)
         return QSizeF(left + columns * width + em * 1.5, top + rows * height + em * 1.2)
 
@@ -57,6 +57,7 @@ class AttentionHeatmap(AttentionCanvas):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
         self.draw_weights(painter, grid, attention.weights, attention.ceiling)
         painter.setBrush(Qt.BrushStyle.NoBrush)
+        self._hatch(painter, attention, grid)
         painter.setPen(pen(colours.text))
         for j, i in (
             np.argwhere(attention.weights > attention.threshold) if attention.kind is Kind.LINKS else ()
@@ -72,14 +73,19 @@ class AttentionHeatmap(AttentionCanvas):
         self._draw_figures(painter, attention, grid)
         painter.restore()
         self._draw_labels(painter, attention, grid)
-        self.draw_footer(painter, attention.ceiling)
+        self.draw_footer(painter, attention.ceiling, hatched=True)
 
-    def row_box(self, row: int) -> QRectF:
+    def reveal(self, row: int) -> None:
+        """With the row's strongest word, and its neighbours if there is room."""
         assert self.map is not None
         real = [column.span is not None for column in self.map.columns]
-        column = int((self.map.weights[row] * real).argmax())
-        return QRectF(
-            self._corner + QPointF(column * self._cell.width(), row * self._cell.height()), self._cell
+        column, cell = int((self.map.weights[row] * real).argmax()), self._cell
+        view = self.area.bottomRight() - self._corner - QPointF(0, self.em * 1.2)
+        self.scroll_to(
+            QPointF(
+                _showing(column, cell.width(), self.offset.x(), view.x()),
+                _showing(row, cell.height(), self.offset.y(), view.y()),
+            )
         )
 
     def hovered(self, point: QPointF | None) -> None:
@@ -106,7 +112,17 @@ class AttentionHeatmap(AttentionCanvas):
         if self.map.kind is Kind.LINKS:
             verb = "is linked to" if weight > self.map.threshold else "is not linked to"
             return tooltip(f"{ours} {verb} {theirs}", f"Probability {weight:.0%}")
+        if self.map.masked[row, column]:
+            return tooltip(f"{ours} cannot attend to {theirs}", "Masked before the softmax: not yet written")
         return tooltip(f"{ours} attends to {theirs}", f"Weight {weight:.3f}")
+
+    def _hatch(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
+        """A stroke through each masked cell in view."""
+        width, height = self._cell.width(), self._cell.height()
+        cells = np.argwhere(attention.masked) * (height, width) + (grid.top(), grid.left())
+        in_view = (cells > (-height, -width)) & (cells < (self.area.height(), self.area.width()))
+        painter.setPen(pen(self.colours.tint(self.colours.muted, 0.55), 1))
+        painter.drawLines([QLineF(x, y + height, x + width, y) for y, x in cells[in_view.all(1)].tolist()])
 
     def _draw_figures(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
         """An audience cannot hover, and nor can the reader of a figure."""
@@ -114,25 +130,23 @@ class AttentionHeatmap(AttentionCanvas):
         if cell.width() < text_width(font, ["100%"]) + 4 or cell.height() < QFontMetricsF(font).height():
             return
         painter.setFont(font)
+        dark = 0.7 * self.shades(attention.ceiling)[1][0]
         for row, column in np.argwhere(attention.weights >= _LEAST_WRITTEN):
             weight = attention.weights[row, column]
             box = QRectF(grid.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
-            ink = self.colours.on_accent if weight > 0.7 * attention.ceiling else self.colours.text
+            ink = self.colours.on_accent if weight > dark else self.colours.text
             write(painter, box, f"{weight:.0%}", ink)
 
     def _draw_labels(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
         rows_side, columns_side = self.sides()
         width, height, area = self._cell.width(), self._cell.height(), self.area
+        focused = self.focused_row()
         for index in range(0, len(attention.rows), math.ceil(self.em * 0.6 / height)):
             line = QRectF(0, grid.top() + index * height, self._corner.x() - 5, height)
             if self._corner.y() <= line.center().y() <= area.bottom():
-                write(
-                    painter,
-                    line,
-                    attention.rows[index].label,
-                    self._style(painter, attention.rows[index], rows_side),
-                    RIGHT,
-                )
+                ink = self._style(painter, attention.rows[index], rows_side)
+                ink = self.colours.selected if index == focused else ink
+                write(painter, line, attention.rows[index].label, ink, RIGHT)
         for index in range(0, len(attention.columns), math.ceil(self.em * 0.7 / width)):
             foot, unit = (
                 QPointF(grid.left() + (index + 0.5) * width, self._corner.y() - 2),
@@ -157,3 +171,9 @@ class AttentionHeatmap(AttentionCanvas):
             row if point.y() >= self._corner.y() and row < len(self.map.rows) else None,
             column if point.x() >= self._corner.x() and column < len(self.map.columns) else None,
         )
+
+
+def _showing(index: int, pitch: float, offset: float, view: float) -> float:
+    """The offset nearest to this one at which a cell is in view, along one axis."""
+    margin = min(2 * pitch, max(view - pitch, 0) / 2)
+    return min(max(offset, (index + 1) * pitch + margin - view), index * pitch - margin)

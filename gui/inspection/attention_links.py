@@ -1,68 +1,66 @@
-"""Attention as lines between two rows of words."""
-
-from collections.abc import Sequence
+"""Attention as lines between two rows of words, wrapped into bands."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from beamscope.engine import languages
 from beamscope.engine.alignment.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import TokenGroup
+from beamscope.engine.events import Array
+from beamscope.gui.inspection.attention_bands import BandLayout, lay_out
 from beamscope.gui.inspection.attention_canvas import AttentionCanvas
 from beamscope.gui.inspection.inspection import Inspection, Side
+from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.widgets.canvas import NO_PEN, pen, write
 from beamscope.gui.widgets.text import scaled, tooltip
-from beamscope.gui.widgets.word_rows import joining, spread
+from beamscope.gui.widgets.word_rows import joining
 
-_FAINTEST = 0.1  # Of the ceiling.
-_MOST_LINES = 90
+_MOST_LINES = 140  # Of raw attention, on screen at once.
+_FAINTEST_HOVERED = 0.02  # Of the ceiling.
+_LARGEST = 1.5  # Times the font's size, for a short sentence or a large panel.
 
 
 class AttentionLinks(AttentionCanvas):
-    PAGE = (52, 14)
+    PAGE = (44, 10)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__(inspection)
-        self.top: list[QRectF] = []  # The map's columns.
-        self.bottom: list[QRectF] = []  # Its rows.
-        self._size = 1.0
+        self.placed = BandLayout(np.zeros((0, 0)), np.zeros((0, 0), bool))
+        self._font = self.font()
 
     def arrange(self) -> QSizeF:
         if self.map is None:
             return QSizeF(0, 0)
-        em, room = self.em, self.room
-        metrics = QFontMetricsF(self.font())
-        widths = [
-            [metrics.horizontalAdvance(unit.label) + em * 0.45 for unit in units]
-            for units in (self.map.columns, self.map.rows)
-        ]
-        natural = max(map(sum, widths))
-        self._size = max(min(max(room.width() / natural, 0.8), 1.5, room.height() / em / 6) * self.zoom, 0.6)
-        width, height = max(natural * self._size, room.width()), em * self._size * 1.25
-        spare = max(room.height() - em * 1.2 - em * 16, 0) / 2
-        rows_side, columns_side = self.sides()
-        line = QRectF(4, spare + 4, width, height)
-        self.top = self._spread(widths[0], line, columns_side)
-        line.moveBottom(room.height() - spare - em * 1.2)
-        self.bottom = self._spread(widths[1], line, rows_side)
-        return QSizeF(width + 8, 0)
+        height = self.room.height() if self.is_exporting else self.maximumViewportSize().height()
+        room = QSizeF(self.room.width(), max(height - self.em * STRIP, 1))
+        self._font = scaled(self.font(), max(self._text_size(self.map, room) * self.zoom, 0.6))
+        lower, upper = map(self._is_backwards, self.sides())
+        self.placed = lay_out(self.map, self._font, room, (upper, lower), is_page=self.is_exporting)
+        if self.placed.bands and not self.is_exporting:
+            self.verticalScrollBar().setSingleStep(round(self.placed.bands[0].height() / 3))
+        return self.placed.size + QSizeF(0, self.em * STRIP)
 
     def draw(self, painter: QPainter) -> None:
         if self.map is None:
             return
-        rows_side, columns_side = self.sides()
         painter.save()
         painter.translate(-self.offset)
+        for band in self.placed.bands[1::2]:
+            stripe = QRectF(0, band.top(), self.area.width() + self.offset.x(), band.height())
+            painter.fillRect(stripe, self.colours.tint(self.colours.muted, 0.08))
         self._draw_lines(painter, self.map)
-        painter.setFont(scaled(self.font(), self._size))
-        self._draw_words(painter, self.map.columns, self.top, columns_side, None)
-        self._draw_words(painter, self.map.rows, self.bottom, rows_side, self.focused_row())
+        painter.setFont(self._font)
+        self._draw_words(painter, self.map)
         painter.restore()
-        self.draw_footer(painter, self.map.ceiling)
+        self._draw_key(painter, self.map)
 
-    def row_box(self, row: int) -> QRectF:
-        return QRectF(self.bottom[row].left(), self.area.center().y(), self.bottom[row].width(), 0)
+    def reveal(self, row: int) -> None:
+        band, view = self.placed.bands[self.placed.bottom_band[row]], self.area.height() - self.em * STRIP
+        top = min(max(self.offset.y(), band.bottom() - view), band.top())
+        if band.height() > view:
+            top = self.placed.bottom[row].bottom() - view
+        self.scroll_to(QPointF(self.offset.x(), top))
 
     def hovered(self, point: QPointF | None) -> None:
         self.point_at(*self._units_at(point))
@@ -88,79 +86,155 @@ class AttentionLinks(AttentionCanvas):
         strongest = (f"{weights[index]:.3f}  {others[index].label}" for index in np.argsort(-weights)[:4])
         return tooltip(f"{unit.label} {'attends to' if row else 'is attended to by'}", *strongest)
 
-    def _spread(self, widths: Sequence[float], line: QRectF, side: Side) -> list[QRectF]:
-        started = self.inspection.trace.started if self.inspection.trace else None
-        backwards = started is not None and languages.is_right_to_left(getattr(started, f"{side}_language"))
-        return spread(
-            [each * self._size for each in widths], line, backwards=backwards, widest_gap=self.em * 3
+    def _text_size(self, attention: AttentionMap, room: QSizeF) -> float:
+        """As large as leaves the lines room. It goes by the source, so growth does not change it."""
+        started, metrics = (
+            self.inspection.trace.started if self.inspection.trace else None,
+            self.fontMetrics(),
         )
+        length = 1.5 * metrics.horizontalAdvance(started.source if started else "") + self.em * 6
+        if attention.kind is not Kind.LINKS:
+            length += self.em * 6  # For the prompt and the end.
+        if self.inspection.subwords:
+            length *= 1.4
+        for size in (_LARGEST, 1.3, 1.15):
+            bands = np.ceil(length * size / max(room.width(), 1))
+            if bands * self.em * size * 4.5 <= room.height():
+                return size
+        return 1.0
+
+    def _is_backwards(self, side: Side) -> bool:
+        trace = self.inspection.trace
+        return trace is not None and languages.is_right_to_left(getattr(trace.started, f"{side}_language"))
+
+    def _lit(self, attention: AttentionMap) -> tuple[Array, Array]:
+        """The hovered rows, and the lines [rows, columns] that belong to the hover."""
+        rows_side, columns_side = self.sides()
+        rows = np.array([self.is_highlighted(unit, rows_side) for unit in attention.rows], bool)
+        columns = np.array([self.is_highlighted(unit, columns_side) for unit in attention.columns], bool)
+        return rows, rows[:, None] & (columns | (rows_side == columns_side))
 
     def _draw_lines(self, painter: QPainter, attention: AttentionMap) -> None:
-        rows_side, columns_side = self.sides()
-        strength = np.minimum(attention.weights / attention.ceiling, 1.0) * (
-            attention.weights > attention.threshold
-        )
-        left, right = self.offset.x(), self.offset.x() + self.area.width()
-        in_view = [
-            np.array([left < box.center().x() < right for box in boxes]) for boxes in (self.bottom, self.top)
-        ]
-        lit_rows = np.array([self.is_highlighted(unit, rows_side) for unit in attention.rows])
-        lit_columns = np.array([self.is_highlighted(unit, columns_side) for unit in attention.columns])
-        lit = (
-            lit_rows[:, None] & lit_columns
-            if rows_side != columns_side
-            else np.repeat(lit_rows[:, None], len(lit_columns), 1)
-        )
-        real = np.array([unit.span is not None for unit in attention.columns])
-        # Nearly every word attends strongly to the prompt and the end, so those lines wait for a hover.
-        wanted = (in_view[0][:, None] | in_view[1]) & (real | lit_rows[:, None])
-        priority = np.where(wanted & (strength > 0), strength + lit, 0)
+        placed, focused, view = self.placed, self.focused_row(), self.area.translated(self.offset)
+        lit_rows, lit = self._lit(attention)
+        strength, dimmed = placed.strength, bool(lit.any())
+        if attention.kind is not Kind.LINKS:
+            hovered = np.minimum(attention.weights / attention.ceiling, 1.0)
+            strength = np.where(lit_rows[:, None] & (hovered >= _FAINTEST_HOVERED), hovered, strength)
+        in_view = np.array([band.intersects(view) for band in placed.bands], bool)
+        wanted = in_view[placed.bottom_band][:, None] | in_view[placed.top_band]
+        rows, columns = np.nonzero(wanted & (strength > 0))
+        order = np.argsort((strength + placed.moved + 2 * lit)[rows, columns])
+        if attention.kind is not Kind.LINKS and not self.is_exporting:
+            order = order[-_MOST_LINES:]
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        draws_all = attention.kind is Kind.LINKS or self.is_exporting
-        most = np.count_nonzero(priority) if draws_all else _MOST_LINES
-        for flat in np.argsort(priority, axis=None)[priority.size - min(most, priority.size) :]:
-            row, column = divmod(int(flat), len(attention.columns))
-            weight = float(strength[row, column])
-            if priority[row, column] == 0 or (weight < _FAINTEST and not lit[row, column]):
-                continue
-            colour = QColor(self.colours.accent if real[column] else self.colours.muted)
-            dimming = 1.0 if lit[row, column] else 0.2 if lit.any() else 1.0
-            colour.setAlphaF(max(weight, 0.5 * lit[row, column]) * dimming)
-            width = (0.8 + 2.2 * weight) * max(self.em / 20, 1)
-            painter.setPen(pen(colour, width if dimming == 1 and weight > 0.25 else 0))
-            painter.drawPath(joining(self.top[column], self.bottom[row]))
+        for row, column in zip(rows[order].tolist(), columns[order].tolist(), strict=True):
+            stroke = self._stroke(float(strength[row, column]), moved=placed.moved[row, column])
+            colour = stroke.color()
+            if lit[row, column]:
+                colour.setAlphaF(max(colour.alphaF(), 0.6))
+            elif dimmed:
+                colour.setAlphaF(colour.alphaF() * 0.25)
+            elif row == focused:
+                colour = QColor(self.colours.selected)
+                colour.setAlphaF(max(float(strength[row, column]), 0.3))
+            stroke.setColor(colour)
+            painter.setPen(stroke)
+            self._draw_link(painter, row, column, whole=lit[row, column])
 
-    def _draw_words(
-        self, painter: QPainter, units: list[TokenGroup], boxes: list[QRectF], side: Side, focused: int | None
+    def _stroke(self, strength: float, *, moved: bool = False) -> QPen:
+        colour = QColor(self.colours.alert if moved else self.colours.accent)
+        is_link = self.map is not None and self.map.kind is Kind.LINKS
+        if moved:
+            opacity, width = 0.5 + 0.5 * strength, 1.2 + strength
+        elif is_link:
+            opacity, width = 0.25 + 0.5 * strength, 0.7 + 0.7 * strength
+        else:
+            opacity, width = strength, 0.6 + 1.8 * strength
+        colour.setAlphaF(opacity)
+        return pen(colour, width * max(QFontMetricsF(self._font).height() / 18, 1))
+
+    def _draw_link(self, painter: QPainter, row: int, column: int, *, whole: bool) -> None:
+        """Between bands, a link is a stub at each end, or a line to an echo. A hover shows it whole."""
+        upper, lower = self.placed.top[column], self.placed.bottom[row]
+        near = self.placed.upper_end(row, column)
+        if near is not None:
+            painter.drawPath(joining(near, lower))
+        if near is upper:
+            return
+        stub = upper.height() * 0.4
+        # A stub leans to the end of its row at which the text leaves for the other band.
+        lean = stub if upper.top() < lower.top() else -stub
+        lower_lean, upper_lean = (-lean if self._is_backwards(side) else lean for side in self.sides())
+        start, end = QPointF(upper.center().x(), upper.bottom()), QPointF(lower.center().x(), lower.top())
+        painter.drawLine(start, start + QPointF(upper_lean, stub))
+        if near is None:
+            painter.drawLine(end, end - QPointF(lower_lean, stub))
+        if whole:
+            painter.setPen(pen(painter.pen().color(), painter.pen().widthF(), Qt.PenStyle.DotLine))
+            painter.drawPath(joining(upper, lower))
+
+    def _draw_words(self, painter: QPainter, attention: AttentionMap) -> None:
+        placed, colours, focused = self.placed, self.colours, self.focused_row()
+        rows_side, columns_side = self.sides()
+        partners = [] if focused is None else attention.partners_of_row(focused)
+        for units, boxes, side, moved, chosen in (
+            (attention.columns, placed.top, columns_side, placed.moved.any(0), partners),
+            (attention.rows, placed.bottom, rows_side, placed.moved.any(1), [focused]),
+        ):
+            for index, (unit, box) in enumerate(zip(units, boxes, strict=True)):
+                ink = colours.alert if moved[index] else colours.text if unit.span else colours.muted
+                painter.setPen(
+                    pen(colours.selected) if boxes is placed.bottom and index in chosen else NO_PEN
+                )
+                self._draw_word(
+                    painter, unit.label, box, ink, self.is_highlighted(unit, side), index in chosen
+                )
+        for (band, column), box in placed.echoes.items():
+            unit, arrow = attention.columns[column], "↑" if placed.top_band[column] < band else "↓"
+            painter.setPen(pen(colours.muted, 1, Qt.PenStyle.DotLine))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(box.adjusted(1, 0.5, -1, -0.5), 4, 4)
+            lit = self.is_highlighted(unit, columns_side)
+            self._draw_word(painter, arrow + unit.label, box, colours.muted, lit, False)
+
+    def _draw_word(
+        self, painter: QPainter, text: str, box: QRectF, ink: str, lit: bool, chosen: bool
     ) -> None:
-        colours, visible = self.colours, self.area.translated(self.offset)
-        for index, (unit, box) in enumerate(zip(units, boxes, strict=True)):
-            if not box.intersects(visible):
-                continue
-            lit = self.is_highlighted(unit, side)
-            if lit or index == focused:
-                painter.setPen(NO_PEN)
-                painter.setBrush(QColor(colours.accent) if lit else colours.tint(colours.selected, 0.16))
-                painter.drawRoundedRect(box, 4, 4)
-            write(
-                painter,
-                box,
-                unit.label,
-                colours.on_accent if lit else colours.text if unit.span else colours.muted,
-            )
+        """The painter's pen outlines a word that is lit or chosen."""
+        colours = self.colours
+        if not box.intersects(self.area.translated(self.offset)):
+            return
+        if lit or chosen:
+            painter.setBrush(QColor(colours.accent) if lit else colours.tint(colours.selected, 0.16))
+            painter.drawRoundedRect(box, 4, 4)
+        write(
+            painter, box.adjusted(-box.height(), 0, box.height(), 0), text, colours.on_accent if lit else ink
+        )
+
+    def _draw_key(self, painter: QPainter, attention: AttentionMap) -> None:
+        key = KeyStrip(self, painter)
+        if attention.kind is Kind.LINKS:
+            key.line(self._stroke(1.0), "in order")
+            key.line(self._stroke(1.0, moved=True), "reordered")
+        else:
+            key.line(self._stroke(0.25), f"{attention.ceiling / 4:.0%}")
+            key.line(self._stroke(1.0), f"{attention.ceiling:.0%}")
+        if self.placed.echoes:
+            outline = pen(self.colours.muted, 1, Qt.PenStyle.DotLine)
+            key.box(QColor(self.colours.surface), outline, "from another row", 1.0)
+        key.say(self.caption)
 
     def _units_at(self, point: QPointF | None) -> tuple[TokenGroup | None, TokenGroup | None]:
-        if point is None or self.map is None:
+        if point is None or self.map is None or point.y() > self.area.height() - self.em * STRIP:
             return None, None
+        placed, point = self.placed, point + self.offset
+        echoes = [(column, box) for (_, column), box in placed.echoes.items()]
         row, column = (
-            next(
-                (
-                    unit
-                    for unit, box in zip(units, boxes, strict=True)
-                    if box.adjusted(-2, -6, 2, 6).contains(point + self.offset)
-                ),
-                None,
+            next((units[index] for index, box in boxes if box.adjusted(0, -2, 0, 2).contains(point)), None)
+            for units, boxes in (
+                (self.map.rows, list(enumerate(placed.bottom))),
+                (self.map.columns, [*enumerate(placed.top), *echoes]),
             )
-            for units, boxes in ((self.map.rows, self.bottom), (self.map.columns, self.top))
         )
         return row, column

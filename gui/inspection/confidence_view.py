@@ -1,159 +1,198 @@
-"""Probability and entropy along the hypothesis on show."""
+"""Each word of the hypothesis on show, wrapped like text, under bars for its probability and entropy."""
 
 import math
-from typing import Any
+from dataclasses import dataclass
 
-import pyqtgraph as pg
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QResizeEvent
 
+from beamscope.engine import languages
 from beamscope.engine.analysis.narration import percent
-from beamscope.engine.analysis.units import Branch, TokenGroup
-from beamscope.gui.inspection.doubt import doubt_mark
+from beamscope.engine.analysis.units import TokenGroup
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.inspection.panel import DockSpec, Panel
-from beamscope.gui.widgets.canvas import LEFT, RIGHT, write
-from beamscope.gui.widgets.column_labels import ColumnLabels
-from beamscope.gui.widgets.plot import Plot
+from beamscope.gui.widgets.canvas import NO_PEN, Canvas, pen, write
 from beamscope.gui.widgets.text import number, scaled, tooltip
-from beamscope.gui.widgets.theme import appearance
+from beamscope.gui.widgets.word_rows import flow, row_height
+
+_MARGIN = 4  # Pixels at either side.
+_FIGURE = 0.8  # The size of a percentage, relative to a word's.
+# In lines of text:
+_LEAST_PITCH, _MOST_PITCH = 2.1, 6.0  # Of a row of words with its bars.
+_ENTROPY_BAR = 0.18
+_PADDING = 0.4
 
 
-class ConfidenceView(Plot, Panel):
-    """Bars against the left axis, and a line against the right. Both share the view's range of 0 to 1."""
+@dataclass(frozen=True)
+class WordBar:
+    unit: TokenGroup
+    log_prob: float
+    entropy: float  # In nats.
 
+    @property
+    def probability(self) -> float:
+        return math.exp(self.log_prob)
+
+
+class ConfidenceView(Canvas, Panel):
     DOCK = DockSpec("confidence", "Confidence", row=1, column=1, width=0.79, tab=2)
-    SMALLEST = QSize(140, 50)
+    PAGE = (44, 14)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection
-        self._branch: Branch | None = None
-        self._labels: ColumnLabels | None = None
-        self.units: list[TokenGroup] = []
-        self.entropy_scale = 1
-        self._tinted = False
-        self.bars = pg.BarGraphItem(x=[], height=[], width=0.72)
-        self.line = pg.PlotCurveItem(antialias=True)
-        self.dots = pg.ScatterPlotItem(pen=None)
-        for item in (self.bars, self.line, self.dots):
-            self.addItem(item)
-        self.showAxis("right")
-        self.getAxis("bottom").setTicks([[]])
-        self.getAxis("left").setTicks([[(0, "0"), (0.5, "50%"), (1, "100%")]])
-        self.setYRange(0, 1.06, padding=0)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self._look: object = None
+        self.bars: list[WordBar] = []
+        self.boxes: list[QRectF] = []  # Each holds a word and its bars.
+        self.entropy_scale = 2  # The nats of a bar of full height.
+        self.zoom = 1.0
+        self._font = self.font()
+        self._line = self._bar_width = 1.0
+        self._followed: object = None
         inspection.highlight_changed.connect(self.viewport().update)
 
     def refresh(self) -> None:
-        inspection, colours = self._inspection, appearance().colours
-        self._restyle()
-        self.say(why_empty(inspection, "How sure the model was of each word appears here."))
-        branch = self._branch = inspection.branch
-        self.units = [] if self.message or branch is None else branch.units(inspection.subwords)
-        if branch and self.units:
-            places = list(range(len(self.units)))
-            log_probs = [branch.log_prob(unit) for unit in self.units]
-            entropies = [branch.entropy(unit) for unit in self.units]
-            self.entropy_scale = max(2, 2 * math.ceil(max(entropies) / 2))
-            tints = {mark.span: mark.fill for mark in map(doubt_mark, inspection.scored_text.words) if mark}
-            self._tinted = bool(tints)
-            fills = [
-                tints.get(unit.span or (0, 0)) or colours.tint(colours.accent, 0.4) for unit in self.units
-            ]
-            self.bars.setOpts(
-                x=places, height=list(map(math.exp, log_probs)), brushes=fills, pen=pg.mkPen(None)
-            )
-            heights = [entropy / self.entropy_scale for entropy in entropies]
-            self.line.setData(places, heights, pen=pg.mkPen(colours.text, width=1))
-            self.dots.setData(places, heights, brush=QColor(colours.text), size=self.em * 0.28)
-            self.getAxis("right").setTicks(
-                [[(share, f"{share * self.entropy_scale:g}") for share in (0, 0.5, 1)]]
-            )
-            self.setXRange(-0.6, max(len(places), 6) - 0.4, padding=0)
-        self._fit_labels()
+        inspection, branch = self._inspection, self._inspection.branch
+        self.message = why_empty(inspection, "How sure the model was of each word appears here.")
+        self.bars = []
+        if branch and not self.message:
+            units = branch.units(inspection.subwords)
+            self.bars = [WordBar(unit, branch.log_prob(unit), branch.entropy(unit)) for unit in units]
+        self.entropy_scale = max(4, 2 * math.ceil(max((bar.entropy for bar in self.bars), default=0) / 2))
+        self.rearrange()
+        position = id(inspection.trace), inspection.cursor, inspection.focus, inspection.subwords
+        if position != self._followed:
+            self._followed = position
+            self._reveal_focus()
 
-    def page_size(self) -> QSize:
-        """For an export: wide enough to label every bar."""
-        return QSize(round(self.em * max(52, 4 + 1.2 * len(self.units))), self.em * 20)
+    def arrange(self) -> QSizeF:
+        height = self.room.height() if self.is_exporting else self.maximumViewportSize().height()
+        room = QSizeF(max(self.room.width() - 2 * _MARGIN, 1), max(height - self.em * STRIP, 1))
+        trace = self._inspection.trace
+        # The source tells how long the text will be, so that the bars keep their size while it grows.
+        expected = 1.4 * self.fontMetrics().horizontalAdvance(trace.started.source if trace else "")
+        is_roomy = math.ceil(1.3 * expected / room.width()) * self.em * 1.3 * 4 <= room.height()
+        size = (1.3 if is_roomy else 1.0) * self.zoom
+        widths = self._measure(size)
+        backwards = trace is not None and languages.is_right_to_left(trace.started.target_language)
+        places = flow(widths, room.width(), backwards=backwards)
+        rows = places[-1][0] + 1 if places else 0
+        planned = rows if self._inspection.is_final else max(rows, math.ceil(expected * size / room.width()))
+        least = self._line * (3.4 if self.is_exporting else _LEAST_PITCH)
+        shown = max(min(planned, int(room.height() // least)), 1)  # So that whole rows fill the view.
+        pitch = min(max(room.height() / shown, least), self._line * _MOST_PITCH)
+        gap = max(self._line * 0.12, (pitch - 2 * self._line) * 0.2)
+        self.boxes = [
+            QRectF(_MARGIN + left, row * pitch + gap / 2, width, pitch - gap)
+            for (row, left), width in zip(places, widths, strict=True)
+        ]
+        return QSizeF(max([room.width(), *widths]) + 2 * _MARGIN, rows * pitch + self.em * STRIP)
 
-    def resizeEvent(self, event: Any) -> None:
-        super().resizeEvent(event)
-        if "units" in vars(self):  # pyqtgraph's constructor resizes too.
-            self._fit_labels()
+    def draw(self, painter: QPainter) -> None:
+        view, focused = self.area.translated(self.offset), self._focused()
+        painter.save()
+        painter.translate(-self.offset)
+        for index, (bar, box) in enumerate(zip(self.bars, self.boxes, strict=True)):
+            if box.intersects(view):
+                self._draw_word(painter, bar, box.adjusted(1, 0, -1, 0), is_chosen=index == focused)
+        painter.restore()
+        key, colours = KeyStrip(self, painter), self.colours
+        key.ramp([("sure", self.fill(1.0)), ("doubtful", self.fill(0.0))])
+        key.box(self._bar_colour, NO_PEN, "probability")
+        key.box(QColor(colours.muted), NO_PEN, f"entropy, 0 to {self.entropy_scale} nats", _ENTROPY_BAR)
 
-    def annotate(self, painter: QPainter, area: QRectF) -> None:
-        muted, top = appearance().colours.muted, QRectF(6, 0, area.width() - 12, self.em)
-        painter.setFont(scaled(self.font(), 0.85))
-        tints = "; orange marks a doubtful word" if self._tinted and top.width() > self.em * 24 else ""
-        write(painter, top, f"Bars: probability{tints}", muted, LEFT)
-        write(painter, top, "Line: entropy, nats", muted, RIGHT)
-        self._draw_labels(painter)
+    def fill(self, probability: float) -> QColor:
+        """A word's background: the less probable, the stronger."""
+        return self.colours.tint(self.colours.doubt, 0.05 + 0.85 * (1 - probability) ** 1.5)
 
-    def describe(self, index: int) -> str:
-        if self._branch is None or not 0 <= index < len(self.units):
+    def describe(self, point: QPointF) -> str:
+        if (bar := self._bar_at(point)) is None:
             return ""
-        unit = self.units[index]
-        log_prob, several = self._branch.log_prob(unit), len(unit.tokens) > 1
-        probability = f"Probability {percent(log_prob)}"
-        entropy = f"Entropy {number(self._branch.entropy(unit))} nats"
-        if several:
-            probability += f", the product of its {len(unit.tokens)} tokens"
+        probability, entropy = f"Probability {percent(bar.log_prob)}", f"Entropy {number(bar.entropy)} nats"
+        if len(bar.unit.tokens) > 1:
+            probability += f", the product of its {len(bar.unit.tokens)} tokens"
             entropy += " at its most uncertain token"
-        return tooltip(unit.label, probability, entropy)
+        return tooltip(bar.unit.label, probability, entropy)
 
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        unit = self._unit_at(event.position())
-        self._inspection.hover("target", unit.span[0] if unit and unit.span else None)
+    def hovered(self, point: QPointF | None) -> None:
+        bar = None if point is None else self._bar_at(point)
+        self._inspection.hover("target", bar.unit.span[0] if bar and bar.unit.span else None)
 
-    def leaveEvent(self, event: QEvent) -> None:
-        self._inspection.hover("target", None)
+    def clicked(self, point: QPointF) -> None:
+        if bar := self._bar_at(point):
+            self._inspection.choose_unit(bar.unit)
 
-    def mousePressEvent(self, event: QMouseEvent) -> None:
-        if unit := self._unit_at(event.position()):
-            self._inspection.choose_unit(unit)
+    def stepped(self, across: int, down: int) -> bool:
+        return bool(across) and self._inspection.move_focus(across)
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        step = {Qt.Key.Key_Left: -1, Qt.Key.Key_Right: 1}.get(Qt.Key(event.key()))
-        if step is None or not self._inspection.move_focus(step):
-            event.ignore()
+    def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
+        self.zoom = min(max(self.zoom * factor, 0.6), 3.0)
+        self.rearrange()
 
-    def _restyle(self) -> None:
-        em = self.em
-        if self._look != (look := (appearance().colours, em)):
-            self._look = look
-            self.restyle(2, em * 1.3, 2, 0)
-            for side, width in (("left", em * 2.3), ("right", em * 1.4)):
-                self.getAxis(side).setStyle(hideOverlappingLabels=False)
-                self.getAxis(side).setWidth(width)
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._reveal_focus()
 
-    def _pitch(self) -> float:
-        return float(max(self.width() - self.em * 3.7, 1) / max(len(self.units), 6))
+    @property
+    def _bar_colour(self) -> QColor:
+        colour = QColor(self.colours.muted)
+        colour.setAlphaF(0.2)
+        return colour
 
-    def _fit_labels(self) -> None:
-        labels = [unit.label for unit in self.units] or [""]
-        self._labels = ColumnLabels(labels, scaled(self.font(), 0.85), self._pitch(), self.height() * 0.33)
-        self.getAxis("bottom").setHeight(self._labels.height + 2)
+    def _measure(self, size: float) -> list[float]:
+        """Set the font, and return each word's width."""
+        self._font = scaled(self.font(), size)
+        metrics = QFontMetricsF(self._font)
+        self._line = row_height(self._font)
+        self._bar_width = QFontMetricsF(scaled(self._font, _FIGURE)).horizontalAdvance("100%")
+        least = self._bar_width + self._line * _ENTROPY_BAR
+        return [
+            max(metrics.horizontalAdvance(bar.unit.label), least) + self._line * _PADDING for bar in self.bars
+        ]
 
-    def _draw_labels(self, painter: QPainter) -> None:
-        colours, focus = appearance().colours, self._inspection.focus
-        every = math.ceil(self.em * 0.7 / self._pitch())
-        for index, unit in enumerate(self.units):
-            foot, top = (self.plotItem.vb.mapViewToScene(QPointF(index, y)) for y in (0, 1.06))
-            chosen = focus is not None and focus.depth - 1 in unit.tokens
-            lit = self._inspection.highlight.touches("target", unit.span)
-            if chosen or lit:
-                shade = QColor(colours.accent if lit else colours.selected)
-                shade.setAlphaF(0.14)
-                painter.fillRect(
-                    QRectF(foot.x() - self._pitch() / 2, top.y(), self._pitch(), foot.y() - top.y()), shade
-                )
-            if self._labels and index % every == 0:
-                ink = colours.selected if chosen else colours.text if unit.span else colours.muted
-                self._labels.draw(painter, foot + QPointF(0, 2), unit.label, ink, below=True)
+    def _draw_word(self, painter: QPainter, bar: WordBar, box: QRectF, *, is_chosen: bool) -> None:
+        colours, line, width = self.colours, self._line, self._bar_width
+        lit = self._inspection.highlight.touches("target", bar.unit.span)
+        painter.setPen(NO_PEN)
+        painter.setBrush(self.fill(bar.probability))
+        painter.drawRoundedRect(box, 3, 3)
+        label = QRectF(box.left(), box.bottom() - line, box.width(), line)
+        foot, full = label.top(), box.height() - line - 1
+        left = box.center().x() - (width + line * _ENTROPY_BAR) / 2
+        painter.fillRect(QRectF(left, foot, width, -full * bar.probability).normalized(), self._bar_colour)
+        entropy = QRectF(left + width, foot, line * _ENTROPY_BAR, -full * bar.entropy / self.entropy_scale)
+        painter.fillRect(entropy.normalized(), QColor(colours.muted))
+        painter.setFont(scaled(self._font, _FIGURE, bold=bar.probability < 0.5))
+        figure = QRectF(left - line, foot - line * 0.85, width + 2 * line, line * 0.85)
+        write(painter, figure, _figure(bar.probability), colours.text if bar.probability < 0.8 else colours.muted)
+        if lit:
+            painter.fillRect(label, QColor(colours.accent))
+        painter.setFont(self._font)
+        ink = colours.text if bar.unit.span else colours.muted
+        write(painter, label, bar.unit.label, colours.on_accent if lit else ink)
+        if is_chosen:
+            painter.setPen(pen(colours.selected, max(line / 10, 1.5)))
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(box, 3, 3)
 
-    def _unit_at(self, point: QPointF) -> TokenGroup | None:
-        index = self.index_at(point)
-        return self.units[index] if 0 <= index < len(self.units) else None
+    def _focused(self) -> int | None:
+        focus = self._inspection.focus
+        if focus is None:
+            return None
+        return next((i for i, bar in enumerate(self.bars) if focus.depth - 1 in bar.unit.tokens), None)
+
+    def _reveal_focus(self) -> None:
+        if (index := self._focused()) is not None:
+            box, view = self.boxes[index].adjusted(0, -1, 0, 1), self.area.height() - self.em * STRIP
+            self.scroll_to(QPointF(self.offset.x(), max(min(self.offset.y(), box.top()), box.bottom() - view)))
+
+    def _bar_at(self, point: QPointF) -> WordBar | None:
+        if point.y() > self.area.height() - self.em * STRIP:
+            return None
+        pairs = zip(self.bars, self.boxes, strict=True)
+        return next((bar for bar, box in pairs if box.contains(point + self.offset)), None)
+
+
+def _figure(probability: float) -> str:
+    return "<1%" if probability < 0.005 else f"{probability:.0%}"

@@ -4,7 +4,12 @@ import math
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainterPath
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QPainterPath
+
+
+def row_height(font: QFont) -> float:
+    """Enough for the letters. Some faces' own line spacing is a fifth more."""
+    return min(QFontMetricsF(font).height(), 1.2 * QFontInfo(font).pixelSize())
 
 
 def spread(
@@ -21,9 +26,20 @@ def spread(
     return boxes
 
 
+def flow(widths: Sequence[float], room: float, *, backwards: bool) -> list[tuple[int, float]]:
+    """The row and left edge of each word, wrapped like text. A word wider than the room has its own row."""
+    row, x, places = 0, 0.0, []
+    for width in widths:
+        if x > 0 and x + width > room:
+            row, x = row + 1, 0.0
+        places.append((row, max(room - x - width, 0.0) if backwards else x))
+        x += width
+    return places
+
+
 def joining(upper: QRectF, lower: QRectF) -> QPainterPath:
-    start = QPointF(upper.center().x(), upper.bottom() + 2)
-    end = QPointF(lower.center().x(), lower.top() - 2)
+    start = QPointF(upper.center().x(), upper.bottom())
+    end = QPointF(lower.center().x(), lower.top())
     bend = QPointF(0, (end.y() - start.y()) * 0.4)
     curve = QPainterPath(start)
     curve.cubicTo(start + bend, end - bend, end)

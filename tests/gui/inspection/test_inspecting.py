@@ -32,8 +32,8 @@ def test_choosing_a_hypothesis_changes_every_panel(app):
     app.settle()
     assert app.target.text == app.explore.translation.result() == third.text
     app.bring_forward(app.confidence)
-    heights = app.confidence.bars.opts["height"]
-    assert list(heights) == pytest.approx([math.exp(token.log_prob) for token in third.tokens])
+    heights = [bar.probability for bar in app.confidence.bars]
+    assert heights == pytest.approx([math.exp(token.log_prob) for token in third.tokens])
     app.bring_forward(app.panels.attention)
     assert len(app.panels.attention.links.map.rows) == len(third.tokens)
     app.explore.subwords.trigger()

@@ -160,8 +160,8 @@ def test_arabic_runs_right_to_left_and_chinese_has_its_own_face(app, install):
     line = app.target.document().firstBlock().layout().lineAt(0)
     assert line.cursorToX(len(app.target.text))[0] < line.cursorToX(0)[0] > app.target.width() / 2
     links = app.panels.attention.links
-    assert links.bottom[0].x() > links.bottom[-1].x()
-    assert links.top[0].x() < links.top[-1].x()
+    assert links.placed.bottom[0].x() > links.placed.bottom[-1].x()
+    assert links.placed.top[0].x() < links.placed.top[-1].x()
     for font in (app.source.font(), links.font()):
         layout = QTextLayout("门", font)
         layout.beginLayout()
