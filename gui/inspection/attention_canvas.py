@@ -101,7 +101,7 @@ class AttentionCanvas(Canvas):
         channels = np.array([shade.getRgb() for shade in shades]).T
         pixels = np.stack([np.interp(weights, levels, each) for each in channels], -1).astype(np.uint8)
         if self.map is not None:
-            pixels[self.map.masked] = self.mask_colour.getRgb()
+            pixels[self.map.masked] = np.array(self.mask_colour.getRgb())
         height, width = weights.shape
         image = QImage(pixels.tobytes(), width, height, width * 4, QImage.Format.Format_RGBA8888).copy()
         if self.is_exporting:  # Other programs blur an image of one pixel per cell.

@@ -179,8 +179,8 @@ class AttentionLinks(AttentionCanvas):
         rows_side, columns_side = self.sides()
         partners = [] if focused is None else attention.partners_of_row(focused)
         for units, boxes, side, moved, chosen in (
-            (attention.columns, placed.top, columns_side, placed.moved.any(0), partners),
-            (attention.rows, placed.bottom, rows_side, placed.moved.any(1), [focused]),
+            (attention.columns, placed.top, columns_side, np.asarray(placed.moved.any(0)), partners),
+            (attention.rows, placed.bottom, rows_side, np.asarray(placed.moved.any(1)), [focused]),
         ):
             for index, (unit, box) in enumerate(zip(units, boxes, strict=True)):
                 ink = colours.alert if moved[index] else colours.text if unit.span else colours.muted

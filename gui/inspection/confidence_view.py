@@ -165,7 +165,12 @@ class ConfidenceView(Canvas, Panel):
         painter.fillRect(entropy.normalized(), QColor(colours.muted))
         painter.setFont(scaled(self._font, _FIGURE, bold=bar.probability < 0.5))
         figure = QRectF(left - line, foot - line * 0.85, width + 2 * line, line * 0.85)
-        write(painter, figure, _figure(bar.probability), colours.text if bar.probability < 0.8 else colours.muted)
+        write(
+            painter,
+            figure,
+            _figure(bar.probability),
+            colours.text if bar.probability < 0.8 else colours.muted,
+        )
         if lit:
             painter.fillRect(label, QColor(colours.accent))
         painter.setFont(self._font)
@@ -185,7 +190,9 @@ class ConfidenceView(Canvas, Panel):
     def _reveal_focus(self) -> None:
         if (index := self._focused()) is not None:
             box, view = self.boxes[index].adjusted(0, -1, 0, 1), self.area.height() - self.em * STRIP
-            self.scroll_to(QPointF(self.offset.x(), max(min(self.offset.y(), box.top()), box.bottom() - view)))
+            self.scroll_to(
+                QPointF(self.offset.x(), max(min(self.offset.y(), box.top()), box.bottom() - view))
+            )
 
     def _bar_at(self, point: QPointF) -> WordBar | None:
         if point.y() > self.area.height() - self.em * STRIP:

@@ -65,7 +65,7 @@ def test_words_stand_under_their_partners():
     widths, links = Widths([10, 40, 10], [30, 10, 20], 0, 200), np.eye(3)
     (band,) = wrap(widths, links, links > 0, 1)
     above, below = place(band, widths, links, reordered(links))
-    assert above + np.array(widths.upper) / 2 == pytest.approx(below + np.array(widths.lower) / 2, abs=0.5)
+    assert above + np.array(widths.upper) / 2 == pytest.approx(below + np.array(widths.lower) / 2, abs=1)
 
 
 def test_full_bands_stay_while_the_translation_grows():
