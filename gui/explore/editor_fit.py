@@ -47,9 +47,9 @@ class EditorFit(QObject):
         if kind in (QEvent.Type.Resize, QEvent.Type.Show, QEvent.Type.Hide):
             self._request()
         elif kind == QEvent.Type.MouseButtonPress and watched is self._host:  # The gaps are the host's.
-            self._height_at_press = self._host.centralWidget().height()
+            self._height_at_press = self._editors[0].height()
         elif kind == QEvent.Type.MouseButtonRelease and watched is self._host:
-            if self._height_at_press not in (None, self._host.centralWidget().height()):
+            if self._height_at_press not in (None, self._editors[0].height()):
                 self._panels.is_split_by_user = True
             self._height_at_press = None
             self._request()
