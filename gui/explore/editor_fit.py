@@ -15,9 +15,9 @@ from beamscope.gui.widgets.theme import appearance
 _LAYOUT_MS = 30  # Nested layouts take several turns of the event loop.
 _EXPANSION = 1.15  # The expected length of a translation, relative to its source.
 _LEAST_LINES = 2
-_PASSAGE_LINES, _PASSAGE_SHARE = 5, 0.2  # Several sentences get the larger: lines, or this of the height.
-_WIDE = 1450  # Pixels at normal text size. A narrower window has smaller text in its editors.
-_SMALL_SCALE = 1.15
+_PASSAGE_LINES, _PASSAGE_SHARE = 4, 0.15  # Several sentences get the larger: lines, or this of the height.
+# The editors' text size, from each width of the window up. Widths are pixels at normal text size.
+_SCALES = ((1450, MarkedEditor.SCALE), (1000, 1.15), (0, 1.05))
 
 
 class EditorFit(QObject):
@@ -63,9 +63,9 @@ class EditorFit(QObject):
         editors = [each for each in self._editors if each.isVisible()]
         if not editors:
             return
-        is_wide = self._host.width() >= _WIDE * appearance().zoom
+        scale = next(scale for width, scale in _SCALES if self._host.width() >= width * appearance().zoom)
         for editor in self._editors:
-            editor.set_scale(MarkedEditor.SCALE if is_wide else _SMALL_SCALE)
+            editor.set_scale(scale)
         heights = {editor: editor.text_height() for editor in editors}
         is_dragging = self._height_at_press is not None and bool(QGuiApplication.mouseButtons())
         if not (self._panels.is_split_by_user or is_dragging):

@@ -8,7 +8,13 @@ from beamscope.engine.tracefile import Role
 from beamscope.gui.inspection import scored_text
 from beamscope.gui.inspection.doubt import doubt_mark
 from beamscope.gui.inspection.inspection import Inspection, Side
-from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, LegPane, flag_marks, highlight_marks
+from beamscope.gui.inspection.pane import (
+    TYPING_PAUSE_MS,
+    LegPane,
+    flag_marks,
+    highlight_marks,
+    selection_marks,
+)
 from beamscope.gui.inspection.scored_text import ScoredText
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -73,6 +79,8 @@ class PivotPane(LegPane):
             yield from flag_marks((span for flag in flags for span in flag.target_spans), 0)
         trace, branch = self._inspection.trace, self._inspection.branch
         if trace and branch and self.editor.text == (branch.text if self.is_inspected else trace.source):
+            if self.marks_selection:
+                yield from selection_marks(self._inspection, self._side, 0)
             yield from highlight_marks(getattr(self._inspection.highlight, self._side), 0)
 
     def _edited(self) -> None:

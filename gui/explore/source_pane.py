@@ -6,8 +6,16 @@ from PySide6.QtCore import QTimer, Signal
 
 from beamscope.engine import languages
 from beamscope.engine.events import Flag
+from beamscope.gui.explore import model_input
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.pane import TYPING_PAUSE_MS, Pane, flag_marks, highlight_marks, inspected_mark
+from beamscope.gui.inspection.pane import (
+    TYPING_PAUSE_MS,
+    Pane,
+    flag_marks,
+    highlight_marks,
+    inspected_mark,
+    selection_marks,
+)
 from beamscope.gui.session.plan import Sentence
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -46,7 +54,7 @@ class SourcePane(Pane):
         return self.editor.text == displayable(self._session.text)
 
     def refresh(self) -> None:
-        session, trace = self._session, self._inspection.trace
+        session = self._session
         self.title.setText(
             "Prompt" if session.setup.task == "prompt" else languages.name(session.setup.source)
         )
@@ -60,13 +68,31 @@ class SourcePane(Pane):
         self._count.setText(f"Sentence {place}" if len(session.legs) == 1 else place)
         self.previous.setEnabled(session.index > 0)
         self.next.setEnabled(session.index + 1 < len(session.sentences))
-        seen = " ".join(trace.started.model_input.split()) if trace and self.is_current else ""
-        is_reader = seen and session.sentences and session.sentences[session.index].was_read_by(trace)
-        self.remark.setText(seen and f"{'The model' if is_reader else 'The inspected leg'} saw: {seen}")
+        self._show_input()
+        if several and self.is_current:
+            sentence = session.sentences[session.index]
+            self.reveal_sentence(session.index, sentence.start, len(sentence.segment.text))
         self.mark()
 
     def mark(self) -> None:
         self.editor.mark(self._marks() if self.is_current and self._session.sentences else ())
+
+    def _show_input(self) -> None:
+        """The heading says only what the source does not. Its tooltip has all that the model saw."""
+        session, trace = self._session, self._inspection.trace
+        replaced = remark = whole = ""
+        if trace and self.is_current:
+            seen = " ".join(trace.started.model_input.split())
+            if session.sentences and session.sentences[session.index].was_read_by(trace):
+                replaced, remark = model_input.replacements(trace.started), model_input.summary(trace.started)
+                whole = tooltip("The model saw", seen)
+            else:
+                remark, whole = f"The inspected leg saw: {seen}", tooltip("The inspected leg saw", seen)
+        self.remark.setText(replaced or remark)
+        self.remark.setToolTip(whole)
+        if self.remark.objectName() != (style := "notable" if replaced else "muted"):
+            self.remark.setObjectName(style)
+            self.remark.style().polish(self.remark)
 
     def _marks(self) -> Iterator[Mark]:
         session = self._session
@@ -78,6 +104,8 @@ class SourcePane(Pane):
             spans = (span for flag in self._flags(sentence) for span in flag.source_spans)
             yield from flag_marks(spans, sentence.start)
         if inspected.was_read_by(self._inspection.trace):
+            if self.marks_selection:
+                yield from selection_marks(self._inspection, "source", inspected.start)
             yield from highlight_marks(self._inspection.highlight.source, inspected.start)
 
     def _flags(self, sentence: Sentence) -> tuple[Flag, ...]:
@@ -91,7 +119,6 @@ class SourcePane(Pane):
     def _move(self, by: int) -> None:
         if 0 <= (index := self._session.index + by) < len(self._session.sentences):
             self._session.inspect(index)
-            self.editor.reveal(self._session.sentences[index].start)
 
     def _follow_caret(self) -> None:
         index = self._session.sentence_at(self.editor.caret)

@@ -13,16 +13,23 @@ from beamscope.gui.explore.flag_list import FlagList
 from beamscope.gui.explore.passage import FIRST_LEG, JoinedTranslation
 from beamscope.gui.inspection.doubt import DoubtKey, doubt_mark
 from beamscope.gui.inspection.inspection import Highlight, Inspection
-from beamscope.gui.inspection.pane import LegPane, flag_marks, highlight_marks, inspected_mark, shifted
+from beamscope.gui.inspection.pane import (
+    LegPane,
+    flag_marks,
+    highlight_marks,
+    inspected_mark,
+    selection_marks,
+)
 from beamscope.gui.inspection.scored_text import ScoredText
 from beamscope.gui.models.library import short_name
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
-from beamscope.gui.widgets.marked_editor import Mark, Underline
+from beamscope.gui.widgets.marked_editor import Mark
 from beamscope.gui.widgets.text import plain_label, tooltip
 from beamscope.gui.widgets.theme import appearance
 
 _ABOUT_RISK = "The estimated chance that a reader judges this sentence's translation poor."
+_WIDE_EMS = 27  # A narrower heading has no room for the key.
 _TITLES = {Role.TRANSLATION: "{}", Role.DIRECT: "{}, direct", Role.BACK: "Back to {}"}
 
 
@@ -34,7 +41,6 @@ class TranslationPane(LegPane):
         self.passage = JoinedTranslation(role, session, inspection)
         self.rendered = ""  # What the editor holds, unless the user has typed since.
         self._updating = False
-        self._revealed = 0
         self.copy = Action(
             self,
             "&Copy translation",
@@ -45,9 +51,9 @@ class TranslationPane(LegPane):
         self.flags = FlagList()
         self.flags.chosen.connect(self._show_flag)
         self.flags.dismissed.connect(self._dismiss)
-        self.risk = plain_label(style="muted")
+        self.risk = plain_label()
+        self.add_beside_title(self.risk)
         self.heading.addSpacing(4)
-        self.heading.addWidget(self.risk)
         self._key = DoubtKey()
         self.heading.addWidget(self._key)
         self.heading.addWidget(ActionButton(self.copy))
@@ -82,7 +88,7 @@ class TranslationPane(LegPane):
             return
         passage.update(inspection if self.is_inspected else None)
         self.copy.setEnabled(passage.is_complete)
-        self.flags.show_flags(passage.flags, QSize(self.width(), self.window().height() // 10))
+        self.flags.show_flags(passage.flags, QSize(self.width(), self.window().height() // 9))
         self._show_risk(passage.shown[session.index] if passage.shown else ScoredText(""))
         leg = session.legs[self.role]
         title = _TITLES[self.role].format(languages.name(leg.target))
@@ -95,9 +101,9 @@ class TranslationPane(LegPane):
         # Flags must not crowd out a second line of the text.
         needed = min(self.editor.document().size().height(), self.editor.sizeHint().height())
         self.editor.setMinimumHeight(round(needed) if any(passage.flags) else 0)
-        if passage.starts and self._revealed != session.index:
-            self._revealed = session.index
-            self.editor.reveal(passage.starts[session.index])
+        if len(passage.starts) > 1:
+            index = session.index
+            self.reveal_sentence(index, passage.starts[index], len(passage.shown[index].text))
         self.mark()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
@@ -125,14 +131,14 @@ class TranslationPane(LegPane):
     def _show_risk(self, shown: ScoredText) -> None:
         leg = self._session.legs[self.role]
         is_calibrated = shown.is_calibrated if shown.words else is_measured(leg.model, leg.source, leg.target)
-        is_wide = self.width() > self._key.sizeHint().width() * 3.3
-        self._key.setVisible(is_wide)
+        is_wide = self.width() > self.fontMetrics().height() * _WIDE_EMS
         self._key.show_scale(
             by_risk=self._session.setup.task == "translate" and not self._inspection.subwords,
             is_calibrated=is_calibrated,
         )
         name = "Sentence risk" if is_wide else "Risk"
         self.risk.setText("" if shown.risk is None else f"{name} {risk_label(shown.risk, is_calibrated)} ")
+        self._key.setVisible(is_wide and bool(shown.words) and not self._remark())
         self.risk.setToolTip(_ABOUT_RISK if is_calibrated else ABOUT_RANKS)
 
     def _show_flag(self, index: int, flag: Flag) -> None:
@@ -179,12 +185,8 @@ class TranslationPane(LegPane):
             yield from filter(None, (doubt_mark(word, offset) for word in each.words))
             yield from flag_marks((span for flag in each.flags for span in flag.target_spans), offset)
         if self.is_inspected and inspection.branch and inspection.focus:
-            if inspection.has_chosen_token and (
-                span := inspection.branch.spelling.spans[inspection.focus.depth - 1]
-            ):
-                yield Mark(
-                    shifted(span, start), underline=(Underline.SingleUnderline, appearance().colours.selected)
-                )
+            if self.marks_selection:
+                yield from selection_marks(inspection, "target", start)
             yield from highlight_marks(inspection.highlight.target, start)
 
     def _point(self, position: int | None) -> None:

@@ -81,6 +81,7 @@ class Explore(QMainWindow):
             pane.flags.retry.clicked.connect(self._block_repeats)
         inspection.picked.connect(session.pick)
         self.translation.resized.connect(lambda: self.refresher.request(self._refresh_editors))
+        self.panels.arranged.connect(lambda: self.refresher.request(self._refresh_editors))
         session.changed.connect(self._session_changed)
         session.advanced.connect(self._show_trace)
         inspection.changed.connect(self._refresh)
@@ -285,13 +286,8 @@ class Explore(QMainWindow):
         self.panels.refresh()
 
     def _refresh_editors(self) -> None:
-        for refresh in (
-            self.source.refresh,
-            self.pivot.refresh,
-            self.translation.refresh,
-            self.direct.refresh,
-            self.back.refresh,
-        ):
-            refresh()
+        for pane in (self.source, self.pivot, self.translation, self.direct, self.back):
+            pane.marks_selection = self.inspect.isChecked() or self.inspection.has_chosen_token
+            pane.refresh()
         if not self.source.is_current and not self.as_you_type.isChecked() and self.session.sentences:
             self.translation.remark.setText("Out of date: press Translate")

@@ -16,6 +16,7 @@ class LayoutWatch(QObject):
         host.installEventFilter(self)
         for dock in panels.docks:
             dock.dockLocationChanged.connect(self._note_move)
+            dock.tab_chosen.connect(self._note_move)
             dock.topLevelChanged.connect(self._note_move)
 
     def start(self) -> None:

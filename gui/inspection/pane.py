@@ -4,9 +4,10 @@ from collections.abc import Iterable, Iterator
 
 from PySide6.QtWidgets import QFrame, QHBoxLayout, QVBoxLayout, QWidget
 
+from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.events import Span
 from beamscope.engine.tracefile import Role
-from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.inspection import Inspection, Side
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark, MarkedEditor, Underline
@@ -24,6 +25,8 @@ class Pane(QFrame):
         self.remark = ElidedLabel("muted")
         self.editor = MarkedEditor(name)
         self.setProperty("pane", True)
+        self._revealed: object = None
+        self.marks_selection = True  # Off while no panel shows the selected word.
         self.heading = QHBoxLayout()
         self.heading.setContentsMargins(5, 0, 0, 0)
         self.heading.addWidget(self.title)
@@ -41,6 +44,14 @@ class Pane(QFrame):
     def add_beside_title(self, widget: QWidget) -> None:
         self.heading.insertWidget(self.heading.indexOf(self.remark), widget)
         self.heading.insertSpacing(self.heading.indexOf(self.remark), 4)
+
+    def reveal_sentence(self, index: int, start: int, length: int) -> None:
+        """Scroll to the inspected sentence when it is another or has moved, unless the user is at work in it."""
+        editor, place = self.editor, (index, start, length, self.editor.size())
+        if place != self._revealed:
+            self._revealed = place
+            if not (editor.hasFocus() and start <= editor.caret <= start + length + 1):
+                editor.reveal(start, start + length)
 
     def _size_heading(self) -> None:
         """As high without buttons as with them, so that the texts of all panes stand level."""
@@ -89,6 +100,26 @@ def highlight_marks(spans: Iterable[Span], start: int) -> Iterator[Mark]:
     return (
         Mark(shifted(span, start), colours.tint(colours.accent, 1.0), colours.on_accent) for span in spans
     )
+
+
+def selected_word(inspection: Inspection) -> Span | None:
+    """The word, or the subword, of the token on show."""
+    branch, focus = inspection.branch, inspection.focus
+    if branch is None or focus is None or branch.trace.finished is None:
+        return None  # It would flicker while the search runs.
+    return next((u.span for u in branch.units(inspection.subwords) if focus.depth - 1 in u.tokens), None)
+
+
+def selection_marks(inspection: Inspection, side: Side, start: int) -> Iterator[Mark]:
+    """A frame around the selected word, or on the source's side a tint on the words linked to it."""
+    colours, word = appearance().colours, selected_word(inspection)
+    if word and side == "target":
+        yield Mark(shifted(word, start), outline=colours.selected)
+    elif word and inspection.word_links() and (links := inspection.attention(Kind.LINKS)):
+        rows = [i for i, u in enumerate(links.rows) if u.span and u.span[0] < word[1] and word[0] < u.span[1]]
+        for column in {column for row in rows for column in links.partners_of_row(row)}:
+            if span := links.columns[column].span:
+                yield Mark(shifted(span, start), colours.tint(colours.selected, 0.2))
 
 
 def flag_marks(spans: Iterable[Span], start: int) -> Iterator[Mark]:

@@ -5,8 +5,18 @@ import os
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetricsF, QHelpEvent, QMouseEvent, QTextCharFormat, QTextCursor
+from PySide6.QtCore import QEvent, QMimeData, QPoint, QPointF, QRectF, QSize, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QFontMetricsF,
+    QHelpEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QTextCharFormat,
+    QTextCursor,
+)
 from PySide6.QtWidgets import QApplication, QFrame, QTextEdit, QToolTip
 
 from beamscope.engine.events import Span
@@ -23,6 +33,7 @@ class Mark:
     fill: QColor | None = None
     ink: str | None = None
     underline: tuple[Underline, str] | None = None
+    outline: str | None = None  # A frame, which leaves the other marks of its span in sight.
 
     def style(self) -> QTextCharFormat:
         style = QTextCharFormat()
@@ -55,6 +66,7 @@ class MarkedEditor(QTextEdit):
         self._offsets = Offsets("")
         self._faces: list[str] = []
         self._scale = self.SCALE
+        self.outlined: list[Mark] = []
         self.document().contentsChange.connect(self._read_text)
         appearance().changed.connect(self._set_font)
         self._set_font()
@@ -102,13 +114,20 @@ class MarkedEditor(QTextEdit):
         return lines * line + round(2 * self.document().documentMargin())
 
     def mark(self, marks: Iterable[Mark]) -> None:
-        self.setExtraSelections([self._selection(mark) for mark in marks if mark.span[1] <= len(self.text)])
+        marks = [mark for mark in marks if mark.span[1] <= len(self.text)]
+        self.setExtraSelections([self._selection(mark) for mark in marks if not mark.outline])
+        if (outlined := [mark for mark in marks if mark.outline]) != self.outlined:
+            self.outlined = outlined
+            self.viewport().update()
 
-    def reveal(self, position: int) -> None:
-        """Scroll a position into view without moving the caret."""
-        line = self.cursorRect(self._cursor((min(position, len(self.text)),) * 2))
-        if line.top() < 0 or line.bottom() > self.viewport().height():
-            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + line.top())
+    def reveal(self, position: int, end: int = 0) -> None:
+        """Scroll a position into view, with the text up to `end` if that fits. The caret stays."""
+        first, last = (
+            self.cursorRect(self._cursor((min(each, len(self.text)),) * 2))
+            for each in (position, max(position, end))
+        )
+        if first.top() < 0 or last.bottom() > self.viewport().height():
+            self.verticalScrollBar().setValue(self.verticalScrollBar().value() + first.top())
 
     def visible_span(self) -> Span:
         corners = self.viewport().rect().topLeft(), self.viewport().rect().bottomRight()
@@ -134,6 +153,16 @@ class MarkedEditor(QTextEdit):
     def sizeHint(self) -> QSize:
         return QSize(300, self.fontMetrics().height() * 2 + 10)
 
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        with QPainter(self.viewport()) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(-self.horizontalScrollBar().value(), -self.verticalScrollBar().value())
+            for mark in self.outlined:
+                painter.setPen(QPen(QColor(mark.outline or ""), 1.5))
+                for box in self._boxes(mark.span):
+                    painter.drawRoundedRect(box.adjusted(-1.5, 0, 1.5, 0), 3, 3)
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         self.pointed.emit(self.position_at(event.position().toPoint()))
@@ -153,6 +182,22 @@ class MarkedEditor(QTextEdit):
         if event.type() == QEvent.Type.Leave:
             self.pointed.emit(None)
         return super().viewportEvent(event)
+
+    def _boxes(self, span: Span) -> list[QRectF]:
+        """Where a span stands in the document, line by line. Its glyphs tell that in either direction."""
+        start, end = map(self._offsets.to_qt, span)
+        block = self.document().findBlock(start)
+        if span[1] > len(self.text) or (layout := block.layout()) is None:
+            return []
+        start, end, boxes = start - block.position(), end - block.position(), []
+        for line in map(layout.lineAt, range(layout.lineCount())):
+            first, last = max(start, line.textStart()), min(end, line.textStart() + line.textLength())
+            if first < last and (runs := [run.boundingRect() for run in line.glyphRuns(first, last - first)]):
+                left, right = min(run.left() for run in runs), max(run.right() for run in runs)
+                boxes.append(
+                    QRectF(left, line.y(), right - left, line.height()).translated(layout.position())
+                )
+        return boxes
 
     def _read_text(self) -> None:
         # toPlainText() would turn no-break spaces into spaces.

@@ -47,7 +47,7 @@ LIGHT = Colours(
 )  # fmt: skip
 DARK = Colours(
     window="#15181e", surface="#1f242c", border="#39414e", text="#e7ebf1", muted="#9aa6b7", accent="#6aa5ff",
-    on_accent="#0b1526", selected="#d0a0ff", doubt="#b87c12", finished="#3fcfae", alert="#ff8a66",
+    on_accent="#0b1526", selected="#d0a0ff", doubt="#f0a828", finished="#3fcfae", alert="#ff8a66",
 )  # fmt: skip
 
 _STYLE = """
@@ -91,6 +91,7 @@ QDialogButtonBox {{ dialogbuttonbox-buttons-have-icons: 0; }}
 QTreeView::item {{ padding: 3px 2px; }}
 QTreeView::item:selected {{ background: {pressed}; color: {text}; }}
 QLabel#title {{ font-weight: 600; }}
+QLabel#notable {{ color: {accent}; }}
 QLabel#muted {{ color: {muted}; }}
 QHeaderView::section {{ background: {surface}; color: {muted}; border: none;
     border-bottom: 1px solid {border}; padding: 3px 5px; }}
