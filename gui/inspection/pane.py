@@ -46,7 +46,7 @@ class Pane(QFrame):
         self.heading.insertSpacing(self.heading.indexOf(self.remark), 4)
 
     def reveal_sentence(self, index: int, start: int, length: int) -> None:
-        """Scroll to the inspected sentence when it is another or has moved, unless the user is at work in it."""
+        """Scroll to the inspected sentence if it is another or has moved, unless the caret is in it."""
         editor, place = self.editor, (index, start, length, self.editor.size())
         if place != self._revealed:
             self._revealed = place

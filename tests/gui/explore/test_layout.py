@@ -38,7 +38,8 @@ def test_a_news_sentence_shows_whole_also_under_a_banner_with_the_steer_bar(smal
     settle(small)
     assert small.window.size().toTuple() == (1280, 720)
     assert len(small.target.text) > 250
-    assert is_whole(small.source) and is_whole(small.target)
+    assert is_whole(small.source)
+    assert is_whole(small.target)
     height = small.target.height()
     small.inspection.seek(3)
     settle(small)
@@ -47,10 +48,13 @@ def test_a_news_sentence_shows_whole_also_under_a_banner_with_the_steer_bar(smal
     small.explore.steering.toggle.trigger()
     small.explore.notice.say("A notice.")
     settle(small)
-    assert is_whole(small.source) and is_whole(small.target)
+    assert is_whole(small.source)
+    assert is_whole(small.target)
 
 
-@pytest.mark.parametrize("words", ["أعلنت هيئة النقل يوم الثلاثاء " * 9, "交通局星期二宣布铁路将于明年春天开通" * 8])
+@pytest.mark.parametrize(
+    "words", ["أعلنت هيئة النقل يوم الثلاثاء " * 9, "交通局星期二宣布铁路将于明年春天开通" * 8]
+)
 def test_other_scripts_show_whole(small, words):
     small.explore.as_you_type.setChecked(False)
     small.source.replace_text(words)

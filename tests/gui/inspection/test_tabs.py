@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QMainWindow, QWidget
 
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panels import Panels
-from beamscope.gui.session.preferences import load_preferences
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.theme import appearance
 
@@ -90,8 +89,9 @@ def test_a_panel_that_is_taken_out_leaves_the_tabs_until_a_reset(panels, qtbot, 
 
 
 def test_a_layout_of_the_release_restores_with_newer_panels_as_tabs(panels, qtbot):
-    preferences, _ = load_preferences(Path(__file__).parents[2] / "fixtures" / "v1-settings.json")
-    assert panels.restore(preferences.layout)
+    assert panels.restore(
+        bytes.fromhex((Path(__file__).parents[2] / "fixtures" / "v1-layout.hex").read_text())
+    )
     qtbot.wait(5)
     assert in_front(panels) == ["tree", "hypotheses", "next-token", "attention", "confidence"]
     offered = {title for dock in panels.docks if dock.is_in_front for title in titles(dock)}

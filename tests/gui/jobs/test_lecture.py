@@ -64,9 +64,11 @@ class Lecture:
         self.app.settle()
         self.app.qtbot.wait(40)
         assert self.front.size().boundedTo(PROJECTOR) == self.front.size()
+        behind = [dock for dock in self.panels.docks if not dock.is_in_front]
         for kind in (QAbstractButton, QComboBox, QLabel):
             for each in self.front.findChildren(kind):
-                if each.isVisible() and each.window() is self.front:
+                is_shown = each.isVisible() and not any(dock.isAncestorOf(each) for dock in behind)
+                if is_shown and each.window() is self.front:
                     area = each.rect().translated(each.mapTo(self.front, QPoint()))
                     assert area.isEmpty() or self.front.rect().contains(area), each.accessibleName()
                     assert each.objectName() != "qt_toolbar_ext_button"
