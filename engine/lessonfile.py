@@ -25,6 +25,7 @@ Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
 Sentence: TypeAlias = Annotated[Line, msgspec.Meta(max_length=32_767)]  # What a line editor holds.
 Drawing: TypeAlias = Literal["lines", "heatmap", "heads"]
+SearchDetail: TypeAlias = Literal["map", "unfolded", "tokens"]
 
 
 class View(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
@@ -39,7 +40,8 @@ class View(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     panel: str | None = None  # The enlarged one. None shows them all.
     subwords: bool = False
     pruned: bool = True
-    fit: bool = False  # The whole tree.
+    detail: SearchDetail = "tokens"  # A page that does not name it was recorded from the token tree.
+    fit: bool = False  # The whole token tree.
     attention: Kind = Kind.LINKS
     drawing: Drawing = "lines"
     layer: Index | None = None  # None is the mean.

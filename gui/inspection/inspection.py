@@ -9,9 +9,10 @@ from PySide6.QtCore import QObject, Signal
 from beamscope.engine.alignment.attention import AttentionMap, Kind, attention_map
 from beamscope.engine.alignment.links import WordLinks, link_words
 from beamscope.engine.analysis.evidence import evidence_of
+from beamscope.engine.analysis.moments import Moment, key_moments, least_sure_token
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, TokenGroup
-from beamscope.engine.events import ROOT, Fate, Flag, Node, Span
+from beamscope.engine.events import ROOT, Fate, Finished, Flag, Node, Span
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.scored_text import ScoredText, of_branch
@@ -47,6 +48,8 @@ class Inspection(QObject):
         self._cursor: int | None = None  # None follows the search as it grows.
         self.chosen: int | None = None
         self._focus: int | None = None
+        self._moments: tuple[Finished | None, list[Moment]] = None, []
+        self._moment: Moment | None = None
         self._derived: dict[object, Any] = {}
         self._dismissed: dict[str, list[Flag]] = {}  # By the sentence that they are about.
 
@@ -73,14 +76,26 @@ class Inspection(QObject):
 
     @property
     def focus(self) -> Node | None:
-        """The token on show: the chosen one, or else the newest, or at the end the least probable."""
-        if not (self.branch and self.branch.nodes):
-            return None
-        nodes = self.branch.nodes
-        default = min(nodes, key=lambda node: node.filtered_log_prob) if self.is_final else nodes[-1]
-        if self.is_final and nodes[-1].fate is Fate.GIVEN:
-            default = self.branch.trace.given[0]  # Where it left the search.
-        return next((node for node in nodes if node.id == self._focus), default)
+        """The token on show: the chosen one, or else the newest, or at the end that of the least sure word."""
+        return self._once("focus", self._find_focus)[0]
+
+    @property
+    def focus_reason(self) -> str:
+        """Why the token on show was chosen for the user. Empty if it is the user's choice, or the newest."""
+        return self._once("focus", self._find_focus)[1]
+
+    @property
+    def moments(self) -> list[Moment]:
+        finished = self.trace.finished if self.trace else None
+        if finished is not self._moments[0]:
+            self._moments = finished, key_moments(self.trace) if self.trace else []
+        return self._moments[1]
+
+    @property
+    def moment(self) -> Moment | None:
+        """The key moment that the user went to, for as long as its token is on show."""
+        moment = self._moment
+        return moment if moment in self.moments and moment and moment.node.id == self._focus else None
 
     @property
     def has_chosen_token(self) -> bool:
@@ -118,9 +133,19 @@ class Inspection(QObject):
         self._focus = None
         self._change()
 
-    def choose(self, node: int) -> None:
-        """Show the hypothesis that ends at a node."""
-        self.chosen, self._focus = node, None
+    def choose(self, node: int, token: int | None = None) -> None:
+        """Show the hypothesis that ends at a node, and one of its tokens."""
+        self.chosen, self._focus, self._moment = node, token, None
+        self._announce_pick()
+        self._change()
+
+    def choose_moment(self, moment: Moment, *, rewind: bool = False) -> None:
+        """Show a key moment's token. With `rewind`, show the search as it stood then."""
+        if self.trace is None or moment not in self.moments:
+            return
+        if rewind:
+            self._cursor = None if moment.step == self.steps else moment.step
+        self.chosen, self._focus, self._moment = self.trace.best.node, moment.node.id, moment
         self._announce_pick()
         self._change()
 
@@ -196,6 +221,18 @@ class Inspection(QObject):
         if highlight != self.highlight:
             self.highlight = highlight
             self.highlight_changed.emit()
+
+    def _find_focus(self) -> tuple[Node | None, str]:
+        branch = self.branch
+        if not (branch and branch.nodes):
+            return None, ""
+        if chosen := next((node for node in branch.nodes if node.id == self._focus), None):
+            return chosen, self.moment.title if self.moment else ""
+        if not self.is_final:
+            return branch.nodes[-1], ""
+        if branch.nodes[-1].fate is Fate.GIVEN:
+            return branch.trace.given[0], "Where yours leaves the search"
+        return least_sure_token(branch), "Least sure word"
 
     def _branch(self) -> Branch | None:
         if self.trace is None:

@@ -1,17 +1,40 @@
 """The playback bar, with a sentence on what the step did."""
 
-from PySide6.QtCore import QSignalBlocker, Qt, QTimer
-from PySide6.QtWidgets import QComboBox, QSlider, QToolBar
+from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QStyleOptionSlider, QToolBar
 
 from beamscope.engine.analysis.narration import narrate
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.canvas import pen
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.theme import appearance
 
 _STEP_MS = 900
 _SPEEDS = (0.25, 0.5, 1, 2, 4, 8)
+
+
+class StepSlider(QSlider):
+    """It has a dot over the step of each key moment."""
+
+    def __init__(self) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.marks: list[int] = []
+        self.setMinimumHeight(26)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.initStyleOption(option := QStyleOptionSlider())
+        handle = self.style().pixelMetric(QStyle.PixelMetric.PM_SliderLength, option, self)
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(pen(appearance().colours.text, 4))
+            for step in self.marks:
+                x = QStyle.sliderPositionFromValue(0, self.maximum(), step, self.width() - handle)
+                painter.drawPoint(QPointF(x + handle / 2, self.height() / 2 - 10))
 
 
 class Playback(QToolBar):
@@ -32,7 +55,11 @@ class Playback(QToolBar):
             ),
             Action(self, "Go to &end", lambda: self._seek(inspection.steps), keys="Shift+F8", picture="end"),
         ]
-        self.slider = described(QSlider(Qt.Orientation.Horizontal), "Step")
+        self.jumps = [
+            Action(self, "Pre&vious key moment", lambda: self._jump(-1), keys="Shift+F6"),
+            Action(self, "Next key &moment", lambda: self._jump(1), keys="F6", picture="flag"),
+        ]
+        self.slider = described(StepSlider(), "Step")
         self.slider.setPageStep(5)
         self.slider.setFixedWidth(170)
         self.slider.valueChanged.connect(self._seek)
@@ -46,7 +73,7 @@ class Playback(QToolBar):
         self.narration = ElidedLabel()
         self.full_narration = WrappedLabel("What this step did", lines=2)
         self.full_narration.label.setContentsMargins(10, 0, 0, 0)
-        for command in self.commands:
+        for command in (*self.commands, self.jumps[1]):
             self.addWidget(ActionButton(command))
         self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
         self.addWidget(self.position)
@@ -75,16 +102,33 @@ class Playback(QToolBar):
         self.slider.setEnabled(inspection.steps > 0)
         for command in self.commands:
             command.setEnabled(inspection.steps > 0)
+        for jump in self.jumps:
+            jump.setEnabled(bool(inspection.moments))
+        self.slider.marks = [moment.step for moment in inspection.moments]
+        self.slider.update()
         self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance("Step 00 of 00 "))
         self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
         recorded = inspection.trace is not None and inspection.trace.started.capture == "full"
         sentence = narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""
+        if inspection.moment:
+            sentence = inspection.moment.sentence
         self.narration.setText(sentence)
         self.full_narration.setText(sentence)
 
     def _seek(self, step: int) -> None:
         self._set_playing(False)
         self._inspection.seek(step)
+
+    def _jump(self, by: int) -> None:
+        """Go to the next or the previous key moment, and round again from the last."""
+        inspection, moments = self._inspection, self._inspection.moments[::by]
+        if inspection.moment:
+            later = moments[moments.index(inspection.moment) + 1 :]
+        else:
+            later = [moment for moment in moments if (moment.step - inspection.cursor) * by > 0]
+        self._set_playing(False)
+        if moments:
+            inspection.choose_moment((later or moments)[0], rewind=True)
 
     def _toggle(self) -> None:
         if not self.playing and self._inspection.cursor == self._inspection.steps:

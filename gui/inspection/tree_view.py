@@ -1,67 +1,44 @@
-"""The search tree: panning, zooming and choosing nodes."""
+"""The token tree: panning, zooming and choosing nodes."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QAction, QColor, QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 
-from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Fate, Node
-from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.panel import DockSpec, Panel
+from beamscope.gui.inspection.search_canvas import SearchCanvas, describe_node
 from beamscope.gui.inspection.tree_layout import TreeLayout
 from beamscope.gui.inspection.tree_painter import Emphasis, TreePainter
-from beamscope.gui.widgets.actions import Action, ActionButton
-from beamscope.gui.widgets.canvas import NO_PEN, ZOOM_STEP, Canvas, pen, write
+from beamscope.gui.widgets.canvas import NO_PEN, pen, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
-from beamscope.gui.widgets.naming import described
-from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.text import scaled, tooltip
 
 _ROOMY_PITCH = 1.9  # Ems for a row of two lines, at a stretch of 1.
 
 
-class TreeView(Canvas, Panel):
-    DOCK = DockSpec("tree", "Search tree", row=0, column=0, width=0.64)
-
+class TreeView(SearchCanvas):
     def __init__(self, inspection: Inspection) -> None:
-        super().__init__()
-        self._inspection = inspection
+        super().__init__(inspection, "Token tree")
         self.tree: TreeLayout | None = None
+        self.is_fitted = False  # Whether all of it is squeezed into the view.
         # Stretch, and pitch in ems. None keeps the text legible.
         self._zoom: tuple[float, float] | None = None
-        self._onward: QAction | None = None
         self._header = 0.0
         self._shown_steps = 0
         self.emphasis = Emphasis((), (), None)
         self._followed: tuple[int, int | None] = (0, None)
-        self.rejected = described(QCheckBox("Pruned"), "Show pruned and banned candidates")
-        self.rejected.setChecked(True)
-        self.rejected.toggled.connect(self.refresh)
-        self.fit = Action(
-            self, "Fit the whole tree", self._toggle_fit, keys="Ctrl+F", picture="fit", checked=False
-        )
-        zooms = [
-            Action(self, "Zoom out", lambda: self.zoom_by(1 / ZOOM_STEP), picture="minus"),
-            Action(self, "Zoom in", lambda: self.zoom_by(ZOOM_STEP), picture="plus"),
-        ]
-        self.controls: list[QWidget] = [self.rejected, *map(ActionButton, [*zooms, self.fit])]
 
-    def offer(self, onward: QAction) -> None:
-        """Continuing from the selected token gets a button, a menu, a double click and Enter."""
-        self._onward = onward
-        self.controls.insert(1, ActionButton(onward))
+    def set_fitted(self, is_fitted: bool) -> None:
+        self.is_fitted, self._zoom, self._followed = is_fitted, None, (0, None)
 
     def refresh(self) -> None:
         inspection, trace = self._inspection, self._inspection.trace
-        self.message = why_empty(
-            inspection, "The search tree grows here as the model decodes.", at_start=False
-        )
+        self.message = self.why_empty()
         if trace is None or self.message:
             self.tree = None
             self.rearrange()
             return
-        fresh = TreeLayout(trace, self.font(), inspection.subwords, self.rejected.isChecked())
+        fresh = TreeLayout(trace, self.font(), inspection.subwords, self.shows_rejected)
         if self.tree is None or self.tree.key != fresh.key:
             self.tree, self._followed = fresh, (0, None)
         self.tree.catch_up()
@@ -87,7 +64,7 @@ class TreeView(Canvas, Panel):
         self._header = em * 1.1
         wide = (self.room.width() - 4) / tree.natural_width()
         tall = (self.room.height() - self._header - em * 1.2) / tree.rows / em
-        if self.fit.isChecked():
+        if self.is_fitted:
             stretch, pitch = min(wide, 1.4), min(tall, 2.6)
         elif self._zoom:
             stretch, pitch = self._zoom
@@ -101,7 +78,7 @@ class TreeView(Canvas, Panel):
         tree.stretch, tree.pitch = stretch, pitch * em
         if self._painter(tree).as_dots:
             self._header = em * 3.6
-            if self.fit.isChecked():
+            if self.is_fitted:
                 tree.pitch = max(
                     min(tree.pitch, (self.room.height() - self._header - em * 1.2) / tree.rows), 1.0
                 )
@@ -129,14 +106,10 @@ class TreeView(Canvas, Panel):
     def describe(self, point: QPointF) -> str:
         node = self.node_at(point)
         return (
-            _describe(Branch(self.tree.trace, node.id))
+            tooltip(*describe_node(Branch(self.tree.trace, node.id)))
             if node and self.tree and node.id in self.tree.trace
             else ""
         )
-
-    def clicked(self, point: QPointF) -> None:
-        if node := self.node_at(point):
-            self._inspection.choose_token(node.id)
 
     def node_at(self, point: QPointF) -> Node | None:
         inside = self._header <= point.y() < self.area.height() - self.em * 1.2
@@ -148,12 +121,12 @@ class TreeView(Canvas, Panel):
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         tree = self.tree
-        if tree is None:
+        if tree is None or self.is_fitted or (factor < 1 and (not self._zoom or self._zoom[0] * factor < 0.8)):
+            super().zoom_by(factor)
             return
         anchor = self.area.center() if anchor is None else anchor
         held, stretch, pitch = self._to_tree(anchor), tree.stretch, tree.pitch
         self._zoom = min(max(stretch * factor, 0.03), 3.0), min(max(pitch / tree.em * factor, 0.1), 5.5)
-        self.fit.setChecked(False)
         self.rearrange()
         moved = QPointF(held.x() * tree.stretch / stretch, held.y() * tree.pitch / pitch)
         self.scroll_to(moved - anchor + QPointF(0, self._header))
@@ -180,20 +153,8 @@ class TreeView(Canvas, Panel):
         if event.key() == Qt.Key.Key_0:
             self._zoom = None
             self.rearrange()
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter) and self._onward:
-            self._onward.trigger()
         else:
             super().keyPressEvent(event)
-
-    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
-        if self._onward and self.node_at(event.position()):
-            self.clicked(event.position())
-            self._onward.trigger()
-
-    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
-        if self._onward and self.node_at(QPointF(event.pos())):
-            self.clicked(QPointF(event.pos()))
-            QMenu.exec([self._onward], event.globalPos())
 
     def _depth(self, tree: TreeLayout) -> int:
         """How many columns have something to show."""
@@ -206,11 +167,6 @@ class TreeView(Canvas, Panel):
     def _to_tree(self, point: QPointF) -> QPointF:
         return point + self.offset - QPointF(0, self._header)
 
-    def _toggle_fit(self) -> None:
-        self._zoom, self._followed = None, (0, None)
-        self.rearrange()
-        self._follow()
-
     def _follow(self) -> None:
         """Bring the token on show into view, but only when it or the cursor has moved."""
         tree, focus = self.tree, self.emphasis.focus
@@ -220,17 +176,12 @@ class TreeView(Canvas, Panel):
         if focus is None or tree.place(focus) is None:
             self.scroll_to(QPointF(0, 0) if focus is None else self.offset)
             return
-        cell, area, margin = tree.cell(focus), self.area, self.em * 2
-        x, y = self.offset.x(), self.offset.y()
-        if tree.trace.given and not self._inspection.has_chosen_token:
-            margin = area.width() / 2  # What follows its departure matters as much as what went before.
-        if self._inspection.is_final and not (self._inspection.has_chosen_token or tree.trace.given):
-            x = y = 0  # A finished search is read from its start.
-        else:
-            height = area.height() - self._header - self.em * 1.2
-            x = max(min(x, cell.left() - margin), cell.right() + margin - area.width())
-            y = max(min(y, cell.top()), cell.bottom() - height)
-        self.scroll_to(QPointF(x, y))
+        cell, area = tree.cell(focus), self.area
+        # In a finished search, what follows a token matters as much as what went before.
+        margin = (area.width() - cell.width()) / 3 if self._inspection.is_final else self.em * 2
+        height = area.height() - self._header - self.em * 1.2
+        x = max(min(self.offset.x(), cell.left() - margin), cell.right() + margin - area.width())
+        self.scroll_to(QPointF(x, max(min(self.offset.y(), cell.top()), cell.bottom() - height)))
 
     def _draw_footer(self, painter: QPainter, tree: TreeLayout, artist: TreePainter) -> None:
         colours, decoding = self.colours, tree.trace.signature.decoding
@@ -273,25 +224,3 @@ class TreeView(Canvas, Panel):
                 write(painter, QRectF(x - 30, 0, 60, self.em * 0.9), str(column + 1), self.colours.muted)
             if column in words:
                 labels.draw(painter, QPointF(x, self._header - 2), words[column], self.colours.text)
-
-
-def _describe(branch: Branch) -> str:
-    node = branch.nodes[-1]
-    fate = {
-        Fate.KEPT: "Kept",
-        Fate.FINISHED: f"Cut off at the {node.reason}" if node.reason else "Finished",
-        Fate.PRUNED: node.reason.capitalize() or f"Pruned: {number(node.margin or 0.0, 3)} short of the cut",
-        Fate.BANNED: f"Removed by {filter_name(node.reason)}",
-        Fate.GIVEN: f"Your token, which {filter_name(node.reason)} removes" if node.reason else "Your token",
-    }[node.fate]
-    unit = "depth" if branch.trace.signature.decoding.strategy == "exact" else "step"
-    changed = abs(node.filtered_log_prob - node.log_prob) > 1e-4
-    filtered = f", or {percent(node.filtered_log_prob)} after filters" if changed else ""
-    return tooltip(
-        f"…{branch.text[-60:]}" if len(branch.text) > 60 else branch.text or "(empty)",
-        f"{fate}, at {unit} {node.depth}",
-        node.note,
-        f"This token: {percent(node.log_prob)}{filtered}",
-        f"Log-probability of the path: {number(node.total_log_prob, 3)}",
-        f"{'Final' if node.fate is Fate.FINISHED else 'Running'} score: {number(node.score, 3)}",
-    )

@@ -25,8 +25,9 @@ def current_view(explore: Explore) -> View:
         inspect=explore.inspect.isChecked(),
         panel=enlarged_panel(explore),
         subwords=inspection.subwords,
-        pruned=panels.tree.rejected.isChecked(),
-        fit=panels.tree.fit.isChecked(),
+        pruned=panels.search.rejected.isChecked(),
+        detail=panels.search.detail,
+        fit=panels.search.fit.isChecked(),
         attention=attention,
         drawing=drawing,
         layer=inspection.layer if has_heads else None,
@@ -49,11 +50,10 @@ def show_selection(explore: Explore, view: View) -> None:
 
 def show_switches(explore: Explore, view: View) -> None:
     """Apply the view's drawing options, which do not depend on the trace."""
-    inspection, tree = explore.inspection, explore.panels.tree
+    inspection, search = explore.inspection, explore.panels.search
     explore.subwords.setChecked(view.subwords)
     inspection.set_subwords(view.subwords)
     inspection.choose_head(view.layer, view.head)
     explore.panels.attention.show_as(view.attention, view.drawing)
-    tree.rejected.setChecked(view.pruned)
-    if tree.fit.isChecked() != view.fit:
-        tree.fit.trigger()
+    search.rejected.setChecked(view.pruned)
+    search.show_as(view.detail, fit=view.fit)

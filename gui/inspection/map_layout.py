@@ -1,0 +1,131 @@
+"""Where the map's words and notes go. The winner wraps like a text, and notes hang below its words.
+
+Positions run from the start of a line, whichever side that is.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, TypeVar
+
+from PySide6.QtCore import QRectF
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Measures:
+    width: float  # Of a line.
+    word_height: float
+    row_height: float  # Of a row of notes.
+    gap: float  # Between two notes, and between a word and its notes.
+
+
+@dataclass(frozen=True)
+class Note(Generic[T]):
+    item: T
+    word: int
+    width: float
+
+
+@dataclass
+class MapLayout(Generic[T]):
+    words: list[QRectF] = field(default_factory=list)
+    notes: list[tuple[Note[T], QRectF]] = field(default_factory=list)
+    height: float = 0.0
+
+
+def wrap(widths: Sequence[float], spaces: Sequence[float], width: float) -> list[tuple[int, float]]:
+    """Each word's line and position. A word's place never depends on the words after it."""
+    places, line, x = [], 0, 0.0
+    for word, space in zip(widths, spaces, strict=True):
+        if x and x + space + word > width:
+            line, x = line + 1, 0.0
+        elif x:
+            x += space
+        places.append((line, x))
+        x += word
+    return places
+
+
+def folded(
+    widths: Sequence[float],
+    spaces: Sequence[float],
+    notes: Iterable[Note[T]],
+    measures: Measures,
+    rows: int,
+    *,
+    trim: bool = False,
+) -> MapLayout[T]:
+    """The words as running text, and as many of the notes, in their order, as find a place in `rows` rows.
+
+    No note covers another, or the line that joins another to its word. `trim` drops the rows left empty.
+    """
+    places, gap = wrap(widths, spaces, measures.width), measures.gap
+    taken: dict[tuple[int, int], list[tuple[float, float, int]]] = defaultdict(list)  # By line and row.
+    placed: list[tuple[Note[T], int, int, float]] = []
+    for note in notes:
+        line, anchor = places[note.word]
+        stem = anchor, anchor + gap * 2, note.word
+        starts = min(anchor, measures.width - note.width), anchor + gap * 3 - note.width
+        for row in range(rows):
+            occupied = taken[line, row]
+            free = [x for x in starts if x >= 0 and not _overlapping(occupied, x - gap, x + note.width + gap)]
+            if free:
+                occupied.append((free[0], free[0] + note.width, note.word))
+                for above in range(row):
+                    taken[line, above].append(stem)
+                placed.append((note, line, row, free[0]))
+                break
+            if any(word != note.word for word in _overlapping(occupied, *stem[:2])):
+                break
+    counts = [0 if trim else rows] * (places[-1][0] + 1 if places else 0)
+    for _, line, row, _ in placed:
+        counts[line] = max(counts[line], row + 1)
+    return _laid_out(widths, places, placed, counts, measures)
+
+
+def unfolded(
+    widths: Sequence[float], spaces: Sequence[float], notes: Iterable[Note[T]], measures: Measures
+) -> MapLayout[T]:
+    """Every note, in a column under its word."""
+    columns: list[list[Note[T]]] = [[] for _ in widths]
+    for note in notes:
+        columns[note.word].append(note)
+    needed = [
+        max([width, *(note.width + measures.gap for note in column)])
+        for width, column in zip(widths, columns, strict=True)
+    ]
+    places = wrap(needed, spaces, measures.width)
+    counts = [0] * (places[-1][0] + 1 if places else 0)
+    placed = []
+    for (line, x), column in zip(places, columns, strict=True):
+        counts[line] = max(counts[line], len(column))
+        placed += [(note, line, row, x) for row, note in enumerate(column)]
+    return _laid_out(widths, places, placed, counts, measures)
+
+
+def _overlapping(occupied: Sequence[tuple[float, float, int]], start: float, end: float) -> list[int]:
+    return [word for left, right, word in occupied if left < end and start < right]
+
+
+def _laid_out(
+    widths: Sequence[float],
+    places: Sequence[tuple[int, float]],
+    placed: Sequence[tuple[Note[T], int, int, float]],
+    rows: Sequence[int],
+    measures: Measures,
+) -> MapLayout[T]:
+    tops, first_row = [0.0], measures.word_height + measures.gap
+    for count in rows:
+        tops.append(tops[-1] + first_row + count * measures.row_height + measures.gap)
+    words = [
+        QRectF(x, tops[line], width, measures.word_height)
+        for (line, x), width in zip(places, widths, strict=True)
+    ]
+    height = measures.row_height - measures.gap / 2
+    notes = [
+        (note, QRectF(x, tops[line] + first_row + row * measures.row_height, note.width, height))
+        for note, line, row, x in placed
+    ]
+    return MapLayout(words, notes, tops[-1])

@@ -1,0 +1,316 @@
+"""The search as a map of decisions: the winner as running text, with its rivals below the words where they fork."""
+
+import math
+from collections.abc import Iterator
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF
+from PySide6.QtGui import QFontMetricsF, QPainter
+
+from beamscope.engine import languages
+from beamscope.engine.analysis.decision_map import DecisionMap
+from beamscope.engine.analysis.folding import Strand
+from beamscope.engine.analysis.moments import Moment
+from beamscope.engine.analysis.narration import margin_text, percent
+from beamscope.engine.analysis.phrases import Phraser
+from beamscope.engine.analysis.race import Overtaking
+from beamscope.engine.analysis.units import Branch
+from beamscope.engine.events import Node
+from beamscope.engine.text.counting import counted
+from beamscope.gui.inspection import map_layout
+from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.map_layout import MapLayout, Measures, Note
+from beamscope.gui.inspection.map_notes import Remark, RemarkPainter, of_overtaking, of_rival
+from beamscope.gui.inspection.map_painter import MapPainter
+from beamscope.gui.inspection.search_canvas import SearchCanvas, describe_node
+from beamscope.gui.widgets.text import scaled, tooltip
+
+# Text sizes, largest first, each with the rows of notes that must fit under every line.
+_SIZES = ((1.6, 4), (1.4, 4), (1.2, 3), (1.0, 2), (0.92, 2), (1.0, 1), (0.92, 1))
+_MOST_ROWS, _EXPORTED_ROWS = 6, 4
+_MOST_TRIED = 80  # Rivals for which the folded map seeks a place.
+_MOST_UNDER_A_WORD = 16  # When it is unfolded.
+_GROWTH = 1.15  # How much longer than its source a translation is expected to be.
+_MARGIN = 8
+
+
+class MapView(SearchCanvas):
+    PAGE = (42, 22)
+
+    def __init__(self, inspection: Inspection) -> None:
+        super().__init__(inspection, "Map of the search")
+        self.is_unfolded = False
+        self.decisions: DecisionMap | None = None
+        self.places: MapLayout[Remark] = MapLayout()  # Relative to the drawing's top left corner.
+        self._phraser: Phraser | None = None
+        self._size = 1.0
+        self._moments: list[tuple[Moment, QRectF]] = []
+        self._followed: tuple[object, ...] = ()
+        inspection.highlight_changed.connect(self.viewport().update)
+
+    def refresh(self) -> None:
+        inspection, trace = self._inspection, self._inspection.trace
+        self.message, self.decisions = self.why_empty(), None
+        if trace and not self.message:
+            if not (self._phraser and self._phraser.serves(trace, inspection.subwords)):
+                self._phraser = Phraser(trace, inspection.subwords)
+            self.decisions = DecisionMap(self._phraser, inspection.cursor)
+        self.rearrange()
+        self._follow()
+
+    def arrange(self) -> QSizeF:
+        if (decisions := self.decisions) is None:
+            return QSizeF(0, 0)
+        self._size, rows = self._size_and_rows(decisions)
+        measures = self._measures(self._size)
+        widths, spaces = self._word_widths(decisions, self._size)
+        sizer = self._remark_painter()
+        notes = (
+            Note(remark, decisions.word_at(remark.token), sizer.width(remark))
+            for remark in (self._all_remarks(decisions) if self.is_unfolded else self._notable_remarks(decisions))
+        )
+        if self.is_unfolded:
+            self.places = map_layout.unfolded(widths, spaces, notes, measures)
+        else:
+            self.places = map_layout.folded(widths, spaces, notes, measures, rows, trim=self.is_exporting)
+        is_backwards = languages.is_right_to_left(decisions.trace.started.target_language)
+        for box in (*self.places.words, *(box for _, box in self.places.notes)):
+            box.moveLeft(_MARGIN + (measures.width - box.right() if is_backwards else box.left()))
+            box.translate(0, self._header)
+        return QSizeF(0, self._header + self.places.height + self._footer)
+
+    def draw(self, painter: QPainter) -> None:
+        if self.decisions is None:
+            return
+        inspection, area = self._inspection, self.area
+        moments = inspection.moments if inspection.is_final or inspection.moment else []
+        font = scaled(self.font(), self._size)
+        artist = MapPainter(self.decisions, self.places, font, self._remark_painter(), self.colours)
+        painter.save()
+        painter.translate(-self.offset)
+        artist.draw(painter, area.translated(self.offset), moments, self._selected(), inspection.highlight)
+        painter.restore()
+        header = QRectF(0, 0, area.width(), self._header - self.em * 0.35)
+        footer = QRectF(0, area.height() - self._footer, area.width(), self._footer)
+        for strip in (header, footer):
+            painter.fillRect(strip, self.colours.tint(self.colours.surface, 0))
+        painter.setFont(self.font())
+        self._moments = artist.draw_moments(painter, header.adjusted(_MARGIN, 0, -2, 0), moments)
+        key = artist.key(inspection.is_final, self.is_exporting)
+        self.draw_key(painter, footer.adjusted(_MARGIN, 0, 0, 0), key)
+
+    def node_at(self, point: QPointF) -> Node | None:
+        if self.decisions is None:
+            return None
+        if remark := self._remark_at(point):
+            subject = remark.subject
+            return self.decisions.first_own_token(subject) if isinstance(subject, Strand) else subject.node
+        index = self._word_at(point)
+        return None if index is None else min(self.decisions.words[index].nodes, key=lambda n: n.log_prob)
+
+    def centre_of(self, node: int) -> QPointF:
+        """Of the winner's word or the rival's note that holds a node."""
+        box = self._box_of(node)
+        assert box is not None
+        return box.center() - self.offset
+
+    def clicked(self, point: QPointF) -> None:
+        if self.decisions is None or self.decisions.trace is not self._inspection.trace:
+            return
+        remark, node = self._remark_at(point), self.node_at(point)
+        if moment := self._moment_at(point):
+            self._inspection.choose_moment(moment)
+        elif remark and node and isinstance(remark.subject, Strand):
+            self._inspection.choose(remark.subject.tip.id, node.id)
+        elif node:
+            self._choose_on_winner(node)
+
+    def hovered(self, point: QPointF | None) -> None:
+        index, branch = None if point is None else self._word_at(point), self._inspection.branch
+        span = None
+        if self.decisions and index is not None and branch and branch.tip == self.decisions.path[-1].id:
+            span = self.decisions.words[index].word.span
+        self._inspection.hover("target", span[0] if span else None)
+
+    def describe(self, point: QPointF) -> str:
+        if self.decisions is None or self.decisions.trace is not self._inspection.trace:
+            return ""
+        if moment := self._moment_at(point):
+            return tooltip(moment.sentence)
+        if remark := self._remark_at(point):
+            return tooltip(*_about_remark(self.decisions, remark))
+        index = self._word_at(point)
+        return "" if index is None else tooltip(*_about_word(self.decisions, index))
+
+    def stepped(self, across: int, down: int) -> bool:
+        """Left and right move along the words; down and up through the rivals, in reading order."""
+        if not down or self.decisions is None or (focus := self._inspection.focus) is None:
+            return self._inspection.move_focus(across)
+        notes = sorted(self.places.notes, key=lambda each: (each[0].word, each[1].top()))
+        rivals = [(n.word, n.item.subject) for n, _ in notes if isinstance(n.item.subject, Strand)]
+        if (shown := self._shown_rival()) in (strands := [strand for _, strand in rivals]):
+            assert shown is not None
+            place = strands.index(shown) + down
+        else:
+            word = self.decisions.word_at(focus.depth - 1)
+            place = sum(each < word for each, _ in rivals) + min(down, 0)
+        if 0 <= place < len(strands):
+            self._inspection.choose(strands[place].tip.id, self.decisions.first_own_token(strands[place]).id)
+        elif shown:
+            self._choose_on_winner(self.decisions.path[min(shown.shared, len(self.decisions.path) - 1)])
+        return True
+
+    @property
+    def _header(self) -> float:
+        return self.em * 1.5
+
+    @property
+    def _footer(self) -> float:
+        return self.em * 1.1
+
+    def _measures(self, size: float) -> Measures:
+        em = self.em * size
+        return Measures(self.room.width() - _MARGIN * 1.5, em * 1.14, em * 1.03, em * 0.16)
+
+    def _remark_painter(self) -> RemarkPainter:
+        font = scaled(self.font(), self._size * 0.93)
+        return RemarkPainter(font, self.colours, self._measures(self._size).width)
+
+    def _word_widths(self, decisions: DecisionMap, size: float) -> tuple[list[float], list[float]]:
+        metrics, em, line = QFontMetricsF(scaled(self.font(), size)), self.em * size, self._measures(size).width
+        widths = [min(metrics.horizontalAdvance(each.word.label), line) for each in decisions.words]
+        return widths, [em * (0.36 if each.is_spaced else 0.12) for each in decisions.words]
+
+    def _size_and_rows(self, decisions: DecisionMap) -> tuple[float, int]:
+        """By the whole translation, or while that is unknown by the source, so that the map holds still."""
+        if self.is_exporting or self.is_unfolded:
+            return 1.0, _EXPORTED_ROWS
+        trace, rows = decisions.trace, 1
+        expected = trace.best.text if trace.hypotheses else trace.source
+        length = self.fontMetrics().horizontalAdvance(expected) + self.em * (0.2 * len(expected.split()) + 5)
+        for size, wanted in _SIZES:
+            measures = self._measures(size)
+            places = map_layout.wrap(*self._word_widths(decisions, size), measures.width)
+            lines = places[-1][0] + 1 if places else 1
+            if not self._inspection.is_final:
+                growth = 1.0 if trace.hypotheses else _GROWTH
+                lines = max(lines, math.ceil(length * growth * size / measures.width))
+            share = (self.room.height() + 9 - self._header - self._footer) / lines
+            rows = int((share - measures.word_height - 2 * measures.gap) // measures.row_height)
+            if rows >= wanted:
+                break
+        return size, min(max(rows, 1), _MOST_ROWS)
+
+    def _notable_remarks(self, decisions: DecisionMap) -> Iterator[Remark]:
+        moments = self._inspection.moments if self._inspection.is_final else []
+        close = (decisions.strand_of(moment.rival.id) for moment in moments if moment.rival)
+        notable = decisions.notable()[:_MOST_TRIED]
+        first = list(filter(None, [*close, *notable[:1]]))
+        shown = self._shown_rival()
+        if shown and not any(note.item.subject is shown or _is_same(note, shown) for note, _ in self.places.notes):
+            first.insert(0, shown)
+        rivals = dict.fromkeys([*first, *notable, *filter(None, [shown])])
+        for rival in rivals:
+            if rival.was_kept or rival in first or rival is shown or decisions.phrase(rival).parts:
+                yield of_rival(decisions, rival)
+        yield from map(of_overtaking, sorted(decisions.overtakings, key=lambda each: -each.deficit))
+
+    def _all_remarks(self, decisions: DecisionMap) -> Iterator[Remark]:
+        yield from map(of_overtaking, decisions.overtakings)
+        counts, shown = [0] * len(decisions.words), self._shown_rival()
+        for rival in sorted(decisions.rivals, key=lambda each: (each.ending != "given", not each.was_kept)):
+            word = decisions.word_at(rival.shared)
+            is_wanted = rival.was_kept or (self.shows_rejected and rival.parent is decisions.strands[0])
+            if rival is shown or (is_wanted and counts[word] < _MOST_UNDER_A_WORD):
+                counts[word] += 1
+                yield of_rival(decisions, rival)
+
+    def _shown_rival(self) -> Strand | None:
+        branch = self._inspection.branch
+        strand = self.decisions.strand_of(branch.tip) if self.decisions and branch else None
+        return strand if strand and strand.parent else None
+
+    def _selected(self) -> list[QRectF]:
+        """The boxes of the token on show, and of its hypothesis if that is a rival."""
+        focus, shown = self._inspection.focus, self._shown_rival()
+        boxes = self._box_of(focus.id) if focus else None, self._box_of(shown.tip.id) if shown else None
+        if focus and shown and focus.depth > shown.shared:
+            boxes = None, boxes[1]
+        return list(filter(None, boxes))
+
+    def _box_of(self, node: int) -> QRectF | None:
+        if self.decisions is None or (strand := self.decisions.strand_of(node)) is None:
+            return None
+        if strand.parent is None:
+            depth = next(each.depth for each in strand.nodes if each.id == node)
+            return self.places.words[self.decisions.word_at(depth - 1)]
+        return next((box for note, box in self.places.notes if note.item.subject is strand), None)
+
+    def _follow(self) -> None:
+        """Bring the selection into view, but only when it has moved."""
+        inspection = self._inspection
+        state = inspection.focus, inspection.cursor, self.is_unfolded
+        if state != self._followed and (boxes := self._selected()):
+            lowest = boxes[0].bottom() + self.em * 2 + self._footer - self.area.height()
+            highest = boxes[0].top() - self._header
+            self.scroll_to(QPointF(0, min(max(self.offset.y(), lowest), highest)))
+        self._followed = state
+
+    def _choose_on_winner(self, node: Node) -> None:
+        """The hypothesis on show stays, if it has that token."""
+        branch = self._inspection.branch
+        if self.decisions and not (branch and node in branch.nodes):
+            self._inspection.choose(self.decisions.path[-1].id, node.id)
+        else:
+            self._inspection.choose_token(node.id)
+
+    def _inside(self, point: QPointF) -> QPointF | None:
+        is_inside = self._header - 3 <= point.y() < self.area.height() - self._footer
+        return point + self.offset if is_inside else None
+
+    def _word_at(self, point: QPointF) -> int | None:
+        inside, boxes = self._inside(point), enumerate(self.places.words)
+        return next((i for i, box in boxes if inside and box.adjusted(-2, 0, 2, 0).contains(inside)), None)
+
+    def _remark_at(self, point: QPointF) -> Remark | None:
+        inside = self._inside(point)
+        return next((note.item for note, box in self.places.notes if inside and box.contains(inside)), None)
+
+    def _moment_at(self, point: QPointF) -> Moment | None:
+        return next((moment for moment, box in self._moments if box.contains(point)), None)
+
+
+def _is_same(note: Note[Remark], rival: Strand) -> bool:
+    return isinstance(note.item.subject, Strand) and note.item.subject.tip is rival.tip
+
+
+def _about_word(decisions: DecisionMap, index: int) -> list[str]:
+    word = decisions.words[index]
+    first, last = word.nodes[0].depth, word.nodes[-1].depth
+    forks = sum(rival.was_kept and decisions.word_at(rival.shared) == index for rival in decisions.rivals)
+    return [
+        word.word.label,
+        f"Probability {percent(sum(node.log_prob for node in word.nodes))}, as "
+        + (f"token {first}" if first == last else f"tokens {first} to {last}"),
+        f"{margin_text(word.behind)} nats behind the leader here" if word.behind > 0 else "",
+        f"{counted(forks, 'rival')} left it here. Zoom in to see all." if forks else "",
+    ]
+
+
+def _about_remark(decisions: DecisionMap, remark: Remark) -> list[str]:
+    subject = remark.subject
+    if isinstance(subject, Overtaking):
+        steps, deficit = counted(subject.steps, "step"), margin_text(subject.deficit)
+        return [f"It takes the lead at step {subject.node.depth}, after {steps} up to {deficit} nats behind."]
+    fork, margin = decisions.first_own_token(subject), margin_text(abs(subject.margin or 0.0))
+    outcome = {
+        "finished": f"Its score ends {margin} below the winner’s",
+        "live": f"{margin} nats behind the leader",
+        "unfinished": f"{margin} nats behind the leader when the search stopped",
+        "pruned": f"Dropped, {margin} nats short of the cut",
+    }.get(subject.ending if subject.margin is not None else "", "")
+    return [
+        decisions.phrase(subject).text or remark.parts[0].text,
+        f"Forks at token {fork.depth}, which had {percent(fork.log_prob)}",
+        outcome,
+        *describe_node(Branch(decisions.trace, subject.tip.id)),
+    ]
