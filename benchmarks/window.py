@@ -27,8 +27,8 @@ from beamscope.gui.shell.window import Window
 _FIRST_PAINT = """
 import os, time
 from beamscope.cli.main import main
-from beamscope.gui.explore.tree_view import TreeView
-TreeView.draw = lambda *_: (print(time.time(), flush=True), os._exit(0))
+from beamscope.gui.inspection.map_view import MapView
+MapView.draw = lambda *_: (print(time.time(), flush=True), os._exit(0))
 main([])
 """
 _BARE_QT = """

@@ -17,7 +17,8 @@ from beamscope.engine.tracefile import Role
 _PLACE = ("segment", "role", "step")
 _SHOWN = (*_PLACE, "hypothesis", "token", "subwords")
 _VIEWS = {  # With the options that each one uses.
-    "tree": (*_SHOWN, "no_pruned", "fit"),
+    "tree": (*_SHOWN, "detail", "no_pruned", "fit"),
+    "race": _SHOWN,
     "probabilities": _SHOWN,
     "alignment": (*_SHOWN, "drawing", "attention", "layer", "head"),
     "hypotheses": _PLACE,
@@ -59,13 +60,20 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--step", type=int, metavar="N", help="the search after this step; default: its end")
     group.add_argument("--hypothesis", type=int, metavar="N", help="by rank; default: 1")
     group.add_argument(
-        "--token", type=int, metavar="N", help="of the hypothesis; default: the least probable"
+        "--token", type=int, metavar="N", help="of the hypothesis; default: of the least sure word"
     )
     group.add_argument("--subwords", action="store_true", help="label with subwords in place of words")
 
     group = parser.add_argument_group("tree")
+    group.add_argument(
+        "--detail",
+        choices=("map", "unfolded", "tokens"),
+        help="the main decisions, every hypothesis, or the token tree; default: map",
+    )
     group.add_argument("--no-pruned", action="store_true", help="leave out pruned and banned candidates")
-    group.add_argument("--fit", action="store_true", help="shrink it to one screen, as dots if need be")
+    group.add_argument(
+        "--fit", action="store_true", help="shrink the token tree to one screen, as dots if need be"
+    )
 
     group = parser.add_argument_group("alignment")
     group.add_argument("--drawing", choices=("lines", "heatmap", "heads"), help="default: lines")

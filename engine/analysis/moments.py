@@ -85,7 +85,9 @@ def _overtaking(winner: Branch) -> Moment | None:
         return None
     word, deficit = _word_of(winner, largest.node), margin_text(largest.deficit)
     cause = ", as the leader has ended" if largest.passed.fate is Fate.FINISHED else ""
-    sentence = f"Overtaking: the winner was up to {deficit} behind, and takes the lead at {_quoted(word)}{cause}."
+    sentence = (
+        f"Overtaking: the winner was up to {deficit} behind, and takes the lead at {_quoted(word)}{cause}."
+    )
     return Moment("Overtaking", largest.node, largest.node.depth, word, f"from {deficit} behind", sentence)
 
 

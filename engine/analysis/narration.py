@@ -53,7 +53,7 @@ def _single(trace: Trace, step: Step, node: Node) -> str:
     is_favourite = favourite.piece.id == node.piece.id
     rival = next((other for other in step.nodes if other.piece.id == favourite.piece.id), node)
     rival_text = f"{_token(trace, rival)} ({percent(rival.log_prob)})"
-    ending = ", which ends the sentence" * (node.fate is Fate.FINISHED)
+    ending = ", which ends the sentence" if node.fate is Fate.FINISHED else ""
     if trace.signature.decoding.strategy == "greedy":
         if is_favourite:
             return f"Took the most probable token, {token}{ending}."
@@ -111,7 +111,8 @@ def _samples(step: Step) -> str:
     going = [node for node in step.nodes if node.fate is Fate.KEPT]
     ended = len(step.nodes) - len(going)
     paths = "1 path" if len(going) == 1 else f"{len(going)} different paths"
-    return f"Each sample drew a token: {paths} left" + f", and {ended} finished" * bool(ended) + "."
+    finished = f", and {ended} finished" if ended else ""
+    return f"Each sample drew a token: {paths} left{finished}."
 
 
 def _consensus(trace: Trace) -> str:
@@ -160,4 +161,4 @@ def _words(trace: Trace, node: Node) -> str:
     """The last few words of a hypothesis."""
     text = " ".join(Branch(trace, node.id).text.split())
     tail = " ".join(text.split(" ")[-3:])[-30:]
-    return f"“{'…' * (tail != text)}{tail}”" if text else "the empty text"
+    return f"“{'' if tail == text else '…'}{tail}”" if text else "the empty text"

@@ -70,7 +70,9 @@ class Phraser:
         changes = SequenceMatcher(None, labels, their_labels, autojunk=False).get_opcodes()
         if changes and not has_ended:
             tag, start, end, their_start, _ = changes[-1]
-            is_begun = tag == "replace" and end - start == 1 and their_labels[their_start].startswith(labels[-1])
+            is_begun = (
+                tag == "replace" and end - start == 1 and their_labels[their_start].startswith(labels[-1])
+            )
             if tag == "insert" or (is_begun and len(changes) > 1):
                 changes.pop()  # It had not got as far as those words.
         while changes and changes[-1][0] == "equal":

@@ -1,13 +1,14 @@
 """The window's views of a trace, made without the window."""
 
 from dataclasses import dataclass
+from typing import Any
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.lessonfile import Drawing
+from beamscope.engine.lessonfile import Drawing, SearchDetail
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.inspection.attention_panel import AttentionPanel
@@ -17,7 +18,8 @@ from beamscope.gui.inspection.empty import why_empty, why_no_links
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.next_token_view import NextTokenView
-from beamscope.gui.inspection.tree_view import TreeView
+from beamscope.gui.inspection.race_view import RaceView
+from beamscope.gui.inspection.search_panel import SearchPanel
 from beamscope.gui.inspection.utility_view import HypothesesPanel
 from beamscope.gui.widgets.fonts import fallback_faces
 from beamscope.gui.widgets.theme import appearance
@@ -32,6 +34,7 @@ class Selection:
     token: int | None = None
     subwords: bool = False
     no_pruned: bool = False
+    detail: SearchDetail | None = None
     fit: bool = False
     drawing: Drawing | None = None
     attention: str | None = None
@@ -40,7 +43,8 @@ class Selection:
 
 
 _TITLES = {
-    "tree": "Search tree",
+    "tree": "Search",
+    "race": "Race",
     "hypotheses": "Hypotheses",
     "probabilities": "Probabilities",
     "confidence": "Confidence",
@@ -67,14 +71,14 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
     if reason := why_empty(inspection, ""):
         raise BeamscopeError(f"There is nothing to export. {reason}")
     _select(inspection, selection)
-    views: list[
-        TreeView | AttentionPanel | HypothesesPanel | HypothesesTable | ConfidenceView | NextTokenView
-    ]
+    views: list[Any]
     if view == "tree":
-        tree = TreeView(inspection)
-        tree.rejected.setChecked(not selection.no_pruned)
-        tree.fit.setChecked(selection.fit)
-        views = [tree]
+        search = SearchPanel(inspection)
+        search.rejected.setChecked(not selection.no_pruned)
+        search.show_as("tokens" if selection.fit else selection.detail or "map", fit=selection.fit)
+        views = [search]
+    elif view == "race":
+        views = [RaceView(inspection)]
     elif view == "alignment":
         views = [_alignment(inspection, selection, owner)]
     elif view == "hypotheses":

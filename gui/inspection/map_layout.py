@@ -19,6 +19,7 @@ class Measures:
     word_height: float
     row_height: float  # Of a row of notes.
     gap: float  # Between two notes, and between a word and its notes.
+    leading: float = 0.0  # Further room between one line's notes and the next line.
 
 
 @dataclass(frozen=True)
@@ -61,24 +62,13 @@ def folded(
 
     No note covers another, or the line that joins another to its word. `trim` drops the rows left empty.
     """
-    places, gap = wrap(widths, spaces, measures.width), measures.gap
-    taken: dict[tuple[int, int], list[tuple[float, float, int]]] = defaultdict(list)  # By line and row.
+    places = wrap(widths, spaces, measures.width)
+    lines: dict[int, _Rows] = defaultdict(lambda: _Rows(rows, measures))
     placed: list[tuple[Note[T], int, int, float]] = []
     for note in notes:
         line, anchor = places[note.word]
-        stem = anchor, anchor + gap * 2, note.word
-        starts = min(anchor, measures.width - note.width), anchor + gap * 3 - note.width
-        for row in range(rows):
-            occupied = taken[line, row]
-            free = [x for x in starts if x >= 0 and not _overlapping(occupied, x - gap, x + note.width + gap)]
-            if free:
-                occupied.append((free[0], free[0] + note.width, note.word))
-                for above in range(row):
-                    taken[line, above].append(stem)
-                placed.append((note, line, row, free[0]))
-                break
-            if any(word != note.word for word in _overlapping(occupied, *stem[:2])):
-                break
+        if found := lines[line].place(note, anchor):
+            placed.append((note, line, *found))
     counts = [0 if trim else rows] * (places[-1][0] + 1 if places else 0)
     for _, line, row, _ in placed:
         counts[line] = max(counts[line], row + 1)
@@ -105,8 +95,32 @@ def unfolded(
     return _laid_out(widths, places, placed, counts, measures)
 
 
-def _overlapping(occupied: Sequence[tuple[float, float, int]], start: float, end: float) -> list[int]:
-    return [word for left, right, word in occupied if left < end and start < right]
+class _Rows:
+    """The rows of notes under one line."""
+
+    def __init__(self, count: int, measures: Measures) -> None:
+        self._width, self._gap = measures.width, measures.gap
+        self._taken: list[list[tuple[float, float, int]]] = [[] for _ in range(count)]  # With each one's word.
+
+    def place(self, note: Note[T], anchor: float) -> tuple[int, float] | None:
+        """Take the first free place under the word that starts at `anchor`, and return its row and position."""
+        gap, rows = self._gap, list(range(len(self._taken)))
+        if note.width > self._width / 4:  # In the first row it would shut out the notes of many words.
+            rows[:2] = rows[1::-1]
+        stem = anchor, anchor + gap * 2
+        for row in rows:
+            if any(word != note.word for above in range(row) for word in self._words_in(above, *stem)):
+                continue
+            for x in (min(anchor, self._width - note.width), stem[1] + gap - note.width):
+                if x >= 0 and not self._words_in(row, x - gap, x + note.width + gap):
+                    self._taken[row].append((x, x + note.width, note.word))
+                    for above in self._taken[:row]:
+                        above.append((*stem, note.word))
+                    return row, x
+        return None
+
+    def _words_in(self, row: int, start: float, end: float) -> list[int]:
+        return [word for left, right, word in self._taken[row] if left < end and start < right]
 
 
 def _laid_out(
@@ -118,7 +132,7 @@ def _laid_out(
 ) -> MapLayout[T]:
     tops, first_row = [0.0], measures.word_height + measures.gap
     for count in rows:
-        tops.append(tops[-1] + first_row + count * measures.row_height + measures.gap)
+        tops.append(tops[-1] + first_row + count * measures.row_height + measures.gap + measures.leading)
     words = [
         QRectF(x, tops[line], width, measures.word_height)
         for (line, x), width in zip(places, widths, strict=True)
@@ -128,4 +142,4 @@ def _laid_out(
         (note, QRectF(x, tops[line] + first_row + row * measures.row_height, note.width, height))
         for note, line, row, x in placed
     ]
-    return MapLayout(words, notes, tops[-1])
+    return MapLayout(words, notes, tops[-1] - measures.leading)

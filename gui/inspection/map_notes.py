@@ -35,7 +35,11 @@ def styles(colours: Colours) -> dict[str, tuple[QColor, QPen, str]]:
         "live": (QColor(colours.surface), pen(colours.accent, 1.2), colours.accent),
         "dropped": (colours.tint(colours.muted, 0.13), NO_PEN, colours.muted),
         "banned": (colours.tint(colours.alert, 0.1), NO_PEN, colours.alert),
-        "given": (QColor(colours.surface), pen(colours.selected, 1.4, Qt.PenStyle.DashLine), colours.selected),
+        "given": (
+            QColor(colours.surface),
+            pen(colours.selected, 1.4, Qt.PenStyle.DashLine),
+            colours.selected,
+        ),
         "overtaking": (QColor(colours.surface), NO_PEN, colours.accent),
     }
 
@@ -112,12 +116,20 @@ class RemarkPainter:
                 break
             painter.setFont(self._struck if part.kind == "omitted" else self._font)
             colour = self._colours.text if part.kind == "own" else self._colours.muted
-            write(painter, room, f"\u200f{part.text}\u200f" if backwards else part.text, colour, RIGHT if backwards else LEFT)
+            write(
+                painter,
+                room,
+                f"\u200f{part.text}\u200f" if backwards else part.text,
+                colour,
+                RIGHT if backwards else LEFT,
+            )
             used = self._metrics.horizontalAdvance(part.text) + self._space
             room = room.adjusted(0, 0, -used, 0) if backwards else room.adjusted(used, 0, 0, 0)
 
     def _ends(self, remark: Remark) -> tuple[float, float]:
         """The room for what stands before the phrase, and after it."""
         before = self._bold_metrics.horizontalAdvance(remark.before) + self._space if remark.before else 0.0
-        after = self._small_metrics.horizontalAdvance(remark.after) + self._space * 1.5 if remark.after else 0.0
+        after = (
+            self._small_metrics.horizontalAdvance(remark.after) + self._space * 1.5 if remark.after else 0.0
+        )
         return before, after

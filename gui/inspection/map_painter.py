@@ -72,7 +72,9 @@ class MapPainter:
             painter.drawRoundedRect(box.adjusted(-pad, 0, pad, 0), 4, 4)
         for number, index in places.items():
             box, earlier = self._places.words[index], sum(places.get(n) == index for n in range(number))
-            self._badge(painter, QPointF(box.left() + earlier * self._em * 0.7, box.top()), number, self._font)
+            self._badge(
+                painter, QPointF(box.left() + earlier * self._em * 0.7, box.top()), number, self._font
+            )
 
     def draw_moments(
         self, painter: QPainter, strip: QRectF, moments: Sequence[Moment]
@@ -82,7 +84,10 @@ class MapPainter:
         em = QFontMetricsF(base).height()
         for size in (0.95, 0.85):
             plain, bold = scaled(base, size), scaled(base, size, bold=True)
-            measure, measure_bold = QFontMetricsF(plain).horizontalAdvance, QFontMetricsF(bold).horizontalAdvance
+            measure, measure_bold = (
+                QFontMetricsF(plain).horizontalAdvance,
+                QFontMetricsF(bold).horizontalAdvance,
+            )
             fixed = [measure(f"{each.title}  {each.figure}") + em * 1.7 for each in moments]
             words = [measure_bold(each.word) + 1 for each in moments]
             if (spare := strip.width() - sum(fixed)) >= sum(words):
@@ -96,7 +101,13 @@ class MapPainter:
             named = QRectF(title.left() + measure(f"{moment.title} "), box.top(), word, box.height())
             painter.setFont(plain)
             write(painter, title, moment.title, colours.muted, LEFT)
-            write(painter, title.adjusted(named.right() - title.left(), 0, 0, 0), f" {moment.figure}", colours.muted, LEFT)
+            write(
+                painter,
+                title.adjusted(named.right() - title.left(), 0, 0, 0),
+                f" {moment.figure}",
+                colours.muted,
+                LEFT,
+            )
             painter.setFont(bold)
             write(painter, named, moment.word, colours.text, LEFT)
             x = box.right()
@@ -110,15 +121,17 @@ class MapPainter:
             key.append((self._trailing, NO_PEN, "while behind"))
         is_drawn = decoding.seed is not None and decisions.race.is_single
         meanings = {
-            "finished": "finished, − its " + ("chrF" if decoding.samples else "score") + " gap",
-            "live": "live, − nats behind",
-            "dropped": "not drawn, × nats apart" if is_drawn else "dropped, × nats short",
+            "finished": "finished, and how far behind" if is_final else "finished",
+            "live": "live, and how far behind",
+            "dropped": "not drawn, and its margin" if is_drawn else "dropped, and by how much",
         }
         used = {remark.style for remark in remarks}
         key += [(*self._remarks.styles[style][:2], text) for style, text in meanings.items() if style in used]
         shown = {id(remark.subject) for remark in remarks}
         is_beam = (decoding.beams or 1) > 1
-        if hidden := sum(id(each) not in shown and (each.was_kept or not is_beam) for each in decisions.rivals):
+        if hidden := sum(
+            id(each) not in shown and (each.was_kept or not is_beam) for each in decisions.rivals
+        ):
             advice = "not shown" if is_exported else "on zooming in"
             key.append((QColor(Qt.GlobalColor.transparent), NO_PEN, f"{hidden:,} more {advice}"))
         return key

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF
 from PySide6.QtGui import QFontMetricsF, QPainter
@@ -29,6 +30,7 @@ _SIZES = ((1.6, 4), (1.4, 4), (1.2, 3), (1.0, 2), (0.92, 2), (1.0, 1), (0.92, 1)
 _MOST_ROWS, _EXPORTED_ROWS = 6, 4
 _MOST_TRIED = 80  # Rivals for which the folded map seeks a place.
 _MOST_UNDER_A_WORD = 16  # When it is unfolded.
+_NOTABLE_DEFICIT = 0.25  # Nats. Lesser overtakings show in the shading alone, until the map is unfolded.
 _GROWTH = 1.15  # How much longer than its source a translation is expected to be.
 _MARGIN = 8
 
@@ -60,18 +62,21 @@ class MapView(SearchCanvas):
     def arrange(self) -> QSizeF:
         if (decisions := self.decisions) is None:
             return QSizeF(0, 0)
-        self._size, rows = self._size_and_rows(decisions)
-        measures = self._measures(self._size)
+        self._size, rows, leading = self._fit(decisions)
+        measures = replace(self._measures(self._size), leading=leading)
         widths, spaces = self._word_widths(decisions, self._size)
         sizer = self._remark_painter()
-        notes = (
-            Note(remark, decisions.word_at(remark.token), sizer.width(remark))
-            for remark in (self._all_remarks(decisions) if self.is_unfolded else self._notable_remarks(decisions))
-        )
-        if self.is_unfolded:
-            self.places = map_layout.unfolded(widths, spaces, notes, measures)
-        else:
-            self.places = map_layout.folded(widths, spaces, notes, measures, rows, trim=self.is_exporting)
+
+        def lay_out(remarks: Iterator[Remark]) -> MapLayout[Remark]:
+            notes = (Note(each, decisions.word_at(each.token), sizer.width(each)) for each in remarks)
+            if self.is_unfolded:
+                return map_layout.unfolded(widths, spaces, notes, measures)
+            return map_layout.folded(widths, spaces, notes, measures, rows, trim=self.is_exporting)
+
+        remarks = self._all_remarks(decisions) if self.is_unfolded else self._notable_remarks(decisions, None)
+        self.places = lay_out(remarks)
+        if (shown := self._shown_rival()) and self._box_of(shown.tip.id) is None:
+            self.places = lay_out(self._notable_remarks(decisions, shown))
         is_backwards = languages.is_right_to_left(decisions.trace.started.target_language)
         for box in (*self.places.words, *(box for _, box in self.places.notes)):
             box.moveLeft(_MARGIN + (measures.width - box.right() if is_backwards else box.left()))
@@ -169,22 +174,29 @@ class MapView(SearchCanvas):
 
     def _measures(self, size: float) -> Measures:
         em = self.em * size
-        return Measures(self.room.width() - _MARGIN * 1.5, em * 1.14, em * 1.03, em * 0.16)
+        return Measures(self.room.width() - _MARGIN * 1.5, em * 1.14, em * 1.05, em * 0.22)
 
     def _remark_painter(self) -> RemarkPainter:
         font = scaled(self.font(), self._size * 0.93)
         return RemarkPainter(font, self.colours, self._measures(self._size).width)
 
     def _word_widths(self, decisions: DecisionMap, size: float) -> tuple[list[float], list[float]]:
-        metrics, em, line = QFontMetricsF(scaled(self.font(), size)), self.em * size, self._measures(size).width
+        metrics, em, line = (
+            QFontMetricsF(scaled(self.font(), size)),
+            self.em * size,
+            self._measures(size).width,
+        )
         widths = [min(metrics.horizontalAdvance(each.word.label), line) for each in decisions.words]
         return widths, [em * (0.36 if each.is_spaced else 0.12) for each in decisions.words]
 
-    def _size_and_rows(self, decisions: DecisionMap) -> tuple[float, int]:
-        """By the whole translation, or while that is unknown by the source, so that the map holds still."""
+    def _fit(self, decisions: DecisionMap) -> tuple[float, int, float]:
+        """The text's size, the rows of notes under a line, and the room left between lines.
+
+        They go by the whole translation, or while that is unknown by the source, so that the map holds still.
+        """
         if self.is_exporting or self.is_unfolded:
-            return 1.0, _EXPORTED_ROWS
-        trace, rows = decisions.trace, 1
+            return 1.0, _EXPORTED_ROWS, self.em * 0.5
+        trace = decisions.trace
         expected = trace.best.text if trace.hypotheses else trace.source
         length = self.fontMetrics().horizontalAdvance(expected) + self.em * (0.2 * len(expected.split()) + 5)
         for size, wanted in _SIZES:
@@ -195,24 +207,25 @@ class MapView(SearchCanvas):
                 growth = 1.0 if trace.hypotheses else _GROWTH
                 lines = max(lines, math.ceil(length * growth * size / measures.width))
             share = (self.room.height() + 9 - self._header - self._footer) / lines
-            rows = int((share - measures.word_height - 2 * measures.gap) // measures.row_height)
-            if rows >= wanted:
+            spare = share - measures.word_height - 2 * measures.gap
+            if (rows := int(spare // measures.row_height)) >= wanted:
                 break
-        return size, min(max(rows, 1), _MOST_ROWS)
+        rows = min(max(rows, 1), _MOST_ROWS)
+        return size, rows, min(max(spare - rows * measures.row_height, 0.0), self.em)
 
-    def _notable_remarks(self, decisions: DecisionMap) -> Iterator[Remark]:
+    def _notable_remarks(self, decisions: DecisionMap, wanted: Strand | None) -> Iterator[Remark]:
+        """A `wanted` rival comes first, and then the key moments."""
         moments = self._inspection.moments if self._inspection.is_final else []
         close = (decisions.strand_of(moment.rival.id) for moment in moments if moment.rival)
         notable = decisions.notable()[:_MOST_TRIED]
-        first = list(filter(None, [*close, *notable[:1]]))
-        shown = self._shown_rival()
-        if shown and not any(note.item.subject is shown or _is_same(note, shown) for note, _ in self.places.notes):
-            first.insert(0, shown)
-        rivals = dict.fromkeys([*first, *notable, *filter(None, [shown])])
-        for rival in rivals:
-            if rival.was_kept or rival in first or rival is shown or decisions.phrase(rival).parts:
+        first = list(dict.fromkeys(filter(None, [wanted, *close, *notable[:1]])))
+        overtakings = sorted(decisions.overtakings, key=lambda each: -each.deficit)
+        yield from (of_rival(decisions, rival) for rival in first)
+        yield from map(of_overtaking, overtakings[:1])
+        for rival in notable:
+            if rival not in first and (rival.was_kept or decisions.phrase(rival).parts):
                 yield of_rival(decisions, rival)
-        yield from map(of_overtaking, sorted(decisions.overtakings, key=lambda each: -each.deficit))
+        yield from (of_overtaking(each) for each in overtakings[1:] if each.deficit >= _NOTABLE_DEFICIT)
 
     def _all_remarks(self, decisions: DecisionMap) -> Iterator[Remark]:
         yield from map(of_overtaking, decisions.overtakings)
@@ -277,10 +290,6 @@ class MapView(SearchCanvas):
 
     def _moment_at(self, point: QPointF) -> Moment | None:
         return next((moment for moment, box in self._moments if box.contains(point)), None)
-
-
-def _is_same(note: Note[Remark], rival: Strand) -> bool:
-    return isinstance(note.item.subject, Strand) and note.item.subject.tip is rival.tip
 
 
 def _about_word(decisions: DecisionMap, index: int) -> list[str]:

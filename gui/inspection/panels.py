@@ -13,7 +13,7 @@ from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import Panel, panel_classes
 from beamscope.gui.inspection.playback import Playback
-from beamscope.gui.inspection.tree_view import TreeView
+from beamscope.gui.inspection.search_panel import SearchPanel
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.refresher import Refresher
 
@@ -40,8 +40,8 @@ class Panels(QObject):
         self.is_split_by_user = False  # Whether the user has dragged the gap below the editors.
         panels: list[Panel] = [kind(inspection) for kind in panel_classes()]
         self._by_class = {type(panel): panel for panel in panels}
-        self.tree, self.attention = self.get(TreeView), self.get(AttentionPanel)
-        self.tree.offer(onward)
+        self.search, self.attention = self.get(SearchPanel), self.get(AttentionPanel)
+        self.search.offer(onward)
         self.playback = Playback(inspection)
         self._panels = {
             Dock(panel.DOCK.name, panel.DOCK.title, cast(QWidget, panel), panel.controls): panel

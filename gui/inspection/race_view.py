@@ -23,7 +23,7 @@ _STEPS_AHEAD = 1.6  # While a search runs, the axis has room for this many steps
 
 
 class RaceView(Canvas, Panel):
-    DOCK = DockSpec("race", "Race", row=1, column=2, width=0.48)
+    DOCK = DockSpec("race", "Race", row=1, column=1, width=0.79, tab=1)
     PAGE = (44, 14)
 
     def __init__(self, inspection: Inspection) -> None:
@@ -75,8 +75,16 @@ class RaceView(Canvas, Panel):
             (others, pen(colours.tint(colours.muted, 0.55), 0), "" if race.is_single else "other hypotheses"),
             (self.runner_up, pen(colours.finished, 1.8 * weight), "runner-up"),
             (shown, pen(colours.selected, 2 * weight), "on show"),
-            (self.winner, pen(colours.accent, 2.6 * weight), "winner" if self._inspection.is_final else "leader"),
-            (() if race.is_single else greedy, pen(colours.alert, 1.8 * weight, Qt.PenStyle.DashLine), "greedy search"),
+            (
+                self.winner,
+                pen(colours.accent, 2.6 * weight),
+                "winner" if self._inspection.is_final else "leader",
+            ),
+            (
+                () if race.is_single else greedy,
+                pen(colours.alert, 1.8 * weight, Qt.PenStyle.DashLine),
+                "greedy search",
+            ),
         ]
         painter.save()
         painter.setClipRect(self._plot.adjusted(-6, -6, 6, 0))
@@ -92,6 +100,8 @@ class RaceView(Canvas, Panel):
         self._draw_labels(painter)
         key = [(stroke.color(), NO_PEN, name) for nodes, stroke, name in series[::-1] if nodes and name]
         dots = "dots: tokens not taken" if race.is_single else "a dot ends a hypothesis"
+        if self.greedy.parting is None and self._inspection.is_final and not race.is_single:
+            dots += ". Greedy search finds the same winner"
         key.append((QColor(Qt.GlobalColor.transparent), NO_PEN, dots))
         area = self.area
         self.draw_key(painter, QRectF(6, area.height() - self.em * 1.1, area.width(), self.em * 1.1), key)
@@ -116,18 +126,24 @@ class RaceView(Canvas, Panel):
             return ""
         text, *lines = describe_node(Branch(self.race.trace, node.id))
         behind = self.race.behind(node)
-        return tooltip(text, f"{number(behind, 3)} nats behind the leader" if behind else "The leader", *lines)
+        return tooltip(
+            text, f"{number(behind, 3)} nats behind the leader" if behind else "The leader", *lines
+        )
 
     def stepped(self, across: int, down: int) -> bool:
         return bool(across) and self._inspection.move_focus(across)
 
     def _point(self, depth: float, behind: float) -> QPointF:
         plot = self._plot
-        return plot.topLeft() + QPointF(depth / self._steps * plot.width(), behind / self._deepest * plot.height())
+        return plot.topLeft() + QPointF(
+            depth / self._steps * plot.width(), behind / self._deepest * plot.height()
+        )
 
     def _lines(self, nodes: Iterable[Node]) -> list[QLineF]:
         points = self._points
-        return [QLineF(points[n.parent], points[n.id]) for n in nodes if n.id in points and n.parent in points]
+        return [
+            QLineF(points[n.parent], points[n.id]) for n in nodes if n.id in points and n.parent in points
+        ]
 
     def _draw_axes(self, painter: QPainter) -> None:
         colours, em, plot = self.colours, self.em, self._plot
@@ -144,14 +160,22 @@ class RaceView(Canvas, Panel):
             box = QRectF(self._point(step, 0).x() - em * 2, plot.bottom(), em * 4, em * 0.9)
             write(painter, box, f"token {step}" if step == every else str(step), colours.muted)
 
+    def _about_greedy(self) -> str:
+        greedy, race = self.greedy, self.race
+        if race is None or greedy.choice is None or greedy.parting is None:
+            return ""
+        words = Branch(race.trace, self.winner[-1].id).units(False)
+        own = next(word.label for word in words if greedy.parting in word.tokens)
+        theirs = word_label(greedy.choice.piece, [node.piece for node in self.winner[: greedy.parting]])
+        theirs = "a space" if theirs == "␣" else f"“\u2068{theirs}\u2069”"
+        return f"greedy takes {theirs}, not “\u2068{own}\u2069”"
+
     def _draw_labels(self, painter: QPainter) -> None:
         """Above the plot: where greedy search parts from the winner, and the token on show."""
-        colours, greedy, focus, branch = self.colours, self.greedy, self._inspection.focus, self._inspection.branch
+        colours, focus, branch = self.colours, self._inspection.focus, self._inspection.branch
         labels: list[tuple[int, str, str]] = []
-        if greedy.choice and greedy.parting is not None:
-            before = [node.piece for node in self.winner[: greedy.parting]]
-            theirs, own = (word_label(each.piece, before) for each in (greedy.choice, self.winner[greedy.parting]))
-            labels.append((greedy.parting + 1, f"greedy takes “\u2068{theirs}\u2069”, not “\u2068{own}\u2069”", colours.alert))
+        if self.greedy.parting is not None:
+            labels.append((self.greedy.parting + 1, self._about_greedy(), colours.alert))
         if focus and branch:
             word = next(each.label for each in branch.units(False) if focus.depth - 1 in each.tokens)
             labels.append((focus.depth, word, colours.selected))

@@ -19,7 +19,7 @@ _DETAILS: tuple[SearchDetail, ...] = get_args(SearchDetail)
 
 
 class SearchPanel(QStackedWidget, Panel):
-    DOCK = DockSpec("tree", "Search", row=0, column=0, width=0.62)
+    DOCK = DockSpec("tree", "Search", row=0, column=0, width=0.64)
 
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
@@ -31,8 +31,12 @@ class SearchPanel(QStackedWidget, Panel):
         self.rejected = described(QCheckBox("Pruned"), "Show candidates that were rejected at once")
         self.rejected.setChecked(True)
         self.rejected.toggled.connect(self.refresh)
-        self.fit = Action(self, "Fit the whole token tree", self._fit, keys="Ctrl+F", picture="fit", checked=False)
-        self.zoom_out = Action(self, "Zoom out: fold", lambda: self.canvas.zoom_by(1 / ZOOM_STEP), picture="minus")
+        self.fit = Action(
+            self, "Fit the whole token tree", self._fit, keys="Ctrl+F", picture="fit", checked=False
+        )
+        self.zoom_out = Action(
+            self, "Zoom out: fold", lambda: self.canvas.zoom_by(1 / ZOOM_STEP), picture="minus"
+        )
         self.zoom_in = Action(self, "Zoom in: unfold", lambda: self.canvas.zoom_by(ZOOM_STEP), picture="plus")
         self._fit_button = ActionButton(self.fit)
         self.controls: list[QWidget] = [self.rejected, self._fit_button]

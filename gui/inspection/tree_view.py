@@ -121,7 +121,11 @@ class TreeView(SearchCanvas):
 
     def zoom_by(self, factor: float, anchor: QPointF | None = None) -> None:
         tree = self.tree
-        if tree is None or self.is_fitted or (factor < 1 and (not self._zoom or self._zoom[0] * factor < 0.8)):
+        if (
+            tree is None
+            or self.is_fitted
+            or (factor < 1 and (not self._zoom or self._zoom[0] * factor < 0.8))
+        ):
             super().zoom_by(factor)
             return
         anchor = self.area.center() if anchor is None else anchor

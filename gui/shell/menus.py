@@ -81,7 +81,7 @@ def add_menus(
         *(steering.undo, steering.redo, steering.reset),
     )
     comparing = menu("&Compare", *compare)
-    playback = menu("&Playback", *explore.panels.playback.commands)
+    playback = menu("&Playback", *explore.panels.playback.commands, None, *explore.panels.playback.jumps)
     own += [each.menuAction() for each in (steer, comparing, playback)]
     for name, workspace_menu in projects.items():
         workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
@@ -101,7 +101,7 @@ def add_menus(
 
 def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
     add_items(
-        view, explore.inspect, explore.subwords, explore.panels.attention.raw, explore.panels.tree.fit, None
+        view, explore.inspect, explore.subwords, explore.panels.attention.raw, explore.panels.search.fit, None
     )
 
     def go_to(dock: Dock) -> None:

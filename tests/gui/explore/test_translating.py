@@ -22,7 +22,7 @@ def test_typing_translates_and_the_tree_grows_live(app, t5):
     assert app.session.trace == t5.translate(text, target="de")
     assert app.target.text == app.session.trace.best.text
     assert seen >= set(range(1, app.inspection.steps + 1))
-    assert len(app.panels.tree.tree.columns) == app.inspection.steps
+    assert len(app.panels.search.map.decisions.race.leaders) == app.inspection.steps
 
 
 def test_translating_as_you_type_can_be_switched_off(app):
