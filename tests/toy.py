@@ -7,9 +7,11 @@ import numpy as np
 import torch
 
 from beamscope.engine.decoding import resolve
-from beamscope.engine.events import Piece, SourceToken
+from beamscope.engine.events import Finished, Piece, Signature, SourceToken, Started
+from beamscope.engine.inference.finishing import hypothesis_of
 from beamscope.engine.models.protocol import Prompt, Rules, StepOutput
 from beamscope.engine.search import loop
+from beamscope.engine.trace import Trace
 
 END = 0
 
@@ -55,6 +57,15 @@ class Table:
             prepare(search)
         steps = [step for index, step in loop.run(self, searches, record=record) if index == 0]
         return searches, steps
+
+    def trace(self, decoding):
+        """A whole recorded search. Its results are ranked by score, whatever the strategy."""
+        (search,), steps = self.search([decoding], record=True)
+        signature = Signature("table", "", "cpu", "exact", search.decoding, {})
+        started = Started("t1", "en", "de", signature, "t1", search.prompt.tokens)
+        paths = sorted({path.id: path for path in search.finished}.values(), key=lambda path: -path.score)
+        results = tuple(hypothesis_of(path, started) for path in paths)
+        return Trace.from_events([started, *steps, Finished(results, (), search.stop)])
 
     def everything(self, longest):
         """Every possible output with its log-probability."""

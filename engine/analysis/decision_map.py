@@ -1,5 +1,6 @@
-"""A search as the winner's words, with what happened at each: the rivals that forked there, and overtakings."""
+"""A search as the winner's words, with the rivals that forked at each, and the overtakings."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -40,6 +41,21 @@ class DecisionMap:
 
     def phrase(self, rival: Strand) -> Phrase:
         return self._phraser.phrase(rival, self.strands[0])
+
+    def variation(self, rival: Strand) -> Phrase:
+        """How it differs from the strand that it forks from, which may be another rival."""
+        return self._phraser.phrase(rival, rival.parent or rival)
+
+    def in_tree_order(self) -> list[Strand]:
+        """The rivals, each followed by those that fork from it. Candidates rejected at once come last."""
+        children: dict[Strand | None, list[Strand]] = defaultdict(list)
+        for rival in sorted(self.rivals, key=lambda each: (each.ending != "given", not each.was_kept)):
+            children[rival.parent].append(rival)
+        ordered, waiting = [], self.strands[:1]
+        while waiting:
+            ordered.append(waiting.pop())
+            waiting += children[ordered[-1]][::-1]
+        return ordered[1:]
 
     def word_at(self, token: int) -> int:
         """The index of the word that holds one of the winner's tokens."""

@@ -1,7 +1,7 @@
 """The search tree folded into strands: one for each hypothesis, from its fork to its end.
 
-Every node is in exactly one strand. The first is the winner's, or the leader's until the search ends, and runs
-from the root. Each other begins where its hypothesis leaves a better one.
+Every node is in exactly one strand. The first is the winner's, or the leader's until the search ends, and
+runs from the root. Each other begins where its hypothesis leaves a better one.
 """
 
 from dataclasses import dataclass

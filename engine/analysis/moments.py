@@ -67,7 +67,7 @@ def _closest_call(winner: Branch, strands: list[Strand]) -> Moment | None:
         return None
     phrase, margin = Phraser(winner.trace).phrase(rival, strands[0]), margin_text(abs(rival.margin))
     node = winner.nodes[max(rival.shared, phrase.token)]
-    word = _word_of(winner, node)
+    word = _word_of(winner, node, since=phrase.token)
     said = _quoted(_shortened(phrase.text)) if phrase.parts else "another token"
     if finished:
         outcome = f"the runner-up parts at {_quoted(word)} with {said}, and ends {margin} behind"
@@ -95,14 +95,17 @@ def _step_of(branch: Branch, node: Node) -> int:
     return next(step.number for step in branch.trace.steps if any(each is node for each in step.nodes))
 
 
-def _word_of(branch: Branch, node: Node) -> str:
-    """A punctuation mark comes with the word before it."""
+def _word_of(branch: Branch, node: Node, since: int | None = None) -> str:
+    """The words from the token `since` to a node's own. A lone mark comes with the word before it."""
     words = branch.units(False)
-    index = next(index for index, word in enumerate(words) if node.depth - 1 in word.tokens)
-    span, before = words[index].span, words[index - 1].span if index else None
-    if span and before and not any(map(str.isalnum, words[index].label)):
-        return branch.text[before[0] : span[1]]
-    return words[index].label
+    first, last = (
+        next(index for index, word in enumerate(words) if token in word.tokens)
+        for token in (node.depth - 1 if since is None else since, node.depth - 1)
+    )
+    if first == last > 0 and not any(map(str.isalnum, words[last].label)):
+        first -= 1
+    start, end = words[first].span, words[last].span
+    return " ".join(branch.text[start[0] : end[1]].split()) if start and end else words[last].label
 
 
 def _shortened(text: str) -> str:

@@ -44,11 +44,14 @@ class Phraser:
         is_same = self._key[0] is trace.finished and self._key[1] is trace.given
         return trace is self.trace and subwords == self.subwords and is_same
 
-    def phrase(self, strand: Strand, winner: Strand) -> Phrase:
+    def phrase(self, strand: Strand, other: Strand) -> Phrase:
+        """How a strand differs from the winner's, or from the one that it forks from."""
         has_ended = strand.tip.fate in (Fate.FINISHED, Fate.GIVEN)
-        compared = winner.tip if has_ended else winner.nodes[: strand.tip.depth + _LOOK_AHEAD][-1]
+        reach = strand.tip.depth + _LOOK_AHEAD - other.nodes[0].depth
+        compared = other.tip if has_ended else other.nodes[:reach][-1]
         if (key := (strand.tip.id, compared.id)) not in self._phrases:
-            self._phrases[key] = self._compare(strand, compared.id, has_ended)
+            shared = strand.nodes[0].depth - 1 if other.parent else strand.shared
+            self._phrases[key] = self._compare(strand.tip.id, compared.id, shared, has_ended)
         return self._phrases[key]
 
     def spelt(self, node: int) -> tuple[str, list[TokenGroup]]:
@@ -58,26 +61,15 @@ class Phraser:
             self._words[node] = branch.text, branch.units(self.subwords)
         return self._words[node]
 
-    def _compare(self, strand: Strand, winner: int, has_ended: bool) -> Phrase:
-        (text, own), (their_text, theirs) = self.spelt(strand.tip.id), self.spelt(winner)
+    def _compare(self, tip: int, other: int, shared: int, has_ended: bool) -> Phrase:
+        (text, own), (their_text, theirs) = self.spelt(tip), self.spelt(other)
         same = takewhile(
-            lambda pair: pair[0].tokens == pair[1].tokens and pair[0].tokens[-1] < strand.shared,
+            lambda pair: pair[0].tokens == pair[1].tokens and pair[0].tokens[-1] < shared,
             zip(own, theirs[:-1], strict=False),
         )
         first = sum(1 for _ in same)
-        own, theirs = [word for word in own[first:] if word.label != "␣" or self.subwords], theirs[first:]
-        labels, their_labels = [word.label for word in own], [word.label for word in theirs]
-        changes = SequenceMatcher(None, labels, their_labels, autojunk=False).get_opcodes()
-        if changes and not has_ended:
-            tag, start, end, their_start, _ = changes[-1]
-            is_begun = (
-                tag == "replace" and end - start == 1 and their_labels[their_start].startswith(labels[-1])
-            )
-            if tag == "insert" or (is_begun and len(changes) > 1):
-                changes.pop()  # It had not got as far as those words.
-        while changes and changes[-1][0] == "equal":
-            changes.pop()
-        start_word = changes.pop(0)[4] if changes and changes[0][0] == "equal" else 0
+        own, theirs = [word for word in own[first:] if word.label != "␣"], theirs[first:]
+        changes = _changes([word.label for word in own], [word.label for word in theirs], has_ended)
         parts = []
         for tag, start, end, their_start, their_end in changes:
             if tag == "insert":
@@ -87,7 +79,8 @@ class Phraser:
             else:
                 is_short = end - start <= _SHORT_STRETCH
                 parts.append(PhrasePart(self._joined(text, own[start:end]) if is_short else "…", "shared"))
-        return Phrase(theirs[min(start_word, len(theirs) - 1)].tokens[0], tuple(parts))
+        parting = min(changes[0][3], len(theirs) - 1) if changes else 0
+        return Phrase(theirs[parting].tokens[0], tuple(parts))
 
     def _joined(self, text: str, words: list[TokenGroup]) -> str:
         """The words with the spacing that they have in the text."""
@@ -96,3 +89,19 @@ class Phraser:
             is_attached = not self.subwords and word.span and not text[word.span[0] - 1].isspace()
             joined += word.label if is_attached else f" {word.label}"
         return joined
+
+
+def _changes(own: list[str], theirs: list[str], has_ended: bool) -> list[tuple[str, int, int, int, int]]:
+    """difflib's opcodes, from the first difference to the last."""
+    changes: list[tuple[str, int, int, int, int]] = [*SequenceMatcher(None, own, theirs, False).get_opcodes()]
+    if changes and not has_ended:
+        tag, start, end, their_start, _ = changes[-1]
+        is_begun = tag == "replace" and end - start == 1 and theirs[their_start].startswith(own[-1])
+        if tag == "insert" or (is_begun and len(changes) > 1):
+            changes.pop()  # It had not got as far as those words.
+    if changes and changes[-1][0] == "equal":
+        _, start, end, _, their_end = changes.pop()
+        if changes and changes[-1][0] == "insert" and not has_ended and end - start <= _SHORT_STRETCH:
+            # So few words do not show that it has left any out: they may match later ones by chance.
+            changes[-1] = "replace", start, end, changes[-1][3], their_end
+    return changes[1:] if changes and changes[0][0] == "equal" else changes

@@ -76,7 +76,7 @@ class Inspection(QObject):
 
     @property
     def focus(self) -> Node | None:
-        """The token on show: the chosen one, or else the newest, or at the end that of the least sure word."""
+        """The token on show: the chosen one, or else the newest, or at the end the least sure word's."""
         return self._once("focus", self._find_focus)[0]
 
     @property

@@ -100,10 +100,12 @@ class _Rows:
 
     def __init__(self, count: int, measures: Measures) -> None:
         self._width, self._gap = measures.width, measures.gap
-        self._taken: list[list[tuple[float, float, int]]] = [[] for _ in range(count)]  # With each one's word.
+        self._taken: list[list[tuple[float, float, int]]] = [
+            [] for _ in range(count)
+        ]  # With each one's word.
 
     def place(self, note: Note[T], anchor: float) -> tuple[int, float] | None:
-        """Take the first free place under the word that starts at `anchor`, and return its row and position."""
+        """Take the first free place under the word at `anchor`, and return its row and position."""
         gap, rows = self._gap, list(range(len(self._taken)))
         if note.width > self._width / 4:  # In the first row it would shut out the notes of many words.
             rows[:2] = rows[1::-1]

@@ -44,9 +44,14 @@ def styles(colours: Colours) -> dict[str, tuple[QColor, QPen, str]]:
     }
 
 
-def of_rival(decisions: DecisionMap, rival: Strand) -> Remark:
+def of_rival(decisions: DecisionMap, rival: Strand, *, nested: bool = False) -> Remark:
+    """With `nested`, one that forks from another rival says only how it differs from that."""
     phrase = decisions.phrase(rival)
-    parts = phrase.parts or (PhrasePart(_without_words(decisions, rival), "shared"),)
+    is_variation = nested and rival.parent is not decisions.strands[0]
+    parts = tuple(map(_legible, decisions.variation(rival).parts if is_variation else phrase.parts))
+    parts = parts or (PhrasePart(_without_words(rival), "shared"),)
+    if is_variation:
+        parts = PhrasePart("↳", "shared"), *parts
     margin = "" if rival.margin is None else _figure(rival.margin)
     below = f"−{margin}" if margin else ""
     before, after, style = "", f"× {margin}".strip(), "dropped"
@@ -72,10 +77,17 @@ def of_overtaking(overtaking: Overtaking) -> Remark:
     return Remark(overtaking, overtaking.node.depth - 1, (), text, "", "overtaking")
 
 
-def _without_words(decisions: DecisionMap, rival: Strand) -> str:
-    """For a rival whose words do not differ from the winner's, so far."""
-    piece = decisions.first_own_token(rival).piece
-    return "(same text)" if rival.tip.piece.kind == "end" else subword_label(piece).strip("▁") or "(a space)"
+def _legible(part: PhrasePart) -> PhrasePart:
+    """A struck comma cannot be read."""
+    is_mark = part.kind == "omitted" and not any(map(str.isalnum, part.text))
+    return PhrasePart(f"no “{part.text}”") if is_mark else part
+
+
+def _without_words(rival: Strand) -> str:
+    """For a rival whose words do not differ, so far."""
+    if rival.tip.piece.kind == "end":
+        return "same text, other tokens"
+    return subword_label(rival.nodes[0].piece).strip("▁") or "a new word"
 
 
 def _figure(margin: float) -> str:

@@ -43,11 +43,11 @@ class MapPainter:
         colours, decisions, pad = self._colours, self._decisions, self._em * 0.12
         notes = [(note, box) for note, box in self._places.notes if box.intersects(visible)]
         for note, box in sorted(notes, key=lambda each: -each[1].top()):
-            word = self._places.words[note.word]
-            x = word.right() - pad * 2 if self._is_backwards else word.left() + pad * 2
+            above = self._places.words[note.word]
+            x = above.right() - pad * 2 if self._is_backwards else above.left() + pad * 2
             painter.setPen(pen(self._remarks.styles[note.item.style][2], 1.2))
             if isinstance(note.item.subject, Strand):
-                painter.drawLine(QLineF(x, word.bottom(), x, box.top()))
+                painter.drawLine(QLineF(x, above.bottom(), x, box.top()))
         painter.setPen(NO_PEN)
         for box, is_behind in self._phrases():
             painter.setBrush(self._trailing if is_behind else self._leading)

@@ -1,4 +1,4 @@
-"""The search as a map of decisions: the winner as running text, with its rivals below the words where they fork."""
+"""The search as a map of decisions: the winner as running text, with its rivals below their forks."""
 
 import math
 from collections.abc import Iterator
@@ -44,6 +44,7 @@ class MapView(SearchCanvas):
         self.decisions: DecisionMap | None = None
         self.places: MapLayout[Remark] = MapLayout()  # Relative to the drawing's top left corner.
         self._phraser: Phraser | None = None
+        self._final: DecisionMap | None = None  # As the search ended, if it has.
         self._size = 1.0
         self._moments: list[tuple[Moment, QRectF]] = []
         self._followed: tuple[object, ...] = ()
@@ -55,6 +56,7 @@ class MapView(SearchCanvas):
         if trace and not self.message:
             if not (self._phraser and self._phraser.serves(trace, inspection.subwords)):
                 self._phraser = Phraser(trace, inspection.subwords)
+                self._final = DecisionMap(self._phraser, inspection.steps) if trace.finished else None
             self.decisions = DecisionMap(self._phraser, inspection.cursor)
         self.rearrange()
         self._follow()
@@ -94,7 +96,7 @@ class MapView(SearchCanvas):
         painter.translate(-self.offset)
         artist.draw(painter, area.translated(self.offset), moments, self._selected(), inspection.highlight)
         painter.restore()
-        header = QRectF(0, 0, area.width(), self._header - self.em * 0.35)
+        header = QRectF(0, 0, area.width(), self.em * 1.12)
         footer = QRectF(0, area.height() - self._footer, area.width(), self._footer)
         for strip in (header, footer):
             painter.fillRect(strip, self.colours.tint(self.colours.surface, 0))
@@ -166,7 +168,7 @@ class MapView(SearchCanvas):
 
     @property
     def _header(self) -> float:
-        return self.em * 1.5
+        return self.em * (1.12 + 0.38 * self._size)
 
     @property
     def _footer(self) -> float:
@@ -196,22 +198,25 @@ class MapView(SearchCanvas):
         """
         if self.is_exporting or self.is_unfolded:
             return 1.0, _EXPORTED_ROWS, self.em * 0.5
-        trace = decisions.trace
-        expected = trace.best.text if trace.hypotheses else trace.source
-        length = self.fontMetrics().horizontalAdvance(expected) + self.em * (0.2 * len(expected.split()) + 5)
+        source = decisions.trace.source
+        expected = (
+            self.fontMetrics().horizontalAdvance(source) + self.em * 0.2 * len(source.split())
+        ) * _GROWTH
         for size, wanted in _SIZES:
-            measures = self._measures(size)
-            places = map_layout.wrap(*self._word_widths(decisions, size), measures.width)
-            lines = places[-1][0] + 1 if places else 1
-            if not self._inspection.is_final:
-                growth = 1.0 if trace.hypotheses else _GROWTH
-                lines = max(lines, math.ceil(length * growth * size / measures.width))
+            self._size, measures = size, self._measures(size)
+            lines = max(self._count_lines(each, size) for each in (decisions, self._final or decisions))
+            if self._final is None:
+                lines = max(lines, math.ceil(expected * size / measures.width))
             share = (self.room.height() + 9 - self._header - self._footer) / lines
             spare = share - measures.word_height - 2 * measures.gap
             if (rows := int(spare // measures.row_height)) >= wanted:
                 break
         rows = min(max(rows, 1), _MOST_ROWS)
         return size, rows, min(max(spare - rows * measures.row_height, 0.0), self.em)
+
+    def _count_lines(self, decisions: DecisionMap, size: float) -> int:
+        places = map_layout.wrap(*self._word_widths(decisions, size), self._measures(size).width)
+        return places[-1][0] + 1 if places else 1
 
     def _notable_remarks(self, decisions: DecisionMap, wanted: Strand | None) -> Iterator[Remark]:
         """A `wanted` rival comes first, and then the key moments."""
@@ -223,19 +228,19 @@ class MapView(SearchCanvas):
         yield from (of_rival(decisions, rival) for rival in first)
         yield from map(of_overtaking, overtakings[:1])
         for rival in notable:
-            if rival not in first and (rival.was_kept or decisions.phrase(rival).parts):
+            if rival not in first and (rival.rank or rival.ending == "live" or decisions.phrase(rival).parts):
                 yield of_rival(decisions, rival)
         yield from (of_overtaking(each) for each in overtakings[1:] if each.deficit >= _NOTABLE_DEFICIT)
 
     def _all_remarks(self, decisions: DecisionMap) -> Iterator[Remark]:
         yield from map(of_overtaking, decisions.overtakings)
         counts, shown = [0] * len(decisions.words), self._shown_rival()
-        for rival in sorted(decisions.rivals, key=lambda each: (each.ending != "given", not each.was_kept)):
+        for rival in decisions.in_tree_order():
             word = decisions.word_at(rival.shared)
             is_wanted = rival.was_kept or (self.shows_rejected and rival.parent is decisions.strands[0])
             if rival is shown or (is_wanted and counts[word] < _MOST_UNDER_A_WORD):
                 counts[word] += 1
-                yield of_rival(decisions, rival)
+                yield of_rival(decisions, rival, nested=True)
 
     def _shown_rival(self) -> Strand | None:
         branch = self._inspection.branch

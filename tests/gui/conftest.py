@@ -99,6 +99,7 @@ def app(shared_window, qtbot):
     explore.inspection.choose_head(None, None)
     explore.inspection.set_subwords(False)
     explore.inspection.set_raw(False)
+    explore.panels.search.show_as("map")
     shared_window.alert.say("")
     if (appearance().scheme, appearance().zoom) != ("light", 1.0):
         appearance().apply("light", 1.0)

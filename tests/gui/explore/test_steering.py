@@ -62,7 +62,8 @@ def test_typing_is_completed_from_the_middle_of_a_word_and_leaves_other_sentence
 def test_a_pruned_node_can_be_continued(app):
     trace = app.translate(HOUSE)
     node = next(node for node in trace.steps[0].nodes if node.fate is Fate.PRUNED)
-    tree = app.panels.tree
+    app.panels.search.show_as("tokens")
+    tree = app.panels.search.tree
     app.qtbot.mouseDClick(tree.viewport(), Qt.MouseButton.LeftButton, pos=tree.centre_of(node.id).toPoint())
     app.settle()
     assert app.session.trace.best.tokens[0].id == node.piece.id
@@ -92,7 +93,9 @@ def test_why_not_draws_the_translation_and_follows_the_settings(app):
     assert bar.verdict.text().startswith("Search error")
     assert "finds it, with width 2" in bar.verdict.text()
     first = app.session.trace.given[0]
-    assert app.panels.tree.tree.place(first.id) == (2, 0)
+    assert [note.item.before for note, _ in app.panels.search.map.places.notes].count("yours") == 1
+    app.panels.search.show_as("tokens")
+    assert app.panels.search.tree.tree.place(first.id) == (2, 0)
     assert (app.inspection.branch.text, app.inspection.focus) == (wanted, first)
     assert next(bar.label for bar in app.next_token_view.bars if bar.taken) == "haben"
     assert app.explore.translation.result() == output
@@ -116,10 +119,11 @@ def test_every_step_of_a_strategy_draws(app, options, ending):
     trace = app.translate(MAP)
     assert app.panels.playback.narration.text().startswith(ending)
     assert (app.ranking.currentWidget() is app.ranking.matrix) == ("samples" in options)
+    app.panels.search.show_as("tokens")
     for number, step in enumerate(trace.steps, 1):
         app.inspection.seek(number)
         app.explore.refresher.flush()
         app.window.grab()
-        tree = app.panels.tree.tree
+        tree = app.panels.search.tree.tree
         assert all(node in tree.shown(node.depth - 1, number) for node in step.nodes)
         assert not any(node in tree.shown(node.depth - 1, number - 1) for node in step.nodes)

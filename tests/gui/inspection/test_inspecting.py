@@ -60,7 +60,8 @@ def test_every_panel_follows_playback(app):
 def test_a_pruned_node_can_be_clicked_and_tells_its_margin(app):
     trace = app.translate("The old letter.")
     node = next(node for node in trace.steps[1].nodes if node.fate is Fate.PRUNED)
-    tree = app.panels.tree
+    app.panels.search.show_as("tokens")
+    tree = app.panels.search.tree
     assert f"{node.margin:.3f} short" in tree.describe(tree.centre_of(node.id))
     app.click(tree.viewport(), tree.centre_of(node.id).toPoint())
     assert app.inspection.focus == node
@@ -71,11 +72,12 @@ def test_a_pruned_node_can_be_clicked_and_tells_its_margin(app):
 def test_a_large_tree_fits(app):
     app.explore.change(decoding=Decoding(beams=12, min_length=60, max_length=60))
     app.translate(LETTER)
-    tree = app.panels.tree
+    app.panels.search.show_as("tokens")
+    tree = app.panels.search.tree
     assert tree.horizontalScrollBar().maximum() > 0
-    tree.fit.trigger()
+    app.panels.search.fit.trigger()
     assert tree.horizontalScrollBar().maximum() == tree.verticalScrollBar().maximum() == 0
-    tree.fit.trigger()
+    app.panels.search.fit.trigger()
 
 
 def test_hovering_lights_the_partner_even_after_an_emoji(app):
