@@ -29,6 +29,7 @@ class EditorFit(QObject):
         super().__init__(host)
         self._host, self._editors, self._panels, self._session = host, editors, panels, session
         self._sized_for: object = None
+        self._translated = ""  # The source whose translations the editors hold.
         self._tallest = 0  # Of the texts since the source last changed, so that rewinding shrinks nothing.
         self._height_at_press: int | None = None
         self._timer = QTimer(self, singleShot=True, interval=_LAYOUT_MS)
@@ -41,6 +42,9 @@ class EditorFit(QObject):
     @property
     def idle(self) -> bool:
         return not self._timer.isActive()
+
+    def outputs_refreshed(self) -> None:
+        self._translated = self._session.text
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         kind = event.type()
@@ -84,7 +88,7 @@ class EditorFit(QObject):
         sized_for = source.text, source.font().key(), [each.width() for each in heights]
         if sized_for != self._sized_for:
             self._sized_for, self._tallest = sized_for, 0
-        if source.text == self._session.text:  # Or else the outputs are those of an earlier text.
+        if source.text == self._translated:
             self._tallest = max(self._tallest, *(heights[each] for each in outputs), 0)
         most = self._host.height()
         if len(self._session.sentences) > 1:

@@ -29,7 +29,7 @@ from beamscope.gui.widgets.text import plain_label, tooltip
 from beamscope.gui.widgets.theme import appearance
 
 _ABOUT_RISK = "The estimated chance that a reader judges this sentence's translation poor."
-_WIDE_EMS = 27  # A narrower heading has no room for the key.
+_KEY_EMS, _WIDE_EMS = 23, 27  # The widths from which a heading has room for the key, and for full wording.
 _TITLES = {Role.TRANSLATION: "{}", Role.DIRECT: "{}, direct", Role.BACK: "Back to {}"}
 
 
@@ -131,14 +131,16 @@ class TranslationPane(LegPane):
     def _show_risk(self, shown: ScoredText) -> None:
         leg = self._session.legs[self.role]
         is_calibrated = shown.is_calibrated if shown.words else is_measured(leg.model, leg.source, leg.target)
-        is_wide = self.width() > self.fontMetrics().height() * _WIDE_EMS
+        ems = self.width() / self.fontMetrics().height()
+        is_wide = ems > _WIDE_EMS
+        has_room = is_wide or (ems > _KEY_EMS and len(self._session.legs) == 1)
         self._key.show_scale(
             by_risk=self._session.setup.task == "translate" and not self._inspection.subwords,
             is_calibrated=is_calibrated,
         )
         name = "Sentence risk" if is_wide else "Risk"
         self.risk.setText("" if shown.risk is None else f"{name} {risk_label(shown.risk, is_calibrated)} ")
-        self._key.setVisible(is_wide and bool(shown.words) and not self._remark())
+        self._key.setVisible(has_room and bool(shown.words) and not self._remark())
         self.risk.setToolTip(_ABOUT_RISK if is_calibrated else ABOUT_RANKS)
 
     def _show_flag(self, index: int, flag: Flag) -> None:

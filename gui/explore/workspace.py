@@ -289,5 +289,6 @@ class Explore(QMainWindow):
         for pane in (self.source, self.pivot, self.translation, self.direct, self.back):
             pane.marks_selection = self.inspect.isChecked() or self.inspection.has_chosen_token
             pane.refresh()
+        self.editor_fit.outputs_refreshed()
         if not self.source.is_current and not self.as_you_type.isChecked() and self.session.sentences:
             self.translation.remark.setText("Out of date: press Translate")

@@ -53,7 +53,7 @@ class Dock(QDockWidget):
         while self.tabs.count():
             self.tabs.removeTab(0)
         for dock in docks:
-            self.tabs.addTab(dock.windowTitle())
+            self.tabs.setTabToolTip(self.tabs.addTab(dock.windowTitle()), dock.windowTitle())
         self.tabs.setCurrentIndex(self._tabbed.index(self))
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(docks) > 1)

@@ -50,6 +50,9 @@ def test_a_news_sentence_shows_whole_also_under_a_banner_with_the_steer_bar(smal
     settle(small)
     assert is_whole(small.source)
     assert is_whole(small.target)
+    small.translate("Good morning.")
+    settle(small)
+    assert small.source.height() < small.source.lines_height(3)
 
 
 @pytest.mark.parametrize(

@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 
 import pytest
 from PySide6.QtGui import QAction
@@ -69,3 +70,24 @@ def test_a_new_panel_is_one_class_and_joins_a_layout_saved_without_it(build, qtb
     qtbot.wait(1)
     assert dock.isVisible()
     assert not any(dock.geometry().intersects(each.geometry()) for each in panels.docks if each is not dock)
+
+
+@pytest.mark.parametrize("of_release", [False, True])
+def test_a_new_tab_joins_a_stored_layout_behind_its_fellows(build, qtbot, tmp_path, monkeypatch, of_release):
+    release = Path(__file__).parents[2] / "fixtures" / "v1-layout.hex"
+    saved = bytes.fromhex(release.read_text()) if of_release else build().save()
+    (tmp_path / "step_tab.py").write_text(
+        NEW_PANEL.replace("row=0, column=2", "row=1, column=1, tab=9"), "utf-8"
+    )
+    monkeypatch.setattr(package, "__path__", [*package.__path__, str(tmp_path)])
+    panels = build()
+    del sys.modules[f"{package.__name__}.step_tab"], package.step_tab
+
+    assert panels.restore(saved)
+    qtbot.wait(5)
+    bottom = ["next-token", "confidence", "attention"] if of_release else ["next-token", "attention"]
+    assert rows(panels) == [["tree", "hypotheses"], bottom]
+    tabs = next(dock.tabs for dock in panels.docks if dock.objectName() == "attention")
+    assert tabs.tabText(tabs.count() - 1) == "Steps"
+    tabs.setCurrentIndex(tabs.count() - 1)
+    qtbot.waitUntil(lambda: rows(panels)[1] == [*bottom[:-1], "steps"])

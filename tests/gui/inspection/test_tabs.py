@@ -88,6 +88,14 @@ def test_a_panel_that_is_taken_out_leaves_the_tabs_until_a_reset(panels, qtbot, 
     assert in_front(panels) == ["tree", "hypotheses", "next-token", "attention"]
 
 
+def test_the_keyboard_brings_forward_the_panel_that_it_enters(panels, qtbot):
+    confidence = named(panels, "confidence")
+    confidence.window().activateWindow()
+    qtbot.waitUntil(confidence.isActiveWindow)
+    confidence.content.setFocus()
+    qtbot.waitUntil(lambda: confidence.is_in_front)
+
+
 def test_a_layout_of_the_release_restores_with_newer_panels_as_tabs(panels, qtbot):
     assert panels.restore(
         bytes.fromhex((Path(__file__).parents[2] / "fixtures" / "v1-layout.hex").read_text())
