@@ -6,13 +6,13 @@ import regex
 
 from beamscope.engine.events import Span
 
-_WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*|\w+|\S")
+WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*|\w+|\S")
 
 
 def differences(text: str, reference: str) -> list[Span]:
     """The spans of `text` that the reference does not have. An empty span marks where words were left out."""
-    words = list(_WORD.finditer(text))
-    matcher = SequenceMatcher(None, [word[0] for word in words], _WORD.findall(reference), autojunk=False)
+    words = list(WORD.finditer(text))
+    matcher = SequenceMatcher(None, [word[0] for word in words], WORD.findall(reference), autojunk=False)
     spans = []
     for tag, start, end, _, _ in matcher.get_opcodes():
         if start < end and tag != "equal":

@@ -1,16 +1,9 @@
-"""The hypotheses at the cursor, ranked, with their differences from the best marked."""
+"""The hypotheses at the cursor, ranked, and cut down to where they differ from the best."""
 
-from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPointF, QSize, Qt
-from PySide6.QtGui import (
-    QColor,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-    QTextLayout,
-)
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QPointF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextLayout, QTextLine
 from PySide6.QtWidgets import (
     QFrame,
     QHeaderView,
@@ -21,39 +14,35 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.standings import DROPPED, Standing
-from beamscope.engine.analysis.units import Branch
-from beamscope.engine.events import Span
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
+from beamscope.gui.inspection.hypothesis_lines import HypothesisLines
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.canvas import RIGHT, write, write_across
 from beamscope.gui.widgets.grid import Cell, Grid
-from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.text import Offsets, number, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
-from beamscope.gui.widgets.wrapping import with_carets, wrapped
+from beamscope.gui.widgets.wrapping import wrapped
 
 Index = QModelIndex | QPersistentModelIndex
-TEXT = 1
+RANK, TEXT, LOG_P, LENGTH, SCORE, STATE, BEHIND = range(7)
+_KEY = "Coloured words differ from the best hypothesis. Words left out are struck through, or marked by ‸."
 _COLUMNS = {
-    "#": "Rank",
-    "Hypothesis": "Underlined words differ from the best hypothesis; ‸ marks words left out.",
+    "#": "Rank. While the search runs, ✓ has finished and × was dropped at this step.",
+    "Hypothesis": f"{_KEY} … stands for words that it shares. Click a difference to see its fork.",
     "log p": "The model's log-probability: the sum over the tokens, in nats.",
     "Len": "Length in tokens, with the end of the sentence.",
     "Score": "What ranks them: the sum after filters, over length^penalty; for minimum Bayes risk, chrF.",
     "State": "Live hypotheses go on; finished ones have ended; pruned ones were dropped at this step.",
+    "Behind": "How far its score is below that of the first.",
 }
-_SAMPLES = ("00", "", "−000.00", "000", "−000.000", "not drawn")
-_LONGEST_SHOWN = 110  # Characters. A longer hypothesis is shown from its first difference.
+_ORDER = (RANK, TEXT, BEHIND, SCORE, LOG_P, LENGTH, STATE)
+_SAMPLES = ("00", "", "−000.00", "Len ", "−00.000", "not drawn", "0.00000")
+_SHOWN_FROM = {SCORE: 33, LOG_P: 40, LENGTH: 40, STATE: 40}  # The panel's width, in ems.
+_CONTEXTS = (1, 2, 4, 8, None)  # Words kept on either side of a difference. None keeps all.
 _SMALL_SCORE = 0.05  # A strong length penalty gives scores that three decimals cannot tell apart.
-
-
-@dataclass
-class _Line:
-    text: str
-    shown: str
-    marks: list[Span]
+_INSET = QPoint(5, 3)
 
 
 class HypothesesModel(QAbstractTableModel):
@@ -61,12 +50,14 @@ class HypothesesModel(QAbstractTableModel):
         super().__init__()
         self.trace: Trace | None = None
         self.standings: list[Standing] = []
-        self._lines: dict[int, _Line] = {}
+        self.lines = HypothesisLines(None, [])
+        self.is_final = False
         self._decimals = 3
 
-    def fill(self, trace: Trace | None, standings: list[Standing]) -> None:
+    def fill(self, trace: Trace | None, standings: list[Standing], *, is_final: bool) -> None:
         self.beginResetModel()
-        self.trace, self.standings, self._lines = trace, standings, {}
+        self.trace, self.standings, self.is_final = trace, standings, is_final
+        self.lines = HypothesisLines(trace, [each.node.id for each in standings])
         self._decimals = 5 if all(abs(each.score) < _SMALL_SCORE for each in standings) else 3
         self.endResetModel()
 
@@ -74,13 +65,22 @@ class HypothesesModel(QAbstractTableModel):
     def is_backwards(self) -> bool:
         return self.trace is not None and languages.is_right_to_left(self.trace.started.target_language)
 
-    def line(self, row: int) -> _Line:
-        """Worked out when a row is first seen: a wide beam has many, and few are in view."""
-        if row not in self._lines:
-            assert self.trace is not None
-            text = " ".join(Branch(self.trace, self.standings[row].node.id).text.split())
-            self._lines[row] = _abridge(text, differences(text, self.line(0).text) if row else [])
-        return self._lines[row]
+    def cell(self, row: int, column: int) -> str:
+        if column == TEXT:
+            return " ".join(self.lines.wording(row).text.split())
+        if column == BEHIND:
+            return self._behind(row)
+        standing = self.standings[row]
+        node = standing.node
+        score = number(standing.score, self._decimals)
+        return str((row + 1, "", number(node.total_log_prob), node.depth, score, standing.state)[column])
+
+    def ink(self, row: int, column: int) -> str:
+        """The name of one of the theme's colours."""
+        state = self.standings[row].state
+        if state == "finished" and column == STATE:
+            return "finished"
+        return "muted" if state in DROPPED else "text"
 
     def rowCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
         return len(self.standings)
@@ -95,6 +95,7 @@ class HypothesesModel(QAbstractTableModel):
             return None
         title, meaning = list(_COLUMNS.items())[section]
         alignment = Qt.AlignmentFlag.AlignLeft if section == TEXT else Qt.AlignmentFlag.AlignRight
+        alignment |= Qt.AlignmentFlag.AlignVCenter
         roles = Qt.ItemDataRole
         return {
             roles.DisplayRole: title,
@@ -103,37 +104,20 @@ class HypothesesModel(QAbstractTableModel):
         }.get(role)  # type: ignore[call-overload]
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
+        row = index.row()
         if role == Qt.ItemDataRole.ToolTipRole:
-            return tooltip(self.line(index.row()).text or "(empty)")
-        if role != Qt.ItemDataRole.DisplayRole:
-            return None
-        if index.column() == TEXT:
-            return self.line(index.row()).text
-        standing = self.standings[index.row()]
-        node = standing.node
-        cells = (
-            index.row() + 1,
-            "",
-            number(node.total_log_prob),
-            node.depth,
-            number(standing.score, self._decimals),
-            standing.state,
-        )
-        return str(cells[index.column()])
+            score, log_p, length, state = (self.cell(row, each) for each in (SCORE, LOG_P, LENGTH, STATE))
+            figures = f"Score {score}; log p {log_p}; length {length}; {state}"
+            return tooltip(figures, self.cell(row, TEXT) or "(empty)")
+        return self.cell(row, index.column()) if role == Qt.ItemDataRole.DisplayRole else None
 
-
-def _abridge(text: str, spans: list[Span]) -> _Line:
-    shown, marks = with_carets(text, spans)
-    if len(shown) > _LONGEST_SHOWN:
-        wanted = marks[0][0] - 25 if marks else 0
-        skip = shown.rfind(" ", 0, max(min(wanted, len(shown) - _LONGEST_SHOWN), 0)) + 1
-        space = shown.find(" ", skip + _LONGEST_SHOWN, skip + _LONGEST_SHOWN + 25)
-        stop = space if space > 0 else skip + _LONGEST_SHOWN + 25
-        before, after = "…" if skip else "", "…" if stop < len(shown) else ""
-        shift = len(before) - skip
-        marks = [(start + shift, min(end, stop) + shift) for start, end in marks if start < stop]
-        shown = before + shown[skip:stop] + after
-    return _Line(text, shown or "(empty)", marks)
+    def _behind(self, row: int) -> str:
+        if row == 0:
+            return "best" if self.is_final else "leads"
+        first, own = self.standings[0].score, self.standings[row].score
+        if first == own:
+            return "tied"
+        return number(first - own, 5 if abs(first - own) < 0.0005 else self._decimals)
 
 
 class _Delegate(QStyledItemDelegate):
@@ -142,33 +126,26 @@ class _Delegate(QStyledItemDelegate):
         self._table = table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
-        colours, model = appearance().colours, self._table.rows
+        colours, table, model, box = appearance().colours, self._table, self._table.rows, option.rect
+        row, column = index.row(), index.column()
         if option.state & QStyle.StateFlag.State_Selected:
-            painter.fillRect(option.rect, colours.tint(colours.accent, 0.14))
-        state = model.standings[index.row()].state
-        ink = colours.muted if state in DROPPED else colours.text
-        if index.column() == TEXT:
+            painter.fillRect(box, colours.tint(colours.accent, 0.1))
+        painter.fillRect(box.left(), box.bottom(), box.width(), 1, colours.tint(colours.muted, 0.15))
+        ink = getattr(colours, model.ink(row, column))
+        if column == TEXT:
             painter.setPen(QColor(ink))
-            self.text_layout(index.row()).draw(
-                painter, QPointF(option.rect.left() + 5, option.rect.top() + 3)
-            )
+            table.text_layout(row).draw(painter, QPointF(box.topLeft() + _INSET))
             return
-        painter.setFont(scaled(self._table.font(), 0.92))
-        first_line = option.rect.adjusted(0, 3, -5, 0).toRectF()
-        first_line.setHeight(self._table.fontMetrics().height())
-        is_state = index.column() == len(_COLUMNS) - 1
-        write(
-            painter,
-            first_line,
-            model.data(index),
-            colours.finished if is_state and state == "finished" else ink,
-            RIGHT,
-        )
-
-    def text_layout(self, row: int) -> QTextLayout:
-        line, table = self._table.rows.line(row), self._table
-        width = max(table.columnWidth(TEXT) - 10, 40)
-        return wrapped(line.shown, table.font(), width, line.marks, backwards=table.rows.is_backwards)
+        text, state = model.cell(row, column), model.standings[row].state
+        if column == RANK and not model.is_final and table.isColumnHidden(STATE):
+            if state in DROPPED:
+                text = "×"
+            elif state == "finished":
+                text, ink = "✓", colours.finished
+        painter.setFont(scaled(table.font(), 0.92, bold=row == 0 and column in (RANK, BEHIND)))
+        first_line = box.adjusted(0, _INSET.y(), -_INSET.x(), 0).toRectF()
+        first_line.setHeight(table.fontMetrics().height())
+        write(painter, first_line, text, ink, RIGHT)
 
 
 class HypothesesTable(QTableView):
@@ -178,50 +155,83 @@ class HypothesesTable(QTableView):
         self._inspection = inspection
         self._message = ""
         self._filling = False
+        self._revealed: tuple[int | None, int | None] | None = None  # The row and choice last scrolled to.
+        self._layouts: dict[tuple[int, int | None], QTextLayout] = {}  # By row and context.
+        self.context: int | None = None
         self.rows = HypothesesModel()
-        self._delegate = _Delegate(self)
         self.setModel(self.rows)
-        self.setItemDelegate(self._delegate)
+        self.setItemDelegate(_Delegate(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setMouseTracking(True)
+        self.setAutoScroll(False)
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setSelectionMode(QTableView.SelectionMode.SingleSelection)
         self.setVerticalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.horizontalHeader().setHighlightSections(False)
-        self.horizontalHeader().setMinimumSectionSize(16)
+        self.verticalHeader().setMinimumSectionSize(1)
+        header = self.horizontalHeader()
+        header.setHighlightSections(False)
+        header.setMinimumSectionSize(16)
+        header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
+        for place, column in enumerate(_ORDER):
+            header.moveSection(header.visualIndex(column), place)
         self.selectionModel().selectionChanged.connect(self._choose)
         self.verticalScrollBar().valueChanged.connect(self._size_visible_rows)
 
     def refresh(self) -> None:
-        inspection = self._inspection
+        inspection, rows = self._inspection, self.rows
         self._message = why_empty(inspection, "The competing translations are ranked here.")
         standings = [] if self._message else inspection.standings
         self._filling = True
-        if standings != self.rows.standings or inspection.trace is not self.rows.trace:
-            self.rows.fill(inspection.trace, standings)
-        self._size()
+        is_new = inspection.trace is not rows.trace or inspection.is_final != rows.is_final
+        if is_new or standings != rows.standings:
+            rows.fill(inspection.trace, standings, is_final=inspection.is_final)
         tip = inspection.branch.tip if inspection.branch else None
         row = next((row for row, standing in enumerate(standings) if standing.node.id == tip), None)
+        rows.lines.compare_with(row or 1)
+        self._size()
         self.clearSelection() if row is None else self.selectRow(row)
+        if is_new or self._revealed != (row, inspection.chosen):
+            self._revealed = row, inspection.chosen
+            self._reveal(row or 0)
         self._filling = False
         self.viewport().update()
 
+    def text_layout(self, row: int) -> QTextLayout:
+        if (row, self.context) not in self._layouts:
+            line = self.rows.lines.line(row, self.context)
+            width = max(self.columnWidth(TEXT) - 2 * _INSET.x(), 40)
+            self._layouts[row, self.context] = wrapped(
+                line.text, self.font(), width, styles=line.styles, backwards=self.rows.is_backwards
+            )
+        return self._layouts[row, self.context]
+
+    def fork_at(self, point: QPoint) -> int | None:
+        """The first token of the difference at a point of the viewport."""
+        index = self.indexAt(point)
+        if index.column() != TEXT:
+            return None
+        layout, line = self.text_layout(index.row()), self.rows.lines.line(index.row(), self.context)
+        inside = QPointF(point - self.visualRect(index).topLeft() - _INSET)
+        for each in map(layout.lineAt, range(layout.lineCount())):
+            if each.naturalTextRect().contains(inside):
+                # The nearest edge of a character, so that a narrow mark is easy to hit.
+                edge = each.xToCursor(inside.x(), QTextLine.CursorPosition.CursorBetweenCharacters)
+                place = Offsets(line.text).from_qt(edge)
+                return next((node for (start, end), node in line.forks if start <= place <= end), None)
+        return None
+
     def stand_in(self) -> Grid:
-        """For an export: every row, with its text in full."""
-        model, grid = self.rows, Grid()
-        rows = [[Cell(title, "muted", right=column != TEXT) for column, title in enumerate(_COLUMNS)]]
-        for row, standing in enumerate(model.standings):
-            ink, text = "muted" if standing.state in DROPPED else "text", model.line(row).text
-            cells = [
-                Cell(model.index(row, column).data(), ink, right=True) for column in range(len(_COLUMNS))
-            ]
-            changes = differences(text, model.line(0).text)
-            cells[TEXT] = Cell(text or "(empty)", ink, changes=changes, backwards=model.is_backwards)
-            if standing.state == "finished":
-                cells[-1] = Cell(standing.state, "finished", right=True)
+        """For an export: every row and column, with the texts in full."""
+        model, grid, titles = self.rows, Grid(), list(_COLUMNS)
+        rows = [[Cell(titles[column], "muted", right=column != TEXT) for column in _ORDER]]
+        for row in range(model.rowCount()):
+            line = model.lines.line(row, None)
+            cells = [Cell(model.cell(row, column), model.ink(row, column), right=True) for column in _ORDER]
+            cells[TEXT] = Cell(line.text, model.ink(row, TEXT), styles=line.styles, backwards=model.is_backwards)
             rows.append(cells)
         grid.message = self._message
-        grid.display(rows, wide=[TEXT], key=f"{_COLUMNS['Hypothesis']} log p is in nats, and Len in tokens.")
+        grid.display(rows, wide=[TEXT], key=f"{_KEY} log p is in nats, and Len in tokens.")
         return grid
 
     def minimumSizeHint(self) -> QSize:
@@ -235,23 +245,68 @@ class HypothesesTable(QTableView):
         super().paintEvent(event)
         write_across(self, self._message)
 
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = event.position().toPoint()
+        fork = self.fork_at(point) if event.button() == Qt.MouseButton.LeftButton else None
+        super().mousePressEvent(event)
+        if fork is not None and self.rows.trace is self._inspection.trace:
+            self._inspection.choose_token(fork)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        if self.fork_at(event.position().toPoint()) is None:
+            self.viewport().unsetCursor()
+        else:
+            self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
+
     def _size(self) -> None:
-        metrics = self.fontMetrics()
-        widths = [round(metrics.horizontalAdvance(sample) * 0.92) + 9 for sample in _SAMPLES]
-        widths[3] = max(widths[3], metrics.horizontalAdvance("Len") + 13)
-        widths[TEXT] = max(
-            self.maximumViewportSize().width() - 10 - sum(widths) + widths[TEXT], metrics.height() * 5
-        )
-        for column, width in enumerate(widths):
-            self.horizontalHeader().setSectionResizeMode(column, QHeaderView.ResizeMode.Fixed)
-            self.setColumnWidth(column, width)
+        self._size_columns()
+        self._layouts = {}
+        self._choose_context()
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 2 * _INSET.y())
         self._size_visible_rows()
+
+    def _size_columns(self) -> None:
+        metrics, room = self.fontMetrics(), self.maximumViewportSize().width()
+        hidden = {column for column, ems in _SHOWN_FROM.items() if room < ems * metrics.height()}
+        if any(standing.state == "cut off" for standing in self.rows.standings):
+            hidden.discard(STATE)
+        widths = [round(metrics.horizontalAdvance(sample) * 0.92) + 11 for sample in _SAMPLES]
+        others = sum(widths[column] for column in _ORDER if column != TEXT and column not in hidden)
+        widths[TEXT] = max(room - 10 - others, metrics.height() * 4)
+        for column, width in enumerate(widths):
+            self.setColumnHidden(column, column in hidden)
+            self.setColumnWidth(column, width)
+
+    def _choose_context(self) -> None:
+        """Keep as many shared words as can be kept without pushing a row out of view."""
+        self.context, room = _CONTEXTS[0], self.viewport().height()
+        count, used = 0, 0
+        while count < self.rows.rowCount() and used < room:
+            count, used = count + 1, used + self._height(count)
+        for context in _CONTEXTS[1:]:
+            narrower, self.context = self.context, context
+            if sum(map(self._height, range(count))) > max(room, used):
+                self.context = narrower
+                return
+
+    def _height(self, row: int) -> int:
+        return round(self.text_layout(row).boundingRect().height()) + 2 * _INSET.y()
 
     def _size_visible_rows(self) -> None:
         row = max(self.rowAt(0), 0)
         while row < self.rows.rowCount() and self.rowViewportPosition(row) < self.viewport().height():
-            self.setRowHeight(row, round(self._delegate.text_layout(row).boundingRect().height()) + 6)
+            self.setRowHeight(row, self._height(row))
             row += 1
+
+    def _reveal(self, row: int) -> None:
+        """Rows are measured only when seen, so first measure those that will be in view above this one."""
+        if row < self.rows.rowCount():
+            lines = self.viewport().height() // self.fontMetrics().height()
+            for each in range(max(row - lines, 0), row + 1):
+                self.setRowHeight(each, self._height(each))
+            self.updateGeometries()
+            self.scrollTo(self.rows.index(row, RANK))
 
     def _choose(self) -> None:
         chosen = self.selectionModel().selectedRows()

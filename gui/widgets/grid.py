@@ -11,7 +11,7 @@ from PySide6.QtGui import QColor, QFont, QMouseEvent, QPainter, QTextLayout
 from beamscope.engine.events import Span
 from beamscope.gui.widgets.canvas import Canvas, pen
 from beamscope.gui.widgets.text import scaled, tooltip
-from beamscope.gui.widgets.wrapping import with_carets, wrapped
+from beamscope.gui.widgets.wrapping import Styled, with_carets, wrapped
 
 _NARROWEST = 13  # Of a wide column, in ems.
 
@@ -26,6 +26,7 @@ class Cell:
     backwards: bool = False
     changes: Sequence[Span] = ()
     tip: str = ""
+    styles: Sequence[Styled] = ()  # For a cell without `changes`.
 
 
 class Grid(Canvas):
@@ -135,7 +136,7 @@ class Grid(Canvas):
     def _lay_out(self, cell: Cell, width: float) -> QTextLayout:
         text, marks = with_carets(cell.text, cell.changes)
         return wrapped(
-            text, self._font(cell), width - self.em, marks, backwards=cell.backwards, right=cell.right
+            text, self._font(cell), width - self.em, marks, styles=cell.styles, backwards=cell.backwards, right=cell.right
         )
 
     def _box(self, index: int) -> QRectF:

@@ -1,6 +1,7 @@
 """Wrapped plain text for a painter, with the words that differ from another text marked."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOption
@@ -8,6 +9,9 @@ from PySide6.QtGui import QColor, QFont, QTextCharFormat, QTextLayout, QTextOpti
 from beamscope.engine.events import Span
 from beamscope.gui.widgets.text import Offsets
 from beamscope.gui.widgets.theme import appearance
+
+Style = Literal["underlined", "strong", "tinted", "struck", "muted"]
+Styled = tuple[Span, Style]
 
 
 def with_carets(text: str, changes: Sequence[Span]) -> tuple[str, list[Span]]:
@@ -27,17 +31,17 @@ def wrapped(
     width: float,
     marks: Sequence[Span] = (),
     *,
+    styles: Sequence[Styled] = (),
     backwards: bool = False,
     right: bool = False,
 ) -> QTextLayout:
-    offsets, style = Offsets(text), QTextCharFormat()
-    style.setForeground(QColor(appearance().colours.selected))
-    style.setFontUnderline(True)
-    ranges = []
-    for start, end in marks:
+    """The text laid out in lines. `marks` are underlined."""
+    offsets, ranges = Offsets(text), []
+    underlined: list[Styled] = [(span, "underlined") for span in marks]
+    for (start, end), style in (*underlined, *styles):
         ranges.append(marked := QTextLayout.FormatRange())
         marked.start, marked.length = offsets.to_qt(start), offsets.to_qt(end) - offsets.to_qt(start)
-        marked.format = style
+        marked.format = _format(style)
     option = QTextOption(Qt.AlignmentFlag.AlignTrailing if right else Qt.AlignmentFlag.AlignLeading)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
@@ -54,3 +58,15 @@ def wrapped(
         top += line.height()
     layout.endLayout()
     return layout
+
+
+def _format(style: Style) -> QTextCharFormat:
+    colours, result = appearance().colours, QTextCharFormat()
+    result.setForeground(QColor(colours.muted if style in ("struck", "muted") else colours.selected))
+    result.setFontUnderline(style == "underlined")
+    result.setFontStrikeOut(style == "struck")
+    if style in ("strong", "tinted"):
+        result.setFontWeight(QFont.Weight.DemiBold)
+    if style in ("tinted", "struck"):
+        result.setBackground(colours.tint(colours.selected, 0.2 if style == "tinted" else 0.1))
+    return result
