@@ -34,9 +34,10 @@ class Wording:
 
     def __init__(self, branch: Branch) -> None:
         self.nodes = branch.nodes
-        ends_in_space = bool(self.nodes) and self.nodes[-1].piece.data.isspace()
-        self.text = text = branch.text + " " if ends_in_space else branch.text
-        self.spans = [(0, 0), *(found.span() for found in WORD.finditer(text)), (len(text), len(text))]
+        text, spans = branch.text, [found.span() for found in WORD.finditer(branch.text)]
+        if self.nodes and self.nodes[-1].piece.data.isspace():  # The space before a word that is to come.
+            text, spans = text + " ", [*spans, (len(text), len(text) + 1)]
+        self.text, self.spans = text, [(0, 0), *spans, (len(text), len(text))]
         self.words = [text[start:end] for start, end in self.spans]
         self.tokens: list[list[int]] = [[] for _ in self.spans]  # For each word, those that start in it.
         ends, word = [end for _, end in self.spans[:-1]], 1
@@ -52,9 +53,10 @@ class Wording:
         return self.spans[word - 1][1], self.spans[word][0]
 
     def span_of(self, start: int, end: int) -> Span:
-        """The span of words `start` to `end`. With no words, the empty span before word `start`."""
-        first = self.spans[start][0]
-        return first, self.spans[end - 1][1] if start < end else first
+        """The span of words `start` to `end`. With no words, the empty span after the word before."""
+        if start < end:
+            return self.spans[start][0], self.spans[end - 1][1]
+        return self.spans[start - 1][1], self.spans[start - 1][1]
 
     def first_token(self, word: int) -> int:
         """The index of the token that writes the word's first character."""
@@ -99,9 +101,9 @@ def _differences(own: Wording, other: Wording) -> Iterator[Difference]:
 
 def _shared_stretches(a: Sequence[str], b: Sequence[str]) -> list[tuple[int, int, int]]:
     """Each stretch's start in both, and its length. Beams mostly share their ends, which need no search."""
-    head = min(_shared(a, b), len(a) - 1, len(b) - 1)
     if a == b:
         return [(0, 0, len(a))]
+    head = _shared(a, b)
     tail = _shared(a[head:][::-1], b[head:][::-1])
     blocks = SequenceMatcher(None, a[head:-tail], b[head:-tail], autojunk=False).get_matching_blocks()
     middle = [(head + i, head + j, length) for i, j, length in blocks if length]
@@ -124,11 +126,13 @@ def _difference(own: Wording, other: Wording, words: tuple[int, int], spans: tup
     return Difference(
         Place(spans[0], _node_at(own, i + alike)),
         Place(spans[1], _node_at(other, j + alike)),
-        _name_look_alikes(own.text[slice(*spans[0])], other.text[slice(*spans[1])]),
+        _note(own.text[slice(*spans[0])], other.text[slice(*spans[1])]),
     )
 
 
-def _name_look_alikes(ours: str, theirs: str) -> str:
+def _note(ours: str, theirs: str) -> str:
+    if theirs and not ours and not any(each.isalnum() for each in theirs):
+        return "without the space" if theirs.isspace() else f"without “{theirs}”"
     if len(ours) != 1 or len(theirs) != 1 or ours == theirs:
         return ""
     if (ours + theirs).isspace() or any(ours in group and theirs in group for group in _LOOK_ALIKES):

@@ -114,11 +114,11 @@ def _add_mark(line: Line, text: str, mark: _Mark) -> None:
     if start < end:
         own = text[start:end]
         line.add(_spaces_shown(own) if mark.style == "tinted" else own, mark.style, mark.node)
-    elif mark.omitted and len(mark.omitted) <= _LONGEST_STRUCK:
+    elif any(each.isalnum() for each in mark.omitted) and len(mark.omitted) <= _LONGEST_STRUCK:
         if mark.omitted[0].isalnum() and line.text[-1:].strip():
             line.add(" ")
-        line.add(_spaces_shown(mark.omitted), "struck", mark.node)
-        if mark.omitted.strip() and text[start : start + 1].isalnum():
+        line.add(mark.omitted, "struck", mark.node)
+        if text[start : start + 1].isalnum():
             line.add(" ")
     elif mark.style == "tinted":
         line.add("‸", mark.style, mark.node)

@@ -1,14 +1,15 @@
 """The distribution that the token on show was chosen from, before and after the filters."""
 
 import math
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from PySide6.QtCore import QPointF, QRectF, QSizeF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.events import Candidate, Expansion, Node
+from beamscope.engine.events import Candidate, Expansion, Node, Span
 from beamscope.engine.text.spelling import subword_label, word_label
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
@@ -16,6 +17,9 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, text_width, write
 from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.wrapping import Styled, wrapped
+
+_HEADER, _FOOTER, _LOWEST_ROW = 2.2, 1.2, 0.95  # In ems.
 
 
 @dataclass(frozen=True)
@@ -35,7 +39,11 @@ class NextTokenView(Canvas, Panel):
     def __init__(self, inspection: Inspection) -> None:
         super().__init__()
         self._inspection = inspection
-        self.bars: list[TokenBar] = []
+        self.bars: list[TokenBar] = []  # Every recorded candidate, then all others.
+        self.shown: list[TokenBar] = []  # Those that fit.
+        self.word = ""  # That the token belongs to.
+        self.reason = ""  # Why the token was selected, if the user did not choose it.
+        self._token: Span = (0, 0)  # Within the word.
         self.heading = ""
         self._entropy = ""
         self._filters = ""  # Empty if they changed nothing.
@@ -53,38 +61,41 @@ class NextTokenView(Canvas, Panel):
             self.heading = f"{noun} {focus.depth}, " + (
                 f"after “\u2068{before}\u2069”" if before else "at the start"
             )
+            self.word, self._token = _word_of(inspection.branch or Branch(trace, focus.id), focus)
+            self.reason = inspection.focus_reason
             self._entropy = f"entropy {number(expansion.entropy)} nats"
             self._filters = _filters(trace, expansion)
             self.bars = _bars(trace, focus, expansion, inspection.subwords)
         self.rearrange()
-        if (taken := next((row for row, bar in enumerate(self.bars) if bar.taken), None)) is not None:
-            self.scroll_to(QPointF(0, (taken + 2) * self._pitch + self.em * 2.4 - self.area.height()))
 
     def arrange(self) -> QSizeF:
         em = self.em
-        self._pitch = min(max((self.room.height() - em * 2.4) / max(len(self.bars), 1), em * 0.92), em * 2.2)
-        return QSizeF(0, em * 2.4 + len(self.bars) * self._pitch)
+        height = self.room.height() if self.is_exporting else self.maximumViewportSize().height()
+        room = height - em * (_HEADER + _FOOTER)
+        rows = len(self.bars) if self.is_exporting else int(room // (em * _LOWEST_ROW))
+        self.shown = fitted(self.bars, rows) if self.bars else []
+        self._pitch = min(max(room / max(len(self.shown), 1), em * _LOWEST_ROW), em * 2.2)
+        return QSizeF(0, em * (_HEADER + _FOOTER) + len(self.shown) * self._pitch)
 
     def draw(self, painter: QPainter) -> None:
         area, em, colours = self.area.adjusted(6, 0, -6, 0), self.em, self.colours
         font = scaled(self.font(), min(max(self._pitch / em * 0.75, 0.88), 1.25))
         labels = min(
-            text_width(scaled(font, 1, bold=True), [bar.label for bar in self.bars]) + 6, area.width() * 0.4
+            text_width(scaled(font, 1, bold=True), [bar.label for bar in self.shown]) + 6, area.width() * 0.4
         )
-        figures = text_width(font, [self._figure(bar) for bar in self.bars]) + 6
+        figures = text_width(font, [self._figure(bar) for bar in self.shown]) + 6
         longest = max(
-            (math.exp(p) for bar in self.bars for p in (bar.log_prob, bar.filtered) if p is not None),
+            (math.exp(p) for bar in self.shown for p in (bar.log_prob, bar.filtered) if p is not None),
             default=1.0,
         )
         scale = max(area.width() - labels - figures - 4, 10) / longest
         model_fill = colours.tint(colours.muted, 0.5) if self._filters else colours.tint(colours.accent, 0.55)
-        for index, bar in enumerate(self.bars):
-            row = QRectF(
-                area.left(), em * 1.2 + index * self._pitch - self.offset.y(), area.width(), self._pitch
-            )
+        for index, bar in enumerate(self.shown):
+            top = em * _HEADER + index * self._pitch - self.offset.y()
+            row = QRectF(area.left(), top, area.width(), self._pitch)
             if bar.taken:
                 painter.fillRect(row.adjusted(-4, 0, 4, 0), colours.tint(colours.selected, 0.13))
-            ink = colours.muted if bar.removed_by or bar is self.bars[-1] else colours.text
+            ink = colours.muted if bar.removed_by or bar is self.shown[-1] else colours.text
             face = scaled(font, 1, bold=bar.taken)
             face.setStrikeOut(bool(bar.removed_by))
             painter.setFont(face)
@@ -108,7 +119,7 @@ class NextTokenView(Canvas, Panel):
     def describe(self, point: QPointF) -> str:
         bar = self._bar_at(point)
         if bar is None:
-            return ""
+            return tooltip(self.word, self.reason, self.heading, self._entropy)
         after = (
             ""
             if bar.filtered is None or not self._filters
@@ -136,16 +147,32 @@ class NextTokenView(Canvas, Panel):
 
     def _draw_frame(self, painter: QPainter, area: QRectF, model_fill: QColor) -> None:
         em, colours = self.em, self.colours
-        header = QRectF(area.left(), 0, area.width(), em * 1.2)
-        footer = QRectF(area.left(), area.bottom() - em * 1.2, area.width(), em * 1.2)
+        header = QRectF(area.left(), 0, area.width(), em * _HEADER)
+        footer = QRectF(area.left(), area.bottom() - em * _FOOTER, area.width(), em * _FOOTER)
         for strip in (header, footer):
             painter.fillRect(strip.adjusted(-6, 0, 6, 0), QColor(colours.surface))
+        self._draw_word(painter, QRectF(area.left(), 0, area.width(), em * 1.15))
         painter.setFont(scaled(self.font(), 0.9))
-        write(painter, header, self.heading, colours.muted, LEFT)
+        write(painter, header.adjusted(0, em * 1.1, 0, -em * 0.1), self.heading, colours.muted, LEFT)
         key = [(model_fill, NO_PEN, "model" if self._filters else f"probability; {self._entropy}")]
         if self._filters:
             key.append((QColor(colours.accent), NO_PEN, f"after {self._filters}"))
         self.draw_key(painter, footer, key)
+
+    def _draw_word(self, painter: QPainter, line: QRectF) -> None:
+        """The reason, then the word with its token marked. The word is the last to be cut short."""
+        font, small = scaled(self.font(), 1, bold=True), scaled(self.font(), 0.9)
+        word = QFontMetricsF(font).elidedText(self.word, Qt.TextElideMode.ElideRight, line.width())
+        start, end = (min(edge, len(word)) for edge in self._token)
+        styles: list[Styled] = [((start, end), "tinted")]
+        lead = f"{self.reason or 'In the word'}: " if self.reason or end - start < len(word) else ""
+        width = min(text_width(small, [lead]), max(line.width() - text_width(font, [word]), 0))
+        painter.setFont(small)
+        write(painter, QRectF(line.left(), line.top(), width, line.height()), lead, self.colours.muted, LEFT)
+        layout = wrapped(word, font, 1e4, styles=styles)
+        top = line.center().y() - layout.boundingRect().height() / 2
+        painter.setPen(QColor(self.colours.text))
+        layout.draw(painter, QPointF(line.left() + width, top))
 
     def _figure(self, bar: TokenBar) -> str:
         if not self._filters or bar.filtered is None:
@@ -153,8 +180,8 @@ class NextTokenView(Canvas, Panel):
         return f"{percent(bar.log_prob)} → {percent(bar.filtered)}"
 
     def _bar_at(self, point: QPointF) -> TokenBar | None:
-        row = (point.y() + self.offset.y() - self.em * 1.2) // self._pitch
-        return self.bars[int(row)] if 0 <= row < len(self.bars) else None
+        row = (point.y() + self.offset.y() - self.em * _HEADER) // self._pitch
+        return self.shown[int(row)] if 0 <= row < len(self.shown) else None
 
 
 def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> list[TokenBar]:
@@ -178,6 +205,35 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
     if not (decoding.beams or decoding.budget):  # Beam and exact search do not normalise after their filters.
         rest = _log(1 - sum(math.exp(candidate.filtered_log_prob) for candidate in expansion.candidates))
     return [*map(bar, expansion.candidates), TokenBar("all others", _log(expansion.remaining_mass), rest)]
+
+
+def fitted(bars: Sequence[TokenBar], rows: int) -> list[TokenBar]:
+    """The chosen bar and the first others that fit. The last bar, "all others", takes on the rest."""
+    *candidates, rest = bars
+    by_need = sorted(range(len(candidates)), key=lambda index: not candidates[index].taken)
+    kept = by_need[: max(rows - 1, 1)]
+    folded = [bar for index, bar in enumerate(candidates) if index not in kept]
+    if folded:
+        filtered = None if rest.filtered is None else _log_sum(bar.filtered for bar in (rest, *folded))
+        rest = replace(rest, log_prob=_log_sum(bar.log_prob for bar in (rest, *folded)), filtered=filtered)
+    return [*(candidates[index] for index in sorted(kept)), rest]
+
+
+def _word_of(branch: Branch, focus: Node) -> tuple[str, Span]:
+    """The word that a token belongs to, and the token's span within it."""
+    index = focus.depth - 1
+    unit = next(unit for unit in branch.units(subwords=False) if index in unit.tokens)
+    span = branch.spelling.spans[index]
+    if unit.span is None or span is None:
+        return unit.label, (0, len(unit.label))
+    start, end = (min(max(edge - unit.span[0], 0), len(unit.label)) for edge in span)
+    if start == end == 0:  # The token is only the space before the word.
+        return f"␣{unit.label}", (0, 1)
+    return unit.label, (start, end)
+
+
+def _log_sum(log_probs: Iterable[float | None]) -> float:
+    return _log(sum(math.exp(each) for each in log_probs if each is not None))
 
 
 def _log(mass: float) -> float:
