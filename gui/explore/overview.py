@@ -130,7 +130,9 @@ class Overview(Canvas):
         count = max(int((line.width() - more) // (em * _SHORTEST_REASON)), 1)
         first = (self._place_of_current() or 0) // count * count
         shown = self.concerns[first : first + count]
-        widths = [text_width(font, [_named(each)]) + em * (2.1 if each.kind == "flag" else 1) for each in shown]
+        widths = [
+            text_width(font, [_named(each)]) + em * (2.1 if each.kind == "flag" else 1) for each in shown
+        ]
         room = line.width() - (more if len(shown) < len(self.concerns) else 0) - em * 0.3 * len(shown)
         for done, place in enumerate(sorted(range(len(shown)), key=widths.__getitem__)):
             widths[place] = max(min(widths[place], room / (len(shown) - done)), 0)

@@ -34,6 +34,7 @@ class JoinedTranslation:
         self._results: dict[int, _Result] = {}  # By the id of a finished trace.
         self.text = ""
         self.shown: list[ScoredText] = []
+        self.results: list[ScoredText | None] = []  # Wherever playback stands. None while pending.
         self.starts: list[int] = []
         self.flags: list[tuple[Flag, ...]] = []
         self.is_complete = False
@@ -47,6 +48,7 @@ class JoinedTranslation:
         session, traces = self._session, self.traces
         self._results = {key: self._results[key] for key in map(id, traces) if key in self._results}
         self.shown = list(map(self._finished, traces))
+        self.results = [None if each is _PENDING else each for each in self.shown]
         self.is_complete = bool(traces) and all(each is not _PENDING for each in self.shown)
         self.flags = [
             self._undismissed(sentence.segment.text, (*self._earlier_flags(sentence), *each.flags))

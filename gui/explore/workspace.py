@@ -12,6 +12,7 @@ from beamscope.engine.trace import TraceEntry, read_entries
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.editor_fit import EditorFit
+from beamscope.gui.explore.overview import Overview
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
 from beamscope.gui.explore.source_pane import SourcePane
@@ -62,6 +63,8 @@ class Explore(QMainWindow):
         self._managed_role = Role.TRANSLATION
         self.steering = SteerBar(self, self.translation, session, inspection)
         self.toolbar.add_switches(self.steering.toggle, self.inspect)
+        self.overview = Overview()
+        self.overview.chosen.connect(self._inspect_sentence)
         self.setCentralWidget(self._make_editors())
         self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
         self.layout_watch = LayoutWatch(self, self.panels)
@@ -217,8 +220,13 @@ class Explore(QMainWindow):
         column.addWidget(self.problem)
         column.addWidget(self.notice)
         column.addWidget(panes, 1)
+        column.addWidget(self.overview)
         column.addWidget(self.steering)
         return editors
+
+    def _inspect_sentence(self, index: int) -> None:
+        if index < len(self.session.sentences):  # The overview may not have caught up with a shorter text.
+            self.session.inspect(index)
 
     def _translate(self) -> None:
         editor = self.source.editor
@@ -290,5 +298,7 @@ class Explore(QMainWindow):
             pane.marks_selection = self.inspect.isChecked() or self.inspection.has_chosen_token
             pane.refresh()
         self.editor_fit.outputs_refreshed()
+        passage = self.translation.passage
+        self.overview.display(passage.results, passage.flags, self.session.index)
         if not self.source.is_current and not self.as_you_type.isChecked() and self.session.sentences:
             self.translation.remark.setText("Out of date: press Translate")

@@ -160,6 +160,7 @@ class HypothesesTable(QTableView):
         self.context: int | None = None
         self.rows = HypothesesModel()
         self.setModel(self.rows)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setItemDelegate(_Delegate(self))
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setMouseTracking(True)
@@ -172,6 +173,7 @@ class HypothesesTable(QTableView):
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setMinimumSectionSize(16)
+        header.setStretchLastSection(True)
         header.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         for place, column in enumerate(_ORDER):
             header.moveSection(header.visualIndex(column), place)
@@ -228,7 +230,9 @@ class HypothesesTable(QTableView):
         for row in range(model.rowCount()):
             line = model.lines.line(row, None)
             cells = [Cell(model.cell(row, column), model.ink(row, column), right=True) for column in _ORDER]
-            cells[TEXT] = Cell(line.text, model.ink(row, TEXT), styles=line.styles, backwards=model.is_backwards)
+            cells[TEXT] = Cell(
+                line.text, model.ink(row, TEXT), styles=line.styles, backwards=model.is_backwards
+            )
             rows.append(cells)
         grid.message = self._message
         grid.display(rows, wide=[TEXT], key=f"{_KEY} log p is in nats, and Len in tokens.")
@@ -274,6 +278,7 @@ class HypothesesTable(QTableView):
         widths = [round(metrics.horizontalAdvance(sample) * 0.92) + 11 for sample in _SAMPLES]
         others = sum(widths[column] for column in _ORDER if column != TEXT and column not in hidden)
         widths[TEXT] = max(room - 10 - others, metrics.height() * 4)
+        self.horizontalHeader().setFixedHeight(metrics.height() + 4)
         for column, width in enumerate(widths):
             self.setColumnHidden(column, column in hidden)
             self.setColumnWidth(column, width)

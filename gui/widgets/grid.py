@@ -136,7 +136,13 @@ class Grid(Canvas):
     def _lay_out(self, cell: Cell, width: float) -> QTextLayout:
         text, marks = with_carets(cell.text, cell.changes)
         return wrapped(
-            text, self._font(cell), width - self.em, marks, styles=cell.styles, backwards=cell.backwards, right=cell.right
+            text,
+            self._font(cell),
+            width - self.em,
+            marks,
+            styles=cell.styles,
+            backwards=cell.backwards,
+            right=cell.right,
         )
 
     def _box(self, index: int) -> QRectF:
