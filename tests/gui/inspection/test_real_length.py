@@ -83,7 +83,7 @@ def test_the_selected_row_scrolls_into_view(show, trace):
 
 
 def test_next_token_keeps_the_chosen_and_all_of_the_probability(show, t5):
-    trace = t5.translate("The lighthouse keeper is late.", target="de", decoding=Decoding("top-k", seed=2))
+    trace = t5.translate("The lighthouse keeper is late.", target="de", decoding=Decoding(strategy="top-k", seed=2))
     view, inspection = show(NextTokenView, trace, 255, 130)
     for node in inspection.branch.nodes:
         inspection.choose_token(node.id)
