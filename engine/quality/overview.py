@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from beamscope.engine.events import Flag, Span, Word
+from beamscope.engine.events import Flag, Word
 from beamscope.engine.quality.risk_scale import SEGMENT_LEVELS
 
 _RISKY = SEGMENT_LEVELS[1]
@@ -24,7 +24,6 @@ class Concern:
     index: int  # Of the sentence.
     kind: Literal["flag", "high risk", "highest risk"]
     reason: str
-    span: Span | None = None  # Of the most doubtful word, where that is the reason.
 
 
 def concerns(sentences: Sequence[SentenceReview | None]) -> list[Concern]:
@@ -52,9 +51,9 @@ def _flagged(index: int, flags: Sequence[Flag]) -> Concern:
 
 
 def _doubted(index: int, sentence: SentenceReview, kind: Literal["high risk", "highest risk"]) -> Concern:
-    """Only the model's own words can be in doubt, and a word says more than a punctuation mark."""
+    """Names the least probable of the words that the model chose, which is the one that Explore selects."""
     own = [word for word in sentence.words if word.origin == "model"]
     if not own:
         return Concern(index, kind, kind.capitalize())
-    word = max(own, key=lambda word: (any(each.isalnum() for each in word.text), word.risk))
-    return Concern(index, kind, f"Least sure of “\u2068{word.text}\u2069”", word.span)
+    word = min(own, key=lambda word: word.log_prob)
+    return Concern(index, kind, f"Least sure of “\u2068{word.text}\u2069”")

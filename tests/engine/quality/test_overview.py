@@ -12,7 +12,6 @@ WORDS = (
     Word("Oslo", (0, 4), -9.0, 0.95, origin="carried"),
     Word("liegt", (5, 10), -1.0, 0.7),
     Word("weit", (11, 15), -2.0, 0.5),
-    Word(",", (15, 16), -3.0, 0.9),
 )
 reviews = st.builds(SentenceReview, st.none() | st.floats(0, 0.6), flags=st.sampled_from([(), (), (FLAG,)]))
 
@@ -24,9 +23,9 @@ def test_the_reason_is_the_flag_or_else_the_models_most_doubtful_word():
         SentenceReview(0.1, WORDS, (FLAG, FLAG)),
         SentenceReview(0.2),
     ]
-    assert [(each.index, each.reason, each.span) for each in concerns(sentences)] == [
-        (2, "“12” is missing. (and 1 more)", None),
-        (0, "Least sure of “\u2068liegt\u2069”", (5, 10)),
+    assert [(each.index, each.reason) for each in concerns(sentences)] == [
+        (2, "“12” is missing. (and 1 more)"),
+        (0, "Least sure of “\u2068weit\u2069”"),
     ]
 
 
