@@ -278,7 +278,7 @@ class HypothesesTable(QTableView):
         widths = [round(metrics.horizontalAdvance(sample) * 0.92) + 11 for sample in _SAMPLES]
         others = sum(widths[column] for column in _ORDER if column != TEXT and column not in hidden)
         widths[TEXT] = max(room - 10 - others, metrics.height() * 4)
-        self.horizontalHeader().setFixedHeight(metrics.height() + 4)
+        self.horizontalHeader().setFixedHeight(metrics.height() + 7)
         for column, width in enumerate(widths):
             self.setColumnHidden(column, column in hidden)
             self.setColumnWidth(column, width)

@@ -121,7 +121,7 @@ def _add_mark(line: Line, text: str, mark: _Mark) -> None:
         if text[start : start + 1].isalnum():
             line.add(" ")
     elif mark.style == "tinted":
-        line.add("‸", mark.style, mark.node)
+        line.add("\u00a0‸\u00a0", mark.style, mark.node)  # Padded, or it passes for a comma.
 
 
 def _spaces_shown(text: str) -> str:

@@ -48,6 +48,7 @@ class NextTokenView(Canvas, Panel):
         self._entropy = ""
         self._filters = ""  # Empty if they changed nothing.
         self._pitch = 1.0
+        self._footer = 0.0  # The height of the key. A small panel has one only to tell two bars apart.
 
     def refresh(self) -> None:
         inspection = self._inspection
@@ -71,11 +72,13 @@ class NextTokenView(Canvas, Panel):
     def arrange(self) -> QSizeF:
         em = self.em
         height = self.room.height() if self.is_exporting else self.maximumViewportSize().height()
-        room = height - em * (_HEADER + _FOOTER)
+        is_roomy = height >= em * (_HEADER + _FOOTER + len(self.bars) * _LOWEST_ROW)
+        self._footer = em * _FOOTER if self._filters or is_roomy or self.is_exporting else 0.0
+        room = height - em * _HEADER - self._footer
         rows = len(self.bars) if self.is_exporting else int(room // (em * _LOWEST_ROW))
         self.shown = fitted(self.bars, rows) if self.bars else []
         self._pitch = min(max(room / max(len(self.shown), 1), em * _LOWEST_ROW), em * 2.2)
-        return QSizeF(0, em * (_HEADER + _FOOTER) + len(self.shown) * self._pitch)
+        return QSizeF(0, em * _HEADER + self._footer + len(self.shown) * self._pitch)
 
     def draw(self, painter: QPainter) -> None:
         area, em, colours = self.area.adjusted(6, 0, -6, 0), self.em, self.colours
@@ -105,6 +108,8 @@ class NextTokenView(Canvas, Panel):
             series = [(bar.log_prob, model_fill)]
             if self._filters:
                 series.append((-math.inf if bar.filtered is None else bar.filtered, QColor(colours.accent)))
+            elif bar is self.shown[-1]:  # Grey, so that it does not pass for the likeliest candidate.
+                series = [(bar.log_prob, colours.tint(colours.muted, 0.3))]
             height = row.height() * 0.72 / len(series)
             for level, (log_prob, fill) in enumerate(series):
                 length = max(math.exp(log_prob) * scale, float(log_prob > -math.inf))
@@ -148,7 +153,7 @@ class NextTokenView(Canvas, Panel):
     def _draw_frame(self, painter: QPainter, area: QRectF, model_fill: QColor) -> None:
         em, colours = self.em, self.colours
         header = QRectF(area.left(), 0, area.width(), em * _HEADER)
-        footer = QRectF(area.left(), area.bottom() - em * _FOOTER, area.width(), em * _FOOTER)
+        footer = QRectF(area.left(), area.bottom() - self._footer, area.width(), self._footer)
         for strip in (header, footer):
             painter.fillRect(strip.adjusted(-6, 0, 6, 0), QColor(colours.surface))
         self._draw_word(painter, QRectF(area.left(), 0, area.width(), em * 1.15))
@@ -157,7 +162,8 @@ class NextTokenView(Canvas, Panel):
         key = [(model_fill, NO_PEN, "model" if self._filters else f"probability; {self._entropy}")]
         if self._filters:
             key.append((QColor(colours.accent), NO_PEN, f"after {self._filters}"))
-        self.draw_key(painter, footer, key)
+        if self._footer:
+            self.draw_key(painter, footer, key)
 
     def _draw_word(self, painter: QPainter, line: QRectF) -> None:
         """The reason, then the word with its token marked. The word is the last to be cut short."""
