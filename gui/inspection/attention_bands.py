@@ -17,7 +17,7 @@ _MARGIN = 4  # Pixels at either side.
 _PADDING = 0.36  # Around a word.
 _ECHO = 1.1  # For the arrow before a repeated word.
 _BETWEEN_BANDS = 0.2
-_LEAST_GAP, _MOST_GAP = 0.7, 6.0  # Between a band's rows.
+_LEAST_GAP, _MOST_GAP = 0.6, 6.0  # Between a band's rows.
 _LEAST_FAN = 2.0  # The least gap for lines that cannot be upright.
 
 _MOST_STRETCH = 1.35

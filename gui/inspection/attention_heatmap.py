@@ -42,7 +42,9 @@ class AttentionHeatmap(AttentionCanvas):
         top = self._labels.height + 2
         height = min(max((room.height() - top - em * 1.2) / rows, em * 0.85), em * 3) * self.zoom
         self._corner, self._cell = QPointF(left, top), QSizeF(width, height)
-        return QSizeF(left + columns * width + em * 1.5, top + rows * height + em * 1.2)
+        overhang = top * 0.7 if self.is_exporting and not self._labels.level else 0  # Of a slanted label.
+        right = max(em * 1.5, overhang)
+        return QSizeF(left + columns * width + right, top + rows * height + em * 1.2)
 
     def draw(self, painter: QPainter) -> None:
         attention, colours, cell = self.map, self.colours, self._cell

@@ -14,7 +14,7 @@ from beamscope.gui.inspection.inspection import Inspection, Side
 from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.widgets.canvas import NO_PEN, pen, write
 from beamscope.gui.widgets.text import scaled, tooltip
-from beamscope.gui.widgets.word_rows import joining
+from beamscope.gui.widgets.word_rows import joining, set_direction
 
 _MOST_LINES = 140  # Of raw attention, on screen at once.
 _FAINTEST_HOVERED = 0.02  # Of the ceiling.
@@ -48,7 +48,7 @@ class AttentionLinks(AttentionCanvas):
         painter.translate(-self.offset)
         for band in self.placed.bands[1::2]:
             stripe = QRectF(0, band.top(), self.area.width() + self.offset.x(), band.height())
-            painter.fillRect(stripe, self.colours.tint(self.colours.muted, 0.08))
+            painter.fillRect(stripe, self.colours.tint(self.colours.muted, 0.1))
         self._draw_lines(painter, self.map)
         painter.setFont(self._font)
         self._draw_words(painter, self.map)
@@ -150,7 +150,7 @@ class AttentionLinks(AttentionCanvas):
         elif is_link:
             opacity, width = 0.25 + 0.5 * strength, 0.7 + 0.7 * strength
         else:
-            opacity, width = strength, 0.6 + 1.8 * strength
+            opacity, width = strength, 0.7 + 1.7 * strength**2  # Qt draws up to a pixel's width far faster.
         colour.setAlphaF(opacity)
         return pen(colour, width * max(QFontMetricsF(self._font).height() / 18, 1))
 
@@ -182,6 +182,7 @@ class AttentionLinks(AttentionCanvas):
             (attention.columns, placed.top, columns_side, np.asarray(placed.moved.any(0)), partners),
             (attention.rows, placed.bottom, rows_side, np.asarray(placed.moved.any(1)), [focused]),
         ):
+            set_direction(painter, backwards=self._is_backwards(side))
             for index, (unit, box) in enumerate(zip(units, boxes, strict=True)):
                 ink = colours.alert if moved[index] else colours.text if unit.span else colours.muted
                 painter.setPen(
@@ -190,6 +191,7 @@ class AttentionLinks(AttentionCanvas):
                 self._draw_word(
                     painter, unit.label, box, ink, self.is_highlighted(unit, side), index in chosen
                 )
+        set_direction(painter, backwards=self._is_backwards(columns_side))
         for (band, column), box in placed.echoes.items():
             unit, arrow = attention.columns[column], "↑" if placed.top_band[column] < band else "↓"
             painter.setPen(pen(colours.muted, 1, Qt.PenStyle.DotLine))

@@ -15,7 +15,7 @@ from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import NO_PEN, Canvas, pen, write
 from beamscope.gui.widgets.text import number, scaled, tooltip
-from beamscope.gui.widgets.word_rows import flow, row_height
+from beamscope.gui.widgets.word_rows import flow, row_height, set_direction
 
 _MARGIN = 4  # Pixels at either side.
 _FIGURE = 0.8  # The size of a percentage, relative to a word's.
@@ -75,8 +75,7 @@ class ConfidenceView(Canvas, Panel):
         is_roomy = math.ceil(1.3 * expected / room.width()) * self.em * 1.3 * 4 <= room.height()
         size = (1.3 if is_roomy else 1.0) * self.zoom
         widths = self._measure(size)
-        backwards = trace is not None and languages.is_right_to_left(trace.started.target_language)
-        places = flow(widths, room.width(), backwards=backwards)
+        places = flow(widths, room.width(), backwards=self._is_backwards)
         rows = places[-1][0] + 1 if places else 0
         planned = rows if self._inspection.is_final else max(rows, math.ceil(expected * size / room.width()))
         least = self._line * (3.4 if self.is_exporting else _LEAST_PITCH)
@@ -135,6 +134,11 @@ class ConfidenceView(Canvas, Panel):
         self._reveal_focus()
 
     @property
+    def _is_backwards(self) -> bool:
+        trace = self._inspection.trace
+        return trace is not None and languages.is_right_to_left(trace.started.target_language)
+
+    @property
     def _bar_colour(self) -> QColor:
         colour = QColor(self.colours.muted)
         colour.setAlphaF(0.2)
@@ -175,7 +179,9 @@ class ConfidenceView(Canvas, Panel):
             painter.fillRect(label, QColor(colours.accent))
         painter.setFont(self._font)
         ink = colours.text if bar.unit.span else colours.muted
+        set_direction(painter, backwards=self._is_backwards)
         write(painter, label, bar.unit.label, colours.on_accent if lit else ink)
+        set_direction(painter, backwards=False)
         if is_chosen:
             painter.setPen(pen(colours.selected, max(line / 10, 1.5)))
             painter.setBrush(Qt.BrushStyle.NoBrush)

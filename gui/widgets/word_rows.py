@@ -3,13 +3,20 @@
 import math
 from collections.abc import Sequence
 
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QPainterPath
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QFont, QFontInfo, QFontMetricsF, QPainter, QPainterPath
 
 
 def row_height(font: QFont) -> float:
     """Enough for the letters. Some faces' own line spacing is a fifth more."""
     return min(QFontMetricsF(font).height(), 1.2 * QFontInfo(font).pixelSize())
+
+
+def set_direction(painter: QPainter, *, backwards: bool) -> None:
+    """So that a lone bracket, or a mark at a word's end, is written as in its sentence."""
+    painter.setLayoutDirection(
+        Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight
+    )
 
 
 def spread(
