@@ -23,7 +23,7 @@ from beamscope.engine import Decoding
 from beamscope.gui.shell.app import start
 from beamscope.gui.shell.window import Window
 
-# The command's own path to the window, ended at the first paint of the search tree.
+# The command's own path to the window, ended at the first paint of the search.
 _FIRST_PAINT = """
 import os, time
 from beamscope.cli.main import main
@@ -128,6 +128,11 @@ def main() -> None:
         print(f"Memory of all processes: peak {max(memory):.0f} MB; means of each 50: {quarters} MB")
         window.explore.change(decoding=Decoding(beams=12, min_length=60))
         report_gaps("at width 12 and 60 steps", translate(window, lines[1]))
+        long = [line for line in lines if 25 <= len(line.split()) <= 45][:20]
+        for width in (4, 12):
+            window.explore.change(decoding=Decoding(beams=width, max_length=200))  # So that none is cached.
+            gaps = [gap for line in long for gap in translate(window, line)]
+            report_gaps(f"over {len(long)} sentences of 25 to 45 words at width {width}", gaps)
         stops = [stop_latency(window, line) for line in lines[:10]]
         print(f"Stop: median {statistics.median(stops):.0f} ms, worst {max(stops):.0f} ms")
         window.close()

@@ -56,7 +56,8 @@ class RaceView(Canvas, Panel):
 
     def arrange(self) -> QSizeF:
         em, room = self.em, self.room
-        self._plot = QRectF(em * 3.2, em * 1.35, room.width() - em * 3.6, max(room.height() - em * 3.0, em))
+        height = room.height() if self.is_exporting else self.area.height()
+        self._plot = QRectF(em * 3.2, em * 1.35, room.width() - em * 3.6, max(height - em * 3.5, em))
         self._points = {ROOT: self._plot.topLeft()}
         if race := self.race:
             self._points |= {node.id: self._point(node.depth, race.behind(node)) for node in race.nodes}

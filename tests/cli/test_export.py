@@ -8,12 +8,15 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
-from PySide6.QtGui import QImage
+from PySide6.QtGui import QFontInfo, QImage
+from PySide6.QtWidgets import QApplication
 
 from beamscope.engine import Trace
 from beamscope.engine.trace import TraceEntry, write_entries
+from tests.engine.analysis.test_folding import NEWS
 
 EXAMPLE = resources.files("beamscope.resources") / "example.beamtrace"
+A4_TEXT_WIDTH = 482  # 17 cm, in points.
 VIEWS = ["tree", "probabilities", "alignment", "alignment --drawing heatmap", "alignment --drawing heads"]
 
 
@@ -42,7 +45,7 @@ def blocks(path):
 @pytest.mark.skipif(
     not (shutil.which("rsvg-convert") and shutil.which("pdftoppm")), reason="needs librsvg and poppler"
 )
-@pytest.mark.parametrize("view", [*VIEWS, "hypotheses"])
+@pytest.mark.parametrize("view", [*VIEWS, "hypotheses", "race"])
 def test_other_programs_draw_what_qt_draws(export, view, tmp_path):
     svg, pdf, png = (export(view, f"figure.{suffix}") for suffix in ("svg", "pdf", "png"))
     subprocess.run(["rsvg-convert", "--zoom", "2", svg, "-o", tmp_path / "svg.png"], check=True)
@@ -54,19 +57,28 @@ def test_other_programs_draw_what_qt_draws(export, view, tmp_path):
 
 
 def test_the_tree_has_every_node_its_legend_and_the_signature(export):
-    trace, written = Trace.load(EXAMPLE), texts(export("tree"))
+    trace, written = Trace.load(EXAMPLE), texts(export("tree --detail tokens"))
     nodes = [node for step in trace.steps for node in step.nodes]
     margins = [f"by {node.margin:.2f}" for node in nodes if node.fate == "pruned" and not node.reason]
     assert sorted(text for text in written if text.startswith("by ")) == sorted(margins)
     assert {"winner", "finished", "on show"} <= set(written)
     for part in (trace.signature.model, trace.signature.revision[:12], "width 4", trace.best.text):
         assert part in "".join(written)
-    assert not any(text.startswith("by ") for text in texts(export("tree --no-pruned")))
+    assert not any(text.startswith("by ") for text in texts(export("tree --detail tokens --no-pruned")))
+
+
+def test_the_map_of_a_long_sentence_is_legible_at_a_pages_width(export, t5, tmp_path):
+    trace = t5.translate(NEWS, target="de")
+    trace.save(tmp_path / "news.beamtrace")
+    written = texts(export("tree", trace=tmp_path / "news.beamtrace"))
+    assert {"runner-up", "Closest call", *(word.text for word in trace.review.words)} <= set(written)
+    image = QImage(str(export("tree --scale 1", "map.png", tmp_path / "news.beamtrace")))
+    assert QFontInfo(QApplication.font()).pixelSize() / image.width() * A4_TEXT_WIDTH >= 7.5  # Points.
 
 
 def test_options_choose_what_is_shown(export):
     trace = Trace.load(EXAMPLE)
-    assert f"Search tree, after step 3 of {len(trace.steps)}" in texts(export("tree --step 3"))
+    assert f"Search, after step 3 of {len(trace.steps)}" in texts(export("tree --step 3"))
     assert trace.hypotheses[2].text in "".join(texts(export("confidence --hypothesis 3")))
     first = f"{np.exp(trace.best.tokens[0].log_prob):.0%}"
     assert {"Step 1, at the start", first} <= set(texts(export("next-token --token 1")))
