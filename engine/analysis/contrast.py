@@ -13,6 +13,8 @@ from beamscope.engine.text.spelling import subword_label
 
 _LOOK_ALIKES = ("'’‘‚`´ʼ′", '"“”„″', "-‐‑‒–—−")
 
+_PLAIN_NAMES = {"'": "straight apostrophe", "’": "curly apostrophe", '"': "straight quotation mark"}
+
 
 @dataclass(frozen=True)
 class Place:
@@ -136,8 +138,12 @@ def _note(ours: str, theirs: str) -> str:
     if len(ours) != 1 or len(theirs) != 1 or ours == theirs:
         return ""
     if (ours + theirs).isspace() or any(ours in group and theirs in group for group in _LOOK_ALIKES):
-        return ", not ".join(unicodedata.name(each, f"U+{ord(each):04X}").lower() for each in (ours, theirs))
+        return ", not ".join(map(_name, (ours, theirs)))
     return ""
+
+
+def _name(character: str) -> str:
+    return _PLAIN_NAMES.get(character) or unicodedata.name(character, f"U+{ord(character):04X}").lower()
 
 
 def _node_at(wording: Wording, index: int) -> int:

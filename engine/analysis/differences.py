@@ -6,7 +6,8 @@ import regex
 
 from beamscope.engine.events import Span
 
-WORD = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]\p{M}*|\w+|\S")
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"  # Compared by character.
+WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[^\W{UNSPACED}]+|\S")
 
 
 def differences(text: str, reference: str) -> list[Span]:

@@ -7,11 +7,11 @@ from typing import Literal
 
 import regex
 
+from beamscope.engine.analysis.differences import UNSPACED
 from beamscope.engine.events import Span
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 # A word with its punctuation. In a script without spaces, three characters count as one.
-_CHUNK = regex.compile(rf"(?:[{_UNSPACED}]\p{{M}}*){{1,3}}|[^\s{_UNSPACED}]+")
+_CHUNK = regex.compile(rf"(?:[{UNSPACED}]\p{{M}}*){{1,3}}|[^\s{UNSPACED}]+")
 _SHORTEST_ELIDED = 8  # Characters. Anything shorter takes little more room than its ellipsis.
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QColor, QFont, QPainter
 from PySide6.QtWidgets import QSizePolicy
 
 from beamscope.engine.events import Flag
@@ -15,7 +15,7 @@ from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.theme import icon
 
 _STRIP_SHARE = 0.42  # Of the width, at most.
-_SHORTEST_REASON = 13  # In ems. A reason is cut to no less, to make room for the next.
+_SHORTEST_REASON = 16  # In ems. A reason is cut to no less, to make room for the next.
 _KEYS = "Left and Right go through the sentences, Up and Down through those that deserve a look."
 
 
@@ -144,22 +144,32 @@ class Overview(Canvas):
         """Each cell says as much as its width allows. Where many share a pixel, the worst is on top."""
         colours, width = self.colours, self.cell(0).width()
         gap = min(width * 0.15, 3.0) if width > 3 else 0.0
-        count, font = len(self._results), painter.font()
+        count, labels = len(self._results), self._fitting_labels(painter.font(), width - gap - 2)
+        if width < self.em * 0.6:  # Under the sentences that are pending.
+            painter.setPen(pen(colours.border))
+            painter.drawRect(self._strip)
         worst = [each.index for each in reversed(self.concerns)]
         for index in (*sorted(set(range(count)) - set(worst)), *worst):
             box = self.cell(index).adjusted(0, 0, -gap, 0)
             if width < self.em * 0.6:
                 box.setWidth(max(box.width(), 1.5))
-                painter.fillRect(box, self._fill(index))
+                if self._results[index]:
+                    painter.fillRect(box, self._fill(index))
                 continue
             is_pending = self._results[index] is None
             painter.setPen(pen(colours.border) if is_pending else NO_PEN)
             painter.setBrush(self._fill(index))
             painter.drawRoundedRect(box, 3, 3)
-            labels = (self._label(index), str(index + 1))
-            label = next((each for each in labels if text_width(font, [each]) <= box.width() - 2), "")
-            write(painter, box, label, colours.muted if is_pending else colours.text)
+            write(painter, box, labels[index], colours.muted if is_pending else colours.text)
         self._outline(painter, self.cell(self.current).adjusted(-0.5, -0.5, 0.5 - gap, 0.5))
+
+    def _fitting_labels(self, font: QFont, width: float) -> list[str]:
+        """Numbers with risks, or numbers, or nothing: the same for all cells."""
+        indices = range(len(self._results))
+        if text_width(font, [str(len(indices))]) > width:
+            return [""] * len(indices)
+        full = list(map(self._label, indices))
+        return full if text_width(font, full) <= width else [str(index + 1) for index in indices]
 
     def _draw_concern(self, painter: QPainter, box: QRectF, concern: Concern) -> None:
         colours, em = self.colours, self.em

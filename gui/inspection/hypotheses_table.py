@@ -267,7 +267,6 @@ class HypothesesTable(QTableView):
         self._size_columns()
         self._layouts = {}
         self._choose_context()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 2 * _INSET.y())
         self._size_visible_rows()
 
     def _size_columns(self) -> None:

@@ -171,7 +171,7 @@ class NextTokenView(Canvas, Panel):
         word = QFontMetricsF(font).elidedText(self.word, Qt.TextElideMode.ElideRight, line.width())
         start, end = (min(edge, len(word)) for edge in self._token)
         styles: list[Styled] = [((start, end), "tinted")]
-        lead = f"{self.reason or 'In the word'}: " if self.reason or end - start < len(word) else ""
+        lead = (self.reason or ("In the word" if end - start < len(word) else "Selected")) + ": "
         width = min(text_width(small, [lead]), max(line.width() - text_width(font, [word]), 0))
         painter.setFont(small)
         write(painter, QRectF(line.left(), line.top(), width, line.height()), lead, self.colours.muted, LEFT)

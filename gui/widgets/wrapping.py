@@ -42,7 +42,7 @@ def wrapped(
         ranges.append(marked := QTextLayout.FormatRange())
         marked.start, marked.length = offsets.to_qt(start), offsets.to_qt(end) - offsets.to_qt(start)
         marked.format = _format(style)
-    option = QTextOption(Qt.AlignmentFlag.AlignTrailing if right else Qt.AlignmentFlag.AlignLeading)
+    option = QTextOption(Qt.AlignmentFlag.AlignRight if right or backwards else Qt.AlignmentFlag.AlignLeft)
     option.setWrapMode(QTextOption.WrapMode.WrapAtWordBoundaryOrAnywhere)
     option.setTextDirection(Qt.LayoutDirection.RightToLeft if backwards else Qt.LayoutDirection.LeftToRight)
     face = QFont(font)

@@ -91,7 +91,8 @@ def test_so_do_those_of_a_real_search(t5):
     [
         ("x| Kirch|straße| y| b", "x| Kirch|strasse| y| a", [("Kirchstraße", "straße", ""), ("b", " b", "")]),
         ("a| x| y| z", "b| x| nicht| y| z", [("a", "a", ""), ("", " y", "")]),
-        ("l|’|eau", "l|'|eau", [("’", "’", "right single quotation mark, not apostrophe")]),
+        ("AM|将|会|提", "AM|他|会|提", [("将", "将", "")]),
+        ("l|’|eau", "l|'|eau", [("’", "’", "curly apostrophe, not straight apostrophe")]),
         ("l|'| eau", "l|'|eau", [(" ", " eau", "")]),
         ("Oui|!", "Oui| !", [("", "!", "without the space")]),
         ("so| dass", "so|,| dass", [("", " dass", "without “,”")]),

@@ -29,7 +29,7 @@ def test_500_sentences_some_pending_and_a_dismissed_flag(qtbot):
     results = [ScoredText("Ja.", risk=0.4 if index % 50 == 7 else 0.1) for index in range(400)] + [None] * 100
     flags = [(Flag("number", "“12” is missing."),) if index == 300 else () for index in range(500)]
     overview.display(results, flags, 0)
-    assert 1 < len(overview.named) < len(overview.concerns) == 9
+    assert 0 < len(overview.named) < len(overview.concerns) == 9
     assert all(overview.area.contains(box) for box, _ in overview.named)
     for _ in range(9):
         qtbot.keyClick(overview, Qt.Key.Key_Down)

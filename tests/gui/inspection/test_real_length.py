@@ -66,6 +66,7 @@ def test_a_click_on_a_difference_selects_its_fork(show, trace, qtbot, language, 
     table, inspection = show(HypothesesTable, trace, 440, 400)
     (start, end), _ = table.rows.lines.line(1, table.context).forks[0]
     line = table.text_layout(1).lineForTextPosition(end - 1)
+    assert (line.naturalTextRect().right() == pytest.approx(line.width(), abs=1)) or language == "de"
     x = (line.cursorToX(max(start, line.textStart()))[0] + line.cursorToX(end - 1)[0]) / 2
     point = table.visualRect(table.rows.index(1, TEXT)).topLeft() + QPoint(int(x) + 6, int(line.y()) + 10)
     qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, pos=point)
@@ -82,8 +83,18 @@ def test_the_selected_row_scrolls_into_view(show, trace):
         assert table.viewport().rect().contains(table.visualRect(table.rows.index(row, TEXT)))
 
 
+def test_choosing_a_row_in_view_scrolls_nothing(show, trace):
+    table, inspection = show(HypothesesTable, trace, 440, 215)
+    inspection.choose(trace.hypotheses[11].node)
+    top = table.rowViewportPosition(10)
+    inspection.choose(trace.hypotheses[10].node)
+    assert table.rowViewportPosition(10) == top
+
+
 def test_next_token_keeps_the_chosen_and_all_of_the_probability(show, t5):
-    trace = t5.translate("The lighthouse keeper is late.", target="de", decoding=Decoding(strategy="top-k", seed=2))
+    trace = t5.translate(
+        "The lighthouse keeper is late.", target="de", decoding=Decoding(strategy="top-k", seed=2)
+    )
     view, inspection = show(NextTokenView, trace, 255, 130)
     for node in inspection.branch.nodes:
         inspection.choose_token(node.id)
