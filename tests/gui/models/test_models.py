@@ -159,6 +159,7 @@ def test_arabic_runs_right_to_left_and_chinese_has_its_own_face(app, install):
     assert app.target.text == LINES["ar"][2]
     line = app.target.document().firstBlock().layout().lineAt(0)
     assert line.cursorToX(len(app.target.text))[0] < line.cursorToX(0)[0] > app.target.width() / 2
+    app.bring_forward(app.panels.attention)
     links = app.panels.attention.links
     assert links.placed.bottom[0].x() > links.placed.bottom[-1].x()
     assert links.placed.top[0].x() < links.placed.top[-1].x()
