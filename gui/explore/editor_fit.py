@@ -13,7 +13,7 @@ from beamscope.gui.widgets.marked_editor import MarkedEditor
 from beamscope.gui.widgets.theme import appearance
 
 _LAYOUT_MS = 30  # Nested layouts take several turns of the event loop.
-_EXPANSION = 1.15  # The expected length of a translation, relative to its source.
+_EXPANSION = 1.3  # The room kept for a translation, relative to its source: longer words, ragged lines.
 _LEAST_LINES = 2
 _PASSAGE_LINES, _PASSAGE_SHARE = 4, 0.15  # Several sentences get the larger: lines, or this of the height.
 # The editors' text size, from each width of the window up. Widths are pixels at normal text size.
