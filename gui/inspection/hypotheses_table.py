@@ -41,6 +41,7 @@ _ORDER = (RANK, TEXT, BEHIND, SCORE, LOG_P, LENGTH, STATE)
 _SAMPLES = ("00", "", "−000.00", "Len ", "−00.000", "not drawn", "0.00000")
 _SHOWN_FROM = {SCORE: 33, LOG_P: 40, LENGTH: 40, STATE: 40}  # The panel's width, in ems.
 _CONTEXTS = (1, 2, 4, 8, None)  # Words kept on either side of a difference. None keeps all.
+_RIVALS, _LIVE_RIVALS = 11, 5  # More would fill the best row with colour.
 _SMALL_SCORE = 0.05  # A strong length penalty gives scores that three decimals cannot tell apart.
 _INSET = QPoint(5, 3)
 
@@ -50,14 +51,15 @@ class HypothesesModel(QAbstractTableModel):
         super().__init__()
         self.trace: Trace | None = None
         self.standings: list[Standing] = []
-        self.lines = HypothesisLines(None, [])
+        self.lines = HypothesisLines(None, [], 0)
         self.is_final = False
         self._decimals = 3
 
     def fill(self, trace: Trace | None, standings: list[Standing], *, is_final: bool) -> None:
         self.beginResetModel()
         self.trace, self.standings, self.is_final = trace, standings, is_final
-        self.lines = HypothesisLines(trace, [each.node.id for each in standings])
+        rivals = _RIVALS if is_final else _LIVE_RIVALS
+        self.lines = HypothesisLines(trace, [each.node.id for each in standings], rivals)
         self._decimals = 5 if all(abs(each.score) < _SMALL_SCORE for each in standings) else 3
         self.endResetModel()
 
@@ -288,6 +290,8 @@ class HypothesesTable(QTableView):
         count, used = 0, 0
         while count < self.rows.rowCount() and used < room:
             count, used = count + 1, used + self._height(count)
+        if used > room and not self.rows.is_final and self.isColumnHidden(SCORE):
+            return  # Or the rows of a growing search would be wrapped anew from step to step.
         for context in _CONTEXTS[1:]:
             narrower, self.context = self.context, context
             if sum(map(self._height, range(count))) > max(room, used):

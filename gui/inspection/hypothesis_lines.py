@@ -10,7 +10,6 @@ from beamscope.engine.events import Span
 from beamscope.engine.trace import Trace
 from beamscope.gui.widgets.wrapping import Style, Styled
 
-_RIVALS = 11  # The best row shows its side of the differences of this many rows, and of the chosen one.
 _LONGEST_STRUCK = 24  # Characters. A longer omission is only marked, and can be read in the best row.
 _BREAKS = str.maketrans("\n\r\t", "⏎⏎⇥")
 
@@ -39,8 +38,9 @@ class Line:
 
 
 class HypothesisLines:
-    def __init__(self, trace: Trace | None, tips: Sequence[int]) -> None:
-        self._trace, self._tips = trace, tips
+    def __init__(self, trace: Trace | None, tips: Sequence[int], rivals: int) -> None:
+        """The best row shows its side of the differences of the next `rivals` rows, and of the chosen one."""
+        self._trace, self._tips, self._rivals = trace, tips, rivals
         self._compared = 1
         self._wordings: dict[int, Wording] = {}
         self._differences: dict[int, list[Difference]] = {}
@@ -86,7 +86,7 @@ class HypothesisLines:
 
     def _best_marks(self) -> list[_Mark]:
         """The best's side of the others' differences. Where they overlap, the higher row's goes first."""
-        rows = [row for row in (self._compared, *range(1, _RIVALS + 1)) if row < len(self._tips)]
+        rows = [row for row in (self._compared, *range(1, self._rivals + 1)) if row < len(self._tips)]
         marks: dict[Span, _Mark] = {}
         for row in dict.fromkeys(rows):
             style: Style = "tinted" if row == self._compared else "strong"
