@@ -16,6 +16,7 @@ from beamscope.gui.inspection.playback import Playback
 from beamscope.gui.inspection.search_panel import SearchPanel
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.refresher import Refresher
+from beamscope.gui.widgets.tabbing import put_before
 
 # The version numbers of Qt's saved state, which tell who sets the editors' height: their text, or the user.
 _FITTED_LAYOUT, _USER_SPLIT_LAYOUT = 1, 2
@@ -67,6 +68,7 @@ class Panels(QObject):
         host.setDockNestingEnabled(True)
         host.addToolBar(Qt.ToolBarArea.BottomToolBarArea, self.playback)
         self._place()
+        self._order_tab_stops()
 
     def get(self, kind: type[P]) -> P:
         return cast(P, self._by_class[kind])
@@ -175,6 +177,17 @@ class Panels(QObject):
             self._split(row, Qt.Orientation.Horizontal)
         for tabs in self._areas:
             self._stack(tabs)
+
+    def _order_tab_stops(self) -> None:
+        """Panel by panel in reading order, and then the playback bar."""
+        stops, widget = [], self._host.nextInFocusChain()
+        while widget is not None and widget is not self._host:
+            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
+                stops.append(widget)
+            widget = widget.nextInFocusChain()
+        first = next(filter(self.playback.isAncestorOf, stops))
+        for dock in self.docks:
+            put_before(first, filter(dock.isAncestorOf, stops))
 
     def _stack(self, docks: list[Dock]) -> None:
         """Put docks behind the first, which is in place already."""
