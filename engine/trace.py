@@ -21,6 +21,7 @@ from beamscope.engine.events import (
     Started,
     Step,
 )
+from beamscope.engine.findings import Finding, Question
 from beamscope.engine.tracefile import Record, Role
 
 
@@ -35,6 +36,7 @@ class Trace:
         self.steps: list[Step] = []
         self.finished: Finished | None = None
         self.given: tuple[Node, ...] = ()  # See `graft`.
+        self.findings: dict[Question, Finding] = {}  # What was asked about the model afterwards.
         self._nodes: dict[int, Node] = {}
         self._expansions: dict[int, Expansion] = {}
 
@@ -167,13 +169,12 @@ class TraceEntry:
     def of(cls, record: Record) -> Self:
         ending = [record.finished] if record.finished else []
         trace = Trace.from_events([record.started, *record.steps, *ending])
+        trace.findings = {finding.question: finding for finding in record.findings}
         return cls(trace, record.segment, record.role, record.before, record.after)
 
     def record(self) -> Record:
-        trace = self.trace
-        return Record(
-            self.segment, self.role, self.before, self.after, trace.started, trace.steps, trace.finished
-        )
+        trace, place = self.trace, (self.segment, self.role, self.before, self.after)
+        return Record(*place, trace.started, trace.steps, trace.finished, list(trace.findings.values()))
 
 
 def read_entries(path: str | os.PathLike[str]) -> list[TraceEntry]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any
 
@@ -10,6 +10,7 @@ import msgspec
 import numpy as np
 
 from beamscope.engine.events import ROOT, Finished, Span, Started, Step
+from beamscope.engine.findings import Finding
 from beamscope.engine.storage.archive import ArchiveFormat
 from beamscope.engine.storage.cancelling import cancellable
 
@@ -38,6 +39,7 @@ class Record:
     started: Started
     steps: list[Step]
     finished: Finished | None
+    findings: list[Finding] = field(default_factory=list)
 
 
 def encode(records: Sequence[Record]) -> bytes:
@@ -97,6 +99,7 @@ def _check(record: Record) -> None:
         all(0 <= layer < shape[0] and 0 <= head < shape[1] for shape in shapes for layer, head in heads),
         "a calibrated head lies outside the attention",
     )
+    require(all(each.fits(width) for each in record.findings), "a finding does not fit its question")
     if record.finished:
         hypotheses = record.finished.hypotheses
         require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -19,6 +19,7 @@ from beamscope.engine.models.families.family import Family
 from beamscope.engine.models.installing import locate
 from beamscope.engine.models.lexicon import Lexicon
 from beamscope.engine.models.loaders import Loader, find_loader
+from beamscope.engine.models.memory import shortage
 from beamscope.engine.models.plain import PlainModel
 from beamscope.engine.models.protocol import Network, Rules
 from beamscope.engine.registry.catalogue import listed
@@ -46,6 +47,7 @@ class Model:
     outputs: int  # The size of the output layer.
     decoder_only: bool
     _spellers: dict[str, Speller] = field(default_factory=dict, compare=False, repr=False)
+    _kept: list[tuple[ExitStack, PlainModel]] = field(default_factory=list, compare=False, repr=False)
 
     def speller(self, language: str) -> Speller:
         if language not in self._spellers:
@@ -65,6 +67,8 @@ class Model:
         name, device = self.info.name, self.info.device
         if has_changed(self.info.identity):
             raise BeamscopeError(f"The files of {name} have changed since it was loaded. Load it again.")
+        if warning := shortage(name, self.family.files.folder, device):
+            raise BeamscopeError(f"This takes a second copy of the model, which does not fit. {warning}")
         # Tensors that are made in inference mode could never have gradients.
         with explaining_failure(name), reporting_memory(device), quietly(), torch.inference_mode(False):
             module = self.loader.load_module(self.family.files, lambda note: None).to(device)
@@ -74,6 +78,18 @@ class Model:
         finally:
             module.to("meta")  # The caller's variables outlive the block, and must not hold the weights.
             release_memory(in_cycles=False)
+
+    def kept_open(self) -> PlainModel:
+        """As `open`, for a run of questions: the module has frozen weights, and stays until `close`."""
+        if not self._kept:
+            stack = ExitStack()
+            self._kept.append((stack, stack.enter_context(self.open())))
+            self._kept[0][1].module.requires_grad_(False)
+        return self._kept[0][1]
+
+    def close(self) -> None:
+        if self._kept:
+            self._kept.pop()[0].close()
 
 
 def load_model(name: str, device: str, precision: str, progress: Progress | None = None) -> Model:

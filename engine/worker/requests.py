@@ -17,6 +17,7 @@ from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.evaluation.measures import Examination, MetricColumn, ScoredSegment, Settings, Tally
 from beamscope.engine.evaluation.records import Item, Output, Rejudged
 from beamscope.engine.events import Calibration, Capture, Event, Guard
+from beamscope.engine.findings import Finding, Question
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.trace import Trace
@@ -105,6 +106,15 @@ class FindBeamWidth(TaskRequest[int | None]):
     handler = "decoding.find_beam_width"
     tokens: tuple[int, ...]
     trials: Trials
+
+
+@dataclass(frozen=True)
+class Interpret(TaskRequest[Finding]):
+    """Answer a question about the model behind one of the task's translations."""
+
+    handler = "interpreting.interpret"
+    source_ids: tuple[int, ...]  # As the trace recorded them.
+    question: Question
 
 
 @dataclass(frozen=True)

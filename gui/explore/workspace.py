@@ -13,6 +13,7 @@ from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.editor_fit import EditorFit
 from beamscope.gui.explore.overview import Overview
+from beamscope.gui.explore.interpreter import Interpreter
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
 from beamscope.gui.explore.source_pane import SourcePane
@@ -47,6 +48,7 @@ class Explore(QMainWindow):
         self.inspection = inspection = Inspection(self)
         inspection.subwords = preferences.subwords
         self.refresher = Refresher(self)
+        self._interpreter = Interpreter(session, inspection.questions)
         self._shown_setup: object = None
         self._make_actions(preferences)
         self.toolbar = Toolbar(session.setup, self.swap, self.template, self.translate, self.stop)

@@ -15,6 +15,7 @@ from beamscope.engine.analysis.units import Branch, TokenGroup
 from beamscope.engine.events import ROOT, Fate, Finished, Flag, Node, Span
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.trace import Trace
+from beamscope.gui.inspection.questions import Questions
 from beamscope.gui.inspection.scored_text import ScoredText, of_branch
 
 Side = Literal["source", "target"]
@@ -45,6 +46,8 @@ class Inspection(QObject):
         self.layer: int | None = None
         self.head: int | None = None
         self.highlight = Highlight()
+        self.questions = Questions(self)
+        self.questions.advanced.connect(self.changed)
         self._cursor: int | None = None  # None follows the search as it grows.
         self.chosen: int | None = None
         self._focus: int | None = None
@@ -126,6 +129,7 @@ class Inspection(QObject):
             if trace and self.trace and trace.signature.model != self.trace.signature.model:
                 self.layer = self.head = None
             self.trace, self._cursor, self.chosen, self._focus = trace, None, chosen, None
+            self.questions.turn_to(trace)
         self._change()
 
     def seek(self, step: int) -> None:

@@ -167,12 +167,13 @@ class Session(QObject):
         on_failure: Callable[[Failure], object],
         *,
         urgent: bool = False,
+        on_progress: Callable[[Progress], object] | None = None,
     ) -> Call[R]:
         """Queue a request, to run once the inspected sentence is decoded. An urgent one goes first.
 
         One that is interrupted starts again, so a result may come twice. `withdraw` takes what this returns.
         """
-        call = Call(request, on_result, on_failure)
+        call = Call(request, on_result, on_failure, on_progress=on_progress)
         self._queued.insert(0 if urgent else len(self._queued), call)
         self._work()
         return call
@@ -325,7 +326,8 @@ class Session(QObject):
         self.link.keep = self._models_to_keep()
         run = self.link.run
         if call:
-            run(request, call.on_result, partial(self._call_failed, call), partial(self.withdraw, call))
+            on_failure, on_done = partial(self._call_failed, call), partial(self.withdraw, call)
+            run(request, call.on_result, on_failure, on_done, call.on_progress)
         elif isinstance(request, Load):
             run(request, self._model_loaded, self._failed, self._done)
         elif isinstance(request, Decode):
@@ -436,7 +438,7 @@ class Session(QObject):
 
     def _call_failed(self, call: Call[Any], failure: Failure) -> None:
         """Report bad input to the request's caller only. Any other failure stops the whole session."""
-        if failure.kind == "input":
+        if failure.kind in ("input", "bug"):
             self.withdraw(call)
             call.on_failure(failure)
         else:

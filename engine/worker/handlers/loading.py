@@ -1,5 +1,7 @@
 """The models in this process's memory, and the checks before one is loaded."""
 
+import time
+
 from beamscope.engine.events import Capture
 from beamscope.engine.inference.calibrating import Calibrator
 from beamscope.engine.inference.job import Job
@@ -14,6 +16,8 @@ from beamscope.engine.worker.serving import HandlerContext, ModelRefusedError
 
 translation_models: dict[ModelChoice, Calibrator] = {}
 _language_models: dict[ModelChoice, LanguageModel] = {}
+questioned: dict[ModelChoice, float] = {}  # When each model's plain module was last used.
+_KEPT_OPEN = 60  # Seconds. After that, the next request frees it.
 
 
 def check_loadable(choice: ModelChoice, context: HandlerContext, *, is_loaded: bool = False) -> None:
@@ -40,6 +44,8 @@ def translation_model(choice: ModelChoice, context: HandlerContext) -> Calibrato
         model = load_model(choice.name, choice.device, choice.precision)
         translation_models[choice] = Calibrator(model)
         context.send(Loaded(choice, model.info))
+    if time.monotonic() - questioned.get(choice, 0.0) > _KEPT_OPEN:
+        translation_models[choice].model.close()
     return translation_models[choice]
 
 
