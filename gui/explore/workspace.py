@@ -12,8 +12,8 @@ from beamscope.engine.trace import TraceEntry, read_entries
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.explore.editor_fit import EditorFit
-from beamscope.gui.explore.overview import Overview
 from beamscope.gui.explore.interpreter import Interpreter
+from beamscope.gui.explore.overview import Overview
 from beamscope.gui.explore.pivot_pane import PivotPane
 from beamscope.gui.explore.remedies import notice_banner, problem_banner
 from beamscope.gui.explore.source_pane import SourcePane

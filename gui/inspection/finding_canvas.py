@@ -7,8 +7,8 @@ from PySide6.QtGui import QHideEvent, QKeyEvent, QMouseEvent
 
 from beamscope.engine.findings import Finding, Question
 from beamscope.gui.inspection.empty import why_empty
-from beamscope.gui.inspection.questions import Waiting
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.questions import Waiting
 from beamscope.gui.widgets.canvas import Canvas
 
 F = TypeVar("F", bound=Finding)

@@ -91,7 +91,7 @@ def _without_words(rival: Strand) -> str:
 
 
 def _figure(margin: float) -> str:
-    return margin_text(abs(margin)).replace("less than ", "<")
+    return margin_text(abs(margin)) if abs(margin) >= 0.001 else f"{abs(margin):.5f}"
 
 
 class RemarkPainter:

@@ -39,7 +39,9 @@ class Questions(QObject):
         """The answer if the trace has it. Otherwise it is sought, and `advanced` tells when to ask again."""
         if self._asked.get(asker) != question:
             self._asked[asker] = question
-            self._states = {each: state for each, state in self._states.items() if each in self._asked.values()}
+            self._states = {
+                each: state for each, state in self._states.items() if each in self._asked.values()
+            }
             self.wanted.emit()
         if self.trace and question in self.trace.findings:
             return self.trace.findings[question]
