@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from beamscope.engine.errors import BeamscopeError, MemoryExhaustedError
 from beamscope.engine.findings import Finding, Question
 from beamscope.engine.inference.job import Job
+from beamscope.engine.interpret.attribution import attribute
 from beamscope.engine.interpret.subject import Subject
 from beamscope.engine.models.devices import reporting_memory
 
@@ -26,4 +27,4 @@ def answer(
 
 
 def _answer(subject: Subject, question: Question) -> Finding:
-    raise NotImplementedError
+    return attribute(subject, question)
