@@ -32,6 +32,13 @@ def narrate(trace: Trace, cursor: int) -> str:
     return _beam_ending(trace) if is_final(trace, cursor) else _beam(trace, step)
 
 
+def narrate_token(trace: Trace, cursor: int, token: Node) -> str:
+    """What the step that chose `token` did. That step is named if playback stands at a later one."""
+    number = next((step.number for step in trace.steps[:cursor] if token in step.nodes), cursor)
+    sentence = narrate(trace, number)
+    return sentence if number == cursor else f"Step {number}: {sentence}"
+
+
 def percent(log_prob: float) -> str:
     value = 100 * math.exp(log_prob)
     if 0 < value < 0.05:
@@ -61,10 +68,12 @@ def _single(trace: Trace, step: Step, node: Node) -> str:
         return f"Took {token}{ending}, because {cause} held back {rival_text}."
     if expansion.allowed == 1:
         return f"The filters left only {token}{ending}."
+    own, drawn_at = percent(node.log_prob), percent(node.filtered_log_prob)
+    if drawn_at != own:
+        token = f"{_token(trace, node)} ({drawn_at} in the draw, {own} from the model)"
     among = f" from {expansion.allowed:,} allowed tokens" if expansion.allowed else ""
-    return f"Drew {token}{among}{ending}" + (
-        "." if is_favourite else f"; the model's favourite was {rival_text}."
-    )
+    sentence = f"Drew {token}{among}{ending}"
+    return f"{sentence}." if is_favourite else f"{sentence}; the model's favourite was {rival_text}."
 
 
 def _beam(trace: Trace, step: Step) -> str:

@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QComboBox, QSlider, QStyle, QStyleOptionSlider, QToolBar
 
-from beamscope.engine.analysis.narration import narrate
+from beamscope.engine.analysis.narration import narrate, narrate_token
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.canvas import pen
@@ -108,12 +108,20 @@ class Playback(QToolBar):
         self.slider.update()
         self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance("Step 00 of 00 "))
         self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
-        recorded = inspection.trace is not None and inspection.trace.started.capture == "full"
-        sentence = narrate(inspection.trace, inspection.cursor) if inspection.trace and recorded else ""
-        if inspection.moment:
-            sentence = inspection.moment.sentence
+        sentence = self._sentence()
         self.narration.setText(sentence)
         self.full_narration.setText(sentence)
+
+    def _sentence(self) -> str:
+        """It is about the key moment or the token that the user chose, and else about the step."""
+        inspection, trace = self._inspection, self._inspection.trace
+        if inspection.moment:
+            return inspection.moment.sentence
+        if trace is None or trace.started.capture != "full":
+            return ""
+        if inspection.has_chosen_token and inspection.focus:
+            return narrate_token(trace, inspection.cursor, inspection.focus)
+        return narrate(trace, inspection.cursor)
 
     def _seek(self, step: int) -> None:
         self._set_playing(False)
