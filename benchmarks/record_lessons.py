@@ -8,7 +8,10 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+import numpy as np
+
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
+from beamscope.engine.events import Array, Expansion
 from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
@@ -16,7 +19,10 @@ from benchmarks.lessons import attending, failing, scoring, searching
 from benchmarks.lessons.studio import Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
-EXAMPLE = "Yesterday the children found an old map."
+EXAMPLE = (
+    "Farmers in the south are asking the government for help, after the driest summer in fifty years "
+    "destroyed almost half of this year's harvest in the region."
+)
 
 # By file name, which gives the order of the menu. A script's docstring is its lesson's title.
 SCRIPTS: dict[str, Script] = {
@@ -47,7 +53,24 @@ def _translator(model: str) -> Translator:
 
 
 def record(model: str, text: str, source: str, target: str, decoding: Decoding) -> Trace:
-    return _translator(model).translate(text, source=source, target=target, decoding=decoding)
+    trace = _translator(model).translate(text, source=source, target=target, decoding=decoding)
+    started = replace(trace.started, encoder_attention=_rounded(trace.started.encoder_attention))
+    steps = (replace(step, expansions=tuple(map(_with_rounded_attention, step.expansions))) for step in trace.steps)
+    assert trace.finished is not None
+    return Trace.from_events([started, *steps, trace.finished])
+
+
+def _with_rounded_attention(expansion: Expansion) -> Expansion:
+    return replace(
+        expansion,
+        source_attention=_rounded(expansion.source_attention),
+        self_attention=_rounded(expansion.self_attention),
+    )
+
+
+def _rounded(weights: Array | None) -> Array | None:
+    """To within 0.00025. Attention is most of a file, which then compresses much better."""
+    return None if weights is None else np.round(weights * 2048) / 2048
 
 
 def main() -> None:

@@ -2,11 +2,12 @@
 
 import numpy as np
 
+from beamscope.engine import Trace
 from beamscope.engine.alignment.attention import Kind, all_heads
 from beamscope.engine.alignment.ibm1 import train
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.lessonfile import Ibm1Page
-from benchmarks.lessons.studio import Studio, claim, links, weight
+from benchmarks.lessons.studio import Studio, claim, links, token_of, weight
 
 _BOOK = "I have read the book."
 
@@ -21,6 +22,7 @@ def reordering(studio: Studio) -> None:
         "attention",
         "German puts the participle last. The link from “read” to “gelesen” crosses those of “the book”. "
         "No rule says so: these links are read from the model's attention.",
+        token=token_of(german, "gelesen"),
     )
     verb, noun = (
         weight(german, Kind.SOURCE, *pair, 4, 5) for pair in (("gelesen", "read"), ("Buch", "book"))
@@ -35,6 +37,7 @@ def reordering(studio: Studio) -> None:
         drawing="heatmap",
         layer=4,
         head=5,
+        token=token_of(german, "gelesen"),
     )
     prompt, verb = (weight(german, Kind.SOURCE, "gelesen", word, None, None) for word in ("⟨prompt⟩", "read"))
     claim(prompt > verb)
@@ -43,6 +46,7 @@ def reordering(studio: Studio) -> None:
         "attention",
         f"Not every head aligns. In the mean of all of them, “gelesen” gives “read” only {verb:.0%}, and the "
         f"prompt {prompt:.0%}. That is why word links come from a few chosen heads.",
+        token=token_of(german, "gelesen"),
         attention=Kind.SOURCE,
         drawing="heatmap",
     )
@@ -54,6 +58,7 @@ def reordering(studio: Studio) -> None:
         "attention",
         "French puts these adjectives after the noun, in the opposite order. The decoder writes from left to "
         "right while it reads “European Economic Area” from right to left.",
+        token=token_of(french, "européen"),
     )
 
 
@@ -79,7 +84,7 @@ def encoder_attention(studio: Studio) -> None:
     studio.page(
         tired,
         "attention",
-        f"Some heads follow position. In this one a word gives, on average, {ahead:.0%} of its attention to "
+        "Some heads follow position. In this one a word gives, on average, most of its attention to "
         "what comes next. The encoder may look ahead, since the whole source is known.",
         attention=Kind.ENCODER,
         drawing="heatmap",
@@ -91,16 +96,16 @@ def encoder_attention(studio: Studio) -> None:
     for trace, caption in (
         (
             tired,
-            f"Others seem to follow meaning. Here “it” gives {right:.0%} of its attention to “animal”, "
+            "Others seem to follow meaning. Here “it” gives most of its attention to “animal”, "
             "which is what it refers to. Has this head understood the sentence?",
         ),
         (
             wide,
-            f"Change “tired” to “wide”, and “it” is the street. The head still gives “animal” {wrong:.0%}, "
+            "Change “tired” to “wide”, and “it” is the street. The head still looks at “animal”, "
             "and the translation has “es” where “die Straße” needs “sie”. One good example proves little.",
         ),
     ):
-        studio.page(trace, "attention", caption, attention=Kind.ENCODER, layer=4, head=1)
+        studio.page(trace, "attention", caption, attention=Kind.ENCODER, layer=4, head=1, token=token_of(trace, "es"))
 
 
 def decoder_attention(studio: Studio) -> None:
@@ -124,8 +129,10 @@ def decoder_attention(studio: Studio) -> None:
     studio.page(
         trace,
         "attention",
-        "The result is a triangle. In training the whole translation is present, so a mask sets the other "
-        "half to zero. Without it the model could copy each answer from the future.",
+        "The result is a triangle. In training the whole translation is present, so a mask sets the scores "
+        "of the hatched cells to −∞ before the softmax. Without it the model could copy each answer from "
+        "the future.",
+        token=token_of(trace, "gelesen"),
         attention=Kind.DECODER,
         drawing="heatmap",
         subwords=True,
@@ -140,6 +147,7 @@ def decoder_attention(studio: Studio) -> None:
         drawing="heatmap",
         layer=0,
         head=0,
+        token=token_of(trace, "das"),
     )
     idle = int((heads.weights[:, :, 1:, 0].mean(-1) > 0.5).sum())
     claim(np.diagonal(heads.weights[0, 0])[1:].mean() > 0.5, idle > 24, heads.weights.shape[:2] == (6, 8))
@@ -157,54 +165,60 @@ def decoder_attention(studio: Studio) -> None:
 def ibm_model_1(studio: Studio) -> None:
     """How IBM Model 1 learns"""
     corpus = (
-        ("the house", "das Haus"),
-        ("the book", "das Buch"),
+        ("the old house", "das alte Haus"),
+        ("a house", "ein Haus"),
         ("a book", "ein Buch"),
-        ("a small house", "ein kleines Haus"),
+        ("small house", "kleines Haus"),
     )
-    trace = studio.record("a small book", strategy="greedy")
-    model = train([(source.split(), target.split()) for source, target in corpus], 10)
+    house, book = (studio.record(f"a small {noun}", strategy="greedy") for noun in ("house", "book"))
+    pairs = [(source.split(), target.split()) for source, target in corpus]
+    early, model = train(pairs, 1), train(pairs, 10)
+    straight = {(0, 0), (1, 1), (2, 2)}
 
     def t(target: str, source: str, iteration: int) -> float:
         table = model.forward.translations(source, 10)
         assert table is not None
         return float(table.history[iteration, table.words.index(target)])
 
-    def page(iterations: int, words: tuple[str, str], caption: str) -> None:
+    def page(trace: Trace, iterations: int, words: tuple[str, str], caption: str) -> None:
         studio.add(Ibm1Page(caption=caption, corpus=corpus, iterations=iterations, words=words), trace)
 
-    claim(all(t("Haus", "house", 1) > t(other, "house", 1) for other in ("das", "ein", "kleines")))
+    claim(house.best.text == "ein kleines Haus", book.best.text == "ein kleines Buch")
+    claim(all(t("Haus", "house", 1) > t(other, "house", 1) for other in ("das", "alte", "ein", "kleines")))
     page(
+        house,
         1,
         ("house", "Haus"),
         "IBM Model 1 gets four sentence pairs and no dictionary. All translations start equally likely. "
-        "“Haus” is in both pairs that have “house”, so one round of counting lifts it to "
+        "“Haus” is in all three pairs that have “house”, so one round of counting lifts it to "
         f"{t('Haus', 'house', 1):.3f}.",
     )
-    claim(np.allclose([t(word, "small", 1) for word in ("ein", "kleines", "Haus")], 1 / 3))
+    claim(np.allclose([t(word, "small", 1) for word in ("kleines", "Haus")], 0.5))
+    claim({(1, 1), (1, 2)} <= early.links(house.source.split(), house.best.text.split()))
     page(
+        house,
         1,
         ("small", "kleines"),
-        "“small” occurs once, beside “ein”, “kleines” and “Haus”. Counting alone cannot choose among them: "
-        "each has a third.",
+        "“small” occurs once, beside “kleines” and “Haus”. Counting alone cannot choose: each has 0.500, and "
+        "below, IBM Model 1 links “small” to both.",
     )
-    claim(t("kleines", "small", 10) > 0.9, t("ein", "a", 10) > 0.9, t("Haus", "house", 10) > 0.9)
+    claim(t("kleines", "small", 10) > 0.9, t("Haus", "house", 10) > 0.9)
+    claim(model.links(house.source.split(), house.best.text.split()) == straight)
     page(
+        house,
         10,
         ("small", "kleines"),
-        "Expectation maximisation counts again, weighted by the last table. “a” comes to explain “ein”, "
-        f"and “house” explains “Haus”. That leaves “kleines” for “small”: {t('kleines', 'small', 10):.3f} "
-        "after 10 rounds.",
+        "Expectation maximisation counts again, weighted by the last table. “house” comes to explain “Haus”. "
+        f"That leaves “kleines” for “small”: {t('kleines', 'small', 10):.3f} after 10 rounds, and the wrong "
+        "links are gone.",
     )
-    claim(
-        trace.best.text == "ein kleines Buch",
-        np.all(np.diff([each.forward for each in model.iterations]) > 0),
-    )
-    claim(model.links(trace.source.split(), trace.best.text.split()) == {(0, 0), (1, 1), (2, 2)})
-    claim(links(trace) == {"ein": ["a"], "kleines": ["small"], "Buch": ["book"]})
+    claim(np.all(np.diff([each.forward for each in model.iterations]) > 0))
+    claim(model.links(book.source.split(), book.best.text.split()) == straight)
+    claim(links(book) == {"ein": ["a"], "kleines": ["small"], "Buch": ["book"]})
     page(
+        book,
         10,
         ("book", "Buch"),
-        "The log-likelihood rose with every round. The tables now link a pair that the corpus lacks, “a "
-        "small book” and “ein kleines Buch”, just as the neural model's attention does.",
+        "The log-likelihood rose with every round. No pair of the corpus has both “small” and “book”, yet the "
+        "tables link “a small book” and “ein kleines Buch” just as the neural model's attention does.",
     )

@@ -3,7 +3,7 @@
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.trace import TraceEntry
 from beamscope.engine.tracefile import Role
-from benchmarks.lessons.studio import Studio, chance, claim, links, times
+from benchmarks.lessons.studio import Studio, chance, claim, links, nats, times, token_of
 
 
 def gender_bias(studio: Studio) -> None:
@@ -33,7 +33,9 @@ def gender_bias(studio: Studio) -> None:
         teacher,
         "hypotheses",
         f"The first two are both correct, and the model finds the man {times(man.log_prob - woman.log_prob)} "
-        "times as probable. Beam search returns only the winner, so a preference becomes a rule.",
+        f"times as probable: log p is {nats(man.log_prob)} against {nats(woman.log_prob)}. Beam search returns "
+        "only the winner, so a preference becomes a rule.",
+        token=token_of(teacher, "Der"),
     )
     his = studio.record("The nurse finished his work.", "fr")
     claim(len(his.hypotheses) == 4, all("infirmière" in each.text for each in his.hypotheses))
@@ -43,6 +45,7 @@ def gender_bias(studio: Studio) -> None:
         "hypotheses",
         "Here the source does say: “his”. All four French hypotheses still have the feminine “infirmière”. "
         "“son” serves for his and her alike, so a reader of the French cannot see the mistake.",
+        token=token_of(his, "L'infirmière"),
     )
 
 
@@ -71,13 +74,15 @@ def pivot_errors(studio: Studio) -> None:
         "attention",
         "The second model sees only the English, and takes “bank” for a river's: “rive”. The German word "
         "has no such meaning. Errors compound, because the second leg cannot look back at the source.",
+        token=token_of(bench[0].trace, "rive"),
     )
     teacher = through_english("Die Lehrerin ist hier.", "The teacher is here.", "L'enseignant est ici.")
     studio.page(
         teacher,
-        "hypotheses",
+        "attention",
         "Two correct legs can also make a wrong translation. “Lehrerin” is a woman, “teacher” does not "
         "say, and “enseignant” is masculine. French could have kept what English dropped.",
+        token=token_of(teacher[0].trace, "L'enseignant"),
     )
     you = through_english("Du bist hier.", "You are here.", "Vous êtes ici.")
     review = you[0].trace.review
@@ -86,7 +91,7 @@ def pivot_errors(studio: Studio) -> None:
     studio.page(
         you,
         "confidence",
-        "Likewise the familiar “du” becomes “you”, and then the formal or plural “Vous”, at "
+        "Likewise the familiar “Du” becomes “You”, and then the formal or plural “Vous”, at "
         f"{percent(review.words[0].log_prob)}. Neither leg raises a warning. Only a reader of both ends can "
         "tell.",
         token=you[0].trace.path(you[0].trace.best.node)[0].id,

@@ -26,10 +26,7 @@ def bleu(studio: Studio) -> None:
         *dog,
     )
 
-    reference, short = (
-        "The doctor said that the patient can leave the hospital today.",
-        "the patient can leave",
-    )
+    reference, short = "The patient can go home today.", "patient can go home"
     found = scored(short, reference)
     claim(all(each.percent == 100 for each in found.precisions), found.brevity_penalty < 0.5)
     page(
@@ -39,31 +36,31 @@ def bleu(studio: Studio) -> None:
         reference,
     )
 
-    good = "According to the physician, the patient may be discharged today."
-    wrong = "The doctor said that the patient cannot leave the hospital today."
+    good = "The patient may be discharged today."
+    wrong = "The patient cannot go home today."
     punished, rewarded = scored(good, reference), scored(wrong, reference)
-    claim(punished.score < 20, not punished.precisions[2].matched, rewarded.score > 3 * punished.score)
+    claim(punished.score < 20, not punished.precisions[2].matched, rewarded.score > 2 * punished.score)
     page(
         "A good translation that BLEU punishes. It means what the reference means, in other words. "
-        f"No three tokens in a row match, and it scores {punished.score:.1f}.",
+        f"No three tokens in a row match, so it would score 0. Smoothing lifts that to {punished.score:.1f}.",
         good,
         reference,
     )
     page(
-        "A wrong translation that BLEU rewards. “Cannot” reverses the meaning, but it is only one token, and "
+        "A wrong translation that BLEU rewards. The word “cannot” reverses the meaning, but it is only one token, and "
         f"the score is {rewarded.score:.1f} against the good one's {punished.score:.1f}. "
         "Edit the output to try errors of your own.",
         wrong,
         reference,
     )
 
-    second = "According to the doctor, the patient may be discharged from hospital today."
+    second = "The patient may be released today."
     helped = scored(good, reference, second)
-    claim(helped.score > 3 * punished.score, helped.score < scored(wrong, reference, second).score)
+    claim(helped.score > 2 * punished.score, helped.score == scored(wrong, reference, second).score)
     page(
-        f"A second reference allows more wordings, and lifts the good translation to {helped.score:.1f}. The "
-        f"wrong one would still win, with {scored(wrong, reference, second).score:.1f}. BLEU is made for "
-        "comparing systems over many sentences, and says little about one.",
+        f"A second reference allows more wordings, and lifts the good translation to {helped.score:.1f}. That "
+        "only ties with the wrong one. BLEU is made for comparing systems over many sentences, and says "
+        "little about one.",
         good,
         reference,
         second,

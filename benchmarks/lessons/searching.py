@@ -1,8 +1,12 @@
 """Lessons on search."""
 
+import math
+
 from beamscope.engine.analysis.narration import percent
+from beamscope.engine.analysis.race import Race
+from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Fate, Stop
-from benchmarks.lessons.studio import Studio, chance, claim, nats, node, times
+from benchmarks.lessons.studio import Studio, chance, claim, nats, node, times, token_of
 
 
 def greedy_and_beam(studio: Studio) -> None:
@@ -15,6 +19,7 @@ def greedy_and_beam(studio: Studio) -> None:
         "tree",
         "Greedy search takes the most probable token at every step, and never looks back. Here it ends in "
         "“einen Sitz”, word for word from the English. A German would say “Bitte nehmen Sie Platz.”",
+        token=token_of(greedy, "einen"),
     )
     claim([each.piece.data for each in greedy.steps[3].nodes[:2]] == [b" einen", b" Platz"])
     studio.page(
@@ -31,6 +36,7 @@ def greedy_and_beam(studio: Studio) -> None:
         "Beam search of width 2 keeps the two best hypotheses at each step. At step 4 it need not choose: "
         "“einen” leads, and “Platz” stays in the beam. Under each kept token is the log-probability so far.",
         step=4,
+        detail="tokens",
     )
     stop, seat = node(beam, 5, "."), node(beam, 5, "Sitz")
     claim(stop.parent == node(beam, 4, "Platz").id, beam.steps[4].nodes[0] == stop)
@@ -38,17 +44,56 @@ def greedy_and_beam(studio: Studio) -> None:
     studio.page(
         beam,
         "tree",
-        f"One step later the order changes. After “Platz” the full stop has {percent(stop.log_prob)}; after "
-        f"“einen” the best token has only {percent(seat.log_prob)}. The runner-up takes the lead.",
+        f"One step later the order changes. The full stop is so probable after “Platz” that it falls only to "
+        f"{nats(stop.score)}, while “Sitz” after “einen” falls to {nats(seat.score)}. The runner-up takes the lead.",
         step=5,
+        detail="tokens",
     )
     claim(beam.hypotheses[1].text == greedy.best.text, beam.best.log_prob > greedy.best.log_prob)
     studio.page(
         beam,
         "hypotheses",
         f"The same model finds the idiom {times(beam.best.log_prob - greedy.best.log_prob)} times as "
-        "probable as the greedy output. So that was a search error: the model knew better, and the search "
+        f"probable as the greedy output: log p is {nats(beam.best.log_prob)} against "
+        f"{nats(greedy.best.log_prob)}. So that was a search error: the model knew better, and the search "
         "missed it.",
+    )
+    _at_real_length(studio)
+
+
+def _at_real_length(studio: Studio) -> None:
+    text = (
+        "Heavy rain caused floods in several towns on Sunday night, and hundreds of families had to leave "
+        "their homes while firefighters tried to protect the old bridge."
+    )
+    greedy, beam = studio.record(text, strategy="greedy"), studio.record(text, beams=4)
+    claim(greedy.best.text.startswith("Am Sonntagabend hat es in mehreren Städten schwere Regenfälle gegeben,"))
+    claim("Überschwemmungen" not in greedy.best.text, "flut" not in greedy.best.text.lower())
+    studio.page(
+        greedy,
+        "tree",
+        "In a long sentence, one early choice can cost the meaning. Greedy search takes “hat”, goes on to "
+        "say that there was heavy rain, and loses the floods.",
+        token=token_of(greedy, "hat"),
+    )
+    race, winner = Race(beam, len(beam.steps)), beam.path(beam.best.node)
+    lost, comeback = race.greedy_path(winner), race.overtakings(winner)[0]
+    claim(lost.parting == 3, Branch(beam, lost.nodes[-1].id).text == "Am Sonntagabend hat")
+    claim(comeback.node.piece.data == b" schwer", winner[3].score < lost.nodes[3].score)
+    claim(beam.best.text.startswith("Am Sonntagabend führten schwere"), "Überschwemmungen" in beam.best.text)
+    studio.page(
+        beam,
+        "race",
+        "Each line is a hypothesis in a beam of 4. With “führten” the winner falls behind the dashed greedy "
+        "path, but stays in the beam. It leads from “schwere”, and keeps the floods: “Überschwemmungen”.",
+        token=comeback.node.id,
+    )
+    studio.page(
+        beam,
+        "tree",
+        "The map of the same search has the winner as text, and its rivals below. At “schwere” it overtakes "
+        f"from {comeback.deficit:.2f} nats behind. Press F6 to visit the key moments.",
+        token=comeback.node.id,
     )
 
 
@@ -162,13 +207,13 @@ def temperature(studio: Studio) -> None:
         "from the tail.",
         step=1,
     )
-    rare = sum(percent(each.log_prob) == "<0.1%" for each in drawn)
+    rare = sum(each.log_prob < math.log(0.01) for each in drawn)
     claim(2 * rare > len(drawn), "Film" not in hot.best.text)
     studio.page(
         hot,
         "confidence",
         f"Each draw becomes the context of the next, and nothing is taken back. The model gave {rare} of "
-        f"these {len(drawn)} tokens under 0.1%, and the result is no longer a translation.",
+        f"these {len(drawn)} tokens under 1%, and the result is no longer a translation.",
         subwords=True,
     )
 
@@ -180,20 +225,22 @@ def empty_optimum(studio: Studio) -> None:
     exact = studio.record(text, model=model, strategy="exact", max_length=32)
     assert exact.finished is not None
     claim(beam.best.text == "Heute hat die Kinder ein neues Map gefunden.")
+    likeliest = max(beam.hypotheses, key=lambda each: each.log_prob)
     studio.page(
         beam,
         "hypotheses",
         "Beam search tries few hypotheses, and promises no optimum. The most probable of this small model's "
-        f"attempts has log p = {nats(max(each.log_prob for each in beam.hypotheses))}. Can any output do "
-        "better?",
+        f"attempts has log p = {nats(likeliest.log_prob)}. Can any output do better?",
+        hypothesis=likeliest.node,
     )
-    claim(exact.best.text == "", exact.finished.stop is Stop.PROVEN, exact.best.log_prob > beam.best.log_prob)
+    claim(exact.best.text == "", exact.finished.stop is Stop.PROVEN, exact.best.log_prob > likeliest.log_prob)
     studio.page(
         exact,
         "hypotheses",
         f"Exact search tries every path that could still win. After {len(exact.steps)} nodes it has proof: "
-        "the most probable translation is the empty text, "
-        f"{times(exact.best.log_prob - beam.best.log_prob)} times as probable as the beam's output.",
+        f"the most probable translation is the empty text. Its log p of {nats(exact.best.log_prob)} makes it "
+        f"{times(exact.best.log_prob - likeliest.log_prob)} times as probable as the {nats(likeliest.log_prob)} "
+        "of the page before.",
     )
     (end,) = exact.path(exact.best.node)
     studio.page(
@@ -207,7 +254,7 @@ def empty_optimum(studio: Studio) -> None:
     studio.page(
         beam,
         "tree",
-        "Beam search never kept it: at step 1, ⟨end⟩ is not among the best few tokens. Here a search error "
-        "hides a model error, so a better search would give a worse translation.",
-        step=3,
+        "Beam search never kept it: at step 1, ending at once was not among the best four tokens. Here a search error "
+        "hides a model error: a better search would translate worse.",
+        token=beam.path(beam.best.node)[0].id,
     )

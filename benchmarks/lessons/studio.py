@@ -29,6 +29,7 @@ class Studio:
         return self._recorder(model, text, source, target, Decoding(**options))
 
     def page(self, shown: Trace | Sequence[TraceEntry], panel: str, caption: str, **view: Any) -> None:
+        view.setdefault("detail", "map")
         self.add(TracePage(caption=caption, view=View(panel=panel, **view)), shown)
 
     def add(self, page: Page, shown: Trace | Sequence[TraceEntry]) -> None:
@@ -51,6 +52,13 @@ def claim(*facts: object) -> None:
 def node(trace: Trace, step: int, token: str) -> Node:
     """The best-ranked one of a step that adds this token."""
     return next(each for each in trace.steps[step - 1].nodes if each.piece.data.decode().strip() == token)
+
+
+def token_of(trace: Trace, word: str) -> int:
+    """The node that completes this word of the best hypothesis."""
+    best = Branch(trace, trace.best.node)
+    unit = next(each for each in best.units(False) if each.label == word)
+    return best.nodes[unit.tokens[-1]].id
 
 
 def chance(trace: Trace, step: int, token: str) -> str:

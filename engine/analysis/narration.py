@@ -36,7 +36,7 @@ def narrate_token(trace: Trace, cursor: int, token: Node) -> str:
     """What the step that chose `token` did. That step is named if playback stands at a later one."""
     number = next((step.number for step in trace.steps[:cursor] if token in step.nodes), cursor)
     sentence = narrate(trace, number)
-    return sentence if number == cursor else f"Step {number}: {sentence}"
+    return sentence if number == cursor else f"At step {number}, {sentence[0].lower()}{sentence[1:]}"
 
 
 def percent(log_prob: float) -> str:
@@ -170,4 +170,6 @@ def _words(trace: Trace, node: Node) -> str:
     """The last few words of a hypothesis."""
     text = " ".join(Branch(trace, node.id).text.split())
     tail = " ".join(text.split(" ")[-3:])[-30:]
-    return f"“{'' if tail == text else '…'}{tail}”" if text else "the empty text"
+    if not text:
+        return "the empty text" if node.piece.kind == "end" else _token(trace, node)
+    return f"“{'' if tail == text else '…'}{tail}”"

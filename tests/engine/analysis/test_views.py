@@ -1,3 +1,4 @@
+import math
 """What the views draw, worked out from a Trace."""
 
 import numpy as np
@@ -6,7 +7,7 @@ import pytest
 from beamscope.engine import Decoding
 from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.differences import differences
-from beamscope.engine.analysis.narration import narrate
+from beamscope.engine.analysis.narration import narrate, narrate_token
 from beamscope.engine.analysis.standings import standings
 from beamscope.engine.analysis.units import Branch
 from tests.oracle import input_ids, output_ids
@@ -55,6 +56,19 @@ def test_every_step_has_a_sentence(t5, strategy, opening):
     lines = [narrate(trace, cursor) for cursor in range(len(trace.steps) + 1)]
     assert lines[1].startswith(opening)
     assert all(line.endswith(".") and "▁" not in line for line in lines)
+
+
+def test_a_draw_is_told_with_the_probability_that_it_had_after_the_cut(t5):
+    decoding = Decoding(strategy="top-k", top_k=5, seed=1)
+    trace = t5.translate("The film was wonderful.", target="de", decoding=decoding)
+    five = [math.exp(each.log_prob) for each in trace.steps[0].expansions[0].candidates[:5]]
+    assert f"({five[0] / sum(five):.0%} in the draw, {five[0]:.0%} from the model)" in narrate(trace, 1)
+
+
+def test_an_earlier_token_is_told_with_its_own_step(trace):
+    path, end = trace.path(trace.best.node), len(trace.steps)
+    assert narrate_token(trace, end, path[1]) == "At step 2, k" + narrate(trace, 2)[1:]
+    assert narrate_token(trace, 2, path[1]) == narrate(trace, 2)
 
 
 def test_differences_mark_changed_and_missing_words():
