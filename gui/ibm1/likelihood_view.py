@@ -35,7 +35,8 @@ class LikelihoodView(Plot):
             forward, backward = zip(*map(_values, iterations), strict=True)
             self._trace(self.forward, forward, appearance().colours.accent, "o", Qt.PenStyle.SolidLine)
             self._trace(self.backward, backward, appearance().colours.finished, "s", Qt.PenStyle.DashLine)
-            self._scale(planned, math.floor(min(forward + backward)), math.floor(max(forward + backward)) + 1)
+            low = math.floor(min(forward + backward))
+            self._scale(planned, low, max(*forward, *backward, low + 1))  # The curves end above the key.
         self.say("" if iterations else _INVITATION)
 
     def describe(self, index: int) -> str:
@@ -53,9 +54,9 @@ class LikelihoodView(Plot):
             symbolPen=None,
         )
 
-    def _scale(self, planned: int, low: int, high: int) -> None:
+    def _scale(self, planned: int, low: int, high: float) -> None:
         self.setRange(xRange=(0, planned), yRange=(low, high), padding=0.04)
-        for side, first, last in (("bottom", 0, planned), ("left", low, high)):
+        for side, first, last in (("bottom", 0, planned), ("left", low, math.floor(high))):
             step = next(step for step in (1, 2, 5, 10, 20) if last - first <= 7 * step)
             ticks = [(each, number(each, 0)) for each in range(first, last + 1) if each % step == 0]
             self.getAxis(side).setTicks([ticks])

@@ -114,7 +114,7 @@ def test_a_users_text_stays_text(export, tmp_path):
     [
         ("--output a.jpg", ".svg, .pdf or .png"),
         ("--output missing/a.svg", "Cannot write"),
-        ("--step 0", "--step must be from 1 to 12"),
+        ("--step 0", "--step must be from 1 to 50"),
         ("--segment 2", "--segment must be from 1 to 1"),
         ("--role back", "no back search"),
         ("--view alignment --layer 7", "--layer must be from 1 to 6"),

@@ -144,6 +144,14 @@ def greedy_against_beam(lecture):
     assert app.column(1) == [text for text, _, _ in beam]
     assert list(map(figure, app.column(2))) == pytest.approx([log_p for *_, log_p in beam], abs=0.006)
 
+    lecture.pages(1)
+    assert app.target.text == lecture.generated(1)[0][0]
+    assert "Überschwemmungen" in lecture.pages(1)
+    assert (panels.enlarged.objectName(), "Überschwemmungen" in app.target.text) == ("race", True)
+    lecture.pages(1)
+    lecture.keys("F6")
+    assert (panels.search.detail, app.inspection.moment.title) == ("map", "Least sure word")
+
 
 def sampling(lecture):
     lecture.app.menu("Lessons", "3. Top-k and nucleus sampling")
