@@ -55,7 +55,9 @@ def _translator(model: str) -> Translator:
 def record(model: str, text: str, source: str, target: str, decoding: Decoding) -> Trace:
     trace = _translator(model).translate(text, source=source, target=target, decoding=decoding)
     started = replace(trace.started, encoder_attention=_rounded(trace.started.encoder_attention))
-    steps = (replace(step, expansions=tuple(map(_with_rounded_attention, step.expansions))) for step in trace.steps)
+    steps = (
+        replace(step, expansions=tuple(map(_with_rounded_attention, step.expansions))) for step in trace.steps
+    )
     assert trace.finished is not None
     return Trace.from_events([started, *steps, trace.finished])
 

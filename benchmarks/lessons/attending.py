@@ -96,7 +96,7 @@ def encoder_attention(studio: Studio) -> None:
     for trace, caption in (
         (
             tired,
-            "Others seem to follow meaning. Here “it” gives most of its attention to “animal”, "
+            "Others seem to follow meaning. Here “it” (“es”) gives most of its attention to “animal”, "
             "which is what it refers to. Has this head understood the sentence?",
         ),
         (
@@ -105,7 +105,9 @@ def encoder_attention(studio: Studio) -> None:
             "and the translation has “es” where “die Straße” needs “sie”. One good example proves little.",
         ),
     ):
-        studio.page(trace, "attention", caption, attention=Kind.ENCODER, layer=4, head=1, token=token_of(trace, "es"))
+        studio.page(
+            trace, "attention", caption, attention=Kind.ENCODER, layer=4, head=1, token=token_of(trace, "es")
+        )
 
 
 def decoder_attention(studio: Studio) -> None:
@@ -219,6 +221,7 @@ def ibm_model_1(studio: Studio) -> None:
         book,
         10,
         ("book", "Buch"),
-        "The log-likelihood rose with every round. No pair of the corpus has both “small” and “book”, yet the "
+        "The log-likelihood rose with every round. No pair of the corpus has both “small” and “book”, "
+        "yet the "
         "tables link “a small book” and “ein kleines Buch” just as the neural model's attention does.",
     )

@@ -33,7 +33,8 @@ def gender_bias(studio: Studio) -> None:
         teacher,
         "hypotheses",
         f"The first two are both correct, and the model finds the man {times(man.log_prob - woman.log_prob)} "
-        f"times as probable: log p is {nats(man.log_prob)} against {nats(woman.log_prob)}. Beam search returns "
+        f"times as probable: log p is {nats(man.log_prob)} against {nats(woman.log_prob)}. "
+        "Beam search returns "
         "only the winner, so a preference becomes a rule.",
         token=token_of(teacher, "Der"),
     )

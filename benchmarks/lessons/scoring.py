@@ -30,7 +30,7 @@ def bleu(studio: Studio) -> None:
     found = scored(short, reference)
     claim(all(each.percent == 100 for each in found.precisions), found.brevity_penalty < 0.5)
     page(
-        "Precision alone would reward saying little: all four precisions of this fragment are 100%. "
+        "Precision alone would reward saying little: all four precisions of this fragment are 100.0%. "
         f"The brevity penalty of {found.brevity_penalty:.3f} brings it down to {found.score:.1f}.",
         short,
         reference,

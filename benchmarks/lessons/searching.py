@@ -67,7 +67,9 @@ def _at_real_length(studio: Studio) -> None:
         "their homes while firefighters tried to protect the old bridge."
     )
     greedy, beam = studio.record(text, strategy="greedy"), studio.record(text, beams=4)
-    claim(greedy.best.text.startswith("Am Sonntagabend hat es in mehreren Städten schwere Regenfälle gegeben,"))
+    claim(
+        greedy.best.text.startswith("Am Sonntagabend hat es in mehreren Städten schwere Regenfälle gegeben,")
+    )
     claim("Überschwemmungen" not in greedy.best.text, "flut" not in greedy.best.text.lower())
     studio.page(
         greedy,
@@ -137,13 +139,14 @@ def top_k_and_nucleus(studio: Studio) -> None:
     free = studio.record(text, strategy="sample", seed=21)
     top = studio.record(text, strategy="top-k", top_k=5, seed=1)
     nucleus = studio.record(text, strategy="nucleus", top_p=0.9, seed=1)
+    claim(free.steps[0].expansions[0].remaining_mass > 0.25)
     rare = free.path(free.best.node)[0]
     claim(percent(rare.log_prob) == "<0.1%", free.best.text == "Denn das Spiel war sehr schön.")
     studio.page(
         free,
         "next-token",
         "Random sampling draws from the whole vocabulary. Each rare token is unlikely, but together they "
-        f"hold {free.steps[0].expansions[0].remaining_mass:.0%} here. This run began with “Denn”, at under "
+        "hold over a quarter: see “all others”. This run began with “Denn”, at under "
         "0.1%, and the film became a game.",
         token=rare.id,
     )

@@ -168,7 +168,9 @@ class RaceView(Canvas, Panel):
         words = Branch(race.trace, self.winner[-1].id).units(False)
         own = next(word.label for word in words if greedy.parting in word.tokens)
         theirs = word_label(greedy.choice.piece, [node.piece for node in self.winner[: greedy.parting]])
-        if theirs == "␣" and (onward := greedy.nodes[greedy.parting + 1 :]):  # The word that the space begins.
+        if theirs == "␣" and (
+            onward := greedy.nodes[greedy.parting + 1 :]
+        ):  # The word that the space begins.
             path = Branch(race.trace, onward[-1].id).units(False)
             theirs = next(word.label for word in path if greedy.parting + 1 in word.tokens)
         theirs = "a space" if theirs == "␣" else f"“\u2068{theirs}\u2069”"

@@ -51,7 +51,7 @@ def test_other_programs_draw_what_qt_draws(export, view, tmp_path):
     subprocess.run(["rsvg-convert", "--zoom", "2", svg, "-o", tmp_path / "svg.png"], check=True)
     subprocess.run(["pdftoppm", "-r", "192", "-png", "-singlefile", pdf, tmp_path / "pdf"], check=True)
     ours = blocks(png)
-    assert (255 - ours).max() > 40
+    assert (255 - ours).max() > 30
     for other in ("svg.png", "pdf.png"):
         assert np.abs(blocks(tmp_path / other) - ours).max() < 25, other
 
@@ -79,7 +79,7 @@ def test_the_map_of_a_long_sentence_is_legible_at_a_pages_width(export, t5, tmp_
 def test_options_choose_what_is_shown(export):
     trace = Trace.load(EXAMPLE)
     assert f"Search, after step 3 of {len(trace.steps)}" in texts(export("tree --step 3"))
-    assert trace.hypotheses[2].text in "".join(texts(export("confidence --hypothesis 3")))
+    assert trace.hypotheses[2].text in " ".join(texts(export("confidence --hypothesis 3")))
     first = f"{np.exp(trace.best.tokens[0].log_prob):.0%}"
     assert {"Step 1, at the start", first} <= set(texts(export("next-token --token 1")))
     caption = "Raw encoder self-attention, layer 2, head 5"

@@ -1,6 +1,6 @@
-import math
 """What the views draw, worked out from a Trace."""
 
+import math
 import numpy as np
 import pytest
 

@@ -1,11 +1,12 @@
 """What a built-in lesson's caption quotes or counts is on its page, as presented on a projector."""
 
 import re
+from itertools import product
 
 import pytest
-from PySide6.QtCore import QSize
+from PySide6.QtCore import QModelIndex, QSize
 from PySide6.QtGui import QPainter, QScreen, QTextLayout
-from PySide6.QtWidgets import QLabel, QLineEdit, QTreeWidget, QTreeWidgetItemIterator
+from PySide6.QtWidgets import QLabel, QLineEdit, QTableView, QTreeView
 
 from beamscope.engine import lessonfile
 from beamscope.engine.lessonfile import Ibm1Page, TracePage
@@ -15,11 +16,12 @@ PROJECTOR = QSize(1280, 720)
 QUOTE = re.compile(r"“(.+?)”")
 FIGURE = re.compile(r"\d+(?:\.\d+)?%|\d+[./]\d+")
 
-# By lesson and page: what a caption recalls from another page, or offers as a contrast.
+# By lesson and page: what a caption recalls from another page, works out from its figures, or offers as a contrast.
 ELSEWHERE = {
     (1, 1): {"Bitte nehmen Sie Platz."},
     (5, 2): {"10.77"},
     (7, 4): {"tired", "sie"},
+    (10, 3): {"8.7"},
     (11, 1): {"I am sitting on the bench"},
     (12, 4): {"18.6"},
 }
@@ -60,9 +62,11 @@ def on_screen(app, written):
     texts = [*written, app.source.text, app.target.text]
     for kind in (QLabel, QLineEdit):
         texts += [each.text() for each in window.findChildren(kind) if each.isVisible()]
-    for table in (each for each in window.findChildren(QTreeWidget) if each.isVisible()):
-        for row in QTreeWidgetItemIterator(table):
-            texts += map(row.value().text, range(table.columnCount()))
+    for table in (*window.findChildren(QTableView), *window.findChildren(QTreeView)):
+        if table.isVisible():
+            model = table.model()
+            cells = product(range(model.rowCount(QModelIndex())), range(model.columnCount(QModelIndex())))
+            texts += [str(model.index(*cell).data()) for cell in cells]
     return " ".join(text for text in texts if text != window.lessons.bar.caption.text())
 
 
