@@ -47,7 +47,8 @@ def bleu(studio: Studio) -> None:
         reference,
     )
     page(
-        "A wrong translation that BLEU rewards. The word “cannot” reverses the meaning, but it is only one token, and "
+        "A wrong translation that BLEU rewards. The word “cannot” reverses the meaning, "
+        "but it is only one token, and "
         f"the score is {rewarded.score:.1f} against the good one's {punished.score:.1f}. "
         "Edit the output to try errors of your own.",
         wrong,
@@ -58,7 +59,8 @@ def bleu(studio: Studio) -> None:
     helped = scored(good, reference, second)
     claim(helped.score > 2 * punished.score, helped.score == scored(wrong, reference, second).score)
     page(
-        f"A second reference allows more wordings, and lifts the good translation to {helped.score:.1f}. That "
+        "A second reference allows more wordings, "
+        f"and lifts the good translation to {helped.score:.1f}. That "
         "only ties with the wrong one. BLEU is made for comparing systems over many sentences, and says "
         "little about one.",
         good,

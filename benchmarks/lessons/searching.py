@@ -45,7 +45,8 @@ def greedy_and_beam(studio: Studio) -> None:
         beam,
         "tree",
         f"One step later the order changes. The full stop is so probable after “Platz” that it falls only to "
-        f"{nats(stop.score)}, while “Sitz” after “einen” falls to {nats(seat.score)}. The runner-up takes the lead.",
+        f"{nats(stop.score)}, while “Sitz” after “einen” falls to {nats(seat.score)}. "
+        "The runner-up takes the lead.",
         step=5,
         detail="tokens",
     )
@@ -242,7 +243,8 @@ def empty_optimum(studio: Studio) -> None:
         "hypotheses",
         f"Exact search tries every path that could still win. After {len(exact.steps)} nodes it has proof: "
         f"the most probable translation is the empty text. Its log p of {nats(exact.best.log_prob)} makes it "
-        f"{times(exact.best.log_prob - likeliest.log_prob)} times as probable as the {nats(likeliest.log_prob)} "
+        f"{times(exact.best.log_prob - likeliest.log_prob)} times as probable as the "
+        f"{nats(likeliest.log_prob)} "
         "of the page before.",
     )
     (end,) = exact.path(exact.best.node)
@@ -257,7 +259,8 @@ def empty_optimum(studio: Studio) -> None:
     studio.page(
         beam,
         "tree",
-        "Beam search never kept it: at step 1, ending at once was not among the best four tokens. Here a search error "
+        "Beam search never kept it: at step 1, ending at once was not among the best four tokens. "
+        "Here a search error "
         "hides a model error: a better search would translate worse.",
         token=beam.path(beam.best.node)[0].id,
     )

@@ -1,6 +1,7 @@
 """What the views draw, worked out from a Trace."""
 
 import math
+
 import numpy as np
 import pytest
 

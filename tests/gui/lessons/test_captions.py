@@ -16,7 +16,7 @@ PROJECTOR = QSize(1280, 720)
 QUOTE = re.compile(r"“(.+?)”")
 FIGURE = re.compile(r"\d+(?:\.\d+)?%|\d+[./]\d+")
 
-# By lesson and page: what a caption recalls from another page, works out from its figures, or offers as a contrast.
+# By lesson and page: what a caption recalls, works out from its figures, or offers as a contrast.
 ELSEWHERE = {
     (1, 1): {"Bitte nehmen Sie Platz."},
     (5, 2): {"10.77"},
