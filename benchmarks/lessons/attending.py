@@ -57,7 +57,7 @@ def reordering(studio: Studio) -> None:
         french,
         "attention",
         "French puts these adjectives after the noun, in the opposite order. The decoder writes from left to "
-        "right while it reads “European Economic Area” from right to left.",
+        "right while it reads “European Economic Area” from right to left, and so ends with “européen”.",
         token=token_of(french, "européen"),
     )
 
