@@ -19,6 +19,7 @@ _SHOWN = (*_PLACE, "hypothesis", "token", "subwords")
 _VIEWS = {  # With the options that each one uses.
     "tree": (*_SHOWN, "detail", "no_pruned", "fit"),
     "race": _SHOWN,
+    "evidence": ("segment", "role", "hypothesis", "token"),
     "probabilities": _SHOWN,
     "alignment": (*_SHOWN, "drawing", "attention", "layer", "head"),
     "hypotheses": _PLACE,
@@ -76,7 +77,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
 
     group = parser.add_argument_group("alignment")
-    group.add_argument("--drawing", choices=("lines", "heatmap", "heads"), help="default: lines")
+    group.add_argument("--drawing", choices=("lines", "heatmap", "heads", "evidence"), help="default: lines")
     group.add_argument(
         "--attention",
         choices=("links", "cross", "encoder", "decoder"),

@@ -11,6 +11,7 @@ from msgspec import Struct
 Method: TypeAlias = Literal["occlusion", "gradient", "integrated-gradients"]
 DEFAULT_METHOD: Method = "occlusion"
 Words: TypeAlias = tuple[tuple[int, ...], ...]  # The indices of each word's tokens.
+Rival: TypeAlias = str | tuple[int, ...]  # A text, or the token ids that would stand in a word's place.
 
 
 class AttributionQuestion(Struct, frozen=True):
@@ -21,8 +22,7 @@ class AttributionQuestion(Struct, frozen=True):
     target_words: Words  # Among `tokens`.
     method: Method = DEFAULT_METHOD
     word: int | None = None  # An index into `target_words`. None asks about them all.
-    # With `word`, what it is set against: a text, or the token ids that would stand in its place.
-    rival: str | tuple[int, ...] | None = None
+    rival: Rival | None = None  # With `word`, what it is set against.
 
 
 class WordEvidence(Struct, frozen=True):

@@ -13,6 +13,7 @@ from beamscope.engine import tracefile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.findings import Method, Rival
 from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.storage.archive import ArchiveFormat, member_names
 from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries
@@ -24,7 +25,7 @@ _OUTLINE = "lesson.json"
 Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
 Sentence: TypeAlias = Annotated[Line, msgspec.Meta(max_length=32_767)]  # What a line editor holds.
-Drawing: TypeAlias = Literal["lines", "heatmap", "heads"]
+Drawing: TypeAlias = Literal["lines", "heatmap", "heads", "evidence"]
 SearchDetail: TypeAlias = Literal["map", "unfolded", "tokens"]
 
 
@@ -44,6 +45,8 @@ class View(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     fit: bool = False  # The whole token tree.
     attention: Kind = Kind.LINKS
     drawing: Drawing = "lines"
+    method: Method = "occlusion"  # Of attribution.
+    rival: Rival | None = None  # For the word of `token`.
     layer: Index | None = None  # None is the mean.
     head: Index | None = None
 

@@ -64,7 +64,8 @@ def write_csv(path: Path, sheet: Sheet) -> str:
 
 def _described(error: Error, text: str) -> str:
     quoted = f" “{text[slice(*error.span)]}”" if error.span else ""
-    return f"{error.severity} {error.category}{quoted}" + (f" ({error.comment})" if error.comment else "")
+    remarks = "".join(f" ({each})" for each in (error.comment, error.evidence) if each)
+    return f"{error.severity} {error.category}{quoted}{remarks}"
 
 
 def _records(sheet: Sheet) -> Iterator[dict[str, Any]]:

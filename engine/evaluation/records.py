@@ -103,6 +103,7 @@ class Error:
     span: Span | None = None
     side: Literal["source", "target"] = "target"
     comment: str = ""
+    evidence: str = ""  # What was found when the model was asked why it wrote the marked word.
 
 
 @dataclass(frozen=True)

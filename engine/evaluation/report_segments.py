@@ -17,6 +17,7 @@ def article(sheet: Sheet, outputs: Outputs, segment: int, *scores: str) -> str:
         for error in label.errors:
             errors.append(error)
             said = f"{error.severity} · {error.category}" + (f": {error.comment}" if error.comment else "")
+            said += f" · {error.evidence}" if error.evidence else ""
             remarks.append(f"<li><sup>{len(errors)}</sup> {escape(said)} {rater}</li>")
         ratings = {"Adequacy": label.adequacy, "Fluency": label.fluency}
         rated = [f"{name} {value} of 5" for name, value in ratings.items() if value]

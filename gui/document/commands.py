@@ -14,7 +14,7 @@ from beamscope.gui.widgets.actions import Action
 
 class Commands(QObject):
     def __init__(
-        self, editing: Editing, assistance: Assistance, aids: AidsPanel, inspect: Callable[[], object]
+        self, editing: Editing, assistance: Assistance, aids: AidsPanel, inspect: Callable[[], object], explain: Callable[[], object]
     ) -> None:
         super().__init__(editing)
         self._editing, table, keys = editing, editing.table, QKeySequence.StandardKey
@@ -29,6 +29,7 @@ class Commands(QObject):
         ]
         table.target.commands = [
             action("&Alternatives for this word", assistance.suggest, keys="Ctrl+Space"),
+            action("Why this word?", explain, keys="F4"),
             action("Comp&lete from the caret", assistance.complete, keys="Ctrl+J"),
             action("Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
             action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),

@@ -18,6 +18,8 @@ from beamscope.engine.formats.registry import DOCUMENT, FORMATS, PROJECT, TITLES
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.locking import ProjectInUseError
 from beamscope.engine.text.tagged import plain
+from beamscope.engine.document.rows import Row
+from beamscope.engine.worker.messages import Task
 from beamscope.gui.context import Context
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
@@ -58,7 +60,7 @@ class DocumentWorkspace(QWidget):
         self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
         self.resources, self.delivery = Resources(editing), Delivery(editing)
         self.pretranslation = PretranslationControls(editing, context)
-        self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore)
+        self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore, self._explain_word)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
         self.outdated = Banner(problem=True)
         self._waiting: dict[Path, str] = {}  # Glossaries and memories that were opened before any document.
@@ -253,10 +255,18 @@ class DocumentWorkspace(QWidget):
 
     def _open_in_explore(self) -> None:
         if self.editing.save() and self.bench and (row := self.editing.row):
-            task = self.drafter.task(plain(row.source))
-            task = replace(task, decoding=replace(task.decoding, require=self.bench.order(row).require))
             reference = "" if row.origin == "model" else plain(row.target or "")
-            self._context.show_in_explore(task, reference)
+            self._context.show_in_explore(self._task_of(self.bench, row), reference)
+
+    def _explain_word(self) -> None:
+        cell = self.table.target
+        if self.editing.save() and self.bench and (row := self.editing.row) and plain(cell.tagged).strip():
+            position = len(plain(cell.tagged[: cell.caret]))
+            self._context.explain_word(self._task_of(self.bench, row), plain(cell.tagged), position, None)
+
+    def _task_of(self, bench: Workbench, row: Row) -> Task:
+        task = self.drafter.task(plain(row.source))
+        return replace(task, decoding=replace(task.decoding, require=bench.order(row).require))
 
     def _ask_to_open(self) -> None:
         if path := file_to_open(self, "Open a document", DOCUMENT.filter):

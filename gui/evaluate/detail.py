@@ -29,6 +29,7 @@ class DetailPane(QFrame):
     left = Signal()
     explore_wanted = Signal()
     metrics_wanted = Signal()
+    evidence_wanted = Signal()
     complained = Signal(str)
 
     def __init__(self) -> None:
@@ -112,6 +113,7 @@ class DetailPane(QFrame):
             self._button("Previous output", "Up", partial(self.move_wanted.emit, -1), "back"),
             self._button("Next output", "Down", partial(self.move_wanted.emit, 1), "forward"),
             self._button("Open in Explore", "O", self.explore_wanted.emit),
+            self._button("Why this word?", "W", self.evidence_wanted.emit),
             self._button("Metrics", "B", self.metrics_wanted.emit),
             self._button("Undo", "U", editor.undo, "undo"),
             self._button("Labelling keys", "?", self.key_list.show, "question"),
@@ -157,6 +159,7 @@ class DetailPane(QFrame):
             "PgUp": partial(texts.scroll_page, -1),
             "PgDown": partial(texts.scroll_page, 1),
             "O": self.explore_wanted.emit,
+            "W": self.evidence_wanted.emit,
             "B": self.metrics_wanted.emit,
             **dict.fromkeys(("?", "Shift+?"), self.key_list.show),
             "Esc": self.left.emit,

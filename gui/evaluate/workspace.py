@@ -13,6 +13,7 @@ from beamscope.engine.evaluation.gender.kept import Probe, keep_probe
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
+from beamscope.engine.worker.messages import Task
 from beamscope.gui.context import Context
 from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import TestSetFiles
@@ -84,6 +85,7 @@ class Evaluate(QWidget):
         self.errors.selected.connect(self._select)
         self.segments.table.doubleClicked.connect(self.explore.trigger)
         self.segments.detail.explore_wanted.connect(self.explore.trigger)
+        self.segments.detail.evidence_wanted.connect(self._explain_word)
         self.segments.detail.metrics_wanted.connect(self._explain_metrics)
         self.probe.open_in_explore.connect(lambda task: context.show_in_explore(task, ""))
         self._show_sheet()
@@ -222,12 +224,20 @@ class Evaluate(QWidget):
 
     def _open_in_explore(self) -> None:
         if self.sheet and (current := self.segments.table.current):
-            setup, (system, segment) = self._context.session.setup, current
-            run = self.sheet.systems[system].run or Run(
-                setup.model, setup.decoding, setup.device, setup.precision
-            )
-            task = self.runner.task_of(run, self.sheet.sources[segment])
-            self._context.show_in_explore(task, self.sheet.rival(system, segment))
+            self._context.show_in_explore(self._task_of(self.sheet, *current), self.sheet.rival(*current))
+
+    def _explain_word(self) -> None:
+        detail = self.segments.detail
+        if (marked := detail.editor.marked_word()) is None:
+            detail.hint.setText("Select a word of the output, or mark an error, to ask why the model wrote it.")
+        elif self.sheet and (current := self.segments.table.current):
+            self._context.explain_word(self._task_of(self.sheet, *current), detail.texts.output.text, *marked)
+
+    def _task_of(self, sheet: Sheet, system: int, segment: int) -> Task:
+        """The search that gave an output. For one from a file, Explore's own model stands in."""
+        setup = self._context.session.setup
+        run = sheet.systems[system].run or Run(setup.model, setup.decoding, setup.device, setup.precision)
+        return self.runner.task_of(run, sheet.sources[segment])
 
     def _explain_metrics(self) -> None:
         if (sheet := self.sheet) and (current := self.segments.table.current):

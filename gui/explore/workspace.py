@@ -21,6 +21,7 @@ from beamscope.gui.explore.steering.bar import SteerBar
 from beamscope.gui.explore.template_dialog import TemplateDialog
 from beamscope.gui.explore.toolbar import Toolbar
 from beamscope.gui.explore.translation_pane import TranslationPane
+from beamscope.gui.explore.why_this_word import WhyThisWord
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.layout_watch import LayoutWatch
 from beamscope.gui.inspection.panels import Panels
@@ -69,6 +70,10 @@ class Explore(QMainWindow):
         self.overview.chosen.connect(self._inspect_sentence)
         self.setCentralWidget(self._make_editors())
         self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
+        self.why_this_word = WhyThisWord(inspection, self.steering.why_not, lambda: self.show_panel("evidence"))
+        self.steering.to_evidence.clicked.connect(self.why_this_word.go_to_loss)
+        self.steering.suggestions.popup.add_action(self.why_this_word.action)
+        self.panels.search.map.token_actions.append(self.why_this_word.action)
         self.layout_watch = LayoutWatch(self, self.panels)
         panes = self.source, self.pivot, self.translation, self.direct, self.back
         self.editor_fit = EditorFit(self, [pane.editor for pane in panes], self.panels, session)
@@ -162,6 +167,11 @@ class Explore(QMainWindow):
         session.set_steer(steer)
         if reference:
             self.steering.ask_about(reference)
+
+    def show_panel(self, name: str) -> None:
+        if not self.inspect.isChecked():
+            self.inspect.trigger()
+        self.panels.bring_forward(next(dock for dock in self.panels.docks if dock.objectName() == name))
 
     def move_in_history(self, by: int) -> None:
         """Undo or redo: of steering, if there is any and the source does not have the keyboard."""

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
-from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QVBoxLayout, QWidget
+from PySide6.QtGui import QAction, QColor, QKeyEvent
+from beamscope.gui.widgets.layouts import hbox
+from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QToolButton, QVBoxLayout, QWidget
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.analysis.narration import percent
@@ -51,9 +52,18 @@ class AlternativesPopup(QFrame):
         column = QVBoxLayout(self)
         column.setContentsMargins(8, 6, 8, 6)
         column.setSpacing(3)
-        column.addWidget(self.caption)
+        self._heading = hbox((self.caption, 1))
+        column.addLayout(self._heading)
         column.addWidget(self.rows)
         self.hide()
+
+    def add_action(self, action: QAction) -> None:
+        """A button beside the caption, which closes the list."""
+        button = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        button.setDefaultAction(action)
+        button.setStyleSheet("QToolButton { padding: 0 4px; border: none; color: palette(link); }")
+        action.triggered.connect(self.close_list)
+        self._heading.addWidget(button)
 
     def open_at(self, editor: QWidget, point: QPoint, word: str) -> None:
         """`point` is global: the word's lower left corner."""

@@ -1,4 +1,4 @@
-"""What the three drawings of attention share."""
+"""What the drawings of the Alignment panel share."""
 
 import math
 
@@ -11,15 +11,16 @@ from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array
 from beamscope.gui.inspection.inspection import Inspection, Side
 from beamscope.gui.inspection.key_strip import KeyStrip
-from beamscope.gui.widgets.canvas import Canvas, pen
+from beamscope.gui.widgets.canvas import pen
+from beamscope.gui.inspection.finding_canvas import FindingCanvas
 
 _SHARPEST = 3000  # Pixels along one side of an exported matrix.
 _HIGHEST_KNEE = 0.6  # The weight from which the colour scale goes on from the accent to the ink.
 
 
-class AttentionCanvas(Canvas):
+class AttentionCanvas(FindingCanvas):
     def __init__(self, inspection: Inspection) -> None:
-        super().__init__()
+        super().__init__(inspection)
         self.inspection = inspection
         self.map: AttentionMap | None = None
         self.caption = ""

@@ -132,12 +132,17 @@ class AttentionHeatmap(AttentionCanvas):
         if cell.width() < text_width(font, ["100%"]) + 4 or cell.height() < QFontMetricsF(font).height():
             return
         painter.setFont(font)
-        dark = 0.7 * self.shades(attention.ceiling)[1][0]
-        for row, column in np.argwhere(attention.weights >= _LEAST_WRITTEN):
-            weight = attention.weights[row, column]
-            box = QRectF(grid.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
-            ink = self.colours.on_accent if weight > dark else self.colours.text
-            write(painter, box, f"{weight:.0%}", ink)
+        for (row, column), weight in np.ndenumerate(attention.weights):
+            text, is_dark = self.figure(weight)
+            if text:
+                box = QRectF(grid.topLeft() + QPointF(column * cell.width(), row * cell.height()), cell)
+                write(painter, box, text, self.colours.on_accent if is_dark else self.colours.text)
+
+    def figure(self, weight: float) -> tuple[str, bool]:
+        """What is written into a cell, and whether the cell is dark."""
+        if weight < _LEAST_WRITTEN or self.map is None:
+            return "", False
+        return f"{weight:.0%}", weight > 0.7 * self.shades(self.map.ceiling)[1][0]
 
     def _draw_labels(self, painter: QPainter, attention: AttentionMap, grid: QRectF) -> None:
         rows_side, columns_side = self.sides()

@@ -12,6 +12,7 @@ from beamscope.gui.inspection.attention_heatmap import AttentionHeatmap
 from beamscope.gui.inspection.attention_links import AttentionLinks
 from beamscope.gui.inspection.attention_overview import AttentionOverview
 from beamscope.gui.inspection.empty import why_empty, why_no_links
+from beamscope.gui.inspection.evidence_matrix import EvidenceMatrix
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -46,6 +47,7 @@ class AttentionPanel(QStackedWidget, Panel):
         self.links = AttentionLinks(inspection)
         self.heatmap = AttentionHeatmap(inspection)
         self.overview = AttentionOverview(inspection)
+        self.evidence = EvidenceMatrix(inspection)
         self.drawing, self.kind, self.layer, self.head = (
             described(QComboBox(sizeAdjustPolicy=QComboBox.SizeAdjustPolicy.AdjustToContents), name)
             for name in ("How it is drawn", "Which attention", "Layer", "Head")
@@ -59,7 +61,8 @@ class AttentionPanel(QStackedWidget, Panel):
         )
         self._switch = ActionButton(self.raw)
         self.controls = [self.kind, self.layer, self.head, self.drawing, self._switch]
-        for name, canvas in (("Lines", self.links), ("Heatmap", self.heatmap), ("All heads", self.overview)):
+        canvases = self.links, self.heatmap, self.overview, self.evidence
+        for name, canvas in zip(("Lines", "Heatmap", "All heads", "Evidence"), canvases, strict=True):
             self.drawing.addItem(name)
             self.addWidget(canvas)
             canvas.setAccessibleName(f"Alignment: {name.lower()}")
@@ -97,15 +100,18 @@ class AttentionPanel(QStackedWidget, Panel):
         excuse = why_no_links(inspection)
         is_raw = inspection.raw or bool(excuse)
         self.raw.setChecked(is_raw)
-        self.raw.setEnabled(not excuse)
-        self.kind.setVisible(is_raw)
+        is_attention = canvas is not self.evidence
+        self.raw.setEnabled(is_attention and not excuse)
+        self.kind.setVisible(is_raw and is_attention)
         for box in (self.layer, self.head):
-            box.setVisible(is_raw and canvas is not self.overview)
+            box.setVisible(is_raw and is_attention and canvas is not self.overview)
         message = why_empty(inspection, "Which words translate which appears here.")
-        if message or branch is None:
+        if not is_attention:
+            self.evidence.refresh()
+        elif message or branch is None:
             canvas.display(None, message)
         elif is_raw or canvas is self.overview:
-            self._show_raw(canvas, branch, list(_KINDS)[self.kind.currentIndex() * is_raw], excuse)
+            self._show_raw(canvas, branch, list(_KINDS)[self.kind.currentIndex() if is_raw else 0], excuse)
         elif (links := inspection.attention(Kind.LINKS)) and (heads := branch.trace.started.calibration):
             canvas.display(links, f"Word links, by probability, from {len(heads.heads)} calibrated heads")
         else:

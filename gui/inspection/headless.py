@@ -15,6 +15,8 @@ from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.inspection.confidence_view import ConfidenceView
 from beamscope.gui.inspection.empty import why_empty, why_no_links
+from beamscope.engine.findings import Attribution
+from beamscope.gui.inspection.evidence_view import EvidenceView
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.next_token_view import NextTokenView
@@ -45,6 +47,7 @@ class Selection:
 _TITLES = {
     "tree": "Search",
     "race": "Race",
+    "evidence": "Evidence",
     "hypotheses": "Hypotheses",
     "probabilities": "Probabilities",
     "confidence": "Confidence",
@@ -77,6 +80,9 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
         search.rejected.setChecked(not selection.no_pruned)
         search.show_as("tokens" if selection.fit else selection.detail or "map", fit=selection.fit)
         views = [search]
+    elif view == "evidence":
+        _select_evidence(inspection, selection)
+        views = [EvidenceView(inspection)]
     elif view == "race":
         views = [RaceView(inspection)]
     elif view == "alignment":
@@ -112,6 +118,36 @@ def _select(inspection: Inspection, selection: Selection) -> None:
         inspection.choose_token(branch.nodes[index_of("token", selection.token, len(branch.nodes))].id)
 
 
+def _stored_attributions(inspection: Inspection, *, whole: bool = False) -> list[Attribution]:
+    """Those about the hypothesis on show, oldest first. With `whole`, those about all its words."""
+    branch = inspection.branch
+    tokens = tuple(node.piece.id for node in branch.nodes) if branch else ()
+    found = [
+        each
+        for each in (branch.trace.findings.values() if branch else ())
+        if isinstance(each, Attribution)
+        and each.question.tokens == tokens[: len(each.question.tokens)]
+        and not (whole and each.question.word is not None)
+    ]
+    if not found:
+        raise BeamscopeError("This trace holds no such evidence. Show it in the window, and save the trace again.")
+    return found
+
+
+def _select_evidence(inspection: Inspection, selection: Selection) -> None:
+    """The newest question about the chosen token's word, or with no token chosen, about any."""
+    for question in (each.question for each in _stored_attributions(inspection)[::-1]):
+        word = None if question.word is None else question.target_words[question.word]
+        if word is None or selection.token is None or selection.token - 1 in word:
+            inspection.set_method(question.method)
+            if word and inspection.branch:
+                token = word[-1] if isinstance(question.rival, tuple) else word[0]
+                inspection.choose_token(inspection.branch.nodes[token].id)
+                inspection.set_rival(question.rival)
+            return
+    raise BeamscopeError(f"This trace holds no evidence for token {selection.token}.")
+
+
 def _alignment(inspection: Inspection, selection: Selection, owner: QWidget) -> AttentionPanel:
     chosen = selection.layer, selection.head
     if selection.attention == "links" and (reason := why_no_links(inspection)):
@@ -122,6 +158,8 @@ def _alignment(inspection: Inspection, selection: Selection, owner: QWidget) -> 
             for flag, number, count in zip(("layer", "head"), chosen, shape, strict=True)
         )
         inspection.choose_head(layer, head)
+    if selection.drawing == "evidence":
+        inspection.set_method(_stored_attributions(inspection, whole=True)[-1].question.method)
     panel, unnamed = AttentionPanel(inspection), Kind.LINKS if chosen == (None, None) else Kind.SOURCE
     for control in panel.controls:
         control.setParent(owner)  # With no dock to hold it, it would be shown as a window.

@@ -8,11 +8,13 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.alignment.attention import AttentionMap, Kind, attention_map
 from beamscope.engine.alignment.links import WordLinks, link_words
+from beamscope.engine.analysis.attribution import AskedWords, about_all, about_word
 from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.moments import Moment, key_moments, least_sure_token
 from beamscope.engine.analysis.standings import Standing, is_final, standings
 from beamscope.engine.analysis.units import Branch, TokenGroup
 from beamscope.engine.events import ROOT, Fate, Finished, Flag, Node, Span
+from beamscope.engine.findings import DEFAULT_METHOD, AttributionQuestion, Method, Rival
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.questions import Questions
@@ -36,6 +38,7 @@ class Highlight:
 class Inspection(QObject):
     changed = Signal()
     highlight_changed = Signal()
+    rival_chosen = Signal()  # In another panel than the one that shows the evidence.
     picked = Signal(object, int)  # The user chose a trace's finished hypothesis, by its node.
 
     def __init__(self, parent: QObject) -> None:
@@ -53,6 +56,8 @@ class Inspection(QObject):
         self._focus: int | None = None
         self._moments: tuple[Finished | None, list[Moment]] = None, []
         self._moment: Moment | None = None
+        self.method: Method = DEFAULT_METHOD
+        self._rival: tuple[Node | None, Rival | None] = None, None  # With the token that it was chosen for.
         self._derived: dict[object, Any] = {}
         self._dismissed: dict[str, list[Flag]] = {}  # By the sentence that they are about.
 
@@ -103,6 +108,26 @@ class Inspection(QObject):
     @property
     def has_chosen_token(self) -> bool:
         return self._focus is not None
+
+    @property
+    def rival(self) -> Rival | None:
+        """What the word on show is set against. It lapses when another token is selected."""
+        return self._rival[1] if self._rival[0] is self.focus else None
+
+    def asked_words(self) -> AskedWords | None:
+        """The question about the evidence for the word on show."""
+        branch, focus = self.branch, self.focus
+        if branch is None or focus is None:
+            return None
+        return self._once("asked", lambda: about_word(branch, focus.depth - 1, self.method, self.rival))
+
+    def attribution_question(self, asked: AskedWords) -> AttributionQuestion:
+        """The question about all words in place of that about one, if the trace has its answer."""
+        if self.branch and asked.question.rival is None:
+            whole = about_all(self.branch, self.method).question
+            if whole in self.branch.trace.findings:
+                return whole
+        return asked.question
 
     def attention(self, kind: Kind = Kind.SOURCE) -> AttentionMap | None:
         branch = self.branch
@@ -192,6 +217,14 @@ class Inspection(QObject):
 
     def set_subwords(self, subwords: bool) -> None:
         self.subwords = subwords
+        self._change()
+
+    def set_method(self, method: Method) -> None:
+        self.method = method
+        self._change()
+
+    def set_rival(self, rival: Rival | None) -> None:
+        self._rival = self.focus, rival
         self._change()
 
     def set_raw(self, raw: bool) -> None:

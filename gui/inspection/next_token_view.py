@@ -5,7 +5,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
-from PySide6.QtGui import QColor, QFontMetricsF, QPainter
+from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter
+from PySide6.QtWidgets import QMenu
+from beamscope.engine.analysis.attribution import token_rival
 
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
@@ -30,6 +32,7 @@ class TokenBar:
     removed_by: str = ""
     node: int | None = None  # In the tree, if it got there.
     taken: bool = False
+    piece: int | None = None
 
 
 class NextTokenView(Canvas, Panel):
@@ -146,6 +149,20 @@ class NextTokenView(Canvas, Panel):
             return True
         return bool(across) and self._inspection.move_focus(across)
 
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        if (bar := self._bar_at(QPointF(event.pos()))) and bar.piece is not None and not bar.taken:
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            menu.addAction(f"Why not “{bar.label.replace('&', '&&')}”?", lambda: self.set_against(bar))
+            menu.popup(event.globalPos())
+
+    def set_against(self, bar: TokenBar) -> None:
+        """Ask for the evidence for the token on show against this candidate."""
+        inspection = self._inspection
+        if inspection.branch and inspection.focus and bar.piece is not None:
+            inspection.set_rival(token_rival(inspection.branch, inspection.focus.depth - 1, bar.piece))
+            inspection.rival_chosen.emit()
+
     def _choose(self, bar: TokenBar | None) -> None:
         if bar and bar.node is not None:
             self._inspection.choose_token(bar.node)
@@ -205,6 +222,7 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
             candidate.removed_by,
             node,
             node == focus.id,
+            piece.id,
         )
 
     rest, decoding = None, trace.signature.decoding

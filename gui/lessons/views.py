@@ -30,6 +30,8 @@ def current_view(explore: Explore) -> View:
         fit=panels.search.fit.isChecked(),
         attention=attention,
         drawing=drawing,
+        method=inspection.method,
+        rival=inspection.rival,
         layer=inspection.layer if has_heads else None,
         head=inspection.head if has_heads else None,
     )
@@ -46,6 +48,7 @@ def show_selection(explore: Explore, view: View) -> None:
         inspection.seek(view.step)
     if view.token is not None:
         inspection.choose_token(view.token)
+    inspection.set_rival(view.rival)
 
 
 def show_switches(explore: Explore, view: View) -> None:
@@ -53,6 +56,7 @@ def show_switches(explore: Explore, view: View) -> None:
     inspection, search = explore.inspection, explore.panels.search
     explore.subwords.setChecked(view.subwords)
     inspection.set_subwords(view.subwords)
+    inspection.set_method(view.method)
     inspection.choose_head(view.layer, view.head)
     explore.panels.attention.show_as(view.attention, view.drawing)
     search.rejected.setChecked(view.pruned)

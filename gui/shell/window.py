@@ -1,5 +1,6 @@
 """The main window: its parts, and the way that files come into it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -116,6 +117,10 @@ class Window(QMainWindow):
         self.workspaces.go_to("Explore")
         self.explore.show_task(task, reference)
 
+    def explain_word(self, task: Task, translation: str, position: int, keep: Callable[[str], object] | None) -> None:
+        self.show_in_explore(task, translation)
+        self.explore.why_this_word.visit(translation, position, keep)
+
     def open_example(self) -> None:
         self.workspaces.go_to("Explore")
         self.lessons.player.leave()
@@ -185,6 +190,7 @@ class Window(QMainWindow):
             session=explore.session,
             inspection=explore.inspection,
             show_in_explore=self.show_in_explore,
+            explain_word=self.explain_word,
             show_recording=explore.show_recording,
             alert=self.alert.say,
             notify=lambda message: self.status.showMessage(message, _NOTICE_MS),

@@ -1,5 +1,6 @@
 """Turning a rater's commands into saved labels."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -107,6 +108,29 @@ class LabelEditor(QStackedWidget):
         if self.errors:
             self.form.list.setCurrentRow((self.form.list.currentRow() + 1) % len(self.errors))
             self._select_error()
+
+    def marked_word(self) -> tuple[int, Callable[[str], None] | None] | None:
+        """Where the chosen error or else the selection begins in the output, and how to keep evidence with it."""
+        errors = [each for each in self.errors if each.side == "target" and each.span]
+        row, selected = self.form.list.currentRow(), self._texts.output.span
+        error = self.errors[row] if 0 <= row < len(self.errors) else None
+        if error not in errors and selected is None:
+            error = next(iter(errors), None)
+        if error and error in errors and error.span and self._place:
+            return error.span[0], partial(self._keep_evidence, self._place, error)
+        return (selected[0], None) if selected else None
+
+    def _keep_evidence(self, place: tuple[Sheet, int, int, str], error: Error, evidence: str) -> None:
+        """The rater may have gone on to another output by now, or closed the project."""
+        if self._place and place[0] is self._place[0] and place[1] in place[0].systems:
+            if label := self._ledger.label(*place):
+                errors = tuple(
+                    replace(each, evidence=evidence) if (each.side, each.span) == (error.side, error.span) else each
+                    for each in label.errors
+                )
+                self._ledger.change(*place, replace(label, errors=errors))
+                self.flush()
+                self._show(self.form.list.currentRow())
 
     def approve(self) -> None:
         self._change(errors=(), approved=True)

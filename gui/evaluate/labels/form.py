@@ -105,8 +105,9 @@ def words_of(error: Error, source: str, output: str) -> str:
 def _wording(error: Error, source: str, output: str) -> list[str]:
     name = f"{look_of(error.severity)[0]} {error.severity} {error.category.split('/')[-1].lower()}"
     return [
-        f"{name} ✎" if error.comment else name,
+        f"{name} ✎" if error.comment or error.evidence else name,
         words_of(error, source, output),
         error.category,
         error.comment,
+        error.evidence,
     ]

@@ -25,6 +25,7 @@ _HELP = {
     "↑ ↓": "Previous or next output",
     "Page Up, Page Down": "Scroll the texts",
     "O, B": "Open in Explore, or show the metrics",
+    "W": "Show the evidence for the marked word, and keep it with the error",
     "Esc": "Back to the table",
 }
 

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QFrame, QHBoxLayout, QLineEdit, QPushButton, QVBoxLayout, QWidget
 
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.decoding import Decoding
@@ -18,6 +18,7 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.session.session import Session
 from beamscope.gui.session.steers import Steer
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import plain_label
@@ -63,6 +64,8 @@ class SteerBar(QFrame):
         self.verdict = WrappedLabel("Verdict")
         self.verdict.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict.hide()
+        self.to_evidence = described(QPushButton("Why?"), "Why?", "The evidence at the first word where yours loses")
+        self.to_evidence.hide()
         row = QHBoxLayout()
         row.setSpacing(6)
         for label, field, share in (
@@ -79,7 +82,7 @@ class SteerBar(QFrame):
         column.setContentsMargins(10, 3, 4, 3)
         column.setSpacing(2)
         column.addLayout(row)
-        column.addWidget(self.verdict)
+        column.addLayout(hbox((self.verdict, 1), self.to_evidence))
         self.hide()
 
         for field in (self.require, self.ban):
@@ -177,3 +180,5 @@ class SteerBar(QFrame):
         self._asked = self.why_not.translation
         self.verdict.setText(self.why_not.message)
         self.verdict.setVisible(bool(self.why_not.message))
+        explanation = self.why_not.explanation
+        self.to_evidence.setVisible(explanation is not None and explanation.verdict == "model-error")
