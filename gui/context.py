@@ -24,7 +24,7 @@ class Context:
     session: Session  # Explore's text and searches. Its `setup` holds the user's settings.
     inspection: Inspection  # What is selected in Explore.
     show_in_explore: Callable[[Task, str], None]  # Runs a search there, and scores a reference if given one.
-    # Shows there the evidence for the word at a position of a translation, and tells the callback what is found.
+    # Shows there the evidence for the word at a position of a translation. The callback gets its summary.
     explain_word: Callable[[Task, str, int, Callable[[str], object] | None], None]
     show_recording: Callable[[str, list[TraceEntry]], None]  # Shows finished searches there, under a name.
 

@@ -28,13 +28,18 @@ class AskedWords:
 
     def ranked(self, evidence: WordEvidence) -> list[tuple[TokenGroup, float]]:
         """Source words and earlier words, from the most in favour to the most against."""
-        pairs = *zip(self.source, evidence.source, strict=True), *zip(self.target, evidence.prefix, strict=False)
+        pairs = (
+            *zip(self.source, evidence.source, strict=True),
+            *zip(self.target, evidence.prefix, strict=False),
+        )
         return sorted(pairs, key=lambda pair: -pair[1])
 
 
 def words_of(branch: Branch) -> list[TokenGroup]:
     """Those that can be asked about: the text's words, and the end of the sentence."""
-    return [each for each in branch.units(False) if each.span or branch.nodes[each.tokens[-1]].piece.kind == "end"]
+    return [
+        each for each in branch.units(False) if each.span or branch.nodes[each.tokens[-1]].piece.kind == "end"
+    ]
 
 
 def about_all(branch: Branch, method: Method) -> AskedWords:
@@ -77,20 +82,22 @@ def where_it_loses(given: Branch, output: Branch) -> tuple[Node, Rival] | None:
     for token in range(shared, len(given.nodes)):
         node, favourite = given.nodes[token], given.expansions[token].candidates[0]
         if favourite.log_prob > node.log_prob:
-            own, theirs = (next((w for w in words_of(each) if token in w.tokens), None) for each in (given, output))
+            own, theirs = (
+                next((w for w in words_of(each) if token in w.tokens), None) for each in (given, output)
+            )
             if own and theirs and own.span and theirs.span and own.tokens[0] == theirs.tokens[0] <= shared:
                 return node, theirs.label
             return node, token_rival(given, token, favourite.piece.id)
     return None
 
 
-def token_at(branch: Branch, text: str, position: int) -> Node | None:
+def token_at(branch: Branch, text: str, position: int) -> Node:
     """The first token of the word at a position in `text`, which is the branch's but for its spacing."""
     before = len("".join(text[:position].split()))
     for word in words_of(branch):
         if word.span and len("".join(branch.text[: word.span[1]].split())) > before:
             return branch.nodes[word.tokens[0]]
-    return branch.nodes[-1] if branch.nodes else None
+    return branch.nodes[-1]
 
 
 def headline(asked: AskedWords, found: Attribution, evidence: WordEvidence) -> str:
@@ -102,7 +109,9 @@ def headline(asked: AskedWords, found: Attribution, evidence: WordEvidence) -> s
 
 def reliance(evidence: WordEvidence) -> str:
     """Source or habit?"""
-    return f"Without the source it would have {percent(min(evidence.log_prob - evidence.source_reliance, 0.0))}."
+    return (
+        f"Without the source it would have {percent(min(evidence.log_prob - evidence.source_reliance, 0.0))}."
+    )
 
 
 def summary(asked: AskedWords, found: Attribution, evidence: WordEvidence, model: str) -> str:
@@ -128,12 +137,19 @@ def signed(value: float) -> str:
 
 
 def _asked(
-    branch: Branch, target: list[TokenGroup], method: Method, word: int | None, rival: Rival | None, length: int
+    branch: Branch,
+    target: list[TokenGroup],
+    method: Method,
+    word: int | None,
+    rival: Rival | None,
+    length: int,
 ) -> AskedWords:
     source = [each for each in source_units(branch.trace.started, False) if each.span]
     tokens = tuple(node.piece.id for node in branch.nodes[:length])
     groups = (tuple(each.tokens for each in side) for side in (source, target))
-    return AskedWords(AttributionQuestion(tokens, next(groups), next(groups), method, word, rival), source, target)
+    return AskedWords(
+        AttributionQuestion(tokens, next(groups), next(groups), method, word, rival), source, target
+    )
 
 
 def _joined(branch: Branch, words: Sequence[TokenGroup], count: int) -> TokenGroup:

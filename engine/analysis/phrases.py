@@ -17,7 +17,8 @@ _SHORT_STRETCH = 2  # Shared words between two differences are written out up to
 @dataclass(frozen=True)
 class PhrasePart:
     text: str
-    kind: Literal["own", "shared", "omitted"] = "own"  # The last are words of the winner that it lacks.
+    # Words in place of the winner's, words that both have, words besides the winner's, or words that it lacks.
+    kind: Literal["own", "shared", "added", "omitted"] = "own"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,8 @@ class Phrase:
 
     @property
     def text(self) -> str:
-        return " ".join(f"[no {part.text}]" if part.kind == "omitted" else part.text for part in self.parts)
+        forms = {"added": "+ {}", "omitted": "[no {}]"}
+        return " ".join(forms.get(part.kind, "{}").format(part.text) for part in self.parts)
 
 
 class Phraser:
@@ -74,6 +76,8 @@ class Phraser:
         for tag, start, end, their_start, their_end in changes:
             if tag == "insert":
                 parts.append(PhrasePart(self._joined(their_text, theirs[their_start:their_end]), "omitted"))
+            elif tag == "delete" and their_start < len(theirs):
+                parts.append(PhrasePart(self._joined(text, own[start:end]), "added"))
             elif tag != "equal":
                 parts.append(PhrasePart(self._joined(text, own[start:end])))
             else:

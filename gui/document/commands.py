@@ -14,7 +14,12 @@ from beamscope.gui.widgets.actions import Action
 
 class Commands(QObject):
     def __init__(
-        self, editing: Editing, assistance: Assistance, aids: AidsPanel, inspect: Callable[[], object], explain: Callable[[], object]
+        self,
+        editing: Editing,
+        assistance: Assistance,
+        aids: AidsPanel,
+        inspect: Callable[[], object],
+        explain: Callable[[], object],
     ) -> None:
         super().__init__(editing)
         self._editing, table, keys = editing, editing.table, QKeySequence.StandardKey

@@ -12,13 +12,13 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
 
 from beamscope.engine.document.delivery import OutdatedError
+from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import DOCUMENT, FORMATS, PROJECT, TITLES, UnknownFormatError, unread
 from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.locking import ProjectInUseError
 from beamscope.engine.text.tagged import plain
-from beamscope.engine.document.rows import Row
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.context import Context
 from beamscope.gui.document.aids import AidsPanel
@@ -60,7 +60,9 @@ class DocumentWorkspace(QWidget):
         self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
         self.resources, self.delivery = Resources(editing), Delivery(editing)
         self.pretranslation = PretranslationControls(editing, context)
-        self.commands = Commands(editing, self.assistance, self.aids, self._open_in_explore, self._explain_word)
+        self.commands = Commands(
+            editing, self.assistance, self.aids, self._open_in_explore, self._explain_word
+        )
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
         self.outdated = Banner(problem=True)
         self._waiting: dict[Path, str] = {}  # Glossaries and memories that were opened before any document.

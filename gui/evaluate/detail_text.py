@@ -133,7 +133,11 @@ class WordText(MarkedEditor):
 
     def _errors_at(self, position: int) -> str:
         here = [each for each in self._errors if each.span and each.span[0] <= position < each.span[1]]
-        lines = [line for each in here for line in (f"{each.severity}: {each.category}", each.comment, each.evidence)]
+        lines = [
+            line
+            for each in here
+            for line in (f"{each.severity}: {each.category}", each.comment, each.evidence)
+        ]
         return tooltip(*lines) if lines else ""
 
     def _fit(self) -> None:

@@ -229,7 +229,9 @@ class Evaluate(QWidget):
     def _explain_word(self) -> None:
         detail = self.segments.detail
         if (marked := detail.editor.marked_word()) is None:
-            detail.hint.setText("Select a word of the output, or mark an error, to ask why the model wrote it.")
+            detail.hint.setText(
+                "Select a word of the output, or mark an error, to ask why the model wrote it."
+            )
         elif self.sheet and (current := self.segments.table.current):
             self._context.explain_word(self._task_of(self.sheet, *current), detail.texts.output.text, *marked)
 

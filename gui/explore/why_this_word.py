@@ -58,9 +58,9 @@ class WhyThisWord(QObject):
         if visit and self._why_not.translation != visit.translation.strip():
             self._visit = None
         elif visit and visit.word is None and trace and explanation:
-            if node := token_at(Branch(trace, explanation.node), visit.translation, visit.position):
-                visit.word = trace, node.id
-                self._inspection.choose_token(node.id)
+            node = token_at(Branch(trace, explanation.node), visit.translation, visit.position)
+            visit.word = trace, node.id
+            self._inspection.choose_token(node.id)
 
     def _keep(self) -> None:
         visit, inspection = self._visit, self._inspection

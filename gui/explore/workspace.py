@@ -70,7 +70,9 @@ class Explore(QMainWindow):
         self.overview.chosen.connect(self._inspect_sentence)
         self.setCentralWidget(self._make_editors())
         self.panels = Panels(self, inspection, self.refresher, self.steering.onward)
-        self.why_this_word = WhyThisWord(inspection, self.steering.why_not, lambda: self.show_panel("evidence"))
+        self.why_this_word = WhyThisWord(
+            inspection, self.steering.why_not, lambda: self.show_panel("evidence")
+        )
         self.steering.to_evidence.clicked.connect(self.why_this_word.go_to_loss)
         self.steering.suggestions.popup.add_action(self.why_this_word.action)
         self.panels.search.map.token_actions.append(self.why_this_word.action)

@@ -4,11 +4,19 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QEvent, QObject, QPoint, Qt, Signal
 from PySide6.QtGui import QAction, QColor, QKeyEvent
-from beamscope.gui.widgets.layouts import hbox
-from PySide6.QtWidgets import QFrame, QHeaderView, QTreeWidget, QTreeWidgetItem, QToolButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHeaderView,
+    QToolButton,
+    QTreeWidget,
+    QTreeWidgetItem,
+    QVBoxLayout,
+    QWidget,
+)
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.analysis.narration import percent
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
@@ -59,7 +67,8 @@ class AlternativesPopup(QFrame):
 
     def add_action(self, action: QAction) -> None:
         """A button beside the caption, which closes the list."""
-        button = QToolButton(focusPolicy=Qt.FocusPolicy.NoFocus)
+        button = QToolButton()
+        button.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         button.setDefaultAction(action)
         button.setStyleSheet("QToolButton { padding: 0 4px; border: none; color: palette(link); }")
         action.triggered.connect(self.close_list)

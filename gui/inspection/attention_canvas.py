@@ -9,10 +9,10 @@ from PySide6.QtGui import QColor, QImage, QPainter, QResizeEvent
 from beamscope.engine.alignment.attention import AttentionMap, Kind
 from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array
+from beamscope.gui.inspection.finding_canvas import FindingCanvas
 from beamscope.gui.inspection.inspection import Inspection, Side
 from beamscope.gui.inspection.key_strip import KeyStrip
 from beamscope.gui.widgets.canvas import pen
-from beamscope.gui.inspection.finding_canvas import FindingCanvas
 
 _SHARPEST = 3000  # Pixels along one side of an exported matrix.
 _HIGHEST_KNEE = 0.6  # The weight from which the colour scale goes on from the accent to the ink.

@@ -36,7 +36,9 @@ class EvidenceMatrix(AttentionHeatmap):
         caption = f"Evidence for each row's word. {METHODS[inspection.method]}"
         errors = [abs(each.completeness_error) for each in found.words if each.completeness_error is not None]
         if errors:
-            caption += f", with a completeness error of {np.median(errors):.1%} (median), at most {max(errors):.1%}"
+            caption += (
+                f", with a completeness error of {np.median(errors):.1%} (median), at most {max(errors):.1%}"
+            )
         self.display(AttentionMap(Kind.SOURCE, asked.target, asked.source + _SUMS, rows), caption)
 
     def shades(self, ceiling: float) -> list[tuple[float, QColor]]:

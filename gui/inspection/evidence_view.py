@@ -57,7 +57,9 @@ class EvidenceView(FindingCanvas):
             if asked is None:
                 self.message = "This token is no part of the text. Select a word."
             elif found := self.ask(self._inspection.attribution_question(asked), Attribution):
-                self._show(asked, found, next(each for each in found.words if each.index == asked.question.word))
+                self._show(
+                    asked, found, next(each for each in found.words if each.index == asked.question.word)
+                )
         self.rearrange()
 
     def arrange(self) -> QSizeF:
@@ -84,7 +86,11 @@ class EvidenceView(FindingCanvas):
             self._draw_word(painter, each)
         painter.restore()
         key = KeyStrip(self, painter)
-        stops = (f"against, {signed(-self._ceiling)}", -1), ("0", 0), (f"{signed(self._ceiling)} nats, for", 1)
+        stops = (
+            (f"against, {signed(-self._ceiling)}", -1),
+            ("0", 0),
+            (f"{signed(self._ceiling)} nats, for", 1),
+        )
         key.ramp([(label, evidence_colour(colours, share)) for label, share in stops])
         key.say(self._caption)
 
@@ -105,8 +111,14 @@ class EvidenceView(FindingCanvas):
         assert branch is not None
         later = [each for each in attribution.words_of(branch) if each.tokens[0] > word.tokens[-1]]
         self.words = [
-            *(EvidenceWord(each, True, value) for each, value in zip(asked.source, evidence.source, strict=True)),
-            *(EvidenceWord(each, False, value) for each, value in zip(asked.target, evidence.prefix, strict=False)),
+            *(
+                EvidenceWord(each, True, value)
+                for each, value in zip(asked.source, evidence.source, strict=True)
+            ),
+            *(
+                EvidenceWord(each, False, value)
+                for each, value in zip(asked.target, evidence.prefix, strict=False)
+            ),
             EvidenceWord(word, False, None, is_asked=True),
             *(EvidenceWord(each, False, None) for each in later),
         ]
@@ -116,11 +128,16 @@ class EvidenceView(FindingCanvas):
         for each in strongest:
             if each.value and abs(each.value) >= _LEAST_FIGURE * largest:
                 each.figure = signed(each.value)
-        self.headline, self.reliance = attribution.headline(asked, found, evidence), attribution.reliance(evidence)
+        self.headline, self.reliance = (
+            attribution.headline(asked, found, evidence),
+            attribution.reliance(evidence),
+        )
         self._caption = METHODS[found.question.method]
         if evidence.completeness_error is not None:
             self._caption += f", with a completeness error of {abs(evidence.completeness_error):.1%}"
-        self.setAccessibleDescription(attribution.summary(asked, found, evidence, branch.trace.signature.model))
+        self.setAccessibleDescription(
+            attribution.summary(asked, found, evidence, branch.trace.signature.model)
+        )
 
     def _place(self, size: float) -> float:
         """Give each word its box, and return the height of all."""
@@ -131,7 +148,8 @@ class EvidenceView(FindingCanvas):
         for name, is_source in (("Source", True), ("Translation", False)):
             words = [each for each in self.words if each.is_source == is_source]
             widths = [
-                metrics.horizontalAdvance(each.word.label) + self._figure_width(each) + line * 0.4 for each in words
+                metrics.horizontalAdvance(each.word.label) + self._figure_width(each) + line * 0.4
+                for each in words
             ]
             places = flow(widths, self.room.width() - left, backwards=self._is_backwards(is_source))
             for each, width, (row, x) in zip(words, widths, places, strict=True):
@@ -145,7 +163,9 @@ class EvidenceView(FindingCanvas):
 
     def _is_backwards(self, is_source: bool) -> bool:
         started = self._inspection.trace.started if self._inspection.trace else None
-        language = "" if started is None else started.source_language if is_source else started.target_language
+        language = (
+            "" if started is None else started.source_language if is_source else started.target_language
+        )
         return bool(language) and languages.is_right_to_left(language)
 
     def _draw_word(self, painter: QPainter, each: EvidenceWord) -> None:
@@ -165,4 +185,6 @@ class EvidenceView(FindingCanvas):
         write(painter, box.adjusted(label.width() - 1, 0, 1, 0), each.figure, ink, LEFT)
 
     def _word_at(self, point: QPointF) -> EvidenceWord | None:
-        return next((each for each in self.words if each.box and each.box.contains(point + self.offset)), None)
+        return next(
+            (each for each in self.words if each.box and each.box.contains(point + self.offset)), None
+        )

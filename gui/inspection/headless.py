@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.findings import Attribution
 from beamscope.engine.lessonfile import Drawing, SearchDetail
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption
@@ -15,7 +16,6 @@ from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.inspection.confidence_view import ConfidenceView
 from beamscope.gui.inspection.empty import why_empty, why_no_links
-from beamscope.engine.findings import Attribution
 from beamscope.gui.inspection.evidence_view import EvidenceView
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable
 from beamscope.gui.inspection.inspection import Inspection
@@ -130,7 +130,9 @@ def _stored_attributions(inspection: Inspection, *, whole: bool = False) -> list
         and not (whole and each.question.word is not None)
     ]
     if not found:
-        raise BeamscopeError("This trace holds no such evidence. Show it in the window, and save the trace again.")
+        raise BeamscopeError(
+            "This trace holds no such evidence. Show it in the window, and save the trace again."
+        )
     return found
 
 

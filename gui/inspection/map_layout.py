@@ -109,16 +109,15 @@ class _Rows:
         gap, rows = self._gap, list(range(len(self._taken)))
         if note.width > self._width / 4:  # In the first row it would shut out the notes of many words.
             rows[:2] = rows[1::-1]
-        stem = anchor, anchor + gap * 2
+        x, stem = min(anchor, self._width - note.width), (anchor, anchor + gap * 2)
         for row in rows:
             if any(word != note.word for above in range(row) for word in self._words_in(above, *stem)):
                 continue
-            for x in (min(anchor, self._width - note.width), stem[1] + gap - note.width):
-                if x >= 0 and not self._words_in(row, x - gap, x + note.width + gap):
-                    self._taken[row].append((x, x + note.width, note.word))
-                    for above in self._taken[:row]:
-                        above.append((*stem, note.word))
-                    return row, x
+            if not self._words_in(row, x - gap, x + note.width + gap):
+                self._taken[row].append((x, x + note.width, note.word))
+                for above in self._taken[:row]:
+                    above.append((*stem, note.word))
+                return row, x
         return None
 
     def _words_in(self, row: int, start: float, end: float) -> list[int]:

@@ -1,6 +1,7 @@
 """The notes under the map's words: what each says, and how it is drawn."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
@@ -15,7 +16,7 @@ from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, pen, write
 from beamscope.gui.widgets.text import scaled
 from beamscope.gui.widgets.theme import Colours
 
-_LONGEST_RESULT, _LONGEST_DROPPED = 15, 8  # The room for a phrase, in ems.
+_LONGEST_RESULT, _LONGEST_DROPPED = 22, 8  # The room for a phrase, in ems.
 
 
 @dataclass(frozen=True)
@@ -54,7 +55,7 @@ def of_rival(decisions: DecisionMap, rival: Strand, *, nested: bool = False) -> 
         parts = PhrasePart("↳", "shared"), *parts
     margin = "" if rival.margin is None else _figure(rival.margin)
     below = f"−{margin}" if margin else ""
-    before, after, style = "", f"× {margin}".strip(), "dropped"
+    before, after, style = "", f"out by {margin}" if margin else "out", "dropped"
     match rival.ending:
         case "finished" | "cut off":
             before = {None: rival.ending, 2: "runner-up"}.get(rival.rank, f"#{rival.rank}")
@@ -64,7 +65,7 @@ def of_rival(decisions: DecisionMap, rival: Strand, *, nested: bool = False) -> 
         case "unfinished":
             after = f"stopped {below}"
         case "not drawn" if rival.margin is not None and rival.margin < 0:
-            after = f"× {margin} likelier"
+            after = f"likelier by {margin}"
         case "banned":
             after, style = "banned", "banned"
         case "given":
@@ -78,9 +79,11 @@ def of_overtaking(overtaking: Overtaking) -> Remark:
 
 
 def _legible(part: PhrasePart) -> PhrasePart:
-    """A struck comma cannot be read."""
+    """A struck comma cannot be read, and an added word would pass for a replacement."""
+    if part.kind == "added":
+        return PhrasePart(f"+ {part.text}")
     is_mark = part.kind == "omitted" and not any(map(str.isalnum, part.text))
-    return PhrasePart(f"no “{part.text}”") if is_mark else part
+    return PhrasePart(f"without {part.text}") if is_mark else part
 
 
 def _without_words(rival: Strand) -> str:
@@ -123,9 +126,7 @@ class RemarkPainter:
         painter.setFont(self._small)
         write(painter, inner, remark.after, ink, RIGHT)
         room = inner.adjusted(before, 0, -after, 0)
-        for part in remark.parts:
-            if room.width() < self._space * 2 and part is not remark.parts[0]:
-                break
+        for part in self._fitting(remark.parts, room.width()):
             painter.setFont(self._struck if part.kind == "omitted" else self._font)
             colour = self._colours.text if part.kind == "own" else self._colours.muted
             write(
@@ -137,6 +138,18 @@ class RemarkPainter:
             )
             used = self._metrics.horizontalAdvance(part.text) + self._space
             room = room.adjusted(0, 0, -used, 0) if backwards else room.adjusted(used, 0, 0, 0)
+
+    def _fitting(self, parts: tuple[PhrasePart, ...], room: float) -> Iterator[PhrasePart]:
+        """The last ends in an ellipsis if there is more."""
+        measure = self._metrics.horizontalAdvance
+        for index, part in enumerate(parts):
+            rest = sum(measure(each.text) + self._space for each in parts[index:]) - self._space
+            if rest > room + 1 and measure(f"{part.text}  … …") > room:
+                text = " ".join(each.text for each in parts[index:])
+                yield replace(part, text=self._metrics.elidedText(text, Qt.TextElideMode.ElideRight, room))
+                return
+            yield part
+            room -= measure(part.text) + self._space
 
     def _ends(self, remark: Remark) -> tuple[float, float]:
         """The room for what stands before the phrase, and after it."""

@@ -70,11 +70,12 @@ class MapPainter:
         painter.setBrush(Qt.BrushStyle.NoBrush)
         for box in selected:
             painter.drawRoundedRect(box.adjusted(-pad, 0, pad, 0), 4, 4)
+        last = QPointF()
         for number, index in places.items():
-            box, earlier = self._places.words[index], sum(places.get(n) == index for n in range(number))
-            self._badge(
-                painter, QPointF(box.left() + earlier * self._em * 0.7, box.top()), number, self._font
-            )
+            corner = self._places.words[index].topLeft()
+            if corner.y() == last.y() and abs(corner.x() - last.x()) < self._em * 1.4:
+                corner.setX(last.x() + self._em * 0.7)
+            self._badge(painter, last := corner, number, self._font)
 
     def draw_moments(
         self, painter: QPainter, strip: QRectF, moments: Sequence[Moment]
@@ -123,7 +124,7 @@ class MapPainter:
         meanings = {
             "finished": "finished, and how far behind" if is_final else "finished",
             "live": "live, and how far behind",
-            "dropped": "not drawn, and its margin" if is_drawn else "dropped, and by how much",
+            "dropped": "not drawn, and its margin" if is_drawn else "dropped, with its margin in nats",
         }
         used = {remark.style for remark in remarks}
         key += [(*self._remarks.styles[style][:2], text) for style, text in meanings.items() if style in used]

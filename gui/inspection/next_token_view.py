@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QContextMenuEvent, QFontMetricsF, QPainter
 from PySide6.QtWidgets import QMenu
-from beamscope.engine.analysis.attribution import token_rival
 
+from beamscope.engine.analysis.attribution import token_rival
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Candidate, Expansion, Node, Span
@@ -22,6 +22,7 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.wrapping import Styled, wrapped
 
 _HEADER, _FOOTER, _LOWEST_ROW = 2.2, 1.2, 0.95  # In ems.
+_CONTEXT = 22  # Characters of the text before the token.
 
 
 @dataclass(frozen=True)
@@ -60,7 +61,7 @@ class NextTokenView(Canvas, Panel):
         expansion = trace.expansion(focus.parent) if trace and focus else None
         self.bars = []
         if trace and focus and expansion and not self.message:
-            before = " ".join(Branch(trace, focus.parent).text.split()[-3:])[-28:]
+            before = _last_words(Branch(trace, focus.parent).text)
             noun = "Token" if trace.signature.decoding.budget else "Step"  # Depth first, the two differ.
             self.heading = f"{noun} {focus.depth}, " + (
                 f"after “\u2068{before}\u2069”" if before else "at the start"
@@ -254,6 +255,14 @@ def _word_of(branch: Branch, focus: Node) -> tuple[str, Span]:
     if start == end == 0:  # The token is only the space before the word.
         return f"␣{unit.label}", (0, 1)
     return unit.label, (start, end)
+
+
+def _last_words(text: str) -> str:
+    words = text.split()[-3:]
+    while len(words) > 1 and len(" ".join(words)) > _CONTEXT:
+        del words[0]
+    last = " ".join(words)
+    return last if len(last) <= _CONTEXT else f"…{last[-_CONTEXT:]}"
 
 
 def _log_sum(log_probs: Iterable[float | None]) -> float:

@@ -77,7 +77,15 @@ def add_menus(
     steering = explore.steering
     steer = menu(
         "&Steer",
-        *(steering.toggle, steering.ask, None, steering.alternatives, explore.why_this_word.action, steering.onward, None),
+        *(
+            steering.toggle,
+            steering.ask,
+            None,
+            steering.alternatives,
+            explore.why_this_word.action,
+            steering.onward,
+            None,
+        ),
         *(steering.undo, steering.redo, steering.reset),
     )
     comparing = menu("&Compare", *compare)

@@ -117,7 +117,9 @@ class Window(QMainWindow):
         self.workspaces.go_to("Explore")
         self.explore.show_task(task, reference)
 
-    def explain_word(self, task: Task, translation: str, position: int, keep: Callable[[str], object] | None) -> None:
+    def explain_word(
+        self, task: Task, translation: str, position: int, keep: Callable[[str], object] | None
+    ) -> None:
         self.show_in_explore(task, translation)
         self.explore.why_this_word.visit(translation, position, keep)
 

@@ -110,7 +110,7 @@ class LabelEditor(QStackedWidget):
             self._select_error()
 
     def marked_word(self) -> tuple[int, Callable[[str], None] | None] | None:
-        """Where the chosen error or else the selection begins in the output, and how to keep evidence with it."""
+        """Where the chosen error, or else the selection, begins, and how to keep evidence with that error."""
         errors = [each for each in self.errors if each.side == "target" and each.span]
         row, selected = self.form.list.currentRow(), self._texts.output.span
         error = self.errors[row] if 0 <= row < len(self.errors) else None
@@ -122,15 +122,17 @@ class LabelEditor(QStackedWidget):
 
     def _keep_evidence(self, place: tuple[Sheet, int, int, str], error: Error, evidence: str) -> None:
         """The rater may have gone on to another output by now, or closed the project."""
-        if self._place and place[0] is self._place[0] and place[1] in place[0].systems:
-            if label := self._ledger.label(*place):
-                errors = tuple(
-                    replace(each, evidence=evidence) if (each.side, each.span) == (error.side, error.span) else each
-                    for each in label.errors
-                )
-                self._ledger.change(*place, replace(label, errors=errors))
-                self.flush()
-                self._show(self.form.list.currentRow())
+        is_open = self._place and place[0] is self._place[0] and place[1] in place[0].systems
+        if is_open and (label := self._ledger.label(*place)):
+            errors = tuple(
+                replace(each, evidence=evidence)
+                if (each.side, each.span) == (error.side, error.span)
+                else each
+                for each in label.errors
+            )
+            self._ledger.change(*place, replace(label, errors=errors))
+            self.flush()
+            self._show(self.form.list.currentRow())
 
     def approve(self) -> None:
         self._change(errors=(), approved=True)

@@ -64,7 +64,9 @@ class SteerBar(QFrame):
         self.verdict = WrappedLabel("Verdict")
         self.verdict.label.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
         self.verdict.hide()
-        self.to_evidence = described(QPushButton("Why?"), "Why?", "The evidence at the first word where yours loses")
+        self.to_evidence = described(
+            QPushButton("Why?"), "Why?", "The evidence at the first word where yours loses"
+        )
         self.to_evidence.hide()
         row = QHBoxLayout()
         row.setSpacing(6)

@@ -125,7 +125,9 @@ def test_every_rival_has_a_phrase_of_its_own_words(seed, decoding, subwords):
         for rival in decisions.rivals:
             own = {word.label for word in phraser.spelt(rival.tip.id)[1]}
             phrase = decisions.phrase(rival)
-            assert {w for part in phrase.parts if part.kind == "own" for w in part.text.split()} <= own
+            assert {
+                w for part in phrase.parts if part.kind in ("own", "added") for w in part.text.split()
+            } <= own
             ours, theirs = tokens(trace, rival.tip), tokens(trace, decisions.path[-1])
             assert bool(phrase.parts) == (ours != theirs[: len(ours)])
             decisions.variation(rival)
@@ -162,6 +164,6 @@ def test_phrases_are_whole_words_without_the_shared_ones(news):
     decisions = DecisionMap(Phraser(news), len(news.steps))
     for rival in decisions.rivals[:3]:
         text = news.hypotheses[rival.rank - 1].text
-        own = [part.text for part in decisions.phrase(rival).parts if part.kind == "own"]
+        own = [part.text for part in decisions.phrase(rival).parts if part.kind in ("own", "added")]
         assert all(each in text for each in own)
         assert 0 < len(decisions.phrase(rival).text) < len(text) / 2
