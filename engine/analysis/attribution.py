@@ -109,9 +109,9 @@ def headline(asked: AskedWords, found: Attribution, evidence: WordEvidence) -> s
 
 def reliance(evidence: WordEvidence) -> str:
     """Source or habit?"""
-    return (
-        f"Without the source it would have {percent(min(evidence.log_prob - evidence.source_reliance, 0.0))}."
-    )
+    if evidence.rival_log_prob is not None:
+        return f"The source as a whole counts {signed(evidence.source_reliance)} nats."
+    return f"Without the source it would have {percent(evidence.log_prob - evidence.source_reliance)}."
 
 
 def summary(asked: AskedWords, found: Attribution, evidence: WordEvidence, model: str) -> str:

@@ -17,7 +17,7 @@ _SHORT_STRETCH = 2  # Shared words between two differences are written out up to
 @dataclass(frozen=True)
 class PhrasePart:
     text: str
-    # Words in place of the winner's, words that both have, words besides the winner's, or words that it lacks.
+    # Words in place of the winner's, words of both, words besides the winner's, or words that it lacks.
     kind: Literal["own", "shared", "added", "omitted"] = "own"
 
 
@@ -76,7 +76,7 @@ class Phraser:
         for tag, start, end, their_start, their_end in changes:
             if tag == "insert":
                 parts.append(PhrasePart(self._joined(their_text, theirs[their_start:their_end]), "omitted"))
-            elif tag == "delete" and their_start < len(theirs):
+            elif tag == "delete" and len(changes) == 1 and their_start < len(theirs):
                 parts.append(PhrasePart(self._joined(text, own[start:end]), "added"))
             elif tag != "equal":
                 parts.append(PhrasePart(self._joined(text, own[start:end])))

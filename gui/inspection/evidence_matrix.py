@@ -14,7 +14,7 @@ from beamscope.gui.inspection.key_strip import KeyStrip
 from beamscope.gui.widgets.text import tooltip
 
 # The last two columns: the sum over the earlier words, and the source reliance.
-_SUMS = [TokenGroup("⟨earlier words⟩", None, ()), TokenGroup("⟨whole source⟩", None, ())]
+_SUMS = [TokenGroup("⟨prefix⟩", None, ()), TokenGroup("⟨source⟩", None, ())]
 
 
 class EvidenceMatrix(AttentionHeatmap):
@@ -33,7 +33,7 @@ class EvidenceMatrix(AttentionHeatmap):
             return
         rows = np.array([[*each.source, sum(each.prefix), each.source_reliance] for each in found.words])
         self._scale = max(float(np.median(np.abs(rows[:, : -len(_SUMS)]).max(1))), 0.1)
-        caption = f"Evidence for each row's word. {METHODS[inspection.method]}"
+        caption = f"⟨prefix⟩ sums the earlier words; ⟨source⟩ is all of it. {METHODS[inspection.method]}"
         errors = [abs(each.completeness_error) for each in found.words if each.completeness_error is not None]
         if errors:
             caption += (

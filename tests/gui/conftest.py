@@ -5,6 +5,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QApplication, QMessageBox
 from shiboken6 import isValid
 
+from beamscope.engine.findings import DEFAULT_METHOD
 from beamscope.engine.worker import starting
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steers
@@ -100,6 +101,8 @@ def app(shared_window, qtbot):
     explore.inspection.set_subwords(False)
     explore.inspection.set_raw(False)
     explore.panels.search.show_as("map")
+    explore.inspection.set_method(DEFAULT_METHOD)
+    explore.show_panel("attention")
     shared_window.alert.say("")
     if (appearance().scheme, appearance().zoom) != ("light", 1.0):
         appearance().apply("light", 1.0)

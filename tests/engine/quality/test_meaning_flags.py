@@ -45,6 +45,12 @@ def test_a_lost_or_added_negation_is_flagged(language, negated, plain):
     assert not marked(negation_flags, "Drink the water.", plain, language)
 
 
+def test_neither_and_nor_are_one_negation_even_across_a_comma():
+    source = "They know neither which laws applied, nor what it is made of."
+    assert not marked(negation_flags, source, "Sie wissen weder, welche Gesetze galten, noch woraus es ist.", "de")
+    assert marked(negation_flags, source, "Sie wissen, welche Gesetze galten und woraus es ist.", "de")
+
+
 @pytest.mark.parametrize(
     ("source", "translation", "language", "expected"),
     [

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QApplication
 
 from beamscope.engine.text.tagged import TAG, plain
 from beamscope.gui.document.table import TARGET
+from beamscope.gui.inspection.evidence_panel import EvidencePanel
 
 
 @pytest.fixture
@@ -165,3 +166,12 @@ def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
     assert desk.dialog.start.text() == "Go on with it"
     app.click(desk.dialog.start)
     assert targets(desk)[0] == "Meins"
+
+
+def test_the_word_at_the_caret_leads_to_its_evidence(app, desk):
+    pretranslate(app, desk)
+    desk.table.target.caret = desk.table.target.tagged.index("Straße") + 2
+    app.menu("Document", "Why this word?")
+    panel = app.panels.get(EvidencePanel)
+    app.wait(lambda: "Straße" in panel.headline and not panel.message)
+    assert max((each for each in panel.words if each.is_source), key=lambda e: e.value).word.label == "street"

@@ -1,12 +1,14 @@
 """The Evaluate workspace. tests/gui/jobs/test_study.py runs models in it."""
 
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QInputDialog
 
 from beamscope.engine import Decoding
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Output, Run
+from beamscope.engine.evaluation.records import Corpus, Error, Label, Output, Run
 from beamscope.gui.evaluate import systems
 from beamscope.gui.evaluate.table import NAMES
 
@@ -145,3 +147,26 @@ def test_each_workspace_has_its_own_keys_and_is_reopened(launch, tmp_path):
     assert (second.workspaces.name, second.projects.evaluate.sheet.sources) == ("Evaluate", SOURCES)
     second.workspaces.switches["Explore"].trigger()
     assert second.explore.translate.isEnabled()
+
+
+def test_a_labelled_error_leads_to_its_evidence_which_is_kept_with_it(app, evaluate):
+    sheet, detail = evaluate.sheet, evaluate.segments.detail
+    error = Error("Fluency/Grammar", "Minor", (15, 21))
+    sheet.save_labels([Label(1, 0, "me", (error,))])
+    evaluate.segments.table.selectRow(0)
+    app.wait(lambda: detail.editor.errors)
+    app.qtbot.keyClick(detail.texts.output, Qt.Key.Key_W)
+
+    def kept():
+        return sheet.project.labels()[0].errors[0]
+
+    app.wait(lambda: kept().evidence)
+    assert (app.window.workspaces.name, app.inspection.branch.text) == ("Explore", THEIRS[0])
+    assert kept().evidence.startswith("Why “\u2068Kinder\u2069”")
+    assert "children" in kept().evidence
+    app.inspection.set_rival("die")
+    app.wait(lambda: "and not" in kept().evidence)
+    found = kept().evidence
+    app.inspection.move_focus(1)
+    app.wait(lambda: len(app.session.trace.findings) >= 3)
+    assert kept() == replace(error, evidence=found)
