@@ -17,6 +17,7 @@ COMMANDS = {
     "explain": "say why a given translation is not the model's output",
     "score": "judge given translations: probabilities, risks and flags",
     "align": "link the words of given translations to their sources",
+    "attribute": "show which words made the model write each word",
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",

@@ -33,6 +33,12 @@ def calibration_bar(model: str) -> AbstractContextManager[Progress]:
     )
 
 
+def work_bar(description: str) -> AbstractContextManager[Progress]:
+    """Shown on a terminal only, and only once the work has taken a second."""
+    look = "{desc}: {percentage:3.0f}%|{bar}|"
+    return _bar_on_demand(desc=description, bar_format=look, disable=None, leave=False, delay=1)
+
+
 @contextmanager
 def _bar_on_demand(**look: Any) -> Iterator[Progress]:
     """A bar that appears only if there is progress to report."""
@@ -43,6 +49,7 @@ def _bar_on_demand(**look: Any) -> Iterator[Progress]:
             nonlocal bar
             if bar is None:
                 bar = stack.enter_context(tqdm(total=total, **look))
+            bar.total = total
             bar.update(done - bar.n)
 
         yield report

@@ -1,6 +1,7 @@
 """A loaded model, and the searches that it runs."""
 
 import os
+import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
@@ -8,11 +9,13 @@ from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Event, TaskName
+from beamscope.engine.findings import DEFAULT_METHOD, Method
 from beamscope.engine.inference.batching import Batches
 from beamscope.engine.inference.calibrating import Calibrator
 from beamscope.engine.inference.explaining import explain
 from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import score, score_all
+from beamscope.engine.interpret.attribution_text import TextAttribution, attribute_text
 from beamscope.engine.models.loading import Model, load_model
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo, Progress
@@ -25,6 +28,7 @@ class Translator:
     def __init__(self, model: Model) -> None:
         self._model = model
         self._calibrator = Calibrator(model)
+        weakref.finalize(self, model.close)  # Or Python would close it at exit, when torch is half gone.
 
     @classmethod
     def load(
@@ -132,6 +136,28 @@ class Translator:
     ) -> Explanation:
         """Whether a given translation is the output, or else the search or the model is to blame."""
         return explain(job_for(self, source, target, decoding, "full", template=template), text, translation)
+
+    def attribute(
+        self,
+        text: str,
+        translation: str | None = None,
+        *,
+        source: str = "en",
+        target: str,
+        method: Method = DEFAULT_METHOD,
+        word: int | None = None,
+        instead: str | None = None,
+        decoding: Decoding | None = None,
+        template: str | None = None,
+        progress: Progress | None = None,
+    ) -> TextAttribution:
+        """Which source words, and which earlier words, made the model write each word of a translation.
+
+        Words are whitespace-separated. `word` picks one, from 0, and `instead` is a rival to set it against.
+        Without a translation, the model's own is found with `decoding`.
+        """
+        job = Job(self._model, source, target, decoding, template=template)
+        return attribute_text(job, text, translation, method, word, instead, progress)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:
         """Find the heads that link words, unless that is done, and return whether the model has any.

@@ -1,6 +1,7 @@
 """What every attribution method starts from, and what it gives."""
 
 from dataclasses import dataclass
+from functools import cached_property
 
 from beamscope.engine.findings import AttributionQuestion
 from beamscope.engine.interpret.subject import Subject
@@ -10,22 +11,28 @@ from beamscope.engine.interpret.subject import Subject
 class Case:
     subject: Subject
     question: AttributionQuestion
+    words: tuple[int, ...]  # The indices of the target words to explain. Each has tokens.
     rival: tuple[int, ...]  # Token ids; empty when there is no rival.
 
-    @property
-    def words(self) -> range:
-        """The indices of the target words that were asked about."""
-        word = self.question.word
-        return range(len(self.question.target_words)) if word is None else range(word, word + 1)
+    @cached_property
+    def source_tokens(self) -> frozenset[int]:
+        """Those in a word. The others are the prompt's own, and are never changed."""
+        return frozenset(index for word in self.question.source_words for index in word)
 
-    def start(self, word: int) -> int:
-        """How many target tokens come before a word."""
-        return min(self.question.target_words[word], default=0)
+    @cached_property
+    def asked_tokens(self) -> range:
+        """From the first word to explain to the end of the last."""
+        indices = [index for word in self.words for index in self.question.target_words[word]]
+        return range(min(indices), max(indices) + 1)
 
     def earlier(self, word: int) -> list[tuple[int, ...]]:
-        """The tokens of each earlier word, without any that it shares with this one."""
-        start = self.start(word)
-        return [tuple(i for i in each if i < start) for each in self.question.target_words[:word]]
+        """The tokens of each target word before this one. A token in two words counts as the later one's."""
+        words = self.question.target_words
+        limit, found = min(words[word]), []
+        for tokens in reversed(words[:word]):
+            found.append(tuple(index for index in tokens if index < limit))
+            limit = min((limit, *tokens))
+        return found[::-1]
 
 
 @dataclass(frozen=True)

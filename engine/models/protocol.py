@@ -27,6 +27,14 @@ class Prompt:
 
 
 @dataclass(frozen=True)
+class Continuation:
+    """Token ids to be scored, and those of the translation before them."""
+
+    before: tuple[int, ...]
+    tokens: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Rules:
     """What a checkpoint's generation config demands of any search."""
 

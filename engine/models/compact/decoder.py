@@ -10,9 +10,10 @@ from torch import Tensor
 from beamscope.engine.events import Array
 from beamscope.engine.models.compact.cache import TreeCache
 from beamscope.engine.models.compact.mapping import Mapped
+from beamscope.engine.models.compact.scoring import score_continuations
 from beamscope.engine.models.compact.transformer import Transformer
 from beamscope.engine.models.encoding import Encoded, Encodings
-from beamscope.engine.models.protocol import Decoder, Prompt, StepOutput
+from beamscope.engine.models.protocol import Continuation, Decoder, Prompt, StepOutput
 
 
 class CompactNetwork:
@@ -41,6 +42,11 @@ class CompactNetwork:
             stack.padding(encoded.mask),
         )
         return StepOutput(transformer.output(states), torch.stack(maps).permute(2, 0, 1, 3))
+
+    def score(self, prompts: Sequence[Prompt], targets: Sequence[Continuation]) -> Tensor:
+        """Log-probabilities [prompts, scored tokens] of every target after every prompt."""
+        encoded = self._encode(prompts, False)
+        return score_continuations(self.transformer, encoded, prompts[0].start[0], targets)
 
     def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
         encoded = self.encodings.get(prompts, attention)
