@@ -105,7 +105,9 @@ class Bench:
         """100 if people linked the top word, for one random target word with a sure link in each pair."""
         for language in ("de", "fr"):
             name = f"en-{language}"
-            rows = read_parallel([self.data / "alignments" / f"{name}.{end}" for end in ("en", language, "gold")])
+            rows = read_parallel(
+                [self.data / "alignments" / f"{name}.{end}" for end in ("en", language, "gold")]
+            )
             for number, (row, gold) in enumerate(zip(rows, read_gold(rows, name), strict=True)):
                 if linked := sorted({word for _, word in gold.sure}):
                     item = Item(row[0], row[1], self.random.choice(linked), language)
@@ -149,15 +151,17 @@ class Bench:
                 for scope, word in (("one word", middle), ("every word", None)):
                     if word is not None or method != INTEGRATED:
                         times.append(self.seconds(translate))
-                        work = partial(tool.attribute, text, translation, target="de", method=method, word=word)
+                        work = partial(
+                            tool.attribute, text, translation, target="de", method=method, word=word
+                        )
                         ratios.setdefault((method, scope), []).append(self.seconds(work) / times[-1])
             if inseq and len(times) <= 2 * len(methods):  # The first sentence only: it takes minutes.
-                for (method, scope), seconds in _inseq_seconds(inseq, text, translation, middle):
-                    ratios[f"Inseq {method}", scope] = [seconds / statistics.median(times)]
-        print(f"A translation takes {statistics.median(times):.2f} s. In translations, the median and the range:")
+                for (name, scope), seconds in _inseq_seconds(inseq, text, translation, middle):
+                    ratios[f"Inseq {name}", scope] = [seconds / statistics.median(times)]
+        print(f"A translation takes {statistics.median(times):.2f} s. In translations:")
         for (name, scope), each in ratios.items():
             target = f" (target {TARGETS[scope]:.0f})" if name == DEFAULT_METHOD else ""
-            print(f"  {name}, {scope}: {statistics.median(each):.1f}, {min(each):.1f} to {max(each):.1f}{target}")
+            print(f"  {name}, {scope}: median {statistics.median(each):.1f}, most {max(each):.1f}{target}")
 
 
 def _inseq_seconds(python: Path, text: str, translation: str, word: int) -> Iterator[tuple[list[str], float]]:
@@ -201,9 +205,15 @@ def main() -> None:
     parser.add_argument("measure", choices=("faithfulness", "alignments", "winomt", "cost"))
     parser.add_argument("data", type=Path)
     parser.add_argument("--stride", type=int, default=4, help="integrated gradients take one item in so many")
-    parser.add_argument("--methods", nargs="+", choices=get_args(Method), default=get_args(Method), help="for cost")
-    parser.add_argument("--capture", choices=get_args(Capture), default="full", help="of the translation, for cost")
-    parser.add_argument("--inseq", type=Path, metavar="PYTHON", help="for cost: an interpreter that has Inseq")
+    parser.add_argument(
+        "--methods", nargs="+", choices=get_args(Method), default=get_args(Method), help="for cost"
+    )
+    parser.add_argument(
+        "--capture", choices=get_args(Capture), default="full", help="of the translation, for cost"
+    )
+    parser.add_argument(
+        "--inseq", type=Path, metavar="PYTHON", help="for cost: an interpreter that has Inseq"
+    )
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     bench = Bench(arguments.data, arguments.stride)
@@ -212,7 +222,9 @@ def main() -> None:
         return
     _report(list(getattr(bench, arguments.measure)()))
     median, high = np.percentile(bench.errors, [50, 90])
-    print(f"Completeness error: median {median:.1%}, 90th percentile {high:.1%}, most {max(bench.errors):.1%}")
+    print(
+        f"Completeness error: median {median:.1%}, 90th percentile {high:.1%}, most {max(bench.errors):.1%}"
+    )
 
 
 if __name__ == "__main__":

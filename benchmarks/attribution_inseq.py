@@ -21,11 +21,15 @@ def main() -> None:
     model = import_module("inseq").load_model("google-t5/t5-small", "input_x_gradient", device="cpu")
     model.attribute(PREFIX + "Warm up.", "Los.", show_progress=False)
     # Inseq counts the decoder's start token.
-    start, end = (1 + len(model.tokenizer.tokenize(" ".join(translation.split()[:n]))) for n in (word, word + 1))
+    start, end = (
+        1 + len(model.tokenizer.tokenize(" ".join(translation.split()[:n]))) for n in (word, word + 1)
+    )
     for method, scope in RUNS:
         span = {"attr_pos_start": start, "attr_pos_end": end} if scope == "one word" else {}
         began = time.process_time()
-        model.attribute(PREFIX + text, translation, method, attribute_target=True, show_progress=False, **span)
+        model.attribute(
+            PREFIX + text, translation, method, attribute_target=True, show_progress=False, **span
+        )
         print(json.dumps([[method, scope], time.process_time() - began]), flush=True)
 
 

@@ -44,7 +44,9 @@ def test_a_step_makes_one_transfer_to_the_host(checkpoints):
 def test_evidence_is_the_cpus(checkpoints, name, method):
     options = {"target": "de", "method": method, "word": 2, "instead": "ist"}
     (found,), (expected,) = (
-        Translator.load(checkpoints[name], device=device).attribute(TEXTS[0], "Die Fähre hat", **options).words
+        Translator.load(checkpoints[name], device=device)
+        .attribute(TEXTS[0], "Die Fähre hat", **options)
+        .words
         for device in ("cuda", "cpu")
     )
     assert found.source + found.prefix == pytest.approx(expected.source + expected.prefix, abs=0.02, rel=0.02)

@@ -47,7 +47,9 @@ def test_a_lost_or_added_negation_is_flagged(language, negated, plain):
 
 def test_neither_and_nor_are_one_negation_even_across_a_comma():
     source = "They know neither which laws applied, nor what it is made of."
-    assert not marked(negation_flags, source, "Sie wissen weder, welche Gesetze galten, noch woraus es ist.", "de")
+    assert not marked(
+        negation_flags, source, "Sie wissen weder, welche Gesetze galten, noch woraus es ist.", "de"
+    )
     assert marked(negation_flags, source, "Sie wissen, welche Gesetze galten und woraus es ist.", "de")
 
 
