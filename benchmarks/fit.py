@@ -28,7 +28,7 @@ from benchmarks.own_output import Own, lacking
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 _RIDGE = 3.0  # On standardised features.
-_WORD_RIDGE = 40.0
+WORD_RIDGE = 40.0
 
 
 class Table:
@@ -85,10 +85,10 @@ def fit_links(model: Model, data: Path) -> Calibration:
 
 def fit_given(items: Sequence[labelled.Rated], forced: Sequence[tuple[Evidence, Evidence]]) -> None:
     """Words are learnt from the tokenised text and from the text as written, since users bring both."""
-    words, segments = Table(_WORD_RIDGE), Table()
+    words, segments = Table(WORD_RIDGE), Table()
     for item, both in zip(items, forced, strict=True):
         for evidence in both:
-            if (labels := _word_labels(evidence, item)) is not None:
+            if (labels := word_labels(evidence, item)) is not None:
                 words.add(word_features(evidence, link_words(evidence), origins_of(evidence)), labels)
     weights()["given word"] = words.fit()
     for item, (_, evidence) in zip(items, forced, strict=True):
@@ -109,7 +109,7 @@ def fit_poorness(items: Sequence[labelled.Rated], written: Sequence[Evidence]) -
 def fit_own(edited: Sequence[Own], news: Sequence[Own], poorness: dict[str, float]) -> None:
     """News references are freer than post-edits, so they get a bias of their own, which is dropped."""
     outputs = [(own, {"news": 0.0}) for own in edited] + [(own, {"news": 1.0}) for own in news]
-    alone, rivalled, segments = Table(_WORD_RIDGE), Table(_WORD_RIDGE), Table()
+    alone, rivalled, segments = Table(WORD_RIDGE), Table(WORD_RIDGE), Table()
     for own, corpus in outputs:
         evidence, labels = own.evidence, lacking(own.evidence, own.reference)
         features: Features = {**word_features(evidence, link_words(evidence), origins_of(evidence)), **corpus}
@@ -131,7 +131,7 @@ def _changes(changed: Array) -> Features:
     return {"share": changed.mean()}
 
 
-def _word_labels(evidence: Evidence, item: labelled.Rated) -> Array | None:
+def word_labels(evidence: Evidence, item: labelled.Rated) -> Array | None:
     """Tags are carried over letter by letter. None if the texts differ in more than spaces."""
     tagged = Spaced(item.tokenised[1]).words
     if "".join(tagged) != "".join(evidence.text.split()):

@@ -61,7 +61,7 @@ def risks(data: Path, name: str) -> None:
     ]
     bad = np.concatenate([item.bad for item in items])
     risk, log_prob = (np.array([getattr(word, field) for word in words]) for field in ("risk", "log_prob"))
-    print(f"{len(words)} words: AUC {_auc(risk, bad):.3f}, by log-probability {_auc(-log_prob, bad):.3f}")
+    print(f"{len(words)} words: AUC {auc(risk, bad):.3f}, by log-probability {auc(-log_prob, bad):.3f}")
     _print_calibration(risk, bad)
     scores = [translator.score(item.source, item.target, target="de") for item in items]
     risk, human = np.array([each.review.risk for each in scores]), [item.z_mean for item in items]
@@ -95,11 +95,11 @@ def print_own(title: str, outputs: Sequence[Own]) -> None:
     draws = np.random.default_rng(1).integers(len(sentences), size=(300, len(sentences)))
     samples = (np.concatenate([sentences[index] for index in draw]) for draw in draws)
     low, high = np.quantile(
-        [_auc(risk[s], bad[s]) - _auc(surprise[s], bad[s]) for s in samples], [0.025, 0.975]
+        [auc(risk[s], bad[s]) - auc(surprise[s], bad[s]) for s in samples], [0.025, 0.975]
     )
     print(f"{title}: {len(outputs)} sentences, {len(words)} words, {bad.mean():.0%} not in the reference")
-    print(f"  AUC {_auc(risk, bad):.3f}, without rivals {_auc(np.array(alone), bad):.3f}")
-    print(f"  by log-probability {_auc(surprise, bad):.3f}, 95% interval of the gain {low:.3f} to {high:.3f}")
+    print(f"  AUC {auc(risk, bad):.3f}, without rivals {auc(np.array(alone), bad):.3f}")
+    print(f"  by log-probability {auc(surprise, bad):.3f}, 95% interval of the gain {low:.3f} to {high:.3f}")
     _print_calibration(risk, bad)
     for level in WORD_LEVELS:
         tinted = (risk >= level) & [word.origin == "model" for word in words]
@@ -124,7 +124,7 @@ def transfer(data: Path, name: str) -> None:
     print(f"{len(pairs)} MQM outputs: Pearson {ours:.3f}, by mean log-probability {plain:.3f}")
 
 
-def _auc(scores: Array, labels: Array) -> float:
+def auc(scores: Array, labels: Array) -> float:
     others = np.sort(scores[~labels])
     below = np.searchsorted(others, scores[labels], "left") + np.searchsorted(others, scores[labels], "right")
     return float(below.mean() / 2 / len(others))

@@ -82,6 +82,16 @@ def add_decoding_arguments(parser: argparse.ArgumentParser) -> None:
         )
 
 
+def add_ablation_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument_group("what if").add_argument(
+        "--heads-off",
+        type=lambda names: [name.strip() for name in names.split(",")],
+        action="extend",
+        metavar="KIND[:LAYER[.HEAD]]",
+        help="switch off encoder, decoder or cross attention, as in cross:3,encoder:2.5; repeatable",
+    )
+
+
 def read_languages(arguments: argparse.Namespace) -> list[str]:
     """The source, any pivot and the target; only the source for a prompt as typed."""
     if arguments.via_model and not arguments.via:
@@ -106,6 +116,7 @@ def read_decoding(arguments: argparse.Namespace) -> Decoding:
     try:
         decoding = Decoding(
             strategy=arguments.strategy,
+            heads_off=getattr(arguments, "heads_off", None) or (),
             **{name: getattr(arguments, name) for name in (*OPTIONS, "prefix", "require", "ban")},
         )
     except BeamscopeError as error:

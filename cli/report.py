@@ -80,6 +80,8 @@ def _marked_up(tagged: str) -> str:
 def _leg(trace: Trace) -> dict[str, Any]:
     is_exact = trace.signature.decoding.strategy == "exact"
     proof = {"proven": trace.finished.stop is not Stop.BUDGET} if trace.finished and is_exact else {}
+    heads_off = trace.signature.decoding.heads_off
+    ablation = {"heads_off": list(heads_off)} if heads_off else {}
     return {
         "source": trace.source,
         "translation": trace.best.text,
@@ -96,6 +98,7 @@ def _leg(trace: Trace) -> dict[str, Any]:
         ],
         **_quality(Quality.of(trace)),
         **proof,
+        **ablation,
     }
 
 

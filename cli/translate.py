@@ -60,6 +60,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     options.add_model_arguments(parser)
     parser.set_defaults(source=None)  # A document may name its own.
     options.add_decoding_arguments(parser)
+    options.add_ablation_argument(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:

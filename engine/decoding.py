@@ -6,6 +6,7 @@ from dataclasses import dataclass, fields
 from numbers import Integral, Real
 from typing import Any, NamedTuple
 
+from beamscope.engine.ablation import normalised
 from beamscope.engine.errors import BeamscopeError
 
 
@@ -129,6 +130,7 @@ class Decoding:
     end_after_prefix: bool = False  # If a beginning is given, only the end of the sentence may follow it.
     require: tuple[str, ...] = ()
     ban: tuple[str, ...] = ()
+    heads_off: tuple[str, ...] = ()  # Attention heads to switch off, such as "cross:3" or "encoder:2.5".
 
     def __post_init__(self) -> None:
         if self.strategy not in STRATEGIES:
@@ -143,6 +145,7 @@ class Decoding:
                 )
             object.__setattr__(self, name, int(value) if option.whole else float(value))
         self._check_steering()
+        object.__setattr__(self, "heads_off", normalised(self.heads_off))
 
     def _check_steering(self) -> None:
         if not isinstance(self.prefix, str) or (self.prefix and self.prefix_tokens):
@@ -198,6 +201,5 @@ def resolve(decoding: Decoding, model_defaults: Mapping[str, float]) -> Decoding
                 f"min_length ({chosen['min_length']}) cannot exceed max_length ({chosen['max_length']})."
             )
         chosen["min_length"] = chosen["max_length"]
-    return Decoding(
-        strategy=decoding.strategy, **chosen, **{name: getattr(decoding, name) for name in STEERING}
-    )
+    steering = {name: getattr(decoding, name) for name in STEERING}
+    return Decoding(strategy=decoding.strategy, heads_off=decoding.heads_off, **chosen, **steering)

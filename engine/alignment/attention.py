@@ -7,6 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
+from beamscope.engine.ablation import Shapes
 from beamscope.engine.alignment.links import WordLinks
 from beamscope.engine.analysis.units import Branch, TokenGroup, source_units
 from beamscope.engine.events import ROOT, Array
@@ -63,6 +64,24 @@ def attention_shape(branch: Branch) -> tuple[int, int] | None:
     """Layers and heads, or None if no attention was recorded."""
     first = branch.expansions[0].source_attention if branch.expansions else None
     return None if first is None else (first.shape[0], first.shape[1])
+
+
+def head_shapes(trace: Trace) -> Shapes:
+    """The layers and heads of each kind of attention that a search recorded."""
+    first, started = trace.expansion(ROOT), trace.started
+    maps = {
+        "encoder": started.encoder_attention,
+        "decoder": first.self_attention if first else None,
+        "cross": first.source_attention if first and not started.decoder_only else None,
+    }
+    return {kind: (each.shape[0], each.shape[1]) for kind, each in maps.items() if each is not None}
+
+
+def ablation_kind(trace: Trace, kind: Kind) -> str:
+    """What `Decoding.heads_off` calls the heads that this attention is read from."""
+    if kind is Kind.ENCODER:
+        return "encoder"
+    return "decoder" if kind is Kind.DECODER or trace.started.decoder_only else "cross"
 
 
 def model_lacks(trace: Trace, kind: Kind) -> bool:

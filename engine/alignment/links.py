@@ -6,10 +6,11 @@ from functools import cached_property
 
 import numpy as np
 
+from beamscope.engine.ablation import Head, is_off
 from beamscope.engine.analysis.evidence import Evidence
 from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.analysis.weights import Features, probability
-from beamscope.engine.events import Array, Calibration
+from beamscope.engine.events import Array, Calibration, Started
 
 FAINTEST = 0.02
 """Two words whose share in each other is below this are never linked."""
@@ -38,9 +39,17 @@ def link_words(evidence: Evidence) -> WordLinks | None:
     calibration = evidence.started.calibration
     if not (calibration and calibration.is_usable and evidence.source and evidence.target):
         return None
-    if evidence.attention is None:
+    if evidence.attention is None or reads_heads_off(evidence.started):
         return None
     return links_from(chosen_maps(evidence.attention, calibration), evidence, calibration)
+
+
+def reads_heads_off(started: Started) -> bool:
+    """Whether a calibrated head was switched off. Its weights then say nothing about the translation."""
+    names, kind = started.signature.decoding.heads_off, "decoder" if started.decoder_only else "cross"
+    if not (names and started.calibration):
+        return False
+    return any(is_off(names, Head(kind, *head)) for head in started.calibration.heads)
 
 
 def chosen_maps(attention: Array, calibration: Calibration) -> Array:

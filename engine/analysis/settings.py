@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import fields
 
+from beamscope.engine.ablation import describe
 from beamscope.engine.decoding import OPTIONS, STRATEGIES
 from beamscope.engine.trace import Trace
 
@@ -13,6 +14,7 @@ def settings(trace: Trace) -> dict[str, str]:
     pair = f"{started.source_language} → {started.target_language}"
     found = {
         "Model": signature.model,
+        "Heads off": describe(signature.decoding.heads_off),
         "Revision": signature.revision[:12],
         "Languages": pair if signature.task == "translate" else "a prompt as typed",
         "Template": worded(signature.template),
@@ -20,7 +22,7 @@ def settings(trace: Trace) -> dict[str, str]:
     }
     for field in fields(signature.decoding):
         lists_all = field.name == "n_best" and signature.decoding.n_best == signature.decoding.beams
-        if field.name != "strategy" and not lists_all:
+        if field.name not in ("strategy", "heads_off") and not lists_all:
             label = OPTIONS[field.name].label if field.name in OPTIONS else field.name.replace("_", " ")
             found[label[0].upper() + label[1:]] = worded(getattr(signature.decoding, field.name))
     found |= {"Device": signature.device, "Precision": signature.precision, **signature.versions}

@@ -23,7 +23,7 @@ TOKENS_PER_ROW = 12
 class Batches:
     def __init__(self, job: Job, progress: Callable[[int], None] | None = None) -> None:
         self._job, self._progress, self._done = job, progress, 0
-        self._rows = ROWS[job.model.info.device] if job.model.network.batches else 1
+        self._rows = ROWS[job.model.info.device] if job.network.batches else 1
 
     def traces(self, texts: Iterable[str]) -> Iterator[Trace]:
         for text in texts if isinstance(texts, Sequence) else ():

@@ -30,6 +30,7 @@ from beamscope.engine.inference.finishing import finish
 from beamscope.engine.inference.guarding import guard_options, guarded, may_need_guard
 from beamscope.engine.inference.restoring import Restorer
 from beamscope.engine.inference.steering import accented_terms, check_terms, steering_for, unwritable
+from beamscope.engine.models.ablating import ablated
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
 from beamscope.engine.models.protocol import Prompt
@@ -71,6 +72,7 @@ class Job:
         self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         check_terms(self.decoding)
+        self.network = ablated(model.network, self.decoding.heads_off, info.name)  # Never use the model's.
         self.signature = Signature(
             info.name, info.revision, info.device, info.precision, self.decoding, _versions(), task, template
         )
@@ -111,7 +113,7 @@ class Job:
         """Run a search made by the caller. Each step is yielded with `record`, and otherwise None for it."""
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
-                decoder = self.model.network.decoder([search.prompt], attention=record)
+                decoder = self.network.decoder([search.prompt], attention=record)
             for _, step in loop.run(decoder, [search], record=record):
                 if self.is_abandoned():
                     raise AbandonedError
@@ -175,7 +177,7 @@ class Job:
         )
 
     def restorer(self, prompt: Prompt, started: Started) -> Restorer:
-        return Restorer(self.model, prompt, started, self.known)
+        return Restorer(self.model, self.network, prompt, started, self.known)
 
     def _require_fit(self, text: str, prompt: Prompt) -> None:
         name, limit = self.model.info.name, min(self.model.positions or LONGEST_SOURCE, LONGEST_SOURCE)
@@ -232,7 +234,7 @@ class Job:
         began, indices = time.perf_counter(), list(prompts)
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
-                decoder = self.model.network.decoder(list(prompts.values()), attention=record)
+                decoder = self.network.decoder(list(prompts.values()), attention=record)
             searches = [
                 self.new_search(each, **guard_options(self.decoding, guard)) for each in prompts.values()
             ]

@@ -44,8 +44,8 @@ def joined(first: Quality, second: Quality) -> Quality:
 
 
 def unsteered(decoding: Decoding) -> Decoding:
-    """The options without a prefix or terms, for a first leg: those are in the final target language."""
-    return replace(decoding, prefix="", require=(), ban=())
+    """The options for a first leg: a prefix, terms and heads to switch off are the last leg's."""
+    return replace(decoding, prefix="", require=(), ban=(), heads_off=())
 
 
 def translate_route(

@@ -11,7 +11,7 @@ import torch
 from beamscope.engine.events import Piece, Started
 from beamscope.engine.inference.steering import tokenise
 from beamscope.engine.models.loading import Model
-from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.models.protocol import Network, Prompt
 from beamscope.engine.text.gaps import UNKNOWN_MARK, Gap, unaccented
 from beamscope.engine.text.spelling import open_gaps
 from beamscope.engine.text.stand_ins import Presentation
@@ -28,9 +28,12 @@ _SHORTEST_STEM = 3  # Letters that a word must share with one of the user's, unl
 class Restorer:
     """For the outputs of one search. It asks the user's own words, then a word list, then the model."""
 
-    def __init__(self, model: Model, prompt: Prompt, started: Started, known: Sequence[str] = ()) -> None:
+    def __init__(
+        self, model: Model, network: Network, prompt: Prompt, started: Started, known: Sequence[str] = ()
+    ) -> None:
         """`known` are texts in the target language that may hold a word, such as a memory's."""
         self._model, self._prompt, self._started, self._known = model, prompt, started, known
+        self._network = network  # The search's, which may have heads off.
         self._speller = model.speller(started.target_language)
         self._fillings: dict[str, str] = {}  # Empty for a gap that stays.
 
@@ -106,5 +109,5 @@ class Restorer:
         ids = [token.piece.id for token in tokenise(self._model, prompt, written)]
         ids = ids[: positions - len(prompt.start)] if positions else ids
         with torch.inference_mode():
-            log_probs = self._model.network.force(prompt, ids).logits.float().log_softmax(1)
+            log_probs = self._network.force(prompt, ids).logits.float().log_softmax(1)
             return float(log_probs[range(len(ids)), ids].sum())

@@ -86,7 +86,7 @@ def force(job: Job, text: str, translation: str, *, every_head: bool = False) ->
     prompt, answer = prepare(job, text, translation)
     ids = [token.piece.id for token in answer]
     with reporting_memory(job.model.info.device), torch.inference_mode():
-        output = job.model.network.force(prompt, ids)
+        output = job.network.force(prompt, ids)
         log_probs = output.logits.float().log_softmax(1)  # [tokens, vocabulary]
         own = log_probs.gather(1, torch.tensor(ids, device=log_probs.device)[:, None])
         if own.isnan().any():

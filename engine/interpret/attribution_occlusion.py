@@ -65,7 +65,7 @@ def scores_after(
     """For each deletion, from either side, each asked word's score. One before a deleted word has none."""
     of_source = [index for index, each in enumerate(deletions) if not each.target]
     of_target = [index for index, each in enumerate(deletions) if each.target]
-    network, forms = case.subject.job.model.network, 2 if case.rival else 1
+    network, forms = case.subject.job.network, 2 if case.rival else 1
     found: dict[tuple[int, int], list[float]] = {}  # By deletion, then 0 for the words and 1 for the rival.
     progress(0, len(deletions) * forms)
     if of_source:

@@ -1,6 +1,6 @@
 """Decoding through transformers' own modules, which works for any architecture."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import partial
 from typing import Any
 
@@ -9,10 +9,12 @@ import torch.nn.functional as F
 from torch import Tensor
 from transformers.modeling_outputs import BaseModelOutput
 
+from beamscope.engine.ablation import Head, Shapes
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
+from beamscope.engine.models.ablating import MaskedNetwork, head_mask, output_projections
 from beamscope.engine.models.encoding import Encoded, Encodings
-from beamscope.engine.models.protocol import Decoder, Prompt, StepOutput
+from beamscope.engine.models.protocol import Decoder, Network, Prompt, StepOutput
 
 
 def last_rows(layers: Sequence[Tensor]) -> Tensor:
@@ -55,6 +57,20 @@ class ReferenceNetwork:
         layers = _whole_layers(result, len(prompt.tokens) + len(tokens) - 1)
         onto_prompt = [layer[..., : len(prompt.tokens)] for layer in layers]
         return StepOutput(result.logits[0], torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None)
+
+    def head_shapes(self) -> Shapes:
+        return {
+            kind: (len(layers), heads) for kind, (layers, heads) in output_projections(self.module).items()
+        }
+
+    def without(self, heads: Collection[Head]) -> Network:
+        masks = {
+            projection: mask
+            for kind, (projections, count) in output_projections(self.module).items()
+            for layer, projection in enumerate(projections)
+            if (mask := head_mask(heads, kind, layer, count, self.module.device)) is not None
+        }
+        return MaskedNetwork(ReferenceNetwork(self.module), masks)  # With its own cache of encoder outputs.
 
 
 def _read_prompt(module: Any, prompt: Prompt) -> Any:

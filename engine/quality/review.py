@@ -56,6 +56,7 @@ def judge(evidence: Evidence, links: WordLinks | None) -> Review:
         if unit.span
     )
     measured = is_measured(started.signature.model, started.source_language, started.target_language)
+    measured = measured and not started.signature.decoding.heads_off
     return Review(segment_risk(evidence, links, risks, origins), words, measured and links is not None)
 
 

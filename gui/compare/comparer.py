@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.trace import TraceEntry
+from beamscope.engine.trace import Trace, TraceEntry
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.context import Context
 from beamscope.gui.widgets.actions import Action
@@ -24,16 +24,29 @@ class Comparer(QObject):
         self.pin = Action(parent, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
         self.compare = Action(parent, "&Compare pinned runs…", self.open, keys="Ctrl+Shift+P")
         self.sweep = Action(parent, "S&weep an option…", lambda: self.open(sweep=True), keys="Ctrl+Shift+W")
+        self.what_if = Action(parent, "What &if…", self.open_what_if)
         self._session.changed.connect(self._refresh)
         self._refresh()
 
     def open(self, *, sweep: bool = False) -> "CompareWindow":
+        window = self._made_window()
+        window.show_page(window.sweep if sweep else None)
+        return window
+
+    def open_what_if(self, names: tuple[str, ...] = ()) -> "CompareWindow":
+        """With these heads off, or else those of the inspected run, or else those of the last time."""
+        window, trace = self._made_window(), self._session.trace
+        window.show_page(window.what_if)
+        if names := names or (trace.signature.decoding.heads_off if trace else ()):
+            window.what_if.switch_off(names)
+        return window
+
+    def _made_window(self) -> "CompareWindow":
         from beamscope.gui.compare.window import CompareWindow  # Kept out of the first paint.
 
         if self.window is None:
             self.window = CompareWindow(self.pins, self.pin, self._session, self._context.parent)
             self.window.show_wanted.connect(self._show)
-        self.window.show_page(sweep=sweep)
         return self.window
 
     def may_close(self) -> bool:
@@ -77,8 +90,8 @@ class Comparer(QObject):
             self.window.note.setText(news)
             self.window.runs.choose(index)
 
-    def _show(self, index: int) -> None:
-        self._context.show_recording(f"Pinned run {index + 1}", [TraceEntry(self.pins.runs[index])])
+    def _show(self, name: str, trace: Trace) -> None:
+        self._context.show_recording(name, [TraceEntry(trace)])
         if self.window:
             self.window.hide()  # It stays above the window that owns it, and would cover the run.
         self._context.parent.activateWindow()

@@ -32,8 +32,8 @@ class RunsView(Grid):
         self._runs: Sequence[Trace] = ()
         self.setAccessibleName("Pinned runs")
 
-    def show_runs(self, runs: Sequence[Trace]) -> None:
-        self._runs, self.message = list(runs), "" if runs else _INVITATION
+    def show_runs(self, runs: Sequence[Trace], invitation: str = _INVITATION) -> None:
+        self._runs, self.message = list(runs), "" if runs else invitation
         self.display(_rows(runs) if runs else (), range(1, len(runs) + 1), _KEY)
 
     def caption(self) -> Caption:
@@ -67,7 +67,7 @@ def _rows(runs: Sequence[Trace]) -> list[list[Cell]]:
         cells = (each if isinstance(each, Cell) else Cell(each) for each in map(cell, runs))
         return [Cell(name, "muted", tip=tip), *cells]
 
-    titles = [f"{n}  {STRATEGIES[run.signature.decoding.strategy].label}" for n, run in enumerate(runs, 1)]
+    titles = [f"{n}  {_title(run)}" for n, run in enumerate(runs, 1)]
     apart = {label: values for label, values in differing(runs).items() if label != "Strategy"}
     rows = [
         [Cell("Run", "muted"), *(Cell(title, size=1.1, bold=True) for title in titles)],
@@ -122,9 +122,16 @@ def _rows(runs: Sequence[Trace]) -> list[list[Cell]]:
     return [cells for cells in rows if any(cell.text for cell in cells[1:])]
 
 
+def _title(run: Trace) -> str:
+    decoding = run.signature.decoding
+    return STRATEGIES[decoding.strategy].label + (", heads off" if decoding.heads_off else "")
+
+
 def _same_question(run: Trace, first: Trace) -> bool:
+    """Other heads make another model. What that changes shows only in the probability of the same text."""
     a, b = ((t.signature.model, t.started.model_input, t.started.target_language) for t in (run, first))
-    return run is not first and a == b
+    has_same_heads = run.signature.decoding.heads_off == first.signature.decoding.heads_off
+    return run is not first and a == b and (has_same_heads or run.best.text == first.best.text)
 
 
 def _same_ranking(run: Trace, first: Trace) -> bool:

@@ -1,4 +1,4 @@
-"""The Compare window: pinned runs, and the sweep."""
+"""The Compare window: pinned runs, the sweep, and what if."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -16,6 +16,7 @@ from beamscope.engine.worker.requests import RecordSearch
 from beamscope.gui.compare.pins import Pins, ask_where_to_save
 from beamscope.gui.compare.runs_view import RunsView, shared_source
 from beamscope.gui.compare.sweep_page import SweepPage
+from beamscope.gui.compare.what_if_page import WhatIfPage
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
@@ -33,22 +34,21 @@ _Key = QKeySequence.StandardKey
 class CompareWindow(SideWindow):
     """Closing it keeps the pins, and lets a sweep go on."""
 
-    show_wanted = Signal(int)  # A pin, in Explore.
+    show_wanted = Signal(str, object)  # A run's name and its Trace, in Explore.
 
     def __init__(self, pins: Pins, pin: Action, session: Session, parent: QWidget) -> None:
         super().__init__(parent, "Compare", QSize(1300, 640))
         self._pins, self._session = pins, session
         self.problem, self.note = Banner(problem=True), ElidedLabel("muted")
         self.runs, self.source = RunsView(), ElidedLabel()
-        self.show_run = Action(
-            self, "Show in Explore", self._on_current(self.show_wanted.emit), picture="inspect"
-        )
+        self.show_run = Action(self, "Show in Explore", self._on_current(self._show_pin), picture="inspect")
         self.baseline = Action(self, "Make baseline", self._on_current(self._put_first), picture="start")
         self.remove = Action(self, "Remove", self._on_current(pins.remove), keys=_Key.Delete, picture="close")
         self.open = Action(self, "Open…", self._ask_to_open, keys=_Key.Open)
         self.save = Action(self, "Save…", self._ask_to_save, keys=_Key.Save)
         self.export = Action(self, "Export…", self._export, keys="Ctrl+Shift+E", picture="export")
         self.sweep = SweepPage(session, self.export)
+        self.what_if = WhatIfPage(session, self.export)
         self.tabs, self._pages = QTabBar(drawBase=False, expanding=False), QStackedWidget()
         self._lay_out(pin)
         self.show_run.setShortcuts([QKeySequence(Qt.Key.Key_Return), QKeySequence(Qt.Key.Key_Enter)])
@@ -57,6 +57,9 @@ class CompareWindow(SideWindow):
         self.runs.opened.connect(self.show_run.trigger)
         self.sweep.complained.connect(self.problem.say)
         self.sweep.pin_wanted.connect(self._pin_search)
+        self.what_if.complained.connect(self.problem.say)
+        self.what_if.pin_wanted.connect(self._pin_runs)
+        self.what_if.show_wanted.connect(lambda trace: self.show_wanted.emit("This run", trace))
         self.tabs.currentChanged.connect(self._turn_to)
         session.changed.connect(self.sweep.refresh_controls)
         for signal in (pins.changed, appearance().changed):
@@ -67,9 +70,11 @@ class CompareWindow(SideWindow):
     def dialog(self) -> ExportDialog:
         return ExportDialog(self, self.problem.say)
 
-    def show_page(self, *, sweep: bool) -> None:
-        self.tabs.setCurrentIndex(int(sweep))
+    def show_page(self, page: QWidget | None) -> None:
+        """None is the page of pinned runs."""
+        self.tabs.setCurrentIndex(self._pages.indexOf(page) if page else 0)
         self.bring_up()
+        self.what_if.follow()
         self._focus_page()
 
     def open_file(self, path: Path) -> None:
@@ -89,7 +94,7 @@ class CompareWindow(SideWindow):
         pinned = QWidget()
         vbox(bar, self.source, (card(self.runs), 1), on=pinned, margins=0)
         self.source.setContentsMargins(6, 0, 0, 0)
-        for title, widget in (("&Pinned runs", pinned), ("&Sweep", self.sweep)):
+        for title, widget in (("&Pinned runs", pinned), ("&Sweep", self.sweep), ("&What if", self.what_if)):
             self.tabs.addTab(title)
             self._pages.addWidget(widget)
         self.tabs.setAccessibleName("What is compared")
@@ -108,19 +113,27 @@ class CompareWindow(SideWindow):
         for action in (self.show_run, self.baseline, self.remove, self.save):
             action.setEnabled(bool(runs))
         self.sweep.refresh()
+        self.what_if.grid.rearrange()
 
     def _turn_to(self, page: int) -> None:
         by_arrow_key = self.tabs.hasFocus()
         self._pages.setCurrentIndex(page)
         self.note.setText("")
+        self.what_if.follow()
         if not by_arrow_key:
             self._focus_page()
 
     def _focus_page(self) -> None:
-        (self.sweep.values if self.tabs.currentIndex() else self.runs).setFocus()
+        (self.runs, self.sweep.values, self.what_if.grid)[self.tabs.currentIndex()].setFocus()
 
     def _on_current(self, act: Callable[[int], object]) -> Callable[[], object]:
         return lambda: self.runs.current is not None and act(self.runs.current)
+
+    def _show_pin(self, index: int) -> None:
+        self.show_wanted.emit(f"Pinned run {index + 1}", self._pins.runs[index])
+
+    def _pin_runs(self, runs: list[Trace]) -> None:
+        self._attempt(lambda: self._pins.add(*runs), "Both runs are pinned.")
 
     def _put_first(self, index: int) -> None:
         self._pins.put_first(index)
@@ -152,8 +165,15 @@ class CompareWindow(SideWindow):
         return True
 
     def _export(self) -> None:
+        if (
+            self.what_if.isVisible() and not self.what_if.what_if.is_complete
+        ):  # The grid is ahead of the runs.
+            self.note.setText("There is nothing to export until both translations are there.")
+            return
         if self.runs.isVisible():
             path = self.dialog.offer(self.runs.caption, self.runs)
+        elif self.what_if.isVisible():
+            path = self.dialog.offer(self.what_if.caption, self.what_if.grid, self.what_if.runs)
         else:
             path = self.dialog.offer(self.sweep.caption, self.sweep.plot, self.sweep.table)
         self.note.setText(f"Exported {path}" if path else "")

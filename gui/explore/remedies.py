@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from PySide6.QtGui import QAction
 
 from beamscope.engine import languages
+from beamscope.engine.ablation import describe
 from beamscope.engine.registry.catalogue import Listing, listed, recommendations, size_text
 from beamscope.engine.registry.info import NO_PAIR
 from beamscope.engine.text.identify import mismatch_hint
@@ -70,6 +71,11 @@ def problem_banner(explore: Controls) -> tuple[str, Remedies]:
 
 def notice_banner(explore: Controls) -> tuple[str, Remedies]:
     session, setup = explore.session, explore.session.setup
+    if session.trace and (off := session.trace.signature.decoding.heads_off):
+        message = (
+            f"{session.recording} was recorded with heads off: {describe(off)}. Live runs use every head."
+        )
+        return message, {"Run it with every head": explore.translate.trigger}
     if session.recording:
         message = f"{session.recording} is a recording. Type your own text, or run it again, to decode live."
         return message, {"Run it live": explore.translate.trigger}

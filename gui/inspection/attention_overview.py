@@ -3,7 +3,8 @@
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QPainter
 
-from beamscope.engine.alignment.attention import Kind
+from beamscope.engine.ablation import Head, is_off
+from beamscope.engine.alignment.attention import Kind, ablation_kind
 from beamscope.gui.inspection.attention_canvas import AttentionCanvas
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.canvas import RIGHT, pen, write
@@ -66,7 +67,10 @@ class AttentionOverview(AttentionCanvas):
                     chosen = (layer, head) == (inspection.layer, inspection.head)
                     painter.setPen(pen(colours.selected, 2) if chosen else pen(colours.border))
                     painter.drawRect(box)
-                    if uses := self._uses(layer, head):
+                    if self._is_off(layer, head):
+                        painter.fillRect(box, colours.tint(colours.alert, 0.2))
+                        write(painter, box, "off", colours.alert)
+                    elif uses := self._uses(layer, head):
                         corner = QRectF(box.left(), box.top(), box.width() - 2, self.em * 0.8)
                         write(painter, corner, "".join(uses), colours.alert, RIGHT)
         self.draw_footer(painter, 1.0)
@@ -96,6 +100,12 @@ class AttentionOverview(AttentionCanvas):
             self.opened.emit()
         else:
             super().keyPressEvent(event)
+
+    def _is_off(self, layer: int, head: int) -> bool:
+        trace = self.inspection.trace
+        if not (trace and self.map and (names := trace.signature.decoding.heads_off)):
+            return False
+        return is_off(names, Head(ablation_kind(trace, self.map.kind), layer, head))
 
     def _uses(self, layer: int, head: int) -> dict[str, str]:
         """A head's marks, with their meanings."""

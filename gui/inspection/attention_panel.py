@@ -4,7 +4,15 @@ from typing import get_args
 
 from PySide6.QtWidgets import QComboBox, QStackedWidget
 
-from beamscope.engine.alignment.attention import Kind, all_heads, attention_shape, model_lacks
+from beamscope.engine.ablation import name_of, named_heads
+from beamscope.engine.alignment.attention import (
+    Kind,
+    ablation_kind,
+    all_heads,
+    attention_shape,
+    head_shapes,
+    model_lacks,
+)
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.lessonfile import Drawing
 from beamscope.gui.inspection.attention_canvas import AttentionCanvas
@@ -60,7 +68,10 @@ class AttentionPanel(QStackedWidget, Panel):
             checked=False,
         )
         self._switch = ActionButton(self.raw)
-        self.controls = [self.kind, self.layer, self.head, self.drawing, self._switch]
+        self.what_if = ActionButton(Action(self, "What if…", self._ask_what_if))
+        self.what_if.defaultAction().setIconText("What if…")  # Qt would drop the "…".
+        self.what_if.setToolTip("Switch off attention heads, and translate again")
+        self.controls = [self.what_if, self.kind, self.layer, self.head, self.drawing, self._switch]
         canvases = self.links, self.heatmap, self.overview, self.evidence
         for name, canvas in zip(("Lines", "Heatmap", "All heads", "Evidence"), canvases, strict=True):
             self.drawing.addItem(name)
@@ -105,6 +116,8 @@ class AttentionPanel(QStackedWidget, Panel):
         self.kind.setVisible(is_raw and is_attention)
         for box in (self.layer, self.head):
             box.setVisible(is_raw and is_attention and canvas is not self.overview)
+        has_chosen_layer = is_raw and is_attention and inspection.layer is not None
+        self.what_if.setVisible(canvas is self.overview or has_chosen_layer)
         message = why_empty(inspection, "Which words translate which appears here.")
         if not is_attention:
             self.evidence.refresh()
@@ -134,6 +147,7 @@ class AttentionPanel(QStackedWidget, Panel):
             )
         else:
             attention, which = inspection.attention(kind), _which(inspection.layer, inspection.head)
+            which += _note_of_heads_off(branch, kind, inspection.layer, inspection.head)
         if canvas is self.links:
             which += _HOW_LINES_READ
         canvas.display(
@@ -142,6 +156,17 @@ class AttentionPanel(QStackedWidget, Panel):
             if attention
             else _NOT_RECORDED.get(kind, _NOT_RECORDED[None]),
         )
+
+    def _ask_what_if(self) -> None:
+        """About the head or the layer on show, if there is one."""
+        inspection = self._inspection
+        if inspection.trace and inspection.layer is not None:
+            indices = (index for index in (inspection.layer, inspection.head) if index is not None)
+            inspection.what_if_wanted.emit(
+                (name_of(ablation_kind(inspection.trace, self.shown_as[0]), *indices),)
+            )
+        else:
+            inspection.what_if_wanted.emit(())
 
     def _open_head(self) -> None:
         if not self.raw.isChecked():
@@ -160,6 +185,17 @@ class AttentionPanel(QStackedWidget, Panel):
             box.currentIndex() - 1 if box.currentIndex() > 0 else None for box in (self.layer, self.head)
         )
         self._inspection.choose_head(layer, head)
+
+
+def _note_of_heads_off(branch: Branch, kind: Kind, layer: int | None, head: int | None) -> str:
+    """Empty unless the weights on show include those of a head that is switched off."""
+    trace = branch.trace
+    if not (names := trace.signature.decoding.heads_off):
+        return ""
+    off = (each for each in named_heads(names, head_shapes(trace)) if each.kind == ablation_kind(trace, kind))
+    if not any(layer in (None, each.layer) and head in (None, each.number) for each in off):
+        return ""
+    return " (some are off, and have no effect)" if None in (layer, head) else " (off, so it has no effect)"
 
 
 def _which(layer: int | None, head: int | None) -> str:

@@ -1,6 +1,7 @@
 """What a panel says when it has nothing to draw."""
 
 from beamscope.engine.alignment.attention import Kind, model_lacks
+from beamscope.engine.alignment.links import reads_heads_off
 from beamscope.engine.events import Stop
 from beamscope.gui.inspection.inspection import Inspection
 
@@ -30,4 +31,6 @@ def why_no_links(inspection: Inspection) -> str:
         return "Word links need attention, which this model lacks."
     if trace.started.calibration is None:
         return "Word links need a calibrated model."
+    if trace.started.calibration.is_usable and reads_heads_off(trace.started):
+        return "Word links need a head that is off in this run."
     return "" if trace.started.calibration.is_usable else "No head of this model links words reliably."

@@ -64,6 +64,8 @@ class LessonBar(QFrame):
         for action in (self.previous, self.next, self.again, self.leave):
             action.setEnabled(lesson is not None)
         live = "Show recording" if player.is_live else "Run it live"
+        if (trace := self._explore.session.trace) and trace.signature.decoding.heads_off:
+            live = "Run it with every head"
         self.again.relabel(player.exhibit.AGAIN if player.exhibit else live, None)
         self.setVisible(lesson is not None or presenting)
         if self.isHidden():
@@ -127,4 +129,6 @@ def _settings(signature: Signature) -> str:
     ]
     if not (parts and strategy in _TOLD_BY_OPTIONS):
         parts.insert(0, STRATEGIES[strategy].label.lower())
+    if heads_off := signature.decoding.heads_off:
+        parts.insert(0, f"heads off ({' '.join(heads_off)})")
     return ", ".join([*parts, short_name(signature.model)])

@@ -30,6 +30,11 @@ class Setup:
         False  # Nobody chose `model`. The pair's default replaces it once that is installed.
     )
 
+    def __post_init__(self) -> None:
+        # Heads are off for one comparison. A recording's must not reach later runs, or the saved settings.
+        if self.decoding.heads_off:
+            object.__setattr__(self, "decoding", replace(self.decoding, heads_off=()))
+
     def choice(self, model: str) -> ModelChoice:
         return ModelChoice(model, self.device, self.precision)
 

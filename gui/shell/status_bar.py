@@ -39,8 +39,10 @@ class StatusBar(QStatusBar):
         else:
             name = source.name if isinstance(source, ModelInfo) else source.model
             recorded = "Recorded with " if session.recording else ""
+            is_ablated = not isinstance(source, ModelInfo) and source.decoding.heads_off
             self.model.setText(
                 f"{recorded}{name[-60:]} · {source.device.upper()} · {source.precision} precision"
+                + (" · heads off" if is_ablated else "")
             )
         fallbacks = session.info.fallbacks if session.info and not session.recording else ()
         self.model.setToolTip(tooltip(*fallbacks) if fallbacks else "")

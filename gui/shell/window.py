@@ -201,6 +201,7 @@ class Window(QMainWindow):
         )
         self.exporter = Exporter(context, explore, self.lessons.player)
         self.comparer = Comparer(context)
+        explore.inspection.what_if_wanted.connect(self.comparer.open_what_if)
         self.sentence_metrics = SentenceMetrics(context)
         self.ibm1 = Ibm1Launcher(context)
         self.reranking = Reranking(context, self.ibm1)
@@ -208,7 +209,7 @@ class Window(QMainWindow):
         self.projects.opened.connect(self.remember)
 
         example = Action(self, "Open the &example", self.open_example)
-        pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep
+        pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep, self.comparer.what_if
         add_menus(
             self,
             self.workspaces,

@@ -28,3 +28,18 @@ def test_exact_search_says_whether_it_is_proven(beamscope):
     arguments = "translate", MAP, "--to", "de", "--strategy", "exact"
     assert json.loads(beamscope(*arguments, "--json").out)["proven"] is True
     assert "budget ran out" in beamscope(*arguments, "--budget", 1).err
+
+
+def test_heads_off_reach_the_model_and_the_json(beamscope):
+    command = "translate", "The old ferry is late.", "--to", "de", "--json", "--max-length", "8"
+    plain = json.loads(beamscope(*command).out)
+    ablated = json.loads(
+        beamscope(*command, "--heads-off", "cross:2.1, encoder:1", "--heads-off", "cross").out
+    )
+    assert ablated["heads_off"] == ["encoder:1", "cross"]
+    assert "heads_off" not in plain
+    assert ablated["translation"] != plain["translation"]
+    for name, message in (("cross:0", "--heads-off takes"), ("cross:7", "layers 1 to 6")):
+        result = beamscope(*command, "--heads-off", name)
+        assert result.code != 0
+        assert message in result.err

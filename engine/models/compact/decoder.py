@@ -1,19 +1,21 @@
 """The compact Transformer behind the protocol that search uses."""
 
+import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from beamscope.engine.ablation import Head, Shapes
 from beamscope.engine.events import Array
 from beamscope.engine.models.compact.cache import TreeCache
 from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.compact.scoring import score_continuations
 from beamscope.engine.models.compact.transformer import Transformer
 from beamscope.engine.models.encoding import Encoded, Encodings
-from beamscope.engine.models.protocol import Continuation, Decoder, Prompt, StepOutput
+from beamscope.engine.models.protocol import Continuation, Decoder, Network, Prompt, StepOutput
 
 
 class CompactNetwork:
@@ -47,6 +49,18 @@ class CompactNetwork:
         """Log-probabilities [prompts, scored tokens] of every target after every prompt."""
         encoded = self._encode(prompts, False)
         return score_continuations(self.transformer, encoded, prompts[0].start[0], targets)
+
+    def head_shapes(self) -> Shapes:
+        encoder, decoder = self.transformer.encoder, self.transformer.decoder
+        stacks = {"encoder": encoder, "decoder": decoder, "cross": decoder}
+        return {kind: (len(stack.layers), stack.heads) for kind, stack in stacks.items()}
+
+    def without(self, heads: Collection[Head]) -> Network:
+        network = copy.copy(self)
+        network.transformer = transformer = self.transformer.without(heads)
+        if any(head.kind == "encoder" for head in heads):  # Its outputs must not meet the intact encoder's.
+            network.encodings = Encodings(transformer.encode, transformer.encoder.embed.table.device)
+        return network
 
     def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
         encoded = self.encodings.get(prompts, attention)

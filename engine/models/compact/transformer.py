@@ -1,13 +1,15 @@
 """The arithmetic of an encoder-decoder. States are [sentences * queries, width]."""
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection
+from dataclasses import dataclass, replace
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from beamscope.engine.ablation import Head
+from beamscope.engine.models.ablating import head_mask, zeroed
 from beamscope.engine.models.compact.kernels import Linear
 
 Function = Callable[[Tensor], Tensor]
@@ -41,6 +43,10 @@ class Block:
 
     def leave(self, states: Tensor, inner: Tensor) -> Tensor:
         return self.after(self.out(inner).add_(states))
+
+    def masked(self, mask: Tensor | None) -> "Block":
+        """An attention block without the heads for which `mask` is true."""
+        return self if mask is None else replace(self, out=lambda mixed: self.out(zeroed(mixed, mask)))
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +93,16 @@ class Stack:
     scaling: float
     relative: Tensor | None = None  # T5's bias [heads, 2n + 1], for a key n before its query to n after.
 
+    def without(self, off: Collection[Head], kind: str) -> "Stack":
+        """`kind` names this stack's self-attention."""
+        device, layers = self.embed.table.device, []
+        for index, layer in enumerate(self.layers):
+            own, cross = (head_mask(off, each, index, self.heads, device) for each in (kind, "cross"))
+            layers.append(
+                replace(layer, own=layer.own.masked(own), cross=layer.cross and layer.cross.masked(cross))
+            )
+        return replace(self, layers=layers)
+
     def bias(self, queries: range, keys: int) -> Tensor:
         """[heads, queries, keys]"""
         device = self.embed.table.device
@@ -120,6 +136,12 @@ class Transformer:
     encoder: Stack
     decoder: Stack
     output: Linear
+
+    def without(self, off: Collection[Head]) -> "Transformer":
+        """A copy that shares the weights, with these heads switched off."""
+        return Transformer(
+            self.encoder.without(off, "encoder"), self.decoder.without(off, "decoder"), self.output
+        )
 
     def encode(self, ids: Tensor, mask: Tensor, attention: bool) -> tuple[Tensor, Tensor | None]:
         """States [sentences, length, width], and attention [sentences, layers, heads, length, length]."""
