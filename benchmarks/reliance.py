@@ -56,7 +56,7 @@ def word_reliance(job: Job, evidence: Evidence) -> Array:
     words = (tuple(word.tokens for word in side) for side in (evidence.source, evidence.target))
     question = AttributionQuestion(tuple(piece.id for piece in evidence.pieces), next(words), next(words))
     subject = Subject(job, job.build_prompt(evidence.started.source))
-    whole, bare = with_and_without_source(Case(subject, question, ()))
+    whole, bare = with_and_without_source(Case(subject, question, tuple(range(len(evidence.target))), ()))
     return np.array([own.log_prob - other.log_prob for own, other in zip(whole, bare, strict=True)])
 
 
