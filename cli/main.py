@@ -18,6 +18,8 @@ COMMANDS = {
     "score": "judge given translations: probabilities, risks and flags",
     "align": "link the words of given translations to their sources",
     "attribute": "show which words made the model write each word",
+    "lens": "show what the model would predict after each decoder layer",
+    "head": "work through one attention head with the model's numbers",
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",

@@ -18,7 +18,7 @@ Capture: TypeAlias = Literal["full", "result"]
 TaskName: TypeAlias = Literal["translate", "prompt"]
 
 
-class _WithArrays:
+class WithArrays:
     """Equality by value for a dataclass that holds arrays."""
 
     __slots__ = ()
@@ -100,7 +100,7 @@ class Guard:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Started(_WithArrays):
+class Started(WithArrays):
     source: str
     source_language: str  # Both languages are empty for a prompt as typed.
     target_language: str
@@ -161,7 +161,7 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Expansion(_WithArrays):
+class Expansion(WithArrays):
     """What the model predicted after one node."""
 
     node: int

@@ -9,13 +9,16 @@ from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Event, TaskName
-from beamscope.engine.findings import DEFAULT_METHOD, Method
+from beamscope.engine.findings import DEFAULT_METHOD, AttentionHead, HeadKind, Lens, LensQuestion, Method
 from beamscope.engine.inference.batching import Batches
 from beamscope.engine.inference.calibrating import Calibrator
 from beamscope.engine.inference.explaining import explain
 from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import score, score_all
+from beamscope.engine.interpret.answering import ask
 from beamscope.engine.interpret.attribution_text import TextAttribution, attribute_text
+from beamscope.engine.interpret.head import head_question
+from beamscope.engine.interpret.subject import Subject, given_or_own
 from beamscope.engine.models.loading import Model, load_model
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo, Progress
@@ -158,6 +161,40 @@ class Translator:
         """
         job = Job(self._model, source, target, decoding, template=template)
         return attribute_text(job, text, translation, method, word, instead, progress)
+
+    def lens(
+        self,
+        text: str,
+        translation: str | None = None,
+        *,
+        source: str = "en",
+        target: str,
+        template: str | None = None,
+    ) -> Lens:
+        """The prediction after each decoder layer, for each token of a translation or of the model's own."""
+        job = Job(self._model, source, target, template=template)
+        prompt, tokens = given_or_own(job, text, translation)
+        return ask(Subject(job, prompt), LensQuestion(tokens), Lens)
+
+    def attention_head(
+        self,
+        text: str,
+        translation: str | None = None,
+        *,
+        source: str = "en",
+        target: str,
+        kind: HeadKind | None = None,
+        layer: int | None = None,
+        head: int | None = None,
+        template: str | None = None,
+    ) -> AttentionHead:
+        """One head's queries, keys, values, products, mask and weights. Layers and heads count from 0.
+
+        `kind` is "cross", "encoder" or "decoder". By default it is a head that links words.
+        """
+        job = job_for(self, source, target, template=template)
+        prompt, tokens = given_or_own(job, text, translation)
+        return ask(Subject(job, prompt), head_question(job, tokens, kind, layer, head), AttentionHead)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:
         """Find the heads that link words, unless that is done, and return whether the model has any.

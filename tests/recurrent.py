@@ -7,6 +7,8 @@ import torch
 import transformers
 from torch import nn
 
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.findings import HeadNumbers
 from beamscope.engine.models.encoding import pad_right
 from beamscope.engine.models.families.family import CheckpointFiles
 from beamscope.engine.models.families.worded import Worded
@@ -101,6 +103,17 @@ class Loader:
         inputs = torch.cat([module.embedding(batch.start_ids)[:, None], batch.target_embeddings[:, :-1]], 1)
         logits, states, _ = module(batch.source_embeddings, batch.source_mask, inputs)
         return ForwardPass(logits, (inputs, states))
+
+    def read_out(self, module, states):
+        raise AssertionError("A decoder of one layer has no inner states.")
+
+    def attention_head(self, module, batch, kind, layer, head):
+        if not module.attends or (kind, layer, head) != ("cross", 0, 0):
+            raise BeamscopeError("This model has no such attention.")
+        inputs, states = self.forward(module, batch).hidden_states
+        queries, keys = states[0].numpy(), module.encoder(batch.source_embeddings)[0][0].numpy()
+        weights = module(batch.source_embeddings, batch.source_mask, inputs)[2][0].numpy()
+        return HeadNumbers(queries, keys, keys, queries @ keys.T, 0 * weights, weights, weights @ keys)
 
 
 def save(folder, size, attends):

@@ -9,7 +9,8 @@ import transformers
 from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.models import forward
+from beamscope.engine.findings import HeadKind, HeadNumbers
+from beamscope.engine.models import forward, internals
 from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.generation import token_ids
@@ -53,6 +54,14 @@ class TransformersLoader:
         if module.config.is_encoder_decoder:
             return forward.encoder_decoder(module, batch)
         return forward.decoder_only(module, batch)
+
+    def read_out(self, module: Any, states: Tensor) -> Tensor:
+        return internals.read_out(module, states)
+
+    def attention_head(self, module: Any, batch: Batch, kind: HeadKind, layer: int, head: int) -> HeadNumbers:
+        numbers = internals.attention_head(module, lambda: self.forward(module, batch), kind, layer, head)
+        # A decoder-only model also has queries within its prompt, which choose nothing.
+        return numbers if kind == "encoder" else internals.last_queries(numbers, batch.target_ids.shape[1])
 
 
 def require_generator(name: str, settings: dict[str, Any]) -> None:

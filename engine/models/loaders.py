@@ -8,6 +8,7 @@ from typing import Any, Protocol
 from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.findings import HeadKind, HeadNumbers
 from beamscope.engine.models.checkpoint import TransformersLoader, require_generator
 from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.protocol import Batch, BuiltNetwork, ForwardPass
@@ -34,6 +35,18 @@ class Loader(Protocol):
 
     def forward(self, module: Any, batch: Batch) -> ForwardPass:
         """Teacher forcing, computed from the batch's embeddings so that gradients reach them."""
+
+    def read_out(self, module: Any, states: Tensor) -> Tensor:
+        """Logits [rows, vocabulary] from an inner layer's `hidden_states`, as if that layer were the last.
+
+        A decoder of one layer is never asked. One whose inner states cannot be read raises `BeamscopeError`.
+        """
+
+    def attention_head(self, module: Any, batch: Batch, kind: HeadKind, layer: int, head: int) -> HeadNumbers:
+        """For a batch of one pair. In the decoder, query t is the step that chooses the target's token t.
+
+        Raises `BeamscopeError`, with the reason, if the model has no such head.
+        """
 
 
 LOADERS: dict[str, Loader] = {}
