@@ -12,10 +12,13 @@ import numpy as np
 
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
 from beamscope.engine.events import Array, Expansion
+from beamscope.engine.findings import Finding, Question
 from beamscope.engine.formats.registry import LESSON
+from beamscope.engine.interpret.answering import answer
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
-from benchmarks.lessons import attending, failing, scoring, searching
+from beamscope.engine.translator import job_for
+from benchmarks.lessons import attending, failing, heads, scoring, searching
 from benchmarks.lessons.studio import Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
@@ -38,11 +41,12 @@ SCRIPTS: dict[str, Script] = {
     "10-gender-bias": failing.gender_bias,
     "11-pivot-errors": failing.pivot_errors,
     "12-bleu": scoring.bleu,
+    "13-queries-keys-values": heads.queries_keys_and_values,
 }
 
 
 def compose(script: Script, recorder: Recorder) -> Lesson:
-    studio = Studio(recorder)
+    studio = Studio(recorder, answer_about)
     script(studio)
     return replace(studio.lesson, title=script.__doc__ or "")
 
@@ -73,6 +77,13 @@ def _with_rounded_attention(expansion: Expansion) -> Expansion:
 def _rounded(weights: Array | None) -> Array | None:
     """To within 0.00025. Attention is most of a file, which then compresses much better."""
     return None if weights is None else np.round(weights * 2048) / 2048
+
+
+def answer_about(trace: Trace, question: Question) -> Finding:
+    started = trace.started
+    job = job_for(_translator(trace.signature.model), started.source_language, started.target_language)
+    source_ids = [token.piece.id for token in started.source_tokens]
+    return answer(job, trace.source, source_ids, question, lambda done, total: None)
 
 
 def main() -> None:

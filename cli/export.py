@@ -26,6 +26,8 @@ _VIEWS = {  # With the options that each one uses.
     "confidence": _SHOWN,
     "next-token": _SHOWN,
     "utility": ("segment", "role", "hypothesis"),
+    "lens": _SHOWN,
+    "head": (*_SHOWN, "attention", "layer", "head", "source_token"),
     "runs": (),
 }
 _OPTIONS = tuple(dict.fromkeys(name for names in _VIEWS.values() for name in names))
@@ -76,7 +78,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fit", action="store_true", help="shrink the token tree to one screen, as dots if need be"
     )
 
-    group = parser.add_argument_group("alignment")
+    group = parser.add_argument_group(
+        "alignment and head", "For head, the default is one that the trace holds."
+    )
     group.add_argument("--drawing", choices=("lines", "heatmap", "heads", "evidence"), help="default: lines")
     group.add_argument(
         "--attention",
@@ -85,6 +89,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     for name in ("layer", "head"):
         group.add_argument(f"--{name}", type=int, metavar="N", help="of raw attention; default: their mean")
+    group.add_argument("--source-token", type=int, metavar="N", help="the query of an encoder's head")
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -144,7 +149,9 @@ def _check(arguments: argparse.Namespace) -> None:
     unused = [name for name in ("outdated", *_OPTIONS) if name not in _VIEWS[arguments.view]]
     _drop_options(arguments, unused, f"--view {arguments.view}")
     is_one_head = (arguments.layer, arguments.head) != (None, None)
-    if arguments.attention == "links" and (is_one_head or arguments.drawing == "heads"):
+    if arguments.attention == "links" and (
+        is_one_head or arguments.drawing == "heads" or arguments.view == "head"
+    ):
         raise BeamscopeError("Word links have no layers or heads. Use --attention cross.")
     if arguments.scale is not None:
         if not _SMALLEST_SCALE <= arguments.scale <= _LARGEST_SCALE:

@@ -106,7 +106,10 @@ class Lens(Struct, frozen=True, tag="lens"):
             and len(depths) == 1
             and depths != {0}
             and all(
-                layer.rank >= 1 and layer.log_prob <= 0 and layer.top and all(c.log_prob <= 0 for c in layer.top)
+                layer.rank >= 1
+                and layer.log_prob <= 0
+                and layer.top
+                and all(c.log_prob <= 0 for c in layer.top)
                 for token in self.tokens
                 for layer in token.layers
             )

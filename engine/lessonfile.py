@@ -14,6 +14,7 @@ from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import Method, Rival
+from beamscope.engine.findings import HeadKind
 from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.storage.archive import ArchiveFormat, member_names
 from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries
@@ -49,6 +50,8 @@ class View(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True):
     rival: Rival | None = None  # For the word of `token`.
     layer: Index | None = None  # None is the mean.
     head: Index | None = None
+    head_kind: HeadKind = "cross"  # The attention that the Head panel works through.
+    source_token: Index | None = None  # The encoder's query there. None follows the selected token.
 
 
 class _Page(msgspec.Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="kind"):
@@ -168,7 +171,11 @@ def _fault(view: View, entries: Sequence[TraceEntry]) -> str:
         return "a step"
     if {view.hypothesis, view.token} - {None} - node_ids(trace):
         return "a token"
+    if view.source_token is not None and view.source_token >= len(trace.started.source_tokens):
+        return "a source token"
     attention = next((each.source_attention for step in trace.steps for each in step.expansions), None)
     layers, heads = (0, 0) if attention is None else attention.shape[:2]
+    if (encoder := trace.started.encoder_attention) is not None:
+        layers, heads = max(layers, encoder.shape[0]), max(heads, encoder.shape[1])
     chosen = ((view.layer, layers), (view.head, heads))
     return "a head" if any(index is not None and index >= count for index, count in chosen) else ""

@@ -9,6 +9,7 @@ from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Node
+from beamscope.engine.findings import Finding, Question
 from beamscope.engine.lessonfile import Lesson, Page, TracePage, View
 from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.trace import TraceEntry
@@ -19,14 +20,20 @@ class Recorder(Protocol):
 
 
 class Studio:
-    def __init__(self, recorder: Recorder) -> None:
-        self._recorder = recorder
+    def __init__(self, recorder: Recorder, answerer: Callable[[Trace, Question], Finding]) -> None:
+        self._recorder, self._answerer = recorder, answerer
         self.lesson = Lesson()
 
     def record(
         self, text: str, target: str = "de", *, source: str = "en", model: str = STARTER_MODEL, **options: Any
     ) -> Trace:
         return self._recorder(model, text, source, target, Decoding(**options))
+
+    def ask(self, trace: Trace, question: Question) -> Any:
+        """The finding, which the trace keeps. Ask before adding a page, since a page copies its trace."""
+        if question not in trace.findings:
+            trace.findings[question] = self._answerer(trace, question)
+        return trace.findings[question]
 
     def page(self, shown: Trace | Sequence[TraceEntry], panel: str, caption: str, **view: Any) -> None:
         view.setdefault("detail", "map")

@@ -3,7 +3,7 @@
 import logging
 import warnings
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -47,7 +47,7 @@ class Model:
     outputs: int  # The size of the output layer.
     decoder_only: bool
     _spellers: dict[str, Speller] = field(default_factory=dict, compare=False, repr=False)
-    _kept: list[tuple[ExitStack, PlainModel]] = field(default_factory=list, compare=False, repr=False)
+    _kept: list[PlainModel] = field(default_factory=list, compare=False, repr=False)
 
     def speller(self, language: str) -> Speller:
         if language not in self._spellers:
@@ -64,6 +64,25 @@ class Model:
 
         It is a copy: training or altering it changes neither the files nor what this model decodes.
         """
+        plain = self._read_plain()
+        try:
+            with reporting_memory(self.info.device):
+                yield plain
+        finally:
+            _free(plain)
+
+    def kept_open(self) -> PlainModel:
+        """As `open`, for a run of questions: the module has frozen weights, and stays until `close`."""
+        if not self._kept:
+            self._kept.append(self._read_plain())
+            self._kept[0].module.requires_grad_(False)
+        return self._kept[0]
+
+    def close(self) -> None:
+        if self._kept:
+            _free(self._kept.pop())
+
+    def _read_plain(self) -> PlainModel:
         name, device = self.info.name, self.info.device
         if has_changed(self.info.identity):
             raise BeamscopeError(f"The files of {name} have changed since it was loaded. Load it again.")
@@ -72,24 +91,12 @@ class Model:
         # Tensors that are made in inference mode could never have gradients.
         with explaining_failure(name), reporting_memory(device), quietly(), torch.inference_mode(False):
             module = self.loader.load_module(self.family.files, lambda note: None).to(device)
-        try:
-            with reporting_memory(device):
-                yield PlainModel(module, self.loader)
-        finally:
-            module.to("meta")  # The caller's variables outlive the block, and must not hold the weights.
-            release_memory(in_cycles=False)
+        return PlainModel(module, self.loader)
 
-    def kept_open(self) -> PlainModel:
-        """As `open`, for a run of questions: the module has frozen weights, and stays until `close`."""
-        if not self._kept:
-            stack = ExitStack()
-            self._kept.append((stack, stack.enter_context(self.open())))
-            self._kept[0][1].module.requires_grad_(False)
-        return self._kept[0][1]
 
-    def close(self) -> None:
-        if self._kept:
-            self._kept.pop()[0].close()
+def _free(plain: PlainModel) -> None:
+    plain.module.to("meta")  # A caller's variables outlive the loan, and must not hold the weights.
+    release_memory(in_cycles=False)
 
 
 def load_model(name: str, device: str, precision: str, progress: Progress | None = None) -> Model:

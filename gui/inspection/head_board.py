@@ -129,7 +129,8 @@ class HeadBoard(FindingCanvas):
 
     def _draw_query(self, painter: QPainter) -> None:
         head, colours, line = self._head, self.colours, self._cell(0, 0, -1)
-        self._draw_name(painter, 0, "query", self._label(head.query_tokens, self.query), colours.selected)
+        role = "query of" if head.question.kind == "encoder" else "query for"
+        self._draw_name(painter, 0, role, self._label(head.query_tokens, self.query), colours.selected)
         self._draw_vector(painter, self._cell(0, 1), head.numbers.queries[self.query], head.numbers.queries)
         painter.setFont(scaled(self.font(), 0.88, bold=True))
         for column, step in enumerate(self._steps, 2):
@@ -150,7 +151,9 @@ class HeadBoard(FindingCanvas):
     def _draw_key(self, painter: QPainter, line: int, row: KeyRow, *, is_worked: bool) -> None:
         numbers, colours, is_single = self._head.numbers, self.colours, len(row.keys) == 1
         if is_worked:
-            painter.fillRect(self._cell(line, 0, -1).adjusted(-3, 1, 0, 0), colours.tint(colours.selected, 0.12))
+            painter.fillRect(
+                self._cell(line, 0, -1).adjusted(-3, 1, 0, 0), colours.tint(colours.selected, 0.12)
+            )
         ink = colours.text if is_single and not row.is_masked else colours.muted
         self._draw_name(painter, line, "keys" if line == 1 else "", self.row_label(row), ink)
         painter.setFont(scaled(self.font(), 0.88))
@@ -167,7 +170,9 @@ class HeadBoard(FindingCanvas):
         if is_single:
             self._draw_vector(painter, self._cell(line, 1), numbers.keys[row.keys[0]], numbers.keys, strength)
         else:
-            summary = "hidden from this query" if row.is_masked else "their weights summed, their values mixed"
+            summary = (
+                "hidden from this query" if row.is_masked else "their weights summed, their values mixed"
+            )
             painter.setFont(scaled(self.font(), 0.8))
             write(painter, self._cell(line, 1), summary, colours.muted)
         if is_single or not row.is_masked:
@@ -181,7 +186,9 @@ class HeadBoard(FindingCanvas):
         write(painter, self._cell(line, -2).adjusted(0, 0, -6, 0), "Σ = output", colours.text, RIGHT)
         self._draw_vector(painter, self._cell(line, -1), numbers.outputs[self.query], numbers.values)
         key = [(QColor(colours.accent), NO_PEN, "positive"), (QColor(colours.doubt), NO_PEN, "negative")]
-        key.append((QColor(Qt.GlobalColor.transparent), NO_PEN, f"{numbers.queries.shape[1]} numbers a vector"))
+        key.append(
+            (QColor(Qt.GlobalColor.transparent), NO_PEN, f"{numbers.queries.shape[1]} numbers a vector")
+        )
         self.draw_key(painter, self._cell(line, 1, -3).adjusted(4, 0, 0, 0), key)
 
     def _draw_vector(
@@ -200,16 +207,25 @@ class HeadBoard(FindingCanvas):
     def _draw_sums(self, painter: QPainter, key: int) -> None:
         head, em, colours = self._head, self.em, self.colours
         line = QRectF(6, self._cell(len(self.rows) + 2, 0).top() + em * 0.2, self._edges[-1] - 6, em * 1.18)
+        title = f"Worked out for “{self._label(head.key_tokens, key)}”"
         painter.setFont(scaled(self.font(), 0.9, bold=True))
-        write(painter, line, f"Worked out for “{self._label(head.key_tokens, key)}”", colours.selected, LEFT)
+        write(painter, line, title, colours.selected, LEFT)
+        beside = line.adjusted(text_width(painter.font(), [title]) + em, 0, 0, 0)
         painter.setFont(scaled(self.font(), 0.85))
-        notes = " ".join(peculiarities(head.numbers))
-        write(painter, line.adjusted(em * 13, 0, 0, 0), notes, colours.muted, RIGHT)
+        notes = " ".join([*self._query_origin(), *peculiarities(head.numbers)])
+        write(painter, beside, notes, colours.muted, RIGHT)
         painter.setFont(scaled(self.font(), 0.92))
         for name, arithmetic in worked_sums(head.numbers, self.query, key):
             line.translate(0, line.height())
             write(painter, line, name, colours.muted, LEFT)
             write(painter, line.adjusted(em * 3.6, 0, 0, 0), arithmetic, colours.text, LEFT)
+
+    def _query_origin(self) -> list[str]:
+        """The decoder makes a query from the token that it has just read, not from the one that it writes."""
+        head = self._head
+        if head.question.kind == "encoder" or self.query == 0:
+            return []
+        return [f"The query is made on reading “{self._label(head.query_tokens, self.query - 1)}”."]
 
     def describe(self, point: QPointF) -> str:
         row = self._row_at(point)

@@ -1,7 +1,7 @@
 """The window's views of a trace, made without the window."""
 
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QApplication, QWidget
@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import Attribution
+from beamscope.engine.findings import HeadQuestion, LensQuestion
 from beamscope.engine.lessonfile import Drawing, SearchDetail
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption
@@ -17,14 +18,19 @@ from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.inspection.confidence_view import ConfidenceView
 from beamscope.gui.inspection.empty import why_empty, why_no_links
 from beamscope.gui.inspection.evidence_view import EvidenceView
+from beamscope.gui.inspection.head_panel import HeadPanel
 from beamscope.gui.inspection.hypotheses_table import HypothesesTable
+from beamscope.gui.inspection.inside import finished_branch
 from beamscope.gui.inspection.inspection import Inspection
+from beamscope.gui.inspection.lens_view import LensView
 from beamscope.gui.inspection.next_token_view import NextTokenView
 from beamscope.gui.inspection.race_view import RaceView
 from beamscope.gui.inspection.search_panel import SearchPanel
 from beamscope.gui.inspection.utility_view import HypothesesPanel
 from beamscope.gui.widgets.fonts import fallback_faces
 from beamscope.gui.widgets.theme import appearance
+
+Q = TypeVar("Q", LensQuestion, HeadQuestion)
 
 
 @dataclass(frozen=True)
@@ -42,6 +48,7 @@ class Selection:
     attention: str | None = None
     layer: int | None = None
     head: int | None = None
+    source_token: int | None = None
 
 
 _TITLES = {
@@ -54,6 +61,8 @@ _TITLES = {
     "next-token": "Next token",
     "alignment": "Alignment",
     "utility": "Utility matrix",
+    "lens": "Layers",
+    "head": "Head",
 }
 _RAW = {"cross": Kind.SOURCE, "encoder": Kind.ENCODER, "decoder": Kind.DECODER}
 
@@ -87,6 +96,11 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
         views = [RaceView(inspection)]
     elif view == "alignment":
         views = [_alignment(inspection, selection, owner)]
+    elif view == "lens":
+        _held(inspection, LensQuestion, view)
+        views = [LensView(inspection)]
+    elif view == "head":
+        views = [_head(inspection, selection, owner)]
     elif view == "hypotheses":
         views = [HypothesesTable(inspection)]
     elif view == "utility":
@@ -166,4 +180,41 @@ def _alignment(inspection: Inspection, selection: Selection, owner: QWidget) -> 
     for control in panel.controls:
         control.setParent(owner)  # With no dock to hold it, it would be shown as a window.
     panel.show_as(_RAW.get(selection.attention or "", unnamed), selection.drawing or "lines")
+    return panel
+
+
+def _held(inspection: Inspection, kind: type[Q], view: str) -> list[Q]:
+    """The questions of a kind about the hypothesis on show, to which the trace holds the answer."""
+    branch = finished_branch(inspection)
+    tokens = tuple(node.piece.id for node in branch.nodes) if branch else ()
+    answered = branch.trace.findings if branch else {}
+    if held := [each for each in answered if isinstance(each, kind) and each.tokens == tokens]:
+        return held
+    raise BeamscopeError(
+        f"This trace holds no {view} for this hypothesis. Open it in the window, show the {_TITLES[view]} "
+        "panel, and save it again."
+    )
+
+
+def _head(inspection: Inspection, selection: Selection, owner: QWidget) -> HeadPanel:
+    """The last head that the trace holds, of those that the selection allows."""
+    held, wanted = (
+        _held(inspection, HeadQuestion, "head"),
+        (selection.attention, selection.layer, selection.head),
+    )
+    named = {(each.kind, each.layer + 1, each.head + 1): each for each in held}
+    allowed = [name for name in named if all(a in (None, b) for a, b in zip(wanted, name, strict=True))]
+    if not allowed:
+        listed = "; ".join(f"{kind}, layer {layer}, head {head}" for kind, layer, head in named)
+        raise BeamscopeError(f"This trace does not hold that head. It has: {listed}.")
+    question, query = named[allowed[-1]], selection.source_token
+    if query is not None and inspection.trace:
+        if question.kind != "encoder":
+            raise BeamscopeError("--source-token needs --attention encoder. The decoder's query is --token.")
+        query = index_of("source-token", query, len(inspection.trace.started.source_tokens))
+    inspection.choose_head(question.layer, question.head)
+    panel = HeadPanel(inspection)
+    for control in panel.controls:
+        control.setParent(owner)
+    panel.show_as(question.kind, query)
     return panel

@@ -82,7 +82,7 @@ class LensView(FindingCanvas, Panel):
         pitch = min((width - left) / len(layers), em * _CARD_WIDTH * 2)
         for place, layer in enumerate(layers):
             self.cards.append(Cell(QRectF(left + place * pitch, top, pitch, bottom - top), self.index, layer))
-        if self.is_exporting or height - bottom >= em * 6:
+        if self.is_exporting or height - bottom >= em * 8:
             bottom = self._arrange_grid(bottom + em * 1.9, height)
         return QSizeF(0, bottom)
 
@@ -93,13 +93,17 @@ class LensView(FindingCanvas, Panel):
         columns = max(int(width / em / _CELL_WIDTH), 1)
         pitch = min(width / min(columns, count), em * _CELL_WIDTH * 1.6)
         band = em * _GRID_ROW * (layers + 1.5)
-        page = count if self.is_exporting else max(int((height - top) / band), 1) * columns
+        needed = math.ceil(count / columns)
+        bands = needed if self.is_exporting else min(max(int((height - top) / band), 1), needed)
+        band = min(max((height - top) / bands, band), band * 1.4)
+        row, page = band / (layers + 1.5), bands * columns
         first = self.index // page * page
         for token in range(first, min(first + page, count)):
             down, across = divmod(token - first, columns)
             for layer in range(layers):
-                y = top + down * band + em * _GRID_ROW * (layer + 1)
-                area = QRectF(em * _GRID_MARGIN + across * pitch, y, pitch, em * _GRID_ROW)
+                area = QRectF(
+                    em * _GRID_MARGIN + across * pitch, top + down * band + row * (layer + 1), pitch, row
+                )
                 self.grid.append(Cell(area, token, layer))
         return self.grid[-1].area.bottom() + 2
 
@@ -124,7 +128,9 @@ class LensView(FindingCanvas, Panel):
         note = "; ".join(filter(None, [shown, precision_note(self._inspection)]))
         painter.setFont(scaled(self.font(), 0.85))
         line.setLeft(min(text_width(font, [self.headline]) + self.em, line.right()))
-        write(painter, line, note or "What the model would say if it stopped there", self.colours.muted, RIGHT)
+        write(
+            painter, line, note or "What the model would say if it stopped there", self.colours.muted, RIGHT
+        )
 
     def _plot_area(self) -> QRectF:
         return self._chart.adjusted(self.em * 2.9, self.em * 1.55, -self.em * 0.5, -self.em * 1.25)
@@ -141,7 +147,9 @@ class LensView(FindingCanvas, Panel):
             y = plot.top() + plot.height() * decade / decades
             painter.setPen(pen(colours.border))
             painter.drawLine(QPointF(plot.left() - 4, y), QPointF(plot.right() + 4, y))
-            write(painter, QRectF(0, y - em, plot.left() - 8, 2 * em), f"{10**decade:,}", colours.muted, RIGHT)
+            write(
+                painter, QRectF(0, y - em, plot.left() - 8, 2 * em), f"{10**decade:,}", colours.muted, RIGHT
+            )
         last = len(token.layers) - 1
         points = [
             QPointF(
@@ -158,7 +166,12 @@ class LensView(FindingCanvas, Panel):
             painter.setBrush(QColor(colours.selected if layer.rank == 1 else colours.surface))
             painter.drawEllipse(point, radius, radius)
             if (last - index) % every == 0:
-                write(painter, QRectF(point.x() - em, plot.bottom() + 4, 2 * em, em), f"{index + 1}", colours.muted)
+                write(
+                    painter,
+                    QRectF(point.x() - em, plot.bottom() + 4, 2 * em, em),
+                    f"{index + 1}",
+                    colours.muted,
+                )
 
     def _draw_card(self, painter: QPainter, card: Cell) -> None:
         """The leading candidates. The chosen token is always among them, with its rank."""
@@ -184,7 +197,8 @@ class LensView(FindingCanvas, Panel):
             if is_chosen:
                 painter.fillRect(bar, colours.tint(colours.selected, 0.1))
             bar.setWidth(bar.width() * math.exp(log_prob))
-            painter.fillRect(bar, colours.tint(colours.selected if is_chosen else colours.accent, 0.3))
+            fill = colours.tint(colours.selected, 0.42) if is_chosen else colours.tint(colours.accent, 0.28)
+            painter.fillRect(bar, fill)
             painter.setFont(scaled(self.font(), 0.8))
             write(painter, row, percent(log_prob), colours.text, RIGHT)
             words = row.adjusted(0, 0, -text_width(painter.font(), [percent(log_prob)]) - 3, 0)
@@ -193,14 +207,16 @@ class LensView(FindingCanvas, Panel):
 
     def _draw_grid(self, painter: QPainter, lens: Lens) -> None:
         em, colours, first, last = self.em, self.colours, self.grid[0], self.grid[-1]
-        line = QRectF(6, first.area.top() - em * (_GRID_ROW + 1.4), self.room.width(), em * 1.2)
+        line = QRectF(6, first.area.top() - first.area.height() - em * 1.4, self.room.width(), em * 1.2)
         title = "The favourite after each layer"
         if last.token - first.token + 1 < len(lens.tokens):
             title += f", for tokens {first.token + 1} to {last.token + 1} of {len(lens.tokens)}"
         painter.setFont(scaled(self.font(), 0.9, bold=True))
         write(painter, line, title, colours.text, LEFT)
         line.setLeft(text_width(painter.font(), [title]) + em * 1.5)
-        key = [(colours.tint(colours.selected, 0.4), NO_PEN, "the chosen token; stronger where more probable")]
+        key = [
+            (colours.tint(colours.selected, 0.4), NO_PEN, "the chosen token; stronger where more probable")
+        ]
         self.draw_key(painter, line, key)
         for cell in self.grid:
             token, area = lens.tokens[cell.token], cell.area

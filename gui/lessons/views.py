@@ -3,6 +3,7 @@
 from beamscope.engine.alignment.attention import attention_shape
 from beamscope.engine.lessonfile import View, node_ids
 from beamscope.gui.explore.workspace import Explore
+from beamscope.gui.inspection.head_panel import HeadPanel
 
 
 def enlarged_panel(explore: Explore) -> str | None:
@@ -15,6 +16,7 @@ def current_view(explore: Explore) -> View:
     nodes = node_ids(session.trace) if session.trace else set()
     token = inspection.focus.id if inspection.focus and inspection.has_chosen_token else None
     attention, drawing = panels.attention.shown_as
+    head_kind, source_token = panels.get(HeadPanel).shown_as
     has_heads = inspection.branch is not None and attention_shape(inspection.branch) is not None
     return View(
         segment=session.index,
@@ -34,6 +36,8 @@ def current_view(explore: Explore) -> View:
         rival=inspection.rival,
         layer=inspection.layer if has_heads else None,
         head=inspection.head if has_heads else None,
+        head_kind=head_kind,
+        source_token=source_token,
     )
 
 
@@ -52,12 +56,13 @@ def show_selection(explore: Explore, view: View) -> None:
 
 
 def show_switches(explore: Explore, view: View) -> None:
-    """Apply the view's drawing options, which do not depend on the trace."""
+    """Apply the view's drawing options. Call it after `show_selection`."""
     inspection, search = explore.inspection, explore.panels.search
     explore.subwords.setChecked(view.subwords)
     inspection.set_subwords(view.subwords)
     inspection.set_method(view.method)
     inspection.choose_head(view.layer, view.head)
     explore.panels.attention.show_as(view.attention, view.drawing)
+    explore.panels.get(HeadPanel).show_as(view.head_kind, view.source_token)
     search.rejected.setChecked(view.pruned)
     search.show_as(view.detail, fit=view.fit)
