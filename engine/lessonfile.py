@@ -13,8 +13,7 @@ from beamscope.engine import tracefile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.findings import Method, Rival
-from beamscope.engine.findings import HeadKind
+from beamscope.engine.findings import HeadKind, Method, Rival
 from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.storage.archive import ArchiveFormat, member_names
 from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries

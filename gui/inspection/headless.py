@@ -8,8 +8,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.findings import Attribution
-from beamscope.engine.findings import HeadQuestion, LensQuestion
+from beamscope.engine.findings import Attribution, HeadQuestion, LensQuestion
 from beamscope.engine.lessonfile import Drawing, SearchDetail
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption
