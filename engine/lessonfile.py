@@ -79,7 +79,11 @@ class BleuPage(_Page, frozen=True, tag="bleu"):
     language: str
 
 
-Page: TypeAlias = TracePage | Ibm1Page | BleuPage
+class WhatIfPage(_Page, frozen=True, tag="what-if"):
+    """The two runs of its recording side by side: with every attention head, then with some off."""
+
+
+Page: TypeAlias = TracePage | WhatIfPage | Ibm1Page | BleuPage
 """A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
 
 
@@ -133,9 +137,12 @@ def read(path: str | os.PathLike[str]) -> Lesson:
         recordings = {key: decode_entries(read_member(_member(key))) for key in keys if key}
         lesson = Lesson(outline.title, outline.pages, recordings)
         for number, page in enumerate(lesson.pages, 1):
-            if page.recording or isinstance(page, TracePage):
+            if page.recording or isinstance(page, TracePage | WhatIfPage):
                 fault = _fault(page.view, lesson.entries(page))
                 require(not fault, f"page {number} shows {fault} that its recording lacks")
+            if isinstance(page, WhatIfPage):
+                is_finished = [entry.trace.finished is not None for entry in lesson.entries(page)]
+                require(is_finished == [True, True], f"page {number} does not have two finished runs")
         return lesson
 
 

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.trace import Trace, TraceEntry
@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 
 class Comparer(QObject):
+    lesson_wanted = Signal(object)  # The two Traces of a "what if", for a page of the user's lesson.
+
     def __init__(self, context: Context) -> None:
         super().__init__(parent := context.parent)
         self._context, self._session = context, context.session
@@ -47,6 +49,7 @@ class Comparer(QObject):
         if self.window is None:
             self.window = CompareWindow(self.pins, self.pin, self._session, self._context.parent)
             self.window.show_wanted.connect(self._show)
+            self.window.what_if.lesson_wanted.connect(self.lesson_wanted)
         return self.window
 
     def may_close(self) -> bool:

@@ -31,13 +31,14 @@ class _Spot:
 class HeadGrid(Canvas):
     toggled = Signal()
 
-    def __init__(self) -> None:
+    def __init__(self, *, read_only: bool = False) -> None:
         super().__init__()
+        self._is_read_only = read_only
         self.shapes: Shapes = {}
         self.off: frozenset[Head] = frozenset()
         self._spots: list[_Spot] = []
         self._current: str | None = None  # The name of the spot that the keyboard is on.
-        self.setAccessibleName("Attention heads. Arrow keys move, and Space switches off or on")
+        self.setAccessibleName("Attention heads" if read_only else "Attention heads. Space switches one")
 
     @property
     def needed_height(self) -> float:
@@ -97,7 +98,7 @@ class HeadGrid(Canvas):
 
     def describe(self, point: QPointF) -> str:
         spot = self._spot_at(point)
-        return tooltip(self._said(spot), "Click to switch it") if spot else ""
+        return tooltip(self._said(spot)) if spot else ""
 
     def clicked(self, point: QPointF) -> None:
         if spot := self._spot_at(point):
@@ -130,6 +131,8 @@ class HeadGrid(Canvas):
             super().keyPressEvent(event)
 
     def _toggle(self, spot: _Spot) -> None:
+        if self._is_read_only:
+            return
         heads = self._heads(spot)
         self.off = self.off - heads if heads <= self.off else self.off | heads
         self.setAccessibleDescription(self._said(spot))

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QSplitter, QWidget
 from beamscope.engine.ablation import describe, named_heads, shortest_names
 from beamscope.engine.alignment.attention import head_shapes
 from beamscope.engine.analysis.settings import signature_line
+from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.compare.head_grid import HeadGrid
 from beamscope.gui.compare.runs_view import RunsView
@@ -20,11 +21,22 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label
 _INVITATION = "Click a head, a layer's name or a grid's title to switch it off."
 
 
+def what_if_caption(runs: list[Trace]) -> Caption:
+    title = "What if these heads were off?"
+    if not runs:
+        return Caption(title)
+    lines = [quoted("Source", runs[0].source)]
+    if names := runs[-1].signature.decoding.heads_off:
+        lines.append(f"Heads off: {describe(names)}")
+    return Caption(title, lines, f"In every run: {signature_line(*runs)}")
+
+
 class WhatIfPage(QWidget):
     """While it is visible, it follows the sentence that Explore inspects."""
 
     complained = Signal(str)
     pin_wanted = Signal(object)  # A list of Traces.
+    lesson_wanted = Signal(object)  # The same.
     show_wanted = Signal(object)  # A Trace, in Explore.
 
     def __init__(self, session: Session, export: Action) -> None:
@@ -37,6 +49,9 @@ class WhatIfPage(QWidget):
         self.source, self.status = plain_label(wrap=True), ElidedLabel("muted")
         self.all_on = Action(self, "All heads on", lambda: self.switch_off(()), picture="return")
         self.pin = Action(self, "Pin both", lambda: self.pin_wanted.emit(self.what_if.runs), picture="pin")
+        self.add_to_lesson = Action(
+            self, "Add to my lesson", lambda: self.lesson_wanted.emit(self.what_if.runs)
+        )
         self.show_run = Action(self, "Show in Explore", self._show, picture="inspect")
         self._both = QSplitter(Qt.Orientation.Vertical, childrenCollapsible=False, handleWidth=6)
         self._lay_out(export)
@@ -75,13 +90,7 @@ class WhatIfPage(QWidget):
         self._translate()
 
     def caption(self) -> Caption:
-        runs, title = self.what_if.runs, "What if these heads were off?"
-        if not runs:
-            return Caption(title)
-        lines = [quoted("Source", runs[0].source)]
-        if names := runs[-1].signature.decoding.heads_off:
-            lines.append(f"Heads off: {describe(names)}")
-        return Caption(title, lines, f"In every run: {signature_line(*runs)}")
+        return what_if_caption(self.what_if.runs)
 
     def refresh(self) -> None:
         what_if, runs = self.what_if, self.what_if.runs
@@ -91,7 +100,8 @@ class WhatIfPage(QWidget):
         self.source.setText(quoted("Source", self._task.text) if self._task else "")
         self.status.setText("Translating…" if what_if.is_running else _INVITATION if self.grid.shapes else "")
         self.all_on.setEnabled(bool(self.grid.off))
-        self.pin.setEnabled(len(runs) == 2)
+        for action in (self.pin, self.add_to_lesson):
+            action.setEnabled(len(runs) == 2)
         self.show_run.setEnabled(bool(runs))
         self.complained.emit(what_if.problem)
 
@@ -111,7 +121,8 @@ class WhatIfPage(QWidget):
 
     def _lay_out(self, export: Action) -> None:
         buttons = (
-            ActionButton(each, labelled=True) for each in (self.all_on, self.pin, self.show_run, export)
+            ActionButton(each, labelled=True)
+            for each in (self.all_on, self.show_run, self.pin, self.add_to_lesson, export)
         )
         for label in (self.source, self.status):
             label.setContentsMargins(6, 0, 0, 0)

@@ -20,7 +20,8 @@ from PySide6.QtWidgets import (
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import LESSON
-from beamscope.engine.lessonfile import Lesson, Page
+from beamscope.engine.lessonfile import Lesson, Page, WhatIfPage
+from beamscope.engine.trace import Trace, TraceEntry
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
@@ -78,6 +79,14 @@ class LessonEditor(QDialog):
         except BeamscopeError as error:
             self.problem.say(str(error))
             return
+        self._insert(page, entries)
+
+    def add_what_if(self, runs: list[Trace]) -> None:
+        """Add a page with a run that has every head, and one that has heads off."""
+        self.bring_up()
+        self._insert(WhatIfPage(), [TraceEntry(runs[0], 0, after="\n"), TraceEntry(runs[1], 1)])
+
+    def _insert(self, page: Page, entries: list[TraceEntry]) -> None:
         row = self.pages.currentRow() + 1
         self._change(self.lesson.with_page(page, entries, row), row)
         self.caption.setFocus()

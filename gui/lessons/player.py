@@ -5,7 +5,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage
+from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, Page, TracePage, WhatIfPage
 from beamscope.engine.trace import TraceEntry
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.exhibit import Exhibit
@@ -22,6 +22,10 @@ def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
         from beamscope.gui.lessons.ibm1_exhibit import Ibm1Exhibit
 
         return Ibm1Exhibit(explore.inspection)
+    if kind is WhatIfPage:
+        from beamscope.gui.lessons.what_if_exhibit import WhatIfExhibit
+
+        return WhatIfExhibit(explore)
     from beamscope.gui.lessons.bleu_exhibit import BleuExhibit
 
     assert kind is BleuPage

@@ -201,6 +201,7 @@ class Window(QMainWindow):
         )
         self.exporter = Exporter(context, explore, self.lessons.player)
         self.comparer = Comparer(context)
+        self.comparer.lesson_wanted.connect(lambda runs: self.lessons.editor.add_what_if(runs))
         explore.inspection.what_if_wanted.connect(self.comparer.open_what_if)
         self.sentence_metrics = SentenceMetrics(context)
         self.ibm1 = Ibm1Launcher(context)

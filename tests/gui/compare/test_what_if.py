@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from beamscope.engine import Decoding
+from beamscope.engine import Decoding, lessonfile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.gui.export.figure import export
 from beamscope.gui.inspection.attention_panel import AttentionPanel
@@ -57,6 +57,28 @@ def test_heads_are_switched_off_in_the_grid_and_reach_no_later_run(app, comparer
     app.settle()
     assert app.session.trace.best.log_prob == pytest.approx(plain.best.log_prob, abs=1e-4)
     assert "heads off" not in app.window.status.model.text()
+
+
+def test_a_comparison_becomes_a_lesson_page(app, comparer, tmp_path):
+    app.translate(TEXT)
+    page = comparer.open_what_if(("cross:6",)).what_if
+    runs, lessons = finished(app, page), app.window.lessons
+    page.add_to_lesson.trigger()
+    assert lessons.editor.save_to(tmp_path / "a.beamlesson")
+    lessons.editor.edit(lessonfile.Lesson())
+    lessons.editor.close()
+    page.switch_off(())
+    comparer.window.close()
+
+    lessons.open(tmp_path / "a.beamlesson")
+    exhibit = lessons.player.exhibit
+    assert {(head.kind, head.layer) for head in exhibit.grid.off} == {("cross", 5)}
+    (outputs,) = (row[1:] for row in exhibit.runs.rows if row[0].text == "Output")
+    assert [cell.text for cell in outputs] == [run.best.text for run in runs]
+    assert "Heads off: cross-attention layer 6 (whole)" in exhibit.figure()[0].lines
+    lessons.player.run_again()
+    assert finished(app, page)[1].signature.decoding.heads_off == ("cross:6",)
+    lessons.player.leave()
 
 
 def test_the_alignment_panel_offers_its_head_and_the_page_follows_the_sentence(app, comparer):
