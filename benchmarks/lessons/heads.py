@@ -36,7 +36,7 @@ def queries_keys_and_values(studio: Studio) -> None:
     page(
         "cross",
         "Buch",
-        f"The softmax turns matches into weights that sum to 1. A lead of {nats(first - second)} makes "
+        f"The softmax turns matches into weights that sum to 1. A lead of {nats(first - second, 1)} makes "
         f"“book” {math.exp(first - second):.0f} times as heavy as the next key. "
         "Point at a row to see its sums.",
     )
@@ -57,7 +57,7 @@ def queries_keys_and_values(studio: Studio) -> None:
         "encoder",
         "gelesen",
         "In the encoder, queries and keys both come from the source. T5 adds a bias for their distance. "
-        f"“the” is the worst match for “read”, but it comes next, and wins by a bias of "
+        f"“the” is the worst match for “read”, but it comes next, and wins with a bias of "
         f"{nats(encoder.bias[ahead])}.",
         source_token=row,
     )

@@ -73,6 +73,9 @@ def key_rows(numbers: HeadNumbers, query: int, most: int) -> list[KeyRow]:
     weights, is_masked = numbers.weights[query], np.isinf(numbers.mask[query])
     seen = [int(key) for key in np.argsort(-weights, kind="stable") if not is_masked[key]]
     masked = np.flatnonzero(is_masked).tolist()
+    # Of the masked keys, the one that would have won is the first to be listed, and then the earliest.
+    strongest = max(masked, key=numbers.scores[query].__getitem__, default=None)
+    masked.sort(key=lambda key: key != strongest)
     masked_rows = min(len(masked), max(most - len(seen), most // 5, 1))
     groups = [*_folded(seen, most - masked_rows), *_folded(masked, masked_rows)]
 

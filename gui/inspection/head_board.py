@@ -15,7 +15,8 @@ from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, RIGHT, pen, text_
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 # In ems.
-_HEADLINE, _TITLES, _FOOTER, _ROOMY = 1.3, 1.3, 5.0, 16.5
+_HEADLINE, _TITLES, _SUM = 1.3, 1.3, 1.18
+_HEIGHT_FOR_SUMS, _HEIGHT_FOR_TITLES = 12.5, 18
 _LOW_ROW, _ROW, _HIGH_ROW, _LABELS, _FIGURE, _WEIGHT, _LEAST_WIDTH = 1.0, 1.12, 1.6, 9.0, 3.7, 6.5, 40
 _FIGURE_KEYS = 24  # The rows of an exported figure.
 _NAMES = {"cross": "Cross-attention", "encoder": "Encoder self-attention", "decoder": "Masked self-attention"}
@@ -29,7 +30,8 @@ class HeadBoard(FindingCanvas):
         self.found: AttentionHead | None = None
         self.query = 0
         self.rows: list[KeyRow] = []
-        self.is_roomy = False  # Whether the steps have titles, and the sums are written out.
+        self.is_roomy = False  # Whether the steps have titles, and the sums have notes.
+        self.has_sums = False
         self._pointed: int | None = None  # The key under the mouse.
         self._steps: list[Column] = []
         self._edges: list[float] = []  # Of the columns: labels, keys, each step, weights, values.
@@ -71,9 +73,10 @@ class HeadBoard(FindingCanvas):
             return QSizeF(0, 0)
         em, numbers = self.em, self.found.numbers
         height, width = self.room.height() + 9, max(self.room.width(), em * _LEAST_WIDTH)
-        self.is_roomy = self.is_exporting or height >= em * _ROOMY
+        self.is_roomy = self.is_exporting or height >= em * _HEIGHT_FOR_TITLES
+        self.has_sums = self.is_roomy or height >= em * _HEIGHT_FOR_SUMS
         self._top = em * (_HEADLINE + (_TITLES if self.is_roomy else 0))
-        footer = em * _FOOTER if self.is_roomy else 0
+        footer = em * (_SUM * (4 if self.is_roomy else 3) + 0.2) if self.has_sums else 0
         room, least = height - self._top - footer, em * (_ROW if self.is_roomy else _LOW_ROW)
         most = _FIGURE_KEYS if self.is_exporting else max(int(room / least) - 2, 3)
         self.rows = key_rows(numbers, self.query, most)
@@ -103,6 +106,7 @@ class HeadBoard(FindingCanvas):
         self._draw_output(painter, len(self.rows) + 1)
         if self.is_roomy:
             self._draw_titles(painter)
+        if self.has_sums:
             self._draw_sums(painter, worked)
         painter.translate(self.offset)
 
@@ -170,9 +174,7 @@ class HeadBoard(FindingCanvas):
         if is_single:
             self._draw_vector(painter, self._cell(line, 1), numbers.keys[row.keys[0]], numbers.keys, strength)
         else:
-            summary = (
-                "hidden from this query" if row.is_masked else "their weights summed, their values mixed"
-            )
+            summary = "hidden from this query" if row.is_masked else "weights summed"
             painter.setFont(scaled(self.font(), 0.8))
             write(painter, self._cell(line, 1), summary, colours.muted)
         if is_single or not row.is_masked:
@@ -205,20 +207,31 @@ class HeadBoard(FindingCanvas):
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
     def _draw_sums(self, painter: QPainter, key: int) -> None:
-        head, em, colours = self._head, self.em, self.colours
-        line = QRectF(6, self._cell(len(self.rows) + 2, 0).top() + em * 0.2, self._edges[-1] - 6, em * 1.18)
+        em, colours = self.em, self.colours
+        line = QRectF(6, self._cell(len(self.rows) + 2, 0).top() + em * 0.2, self._edges[-1] - 6, em * _SUM)
+        if self.is_roomy:
+            self._draw_notes(painter, line, key)
+            line.translate(0, line.height())
+        painter.setFont(scaled(self.font(), 0.92))
+        for name, arithmetic in worked_sums(self._head.numbers, self.query, key):
+            write(painter, line, name, colours.selected, LEFT)
+            write(painter, line.adjusted(em * 3.6, 0, 0, 0), arithmetic, colours.text, LEFT)
+            line.translate(0, line.height())
+
+    def _draw_notes(self, painter: QPainter, line: QRectF, key: int) -> None:
+        head, colours = self._head, self.colours
         title = f"Worked out for “{self._label(head.key_tokens, key)}”"
         painter.setFont(scaled(self.font(), 0.9, bold=True))
         write(painter, line, title, colours.selected, LEFT)
-        beside = line.adjusted(text_width(painter.font(), [title]) + em, 0, 0, 0)
+        beside = line.adjusted(text_width(painter.font(), [title]) + self.em, 0, 0, 0)
         painter.setFont(scaled(self.font(), 0.85))
-        notes = " ".join([*self._query_origin(), *peculiarities(head.numbers)])
-        write(painter, beside, notes, colours.muted, RIGHT)
-        painter.setFont(scaled(self.font(), 0.92))
-        for name, arithmetic in worked_sums(head.numbers, self.query, key):
-            line.translate(0, line.height())
-            write(painter, line, name, colours.muted, LEFT)
-            write(painter, line.adjusted(em * 3.6, 0, 0, 0), arithmetic, colours.text, LEFT)
+        write(
+            painter,
+            beside,
+            " ".join([*self._query_origin(), *peculiarities(head.numbers)]),
+            colours.muted,
+            RIGHT,
+        )
 
     def _query_origin(self) -> list[str]:
         """The decoder makes a query from the token that it has just read, not from the one that it writes."""

@@ -73,7 +73,8 @@ class HeadPanel(HeadBoard, Panel):
             return
         query = inspection.focus.depth - 1
         if kind == "encoder":
-            query = attended_token(branch, query) if asking is None else asking
+            length = len(branch.trace.started.source_tokens)
+            query = attended_token(branch, query) if asking is None or asking >= length else asking
             self._list_source(branch, query)
         layer, head = telling_head(branch, kind, inspection.layer, inspection.head)
         layers, heads = head_counts(branch, kind)

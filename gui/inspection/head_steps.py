@@ -55,7 +55,7 @@ def worked_sums(numbers: HeadNumbers, query: int, key: int) -> list[tuple[str, s
         match = f"q·k = {_sum_of_products(numbers.queries[query], numbers.keys[key])} = {product}"
     order = np.argsort(-weights, kind="stable")[: int(np.isfinite(scores).sum())]
     below = _sum([f"exp({number(float(scores[each]))})" for each in order[:2]], len(order))
-    mixed = _sum_of_products(weights[order], numbers.values[order, 0])
+    mixed = _sum_of_products(weights[order], numbers.values[order, 0], digits=3)
     return [
         ("Match", match),
         ("Weight", f"exp({number(float(scores[key]))}) ÷ ({below}) = {weight_text(float(weights[key]))}"),
@@ -63,8 +63,8 @@ def worked_sums(numbers: HeadNumbers, query: int, key: int) -> list[tuple[str, s
     ]
 
 
-def _sum_of_products(left: Array, right: Array) -> str:
-    terms = [f"{_factor(a)} × {_factor(b)}" for a, b in zip(left[:3], right[:3], strict=True)]
+def _sum_of_products(left: Array, right: Array, digits: int = 2) -> str:
+    terms = [f"{_factor(a, digits)} × {_factor(b, 2)}" for a, b in zip(left[:3], right[:3], strict=True)]
     return _sum(terms, len(left))
 
 
@@ -72,8 +72,8 @@ def _sum(terms: list[str], count: int) -> str:
     return " + ".join(terms) + (f" + … {count - len(terms)} more" if count > len(terms) else "")
 
 
-def _factor(value: float) -> str:
-    text = number(float(value))
+def _factor(value: float, digits: int) -> str:
+    text = number(float(value), digits)
     return f"({text})" if text.startswith("−") else text
 
 

@@ -20,6 +20,7 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 # In ems.
 _HEADLINE, _ROW, _CARD_WIDTH, _CHART_WIDTH = 1.4, 1.15, 6.6, 12.5
 _CELL_WIDTH, _GRID_ROW, _GRID_MARGIN = 4.4, 1.1, 3.6
+_GAP, _HEIGHT_FOR_GRID = 0.25, 18
 _MOST_ROWS = 6  # The leading candidates and the chosen token.
 
 
@@ -72,19 +73,28 @@ class LensView(FindingCanvas, Panel):
         self.cards, self.grid = [], []
         if self.lens is None:
             return QSizeF(0, 0)
+        em, height = self.em, self.room.height() + 8  # No room is kept for a scroll bar below.
+        has_grid = self.is_exporting or height >= em * _HEIGHT_FOR_GRID
+        bottom = self._arrange_cards(em * _ROW * (_MOST_ROWS + 1) if has_grid else height - em * _HEADLINE)
+        return QSizeF(0, self._arrange_grid(bottom + em * 1.9, height) if has_grid else bottom)
+
+    def _arrange_cards(self, height: float) -> float:
+        """The chart, and beside it a line of cards, or two if that shows more layers."""
         em, width, top = self.em, self.room.width(), self.em * _HEADLINE
-        height = self.room.height() + 8  # The cards never scroll, so they take the room of a scroll bar too.
-        self._rows = min(max(int((height - top) / em / _ROW) - 1, 2), _MOST_ROWS)
-        bottom = top + em * _ROW * (self._rows + 1)
-        self._chart = QRectF(6, top, min(em * _CHART_WIDTH, width * 0.3), bottom - top)
-        left = self._chart.right() + em * 0.6
-        layers = telling_layers(self._token, int((width - left) / em / _CARD_WIDTH))
-        pitch = min((width - left) / len(layers), em * _CARD_WIDTH * 2)
+        chart = min(em * _CHART_WIDTH, width * 0.3)
+        left = 6 + chart + em * 0.6
+        across = max(int((width - left) / em / _CARD_WIDTH), 1)
+        lines = 2 if len(self._token.layers) > across and height >= 2 * em * (_ROW * 4 + _GAP) else 1
+        self._rows = min(max(int((height / lines / em - _GAP * (lines - 1)) / _ROW) - 1, 2), _MOST_ROWS)
+        layers = telling_layers(self._token, across * lines)
+        across = math.ceil(len(layers) / lines)
+        size = QSizeF(min((width - left) / across, em * _CARD_WIDTH * 2), em * _ROW * (self._rows + 1))
         for place, layer in enumerate(layers):
-            self.cards.append(Cell(QRectF(left + place * pitch, top, pitch, bottom - top), self.index, layer))
-        if self.is_exporting or height - bottom >= em * 8:
-            bottom = self._arrange_grid(bottom + em * 1.9, height)
-        return QSizeF(0, bottom)
+            line, column = divmod(place, across)
+            corner = QPointF(left + column * size.width(), top + line * (size.height() + em * _GAP))
+            self.cards.append(Cell(QRectF(corner, size), self.index, layer))
+        self._chart = QRectF(6, top, chart, self.cards[-1].area.bottom() - top)
+        return self._chart.bottom()
 
     def _arrange_grid(self, top: float, height: float) -> float:
         """The sentence in bands of tokens: those that fit around the token on show, or in a figure all."""
