@@ -18,7 +18,7 @@ from beamscope.engine.interpret.answering import answer
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.translator import job_for
-from benchmarks.lessons import attending, failing, heads, scoring, searching
+from benchmarks.lessons import attending, attributing, failing, heads, scoring, searching
 from benchmarks.lessons.studio import Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
@@ -42,6 +42,8 @@ SCRIPTS: dict[str, Script] = {
     "11-pivot-errors": failing.pivot_errors,
     "12-bleu": scoring.bleu,
     "13-queries-keys-values": heads.queries_keys_and_values,
+    "14-attention-is-not-explanation": attributing.attention_is_not_explanation,
+    "15-gendered-word": attributing.gendered_word,
 }
 
 

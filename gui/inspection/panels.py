@@ -199,9 +199,13 @@ class Panels(QObject):
         docks[0].raise_()
 
     def _show_tabs(self) -> None:
-        """Each heading offers the panels that share its place: all of them, while one is enlarged."""
+        """Each heading offers the panels that share its place: all of them, while one is enlarged.
+
+        A presentation has no room for that, and its own bar chooses the panel.
+        """
+        others = [] if self._presenting else self.docks
         for dock in self.docks:
-            fellows = self.docks if dock is self.enlarged else self._host.tabifiedDockWidgets(dock)
+            fellows = others if dock is self.enlarged else self._host.tabifiedDockWidgets(dock)
             is_offered = {each for each in fellows if self.enlarged or not each.isHidden()}
             dock.show_tabs([each for each in self.docks if each is dock or each in is_offered])
         for bar in self._host.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):

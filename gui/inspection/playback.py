@@ -10,7 +10,7 @@ from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.canvas import pen
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.paragraph import WrappedLabel
-from beamscope.gui.widgets.text import ElidedLabel, plain_label
+from beamscope.gui.widgets.text import plain_label
 from beamscope.gui.widgets.theme import appearance
 
 _STEP_MS = 900
@@ -70,22 +70,19 @@ class Playback(QToolBar):
         self.speed.currentIndexChanged.connect(
             lambda index: self._timer.setInterval(round(_STEP_MS / _SPEEDS[index]))
         )
-        self.narration = ElidedLabel()
-        self.full_narration = WrappedLabel("What this step did", lines=2)
-        self.full_narration.label.setContentsMargins(10, 0, 0, 0)
+        self.narration = WrappedLabel("What this step did", lines=2)
+        self.narration.label.setContentsMargins(10, 0, 0, 0)
         for command in (*self.commands, self.jumps[1]):
             self.addWidget(ActionButton(command))
         self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
         self.addWidget(self.position)
-        self._usual.append(self.addWidget(self.narration))
-        self._presented = self.addWidget(self.full_narration)
+        self.addWidget(self.narration)
         self.set_presenting(False)
 
     def set_presenting(self, presenting: bool) -> None:
-        """An audience cannot hover for the rest of a sentence, so the narration gets the room to wrap."""
+        """Large text needs the room of the slider and the speed for the narration."""
         for slot in self._usual:
             slot.setVisible(not presenting)
-        self._presented.setVisible(presenting)
 
     @property
     def playing(self) -> bool:
@@ -108,9 +105,7 @@ class Playback(QToolBar):
         self.slider.update()
         self.position.setMinimumWidth(self.position.fontMetrics().horizontalAdvance("Step 00 of 00 "))
         self.position.setText(f"Step {inspection.cursor} of {inspection.steps}" if inspection.steps else "")
-        sentence = self._sentence()
-        self.narration.setText(sentence)
-        self.full_narration.setText(sentence)
+        self.narration.setText(self._sentence())
 
     def _sentence(self) -> str:
         """It is about the key moment or the token that the user chose, and else about the step."""

@@ -127,7 +127,7 @@ def greedy_against_beam(lecture):
         lecture.keys(key)
         leaders.append(app.target.text)
     assert leaders == [lecture.oracle.tokenizer.decode(each) for each in (ids[:4], beam[0][1][:5], ids[:4])]
-    assert panels.playback.full_narration.text().startswith("Kept 2")
+    assert panels.playback.narration.text().startswith("Kept 2")
     tree = ElementTree.parse(lecture.save("tree.svg")).getroot()
     words = "".join(text.strip() for text in tree.itertext())
     assert "after step 4" in words
