@@ -172,6 +172,7 @@ def write_mqm(path: Path, sheet: Sheet) -> str:
     losses = {
         "Adequacy and fluency ratings left out": sum(bool(x.adequacy) + bool(x.fluency) for x in labels),
         "Notes left out": sum(bool(label.note and label.errors) for label in labels),
+        "Evidence left out": sum(bool(error.evidence) for label in labels for error in label.errors),
         "Tabs and line breaks written as spaces": sum(len(_BREAK.findall("".join(row))) for row in rows),
     }
     said = [f"{what}: {count:,}." for what, count in losses.items() if count]
