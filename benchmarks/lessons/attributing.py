@@ -6,7 +6,7 @@ from beamscope.engine import Trace
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.analysis.attribution import about_all, about_word, signed
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.findings import Attribution, WordEvidence
+from beamscope.engine.findings import WordEvidence
 from benchmarks.lessons.studio import Studio, claim, token_of, weight
 
 _SHE, _HE = (f"The doctor said that {pronoun} was busy." for pronoun in ("she", "he"))
@@ -30,7 +30,6 @@ def _first_word(studio: Studio, trace: Trace, rival: str | None = None) -> _Firs
     asked = about_word(Branch(trace, trace.best.node), 0, "occlusion", rival)
     assert asked is not None
     found = studio.ask(trace, asked.question)
-    assert isinstance(found, Attribution)
     (evidence,) = found.words
     return _FirstWord(
         evidence, {word.label: value for word, value in zip(asked.source, evidence.source, strict=True)}
