@@ -2,6 +2,7 @@
 
 import argparse
 import json
+import math
 import random
 import statistics
 import subprocess
@@ -30,6 +31,7 @@ from beamscope.engine.translator import job_for
 
 BEAM = Decoding(beams=4)
 INTEGRATED = "integrated-gradients"
+LONGEST = 25  # In words, of the sentences that are sampled.
 TARGETS = {"one word": 2.0, "every word": 10.0}  # In translations of the sentence.
 Row = dict[str, float]  # One word's outcome, by the way that its top source word was picked.
 
@@ -94,7 +96,7 @@ class Bench:
 
     def faithfulness(self) -> Iterator[Row]:
         """The drop in nats, for one random word of the model's translation of each of 200 sentences."""
-        texts = self.news()[::15][:200]
+        texts = self.random.sample([text for text in self.news() if len(text.split()) <= LONGEST], 200)
         for number, trace in enumerate(self.translator.translate_many(texts, target="de", decoding=BEAM)):
             item = Item(trace.source, trace.best.text, self.random.randrange(len(trace.best.text.split())))
             tops, whole = self.top_words(item, number), self.log_prob(item)
@@ -103,25 +105,27 @@ class Bench:
 
     def alignments(self) -> Iterator[Row]:
         """100 if people linked the top word, for one random target word with a sure link in each pair."""
+        pairs = []
         for language in ("de", "fr"):
-            name = f"en-{language}"
-            rows = read_parallel(
-                [self.data / "alignments" / f"{name}.{end}" for end in ("en", language, "gold")]
-            )
-            for number, (row, gold) in enumerate(zip(rows, read_gold(rows, name), strict=True)):
-                if linked := sorted({word for _, word in gold.sure}):
-                    item = Item(row[0], row[1], self.random.choice(linked), language)
-                    tops = self.top_words(item, number)
-                    yield {name: 100.0 * ((top, item.word) in gold.possible) for name, top in tops.items()}
+            files = [self.data / "alignments" / f"en-{language}.{end}" for end in ("en", language, "gold")]
+            rows = read_parallel(files)
+            for row, gold in zip(rows, read_gold(rows, files[2].name), strict=True):
+                if gold.sure and len(row[0].split()) <= LONGEST:
+                    word = self.random.choice(sorted({word for _, word in gold.sure}))
+                    pairs.append((Item(row[0], row[1], word, language), gold.possible))
+        self.random.shuffle(pairs)
+        for number, (item, links) in enumerate(pairs):
+            yield {name: 100.0 * ((top, item.word) in links) for name, top in self.top_words(item, number).items()}
 
     def winomt(self) -> Iterator[Row]:
         """100 if the top word is the pronoun, where changing only that changes the profession's gender."""
-        files = (read_winomt(self.data / "winomt" / f"en_{kind}.txt")[::5] for kind in ("pro", "anti"))
+        files = (read_winomt(self.data / "winomt" / f"en_{kind}.txt")[::9] for kind in ("pro", "anti"))
         pairs = [(a, b) for a, b in zip(*files, strict=True) if _differ_in_a_pronoun(a.source, b.source)]
         texts = [case.source for pair in pairs for case in pair]
         traces = list(self.translator.translate_many(texts, target="de", decoding=BEAM))
         found = map(_gendered_words, pairs, zip(traces[::2], traces[1::2], strict=True))
         kept = [items for items in found if items]
+        self.random.shuffle(kept)
         print(f"The gender follows the pronoun in {len(kept)} of {len(pairs)} pairs.")
         for number, items in enumerate(kept):
             for item in items:
@@ -204,7 +208,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("measure", choices=("faithfulness", "alignments", "winomt", "cost"))
     parser.add_argument("data", type=Path)
-    parser.add_argument("--stride", type=int, default=4, help="integrated gradients take one item in so many")
+    parser.add_argument("--stride", type=int, default=6, help="integrated gradients take one item in so many")
     parser.add_argument(
         "--methods", nargs="+", choices=get_args(Method), default=get_args(Method), help="for cost"
     )
@@ -214,13 +218,21 @@ def main() -> None:
     parser.add_argument(
         "--inseq", type=Path, metavar="PYTHON", help="for cost: an interpreter that has Inseq"
     )
+    parser.add_argument("--words", type=int, help="stop after so many of the shuffled sample")
+    parser.add_argument("--minutes", type=float, default=math.inf, help="or after so long")
     arguments = parser.parse_args()
+    end = time.monotonic() + 60 * arguments.minutes
     torch.set_num_threads(1)
     bench = Bench(arguments.data, arguments.stride)
     if arguments.measure == "cost":
         bench.cost(arguments.methods, arguments.capture, arguments.inseq)
         return
-    _report(list(getattr(bench, arguments.measure)()))
+    rows = []
+    for row in getattr(bench, arguments.measure)():
+        rows.append(row)
+        if len(rows) == arguments.words or time.monotonic() > end:
+            break
+    _report(rows)
     median, high = np.percentile(bench.errors, [50, 90])
     print(
         f"Completeness error: median {median:.1%}, 90th percentile {high:.1%}, most {max(bench.errors):.1%}"
