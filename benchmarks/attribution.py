@@ -115,7 +115,10 @@ class Bench:
                     pairs.append((Item(row[0], row[1], word, language), gold.possible))
         self.random.shuffle(pairs)
         for number, (item, links) in enumerate(pairs):
-            yield {name: 100.0 * ((top, item.word) in links) for name, top in self.top_words(item, number).items()}
+            yield {
+                name: 100.0 * ((top, item.word) in links)
+                for name, top in self.top_words(item, number).items()
+            }
 
     def winomt(self) -> Iterator[Row]:
         """100 if the top word is the pronoun, where changing only that changes the profession's gender."""
