@@ -116,8 +116,7 @@ class AttentionPanel(QStackedWidget, Panel):
         self.kind.setVisible(is_raw and is_attention)
         for box in (self.layer, self.head):
             box.setVisible(is_raw and is_attention and canvas is not self.overview)
-        has_chosen_layer = is_raw and is_attention and inspection.layer is not None
-        self.what_if.setVisible(canvas is self.overview or has_chosen_layer)
+        self.what_if.setVisible(canvas is self.overview)
         message = why_empty(inspection, "Which words translate which appears here.")
         if not is_attention:
             self.evidence.refresh()
@@ -158,7 +157,7 @@ class AttentionPanel(QStackedWidget, Panel):
         )
 
     def _ask_what_if(self) -> None:
-        """About the head or the layer on show, if there is one."""
+        """About the chosen head or layer, if there is one."""
         inspection = self._inspection
         if inspection.trace and inspection.layer is not None:
             indices = (index for index in (inspection.layer, inspection.head) if index is not None)

@@ -86,7 +86,7 @@ def test_the_alignment_panel_offers_its_head_and_the_page_follows_the_sentence(a
     panel = app.panels.get(AttentionPanel)
     app.bring_forward(panel)
     assert not panel.what_if.isVisible()
-    panel.show_as(Kind.DECODER, "heatmap")
+    panel.show_as(Kind.DECODER, "heads")
     app.inspection.choose_head(1, 2)
     app.settle()
     assert panel.what_if.isVisible()
