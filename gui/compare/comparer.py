@@ -26,7 +26,7 @@ class Comparer(QObject):
         self.pin = Action(parent, "Pi&n this run", self._pin, keys="Ctrl+P", picture="pin")
         self.compare = Action(parent, "&Compare pinned runs…", self.open, keys="Ctrl+Shift+P")
         self.sweep = Action(parent, "S&weep an option…", lambda: self.open(sweep=True), keys="Ctrl+Shift+W")
-        self.what_if = Action(parent, "What &if…", self.open_what_if)
+        self.what_if = Action(parent, "W&hat if…", self.open_what_if)
         self._session.changed.connect(self._refresh)
         self._refresh()
 
