@@ -64,6 +64,7 @@ def test_effort_counts_the_rows_that_the_model_was_asked_for(recorded, decoding)
 def test_any_field_of_decoding_tells_runs_apart(recorded):
     plain = with_decoding(recorded, Decoding())
     samples = {"strategy": "greedy", "prefix": "Der", "prefix_tokens": (5,), "require": ("a",), "ban": ("b",)}
+    samples["heads_off"] = ("cross:1",)
     for field in fields(Decoding):
         other = with_decoding(recorded, Decoding(**{field.name: samples.get(field.name, 1)}))
         ((label, values),) = differing([plain, other]).items()
