@@ -22,6 +22,7 @@ COMMANDS = {
     "head": "work through one attention head with the model's numbers",
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
+    "train": "train a small translation model of your own",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
     "desktop": "put Beamscope in the applications menu of a Linux desktop",

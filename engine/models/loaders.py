@@ -11,6 +11,8 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, HeadNumbers
 from beamscope.engine.models.checkpoint import TransformersLoader, require_generator
 from beamscope.engine.models.families.family import CheckpointFiles, Family
+from beamscope.engine.models.lab.config import MODEL_TYPE
+from beamscope.engine.models.lab.loader import LabLoader
 from beamscope.engine.models.protocol import Batch, BuiltNetwork, ForwardPass
 from beamscope.engine.registry import hub
 
@@ -49,7 +51,7 @@ class Loader(Protocol):
         """
 
 
-LOADERS: dict[str, Loader] = {}
+LOADERS: dict[str, Loader] = {MODEL_TYPE: LabLoader()}
 """Beamscope's own architectures, by `model_type`. transformers loads every other."""
 
 

@@ -9,6 +9,7 @@ from beamscope.engine.errors import BeamscopeError
 STARTER_MODEL = "google-t5/t5-small"  # For lessons and the Python API, and where a better default is refused.
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("exact", "fast")
+LAB_FAMILY = "Lab"  # How the family of a model that Beamscope trained begins.
 LOCAL_REVISION = "local"  # The revision of a folder that is not a download.
 
 Progress = Callable[[int, int], None]

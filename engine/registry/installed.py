@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.info import Coverage
+from beamscope.engine.registry.info import LAB_FAMILY, Coverage
 
 _UNLISTED_RANK = 35  # A model that the user added comes after the catalogue's OPUS-MT, before its others.
 
@@ -16,6 +16,11 @@ class InstalledModel:
     is_folder: bool = False
     family: str = ""
     coverage: Coverage | None = None  # None until the model has been added or loaded.
+
+    @property
+    def is_from_lab(self) -> bool:
+        """Such a model is for study. It is never chosen for the user, and never offered as a remedy."""
+        return self.family.startswith(LAB_FAMILY)
 
 
 @dataclass(frozen=True)
@@ -50,7 +55,7 @@ class InstalledModels:
             each.name
             for each in self.models
             if each.complete and each.coverage and each.coverage.is_open == is_open
-            if each.coverage.covers(source, target)
+            if each.coverage.covers(source, target) and not each.is_from_lab
         ]
         return sorted(names, key=rank)
 

@@ -21,6 +21,8 @@ from beamscope.engine.findings import Finding, Question
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.trace import Trace
+from beamscope.engine.training.history import TrainingEvent
+from beamscope.engine.training.recipe import Recipe
 from beamscope.engine.worker.messages import Loaded, ModelChoice, R, Request, Task
 
 
@@ -177,6 +179,20 @@ class SuggestAfterPrefix(TaskRequest[list[Alternative]]):
     handler = "batches.suggest_after_prefix"
     order: Order
     count: int
+
+
+# The Lab
+
+
+@dataclass(frozen=True)
+class Train(Request[TrainingEvent]):
+    """The run's history so far, and then what is added to it. If it is superseded, it is saved."""
+
+    handler = "lab.train"
+    recipe: Recipe
+    folder: Path
+    device: str = "auto"
+    resume: bool = False
 
 
 # Installed models

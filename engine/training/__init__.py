@@ -1,0 +1,1 @@
+"""Training a Lab model: its data, its loop, and what can be watched meanwhile."""

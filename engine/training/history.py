@@ -1,0 +1,95 @@
+"""What a run reports as it goes, and keeps in its folder. It needs no torch."""
+
+from pathlib import Path
+from typing import TypeAlias
+
+from msgspec import Struct
+
+from beamscope.engine.storage.versioned import JsonFormat
+from beamscope.engine.training.recipe import Direction, Recipe
+
+RUN_FILE = "training.json"
+
+
+class Probe(Struct, frozen=True):
+    """One held-out sentence at one checkpoint. Tokens are spelt as the model has them."""
+
+    direction: Direction
+    source: str
+    reference: str
+    source_tokens: tuple[str, ...]
+    # Left to itself, by greedy search:
+    output: str
+    output_tokens: tuple[str, ...]
+    attention: tuple[
+        tuple[float, ...], ...
+    ]  # [output, source]: the last layer's mean. Empty without attention.
+    vector: tuple[float, ...]  # All that the decoder gets of the source. Empty with attention.
+    # Under teacher forcing, for each token of the reference:
+    reference_tokens: tuple[str, ...]
+    predictions: tuple[str, ...]  # The most probable token after the true prefix.
+    cross_entropies: tuple[float, ...]  # Of the true token, in nats.
+
+
+class Checkpoint(Struct, frozen=True, tag="checkpoint"):
+    """Losses are cross-entropies per token, in nats."""
+
+    step: int
+    seconds: float  # Of training so far.
+    held_out_loss: float
+    bleu: float  # sacrebleu's, of greedy translations of held-out sentences.
+    exact: float  # The share of those that are wholly right.
+    probes: tuple[Probe, ...]
+
+
+class Loss(Struct, frozen=True, tag="loss"):
+    """The mean training loss since the last report."""
+
+    step: int
+    value: float
+
+
+class History(Struct, tag="history"):
+    recipe: Recipe
+    steps: int  # In all.
+    parameters: int
+    examples: int
+    data_digest: str  # A run is resumed only on the same examples.
+    device: str
+    notes: tuple[str, ...] = ()
+    losses: list[Loss] = []
+    checkpoints: list[Checkpoint] = []
+
+    @property
+    def is_finished(self) -> bool:
+        return bool(self.checkpoints) and self.checkpoints[-1].step == self.steps
+
+    def add(self, event: Loss | Checkpoint) -> None:
+        if isinstance(event, Loss):
+            self.losses.append(event)
+        else:
+            self.checkpoints.append(event)
+
+    def cut_back(self, step: int) -> None:
+        self.losses = [each for each in self.losses if each.step <= step]
+        self.checkpoints = [each for each in self.checkpoints if each.step <= step]
+
+
+TrainingEvent: TypeAlias = History | Loss | Checkpoint
+"""A run gives its history so far, and then what is to be added to it."""
+
+
+class _RunFile(Struct):
+    history: History
+
+
+_FORMAT = JsonFormat(_RunFile, "record of a training run")
+
+
+def read_history(folder: Path) -> History | None:
+    stored = _FORMAT.read(folder / RUN_FILE)
+    return stored.history if stored else None
+
+
+def write_history(folder: Path, history: History) -> None:
+    _FORMAT.write(folder / RUN_FILE, _RunFile(history))
