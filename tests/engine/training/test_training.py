@@ -58,7 +58,8 @@ def log_probs(module, source, target):
 
 
 @pytest.mark.parametrize(
-    "options", [{}, {"strategy": "diverse"}, {"strategy": "nucleus", "seed": 1}, {"strategy": "exact", "budget": 30}]
+    "options",
+    [{}, {"strategy": "diverse"}, {"strategy": "nucleus", "seed": 1}, {"strategy": "exact", "budget": 30}],
 )
 def test_a_search_has_the_numbers_of_a_forced_pass(trained, options):
     _, module, translator = trained
@@ -109,7 +110,9 @@ def test_a_checkpoint_reports_the_saved_models_own_figures(trained):
     first, last = history.checkpoints[0], history.checkpoints[-1]
     outputs = translations(module, files.read_tokenizer(folder), held_out)
     assert last.held_out_loss < first.held_out_loss
-    assert last.bleu == pytest.approx(sacrebleu.corpus_bleu(outputs, [[each.target for each in held_out]]).score)
+    assert last.bleu == pytest.approx(
+        sacrebleu.corpus_bleu(outputs, [[each.target for each in held_out]]).score
+    )
     probe = last.probes[0]
     score = translator.score(probe.source, probe.reference, target="de")
     assert probe.cross_entropies == pytest.approx([-token.log_prob for token in score.tokens], abs=1e-3)
@@ -158,7 +161,9 @@ def test_another_seed_gives_another_model_and_a_run_can_start_from_one(trained, 
     list(train(msgspec.structs.replace(recipe, seed=2), tmp_path / "other", device="cpu"))
     assert weights(tmp_path / "other") != weights(folder)
     start, *_ = train(msgspec.structs.replace(recipe, start_from=str(folder), steps=1), tmp_path / "next")
-    assert start.checkpoints[0].held_out_loss == pytest.approx(read_history(folder).checkpoints[-1].held_out_loss)
+    assert start.checkpoints[0].held_out_loss == pytest.approx(
+        read_history(folder).checkpoints[-1].held_out_loss
+    )
 
 
 def test_nothing_is_overwritten_and_a_run_is_resumed_only_as_it_began(tmp_path):
@@ -175,7 +180,9 @@ def test_nothing_is_overwritten_and_a_run_is_resumed_only_as_it_began(tmp_path):
 
 def test_a_diverging_loss_is_named_and_leaves_a_usable_model(tmp_path, monkeypatch):
     calls = iter(range(99))
-    monkeypatch.setattr(run, "token_losses", lambda *a: token_losses(*a) * (math.inf if next(calls) == 4 else 1))
+    monkeypatch.setattr(
+        run, "token_losses", lambda *a: token_losses(*a) * (math.inf if next(calls) == 4 else 1)
+    )
     with pytest.raises(BeamscopeError, match="diverged at step 5"):
         list(train(Recipe("attention", FEW), tmp_path, device="cpu"))
     assert all(each.isfinite().all() for each in files.read_module(tmp_path).parameters())
@@ -206,7 +213,9 @@ def test_every_kind_of_file_gives_the_same_examples(tmp_path):
     (tmp_path / "a.tsv").write_text("".join(f"{a}\t{b}\n" for a, b in PAIRS), "utf-8-sig")
     (tmp_path / "a.csv").write_text("id;German;en\n" + "".join(f"1;{b};{a}\n" for a, b in PAIRS), "utf-8")
     unit = '<tu><tuv xml:lang="en"><seg>{}</seg></tuv><tuv xml:lang="de"><seg>{}</seg></tuv></tu>'
-    (tmp_path / "a.tmx").write_text(f"<tmx><body>{''.join(unit.format(*p) for p in PAIRS)}</body></tmx>", "utf-8")
+    (tmp_path / "a.tmx").write_text(
+        f"<tmx><body>{''.join(unit.format(*p) for p in PAIRS)}</body></tmx>", "utf-8"
+    )
     expected = read_data(ParallelFiles(str(tmp_path / "a.en"), str(tmp_path / "a.de"), ("en", "de")))
     assert sorted(each[:2] for each in expected.train + expected.held_out) == PAIRS
     for name in ("a.tsv", "a.csv", "a.tmx"):
