@@ -92,10 +92,13 @@ def test_each_panels_button_exports_it(app, exporter, tmp_path):
         dialog.accept()
 
     for dock in filter(lambda dock: dock.isVisible(), app.panels.docks):
+        app.bring_forward(dock.content)  # Some panels ask the model once they are in front.
+        app.wait(lambda: not app.inspection.questions.open and app.explore.refresher.idle)
         QTimer.singleShot(0, partial(answer, dock.objectName()))
         dock.export.trigger()
         written = words(tmp_path / f"{dock.objectName()}.svg")
         assert all(part in written for part in (dock.windowTitle(), trace.best.text, trace.signature.model))
+    app.panels.reset()
 
 
 def test_an_empty_panel_says_so(app, exporter):
