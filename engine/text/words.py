@@ -8,10 +8,10 @@ import regex
 from beamscope.engine.events import Span
 from beamscope.engine.text.line_breaks import HYPHEN, LINE_BREAK
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
-SPACED_LETTER = rf"[^\W{_UNSPACED}]"
+UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}"
+SPACED_LETTER = rf"[^\W{UNSPACED}]"
 _INSIDE_A_WORD = regex.compile(
-    rf"(?<=[\w⁇])(?<![{_UNSPACED}])(?={SPACED_LETTER}|⁇)"
+    rf"(?<=[\w⁇])(?<![{UNSPACED}])(?={SPACED_LETTER}|⁇)"
     r"|(?=[\p{M}ー])"
     rf"|(?<={SPACED_LETTER})(?=['’-]{SPACED_LETTER})|(?<={SPACED_LETTER}['’-])(?={SPACED_LETTER})"
     r"|(?<=\d)(?=[.,:]\d)|(?<=\d[.,:])(?=\d)"
