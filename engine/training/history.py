@@ -9,6 +9,7 @@ from beamscope.engine.storage.versioned import JsonFormat
 from beamscope.engine.training.recipe import Direction, Recipe
 
 RUN_FILE = "training.json"
+MOST_LOSSES = 500  # That a history keeps, however long the run.
 
 
 class Probe(Struct, frozen=True):
@@ -64,11 +65,25 @@ class History(Struct, tag="history"):
     def is_finished(self) -> bool:
         return bool(self.checkpoints) and self.checkpoints[-1].step == self.steps
 
+    @property
+    def step(self) -> int:
+        """The last that it tells of."""
+        return max((each[-1].step for each in (self.losses, self.checkpoints) if each), default=0)
+
     def add(self, event: Loss | Checkpoint) -> None:
         if isinstance(event, Loss):
-            self.losses.append(event)
+            self._add_loss(event)
         else:
             self.checkpoints.append(event)
+
+    def _add_loss(self, new: Loss) -> None:
+        """In a long run, reports are averaged until they cover their share of the steps."""
+        start = self.losses[-2].step if len(self.losses) > 1 else 0
+        if self.losses and self.losses[-1].step - start < self.steps / MOST_LOSSES:
+            last = self.losses.pop()
+            total = last.value * (last.step - start) + new.value * (new.step - last.step)
+            new = Loss(new.step, total / (new.step - start))
+        self.losses.append(new)
 
     def cut_back(self, step: int) -> None:
         self.losses = [each for each in self.losses if each.step <= step]

@@ -21,7 +21,7 @@ from beamscope.engine.findings import Finding, Question
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.trace import Trace
-from beamscope.engine.training.history import TrainingEvent
+from beamscope.engine.training.history import History, TrainingEvent
 from beamscope.engine.training.recipe import Recipe
 from beamscope.engine.worker.messages import Loaded, ModelChoice, R, Request, Task
 
@@ -193,6 +193,20 @@ class Train(Request[TrainingEvent]):
     folder: Path
     device: str = "auto"
     resume: bool = False
+    threads: int | None = None  # None leaves torch's own choice.
+
+    @property
+    def model_name(self) -> str:
+        return str(self.folder)
+
+
+@dataclass(frozen=True)
+class ReadRun(Request[History]):
+    """A run's history as it is saved, if there is one. It supersedes `Train`, so it comes after that save."""
+
+    handler = "lab.read_run"
+    folder: Path
+    add: bool = False  # Also list its model among those installed.
 
 
 # Installed models

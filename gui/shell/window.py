@@ -20,6 +20,7 @@ from beamscope.gui.context import Context
 from beamscope.gui.explore import remembering
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.ibm1.feature import Ibm1Launcher
+from beamscope.gui.lab.feature import LabLauncher
 from beamscope.gui.lessons.lessons import Lessons
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
@@ -170,7 +171,7 @@ class Window(QMainWindow):
             return
         self.remember()
         side_windows = self.comparer, self.reranking, self.sentence_metrics, self.ibm1
-        for feature in (self.lessons, *side_windows, self.projects):
+        for feature in (self.lessons, *side_windows, self.projects, self.lab):
             feature.shut_down()
         self.library.shut_down()
         self.explore.session.link.shut_down()
@@ -208,6 +209,8 @@ class Window(QMainWindow):
         self.reranking = Reranking(context, self.ibm1)
         self.projects = Projects(context, self.workspaces, self.recent, self.sentence_metrics)
         self.projects.opened.connect(self.remember)
+        self.lab = LabLauncher(context)
+        self.workspaces.add("Lab", self.lab.build)
 
         example = Action(self, "Open the &example", self.open_example)
         pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep, self.comparer.what_if
@@ -217,7 +220,7 @@ class Window(QMainWindow):
             explore,
             file=[self.open, self.recent.menu.menuAction(), self.save, self.exporter.export, example],
             compare=[*pins, None, self.sentence_metrics.action, self.reranking.action, self.ibm1.action],
-            projects=self.projects.menus,
+            projects={**self.projects.menus, "Lab": self.lab.menu},
             lessons=self.lessons.menu,
         )
         self.workspaces.owned["Explore"] += [self.save, self.exporter.export]

@@ -1,0 +1,1 @@
+"""The Lab workspace: training small models, and watching them learn."""

@@ -1,0 +1,155 @@
+"""What the decoder sees of a probe sentence: its attention, or else its one vector."""
+
+import math
+
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from beamscope.engine.training.history import Probe
+from beamscope.gui.widgets.canvas import NO_PEN, RIGHT, Canvas, pen, text_width, write
+from beamscope.gui.widgets.column_labels import ColumnLabels
+from beamscope.gui.widgets.text import number, scaled, tooltip
+from beamscope.gui.widgets.wrapping import wrapped
+
+_LEAST_WRITTEN = 0.1  # Weights from here up are written into cells that have the room.
+
+
+class GridView(Canvas):
+    """Cells of equal size, which show something of a probe."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.probe: Probe | None = None
+        self._corner, self._cell = QPointF(), QSizeF(1, 1)
+
+    def display(self, probe: Probe) -> None:
+        self.probe = probe
+        self.rearrange()
+
+    def box(self, row: int, column: int) -> QRectF:
+        cell = self._cell
+        return QRectF(self._corner - self.offset + QPointF(column * cell.width(), row * cell.height()), cell)
+
+    def cell_at(self, point: QPointF) -> tuple[int, int]:
+        """Its row and column, which may be out of range."""
+        inside = point + self.offset - self._corner
+        return int(inside.y() // self._cell.height()), int(inside.x() // self._cell.width())
+
+
+class AttentionView(GridView):
+    """A row for each token written, and a column for each of the source. A weight of 1 is full colour."""
+
+    PAGE = (40, 30)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._labels: ColumnLabels | None = None
+        self._font = self.font()
+
+    def arrange(self) -> QSizeF:
+        if not (self.probe and self.probe.attention):
+            return QSizeF()
+        em, room, rows, columns = self.em, self.room, self.probe.output_tokens, self.probe.source_tokens
+        self._font = scaled(self.font(), min(max(room.height() / (len(rows) + 4) / em, 0.75), 1.0))
+        left = min(text_width(self._font, rows) + 14, room.width() * 0.35)
+        width = min(max((room.width() - left - em * 1.5) / len(columns), em * 0.7), em * 4.5)
+        self._labels = ColumnLabels(columns, self._font, width, em * 5)
+        top = self._labels.height + 4
+        height = min(max((room.height() - top) / len(rows), em * 0.68), em * 2.6)
+        self._corner, self._cell = QPointF(left, top), QSizeF(width, height)
+        return QSizeF(left + width * len(columns) + em * 1.5, top + height * len(rows) + 2)
+
+    def draw(self, painter: QPainter) -> None:
+        if not (self.probe and self.probe.attention and self._labels):
+            return
+        probe, colours = self.probe, self.colours
+        painter.setFont(self._font)
+        for column, token in enumerate(probe.source_tokens):
+            box = self.box(0, column)
+            self._labels.draw(painter, QPointF(box.center().x(), box.top() - 2), token, colours.text)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+        has_room = (
+            self._cell.width() > text_width(self._font, ["100%"]) + 2 and self._cell.height() > self.em * 0.9
+        )
+        for row, (token, weights) in enumerate(zip(probe.output_tokens, probe.attention, strict=True)):
+            first = self.box(row, 0)
+            if first.bottom() < 0 or first.top() > self.area.bottom():
+                continue
+            label = QRectF(-self.offset.x(), first.top(), self._corner.x() - 5, first.height())
+            write(painter, label, token, colours.text, RIGHT)
+            for column, weight in enumerate(weights):
+                painter.fillRect(box := self.box(row, column), colours.tint(colours.accent, weight))
+                if has_room and weight >= _LEAST_WRITTEN:
+                    write(painter, box, f"{weight:.0%}", colours.on_accent if weight > 0.7 else colours.text)
+        painter.setPen(pen(colours.border))
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        painter.drawRect(
+            self.box(0, 0) | self.box(len(probe.output_tokens) - 1, len(probe.source_tokens) - 1)
+        )
+
+    def describe(self, point: QPointF) -> str:
+        probe, (row, column) = self.probe, self.cell_at(point)
+        if not (probe and 0 <= row < len(probe.attention) and 0 <= column < len(probe.source_tokens)):
+            return ""
+        return tooltip(
+            f"\u2068{probe.output_tokens[row]}\u2069 attends to \u2068{probe.source_tokens[column]}\u2069",
+            f"Weight {probe.attention[row][column]:.3f}",
+        )
+
+
+class VectorView(GridView):
+    """The numbers of the vector, row by row."""
+
+    PAGE = (30, 18)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._columns = 1
+
+    @property
+    def statement(self) -> str:
+        if self.probe is None:
+            return ""
+        return (
+            f"This model has no attention. All that its decoder gets of the {len(self.probe.source_tokens)} "
+            f"source tokens is one vector of {len(self.probe.vector)} numbers, however long the sentence."
+        )
+
+    def arrange(self) -> QSizeF:
+        if not (self.probe and self.probe.vector):
+            return QSizeF()
+        em, room, size = self.em, self.room, len(self.probe.vector)
+        top = wrapped(self.statement, self.font(), room.width() - 12).boundingRect().height() + em * 0.6
+        self._columns = 2 ** math.ceil(math.log2(size) / 2)
+        rows = math.ceil(size / self._columns)
+        side = max(min((room.width() - 12) / self._columns, (room.height() - top - em * 1.5) / rows), 6)
+        self._corner, self._cell = QPointF(6, top), QSizeF(side, side)
+        return QSizeF(room.width(), top + rows * side + em * 1.5)
+
+    def draw(self, painter: QPainter) -> None:
+        if not (self.probe and self.probe.vector):
+            return
+        colours, vector = self.colours, self.probe.vector
+        painter.setPen(QColor(colours.text))
+        wrapped(self.statement, self.font(), self.room.width() - 12).draw(
+            painter, QPointF(6, 0) - self.offset
+        )
+        reach = max(1.0, *map(abs, vector))  # An LSTM's output lies within ±1.
+        painter.setPen(pen(colours.border))
+        for index, value in enumerate(vector):
+            painter.setBrush(colours.tint(colours.accent if value > 0 else colours.alert, abs(value) / reach))
+            painter.drawRect(self.box(*divmod(index, self._columns)))
+        bottom = self.box((len(vector) - 1) // self._columns, 0).bottom()
+        key = [
+            (QColor(colours.alert), NO_PEN, number(-reach, 1)),
+            (QColor(colours.surface), pen(colours.border), "0"),
+            (QColor(colours.accent), NO_PEN, number(reach, 1)),
+        ]
+        self.draw_key(painter, QRectF(6, bottom + 4, self.room.width(), self.em), key)
+
+    def describe(self, point: QPointF) -> str:
+        row, column = self.cell_at(point)
+        index = row * self._columns + column
+        if not (self.probe and 0 <= column < self._columns and 0 <= index < len(self.probe.vector)):
+            return ""
+        return tooltip(f"Number {index + 1}: {number(self.probe.vector[index], 3)}")

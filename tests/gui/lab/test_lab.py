@@ -1,0 +1,269 @@
+"""The Lab workspace, with models that are tiny or barely trained."""
+
+import shutil
+import statistics
+import subprocess
+import sys
+from itertools import islice
+from typing import get_args
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from PySide6.QtCore import Qt
+
+from beamscope.engine.models.lab.config import Architecture
+from beamscope.engine.registry.register import read_register
+from beamscope.engine.training.history import MOST_LOSSES, RUN_FILE, History, Loss, read_history
+from beamscope.engine.training.recipe import BilingualFile, Numbers, Recipe
+from beamscope.engine.training.run import train
+from beamscope.engine.training.runs import runs_folder
+from beamscope.gui.lab import workspace
+from beamscope.gui.lab.curves import ticks
+from beamscope.gui.lab.forcing_view import first_slip, gold_prefix
+from tests.engine.training.test_training import tiny  # noqa: F401
+from tests.gui.shell.test_access import faults
+
+ARCHITECTURES = get_args(Architecture)
+FEW = Numbers(longest=2, size=100)
+
+
+@pytest.fixture(scope="module")
+def trained(tiny, tmp_path_factory):  # noqa: F811
+    """A finished run of each architecture, and a very long one that has just begun."""
+    folder = tmp_path_factory.mktemp("runs")
+    for number, name in enumerate(ARCHITECTURES, 1):
+        list(train(Recipe(name, FEW), folder / f"{name}-{number}", device="cpu"))
+    events = train(Recipe("recurrent", FEW, steps=1_000_000), folder / "long-5", device="cpu")
+    list(islice(events, 2))
+    events.close()
+    return folder
+
+
+@pytest.fixture
+def open_lab(app, config):
+    """Reads the test's own runs into the shared window's Lab."""
+
+    def opened(runs=None):
+        if runs:
+            shutil.copytree(runs, runs_folder())
+        lab.trainer.load()
+        lab.show_run(None)
+        return lab
+
+    app.menu("View", "Lab")
+    lab = app.window.lab.workspace
+    yield opened
+    lab.trainer.stop()
+    app.wait(lambda: not lab.trainer.busy)
+    lab.problem.say("")
+    lab.notice.say("")
+    app.window.workspaces.go_to("Explore")
+
+
+def show(lab, name):
+    lab.list.setCurrentItem(lab.list.findItems(name, Qt.MatchFlag.MatchStartsWith)[0])
+    assert lab.run.name.startswith(name)
+    return lab.run
+
+
+def press_train(app, lab):
+    app.click(lab.form.train)
+    app.wait(lambda: not lab.trainer.busy)
+    return lab.problem.label.text()
+
+
+def test_the_lab_is_imported_only_when_opened():
+    code = "import sys, beamscope.gui.shell.window; sys.exit('beamscope.gui.lab.workspace' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
+
+
+def test_the_form_follows_the_engines_defaults_and_keeps_typed_steps(open_lab, trained):
+    form = open_lab(trained).form
+    assert form.recipe() == Recipe("attention", steps=Recipe("attention").total_steps)
+    assert [form.start_from.itemText(i) for i in range(form.start_from.count())][1:] == ["attention-2"]
+    form.steps.setValue(77)
+    form.architecture.setCurrentIndex(0)
+    form.reverse.setChecked(True)
+    form.pairs.setText("en-de, French-es")
+    assert form.recipe() == Recipe("recurrent", Numbers((("en", "de"), ("fr", "es"))), True, steps=77)
+    form.architecture.setCurrentIndex(1)
+    assert not form.recipe().reverse_source
+
+
+def test_bad_data_is_explained_and_good_data_gives_a_listed_model(app, open_lab, tmp_path):
+    lab = open_lab()
+    form, source, target = lab.form, tmp_path / "a.en", tmp_path / "a.de"
+    form.data.setCurrentIndex(1)
+    form.steps.setValue(3)
+    assert press_train(app, lab) == "Choose the source file to train on."
+    source.write_text("".join(f"door {n}\n" for n in range(61)))
+    target.write_bytes("".join(f"Tür {n}\n" if n != 7 else "\n" for n in range(61)).encode("cp1252"))
+    form.source.path.setText(str(source))
+    form.target.path.setText(str(target))
+    assert press_train(app, lab).endswith("Choose its encoding.")
+    assert (lab.run, list(runs_folder().glob("*/"))) == (None, [])
+
+    form.target.encoding.setCurrentText("Western (cp1252)")
+    assert press_train(app, lab) == ""
+    assert "1 pair with an empty side" in lab.notice.label.text()
+    assert lab.run.history == read_history(lab.run.folder)
+    assert (lab.run.history.is_finished, lab.watch.checkpoint.step) == (True, 3)
+    assert lab.watch.reference.text().startswith("Tür ")
+    assert not lab.trainer.link.is_running
+    app.settle()
+    assert app.toolbar.model.findData(str(lab.run.folder)) >= 0
+
+    form.data.setCurrentIndex(2)
+    form.bilingual.path.setText(str(tmp_path / "a.tmx"))
+    assert form.recipe().data == BilingualFile(str(tmp_path / "a.tmx"), ("en", "de"))
+    form.data.setCurrentIndex(0)
+
+
+def test_pausing_a_kill_stopping_and_deleting(app, open_lab, trained, monkeypatch):
+    def train_on():
+        before = run.history.step
+        app.menu("Lab", "Resume")
+        app.wait(lambda: run.history.step > before and trainer.state == "training")
+        assert not (lab.delete.isEnabled() or lab.form.train.isEnabled())
+        return run.history.step
+
+    lab = open_lab(trained)
+    trainer, run = lab.trainer, show(lab, "long")
+    reached = train_on()
+    assert trainer.link.pid != app.session.link.pid
+    app.menu("Lab", "Pause")
+    app.wait(lambda: trainer.state == "paused")
+    saved = read_history(run.folder).step
+    assert run.history.step == saved >= reached
+
+    train_on()
+    app.process(trainer.link).kill()
+    app.wait(lambda: not trainer.busy)
+    assert run.history.step == read_history(run.folder).step >= saved
+    assert "killed" in lab.problem.label.text()
+    assert f"resumed from step {run.history.step:,}" in lab.problem.label.text()
+
+    train_on()
+    app.menu("Lab", "Stop")
+    app.wait(lambda: not trainer.busy)
+    assert (lab.problem.isVisible(), trainer.link.is_running) == (False, False)
+    assert str(run.folder) in read_register()
+
+    for answer in (False, True):
+        monkeypatch.setattr(workspace, "confirmed", lambda *_, answer=answer: answer)
+        app.menu("Lab", "Delete")
+        assert run.folder.exists() == (run in trainer.runs) == (str(run.folder) in read_register()) != answer
+
+
+def test_a_save_that_fails_is_reported(app, open_lab, trained):
+    lab = open_lab(trained)
+    run = show(lab, "long")
+    saved = run.history.step
+    (run.folder / "model.safetensors").chmod(0o444)
+    lab.pause.trigger()
+    app.wait(lambda: run.history.step > saved)
+    lab.pause.trigger()
+    app.wait(lambda: not lab.trainer.busy)
+    assert "could not be saved" in lab.problem.label.text()
+    assert run.history.step == saved
+
+
+def test_a_damaged_run_is_named_and_the_others_are_listed(open_lab, trained):
+    lab = open_lab(trained)
+    (runs_folder() / "stacked-3" / RUN_FILE).write_text("{")
+    open_lab()
+    assert [run.name for run in lab.trainer.runs] == ["recurrent-1", "attention-2", "transformer-4", "long-5"]
+    assert "stacked-3" in lab.problem.label.text()
+
+
+def test_scrubbing_shows_each_checkpoints_own_numbers(app, open_lab, trained):
+    lab = open_lab(trained)
+    run, watch = show(lab, "attention"), lab.watch
+    watch.sentence.setCurrentIndex(1)
+    for index, checkpoint in enumerate(read_history(run.folder).checkpoints):
+        watch.slider.setValue(index)
+        probe = checkpoint.probes[1]
+        assert watch.output.text() == (probe.output or "(empty)")
+        assert f"{checkpoint.held_out_loss:.3f}" in watch.figures.text()
+        assert f"{probe.attention[0][2]:.3f}" in watch.attention.describe(watch.attention.box(0, 2).center())
+        assert f"{statistics.fmean(probe.cross_entropies):.3f}" in watch.forcing.summary
+    assert gold_prefix(probe, len(probe.reference_tokens) - 1) == probe.reference
+    slip = first_slip(probe)  # Up to there, forced and free decoding have read the same tokens.
+    assert probe.output_tokens[: slip + 1] == probe.predictions[: slip + 1]
+    assert probe.output_tokens[slip] != probe.reference_tokens[slip]
+
+    app.click(watch.loss.viewport(), watch.loss.point(0, 1).toPoint())
+    lab.show_run(run)
+    assert watch.checkpoint.step == 0  # A redraw leaves the slider where the user put it.
+
+
+def test_runs_are_overlaid_and_every_view_exports(open_lab, trained, tmp_path, monkeypatch):
+    lab = open_lab(trained)
+    watch, path = lab.watch, tmp_path / "figure.svg"
+    monkeypatch.setattr(watch.dialog, "exec", lambda: True)
+    monkeypatch.setattr(watch.dialog, "selectedFiles", lambda: [str(path)])
+
+    def exported(view):
+        watch.exports[view].trigger()
+        return path.read_text()
+
+    show(lab, "attention")
+    lab.list.item(1).setCheckState(Qt.CheckState.Checked)
+    assert [run.name for run in watch.bleu.runs] == ["attention-2", "transformer-4"]
+    assert all("transformer-4" in exported(view) for view in (watch.loss, watch.bleu))
+    assert f">{watch.probe.source_tokens[0].lstrip('▁')}<" in exported(watch.attention)
+    assert watch.forcing.summary in exported(watch.forcing)
+    show(lab, "recurrent")
+    assert (watch.attention.isVisible(), watch.vector.isVisible()) == (False, True)
+    assert "no attention" in exported(watch.vector)
+
+
+@pytest.mark.parametrize("architecture", ARCHITECTURES)
+def test_every_panel_of_explore_takes_the_model(app, open_lab, trained, architecture):
+    lab = open_lab(trained)
+    run = show(lab, architecture)
+    app.menu("Lab", "Open in Explore")
+    assert app.window.workspaces.name == "Explore"
+    app.window.library.downloads.cancel(str(run.folder))
+    app.settle()
+    assert (app.session.setup.model, app.source.text) == (str(run.folder), lab.watch.probe.source)
+    assert app.session.trace.best
+    for dock in app.panels.docks:
+        app.bring_forward(dock.content)
+        dock.content.grab()  # An error in painting fails the test.
+        assert app.problem == ""
+    app.bring_forward(app.panels.attention)
+    assert ("no attention" in app.panels.attention.currentWidget().message) == (architecture == "recurrent")
+
+
+def test_access(app, open_lab, trained):
+    lab, found = open_lab(trained), []
+    lab.form.architecture.setCurrentIndex(0)
+    for kind in (2, 1, 0):
+        lab.form.data.setCurrentIndex(kind)
+        found += faults(app.window)
+    for name in ("attention", "long"):
+        show(lab, name)
+        found += faults(app.window)
+    assert found == []
+
+
+@given(st.integers(1, 40_000), st.integers(1, 25))
+def test_a_history_keeps_few_losses_and_their_mean(steps, every):
+    history = History(Recipe("attention"), steps, 1, 1, "", "cpu")
+    reports = [Loss(step, step % 7) for step in range(every, steps + 1, every)]
+    for each in reports:
+        history.add(each)
+    starts = [0, *(each.step for each in history.losses)]
+    total = sum(each.value * (each.step - start) for each, start in zip(history.losses, starts, strict=False))
+    assert len(history.losses) <= MOST_LOSSES + 1
+    assert total == pytest.approx(every * sum(each.value for each in reports))
+
+
+@given(st.floats(1, 1e6), st.integers(3, 7))
+def test_an_axis_holds_its_values(highest, most):
+    levels = ticks(highest, most)
+    assert levels[0] == 0
+    assert levels[-1] >= highest * (1 - 1e-9)
+    assert len(levels) <= most + 2
