@@ -37,7 +37,7 @@ class GridView(Canvas):
 
 
 class AttentionView(GridView):
-    """A row for each token written, and a column for each of the source. A weight of 1 is full colour."""
+    """A row for each token written, and a column for each of the source."""
 
     PAGE = (40, 30)
 
@@ -50,42 +50,58 @@ class AttentionView(GridView):
         if not (self.probe and self.probe.attention):
             return QSizeF()
         em, room, rows, columns = self.em, self.room, self.probe.output_tokens, self.probe.source_tokens
-        self._font = scaled(self.font(), min(max(room.height() / (len(rows) + 4) / em, 0.75), 1.0))
+        self._font = scaled(self.font(), min(max(room.height() / (len(rows) + 5) / em, 0.75), 1.0))
         left = min(text_width(self._font, rows) + 14, room.width() * 0.35)
         width = min(max((room.width() - left - em * 1.5) / len(columns), em * 0.7), em * 4.5)
         self._labels = ColumnLabels(columns, self._font, width, em * 5)
         top = self._labels.height + 4
-        height = min(max((room.height() - top) / len(rows), em * 0.68), em * 2.6)
+        height = min(max((room.height() - top - em) / len(rows), em * 0.65), em * 2.6)
         self._corner, self._cell = QPointF(left, top), QSizeF(width, height)
-        return QSizeF(left + width * len(columns) + em * 1.5, top + height * len(rows) + 2)
+        return QSizeF(left + width * len(columns) + em * 1.5, top + height * len(rows) + em + 2)
 
     def draw(self, painter: QPainter) -> None:
-        if not (self.probe and self.probe.attention and self._labels):
+        if not (self.probe and self.probe.attention):
             return
-        probe, colours = self.probe, self.colours
+        em, last = self.em, self.box(len(self.probe.output_tokens) - 1, len(self.probe.source_tokens) - 1)
+        foot = min(last.bottom() + 2, self.area.bottom() - em)
+        window = QRectF(self._corner, QPointF(self.area.right(), foot))  # The cells scroll within it.
         painter.setFont(self._font)
-        for column, token in enumerate(probe.source_tokens):
-            box = self.box(0, column)
-            self._labels.draw(painter, QPointF(box.center().x(), box.top() - 2), token, colours.text)
+        self._draw_labels(painter, self.probe, window)
+        painter.save()
+        painter.setClipRect(window.adjusted(-1, -1, 0, 0))
         painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        has_room = (
-            self._cell.width() > text_width(self._font, ["100%"]) + 2 and self._cell.height() > self.em * 0.9
-        )
-        for row, (token, weights) in enumerate(zip(probe.output_tokens, probe.attention, strict=True)):
-            first = self.box(row, 0)
-            if first.bottom() < 0 or first.top() > self.area.bottom():
-                continue
-            label = QRectF(-self.offset.x(), first.top(), self._corner.x() - 5, first.height())
-            write(painter, label, token, colours.text, RIGHT)
-            for column, weight in enumerate(weights):
-                painter.fillRect(box := self.box(row, column), colours.tint(colours.accent, weight))
-                if has_room and weight >= _LEAST_WRITTEN:
-                    write(painter, box, f"{weight:.0%}", colours.on_accent if weight > 0.7 else colours.text)
-        painter.setPen(pen(colours.border))
+        self._draw_cells(painter, self.probe, window)
+        painter.setPen(pen(self.colours.border))
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRect(
-            self.box(0, 0) | self.box(len(probe.output_tokens) - 1, len(probe.source_tokens) - 1)
-        )
+        painter.drawRect(self.box(0, 0) | last)
+        painter.restore()
+        key = [(self._shade(weight), NO_PEN, f"{weight:.0%}") for weight in (0.1, 0.5, 1.0)]
+        self.draw_key(painter, QRectF(window.left(), foot, self.room.width(), em), key)
+
+    def _shade(self, weight: float) -> QColor:
+        """The power keeps attention that is spread over a few tokens visible."""
+        return self.colours.tint(self.colours.accent, weight**0.7)
+
+    def _draw_labels(self, painter: QPainter, probe: Probe, window: QRectF) -> None:
+        for column, token in enumerate(probe.source_tokens):
+            if self._labels and (x := self.box(0, column).center().x()) >= window.left():
+                self._labels.draw(painter, QPointF(x, window.top() - 2), token, self.colours.text)
+        for row, token in enumerate(probe.output_tokens):
+            line = QRectF(0, self.box(row, 0).top(), window.left() - 5, self._cell.height())
+            if window.top() <= line.center().y() <= window.bottom():
+                write(painter, line, token, self.colours.text, RIGHT)
+
+    def _draw_cells(self, painter: QPainter, probe: Probe, window: QRectF) -> None:
+        colours, cell = self.colours, self._cell
+        has_room = cell.width() > text_width(self._font, ["100%"]) + 2 and cell.height() > self.em * 0.9
+        for row, weights in enumerate(probe.attention):
+            for column, weight in enumerate(weights):
+                if (box := self.box(row, column)).intersects(window):
+                    painter.fillRect(box, self._shade(weight))
+                    if has_room and weight >= _LEAST_WRITTEN:
+                        write(
+                            painter, box, f"{weight:.0%}", colours.on_accent if weight > 0.6 else colours.text
+                        )
 
     def describe(self, point: QPointF) -> str:
         probe, (row, column) = self.probe, self.cell_at(point)

@@ -9,7 +9,7 @@ from PySide6.QtGui import QColor, QPainter
 from beamscope.engine.training.history import Checkpoint, History
 from beamscope.engine.training.runs import Run
 from beamscope.gui.lab.wording import checkpoint_text
-from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, pen, text_width, write
+from beamscope.gui.widgets.canvas import LEFT, RIGHT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
 
 Points = list[tuple[int, float]]  # Steps and values.
@@ -146,14 +146,13 @@ class LossCurves(Curves):
     def between_checkpoints(self, history: History) -> Points:
         return [(each.step, each.value) for each in history.losses]
 
-    def draw(self, painter: QPainter) -> None:
-        """The key stands in the upper right corner, which falling curves leave free."""
-        super().draw(painter)
+    def _draw_axes(self, painter: QPainter) -> None:
+        """With a key in the upper right corner, which falling curves leave free."""
+        super()._draw_axes(painter)
         em, muted = self.em, self.colours.muted
         width = text_width(painter.font(), ["held-out", "training"]) + em * 1.8
         line = QRectF(self._frame.right() - width, self._frame.top() + 3, width, em)
         for name, stroke in (("held-out", pen(muted, 1.8)), ("training", pen(self.colours.tint(muted, 0.6)))):
-            painter.setPen(NO_PEN)
             painter.fillRect(line, QColor(self.colours.surface))
             painter.setPen(stroke)
             painter.drawLine(

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import (
     QCheckBox,
     QComboBox,
@@ -92,6 +92,8 @@ class RunForm(QFrame):
         self.data = described(QComboBox(), "Data")
         self.data.addItems(list(_DATA))
         self.about, self.about_data = (plain_label(style="muted", wrap=True) for _ in range(2))
+        for label in (self.about, self.about_data):
+            label.setAlignment(Qt.AlignmentFlag.AlignTop)
         self.pairs = described(
             QLineEdit(pairs_text(Numbers().pairs)), "Pairs", "One or several, such as en-de, en-fr, es-de"
         )

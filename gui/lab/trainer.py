@@ -130,6 +130,9 @@ class Trainer(QObject):
             self._set_state("saving")
 
     def _saved(self, run: Run, reached: int, state: State) -> None:
+        if state == "paused" and run.history.is_finished:  # It ended just as it was paused.
+            self._save("stopped")
+            return
         self._set_state(state)
         if state == "stopped":
             self.models_changed.emit()

@@ -4,7 +4,6 @@ from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
 
-from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.training.runs import Run
 from beamscope.engine.worker.messages import Task
@@ -180,8 +179,8 @@ class Lab(QWidget):
         context, probe, name = self._context, self.watch.probe, str(self.run.folder)
         if context.library.inventory.get(name) is None:
             context.library.downloads.start(name)  # For a folder, that only lists it.
-        model = context.session.setup.choice(name)
-        context.show_in_explore(Task(model, probe.source, *probe.direction, Decoding()), "")
+        setup = context.session.setup
+        context.show_in_explore(Task(setup.choice(name), probe.source, *probe.direction, setup.decoding), "")
 
     def _delete(self) -> None:
         run = self.run

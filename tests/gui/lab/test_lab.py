@@ -2,8 +2,6 @@
 
 import shutil
 import statistics
-import subprocess
-import sys
 from itertools import islice
 from typing import get_args
 
@@ -11,12 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QWidget
 
+from beamscope.engine import Decoding
+from beamscope.engine.models.adding import add_model
 from beamscope.engine.models.lab.config import Architecture
 from beamscope.engine.registry.register import read_register
 from beamscope.engine.training.history import MOST_LOSSES, RUN_FILE, History, Loss, read_history
 from beamscope.engine.training.recipe import BilingualFile, Numbers, Recipe
-from beamscope.engine.training.run import train
+from beamscope.engine.training.run import STATE_FILE, train
 from beamscope.engine.training.runs import runs_folder
 from beamscope.gui.lab import workspace
 from beamscope.gui.lab.curves import ticks
@@ -38,6 +39,13 @@ def trained(tiny, tmp_path_factory):  # noqa: F811
     list(islice(events, 2))
     events.close()
     return folder
+
+
+@pytest.fixture(scope="module", autouse=True)
+def unlisted_afterwards(shared_window):
+    """Or later tests would find these runs among the shared window's models."""
+    yield
+    shared_window.library.survey()
 
 
 @pytest.fixture
@@ -71,11 +79,6 @@ def press_train(app, lab):
     app.click(lab.form.train)
     app.wait(lambda: not lab.trainer.busy)
     return lab.problem.label.text()
-
-
-def test_the_lab_is_imported_only_when_opened():
-    code = "import sys, beamscope.gui.shell.window; sys.exit('beamscope.gui.lab.workspace' in sys.modules)"
-    assert subprocess.run([sys.executable, "-c", code], check=False).returncode == 0
 
 
 def test_the_form_follows_the_engines_defaults_and_keeps_typed_steps(open_lab, trained):
@@ -125,7 +128,7 @@ def test_pausing_a_kill_stopping_and_deleting(app, open_lab, trained, monkeypatc
         before = run.history.step
         app.menu("Lab", "Resume")
         app.wait(lambda: run.history.step > before and trainer.state == "training")
-        assert not (lab.delete.isEnabled() or lab.form.train.isEnabled())
+        assert (lab.delete.isEnabled(), lab.form.train.isEnabled()) == (False, False)
         return run.history.step
 
     lab = open_lab(trained)
@@ -154,6 +157,27 @@ def test_pausing_a_kill_stopping_and_deleting(app, open_lab, trained, monkeypatc
         monkeypatch.setattr(workspace, "confirmed", lambda *_, answer=answer: answer)
         app.menu("Lab", "Delete")
         assert run.folder.exists() == (run in trainer.runs) == (str(run.folder) in read_register()) != answer
+
+
+def test_explore_gets_the_newest_weights(app, open_lab, trained):
+    def log_prob_in_explore():
+        app.menu("Lab", "Open in Explore")
+        app.settle()
+        app.menu("View", "Lab")
+        return app.session.trace.best.log_prob
+
+    lab = open_lab(trained)
+    run = show(lab, "long")
+    add_model(str(run.folder))
+    app.window.library.survey()
+    app.explore.change(decoding=Decoding(beams=2, max_length=4))
+    app.settle()
+    before, step = log_prob_in_explore(), run.history.step
+    lab.pause.trigger()
+    app.wait(lambda: run.history.step > step)
+    lab.pause.trigger()
+    app.wait(lambda: not lab.trainer.busy)
+    assert log_prob_in_explore() != before
 
 
 def test_a_save_that_fails_is_reported(app, open_lab, trained):
@@ -219,22 +243,44 @@ def test_runs_are_overlaid_and_every_view_exports(open_lab, trained, tmp_path, m
     assert "no attention" in exported(watch.vector)
 
 
-@pytest.mark.parametrize("architecture", ARCHITECTURES)
-def test_every_panel_of_explore_takes_the_model(app, open_lab, trained, architecture):
-    lab = open_lab(trained)
-    run = show(lab, architecture)
-    app.menu("Lab", "Open in Explore")
-    assert app.window.workspaces.name == "Explore"
-    app.window.library.downloads.cancel(str(run.folder))
-    app.settle()
-    assert (app.session.setup.model, app.source.text) == (str(run.folder), lab.watch.probe.source)
-    assert app.session.trace.best
-    for dock in app.panels.docks:
-        app.bring_forward(dock.content)
-        dock.content.grab()  # An error in painting fails the test.
+def test_every_panel_of_explore_takes_each_architecture(app, open_lab, trained):
+    def messages_of(panel):
+        app.bring_forward(panel)
+        panel.grab()  # An error in painting fails the test.
+        views = [panel, *panel.findChildren(QWidget)]
+        return [each.message for each in views if each.isVisible() and getattr(each, "message", "")]
+
+    lab, messages = open_lab(trained), {}
+    app.explore.change(decoding=Decoding(beams=2, min_length=2, max_length=4))
+    for architecture in ARCHITECTURES:
+        app.menu("View", "Lab")
+        name = str(show(lab, architecture).folder)
+        app.menu("Lab", "Open in Explore")
+        assert app.window.library.downloads.queue == [name]
+        app.window.library.downloads.cancel(name)  # Listing it takes a process of its own, and seconds.
+        app.settle()
+        assert (app.window.workspaces.name, app.session.setup.model) == ("Explore", name)
+        assert app.source.text == lab.watch.probe.source
+        for dock in app.panels.docks:
+            if found := messages_of(dock.content):
+                messages[architecture, dock.windowTitle()] = found
         assert app.problem == ""
-    app.bring_forward(app.panels.attention)
-    assert ("no attention" in app.panels.attention.currentWidget().message) == (architecture == "recurrent")
+    assert messages == {}
+
+
+def test_a_new_window_lists_the_runs_and_closing_it_ends_training(launch, config, trained):
+    shutil.copytree(trained, runs_folder())
+    app = launch()
+    assert app.window.lab.workspace is None
+    assert app.window.workspaces.switches["Lab"].shortcut().toString() == "Alt+4"
+    app.menu("View", "Lab")
+    lab = app.window.lab.workspace
+    assert (lab.list.count(), lab.run.name) == (5, "long-5")
+    app.menu("Lab", "Resume")
+    process = app.process(lab.trainer.link)
+    app.window.close()
+    app.wait(lambda: not process.is_running())
+    assert (lab.run.folder / STATE_FILE).is_file()
 
 
 def test_access(app, open_lab, trained):
