@@ -245,8 +245,6 @@ def test_runs_are_overlaid_and_every_view_exports(open_lab, trained, tmp_path, m
 
 def test_every_panel_of_explore_takes_each_architecture(app, open_lab, trained):
     def messages_of(panel):
-        app.bring_forward(panel)
-        panel.grab()  # An error in painting fails the test.
         views = [panel, *panel.findChildren(QWidget)]
         return [each.message for each in views if each.isVisible() and getattr(each, "message", "")]
 
@@ -262,10 +260,14 @@ def test_every_panel_of_explore_takes_each_architecture(app, open_lab, trained):
         assert (app.window.workspaces.name, app.session.setup.model) == ("Explore", name)
         assert app.source.text == lab.watch.probe.source
         for dock in app.panels.docks:
-            if found := messages_of(dock.content):
+            app.bring_forward(panel := dock.content)
+            app.wait(lambda panel=panel: "Asking the model…" not in messages_of(panel))
+            panel.grab()  # An error in painting fails the test.
+            if found := messages_of(panel):
                 messages[architecture, dock.windowTitle()] = found
         assert app.problem == ""
-    assert messages == {}
+    assert set(messages) == {("recurrent", "Alignment"), ("recurrent", "Head")}
+    assert all("has no attention" in message for (message,) in messages.values())
 
 
 def test_a_new_window_lists_the_runs_and_closing_it_ends_training(launch, config, trained):
