@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
+from beamscope.engine.analysis.reconstruction import DENOISER, Reconstruction
 from beamscope.engine.events import Array, Expansion
 from beamscope.engine.findings import Finding, Question
 from beamscope.engine.formats.registry import LESSON
@@ -18,8 +19,8 @@ from beamscope.engine.interpret.answering import answer
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.translator import job_for
-from benchmarks.lessons import attending, attributing, failing, heads, scoring, searching
-from benchmarks.lessons.studio import Recorder, Script, Studio
+from benchmarks.lessons import attending, attributing, denoising, failing, heads, scoring, searching
+from benchmarks.lessons.studio import Denoiser, Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 EXAMPLE = (
@@ -44,11 +45,16 @@ SCRIPTS: dict[str, Script] = {
     "13-queries-keys-values": heads.queries_keys_and_values,
     "14-attention-is-not-explanation": attributing.attention_is_not_explanation,
     "15-gendered-word": attributing.gendered_word,
+    "16-barts-noise": denoising.barts_noise,
 }
 
 
-def compose(script: Script, recorder: Recorder) -> Lesson:
-    studio = Studio(recorder, answer_about)
+def reconstruct(original: str, corrupted: str) -> Reconstruction:
+    return _translator(DENOISER).reconstruct(original, corrupted)
+
+
+def compose(script: Script, recorder: Recorder, denoiser: Denoiser = reconstruct) -> Lesson:
+    studio = Studio(recorder, answer_about, denoiser)
     script(studio)
     return replace(studio.lesson, title=script.__doc__ or "")
 

@@ -23,6 +23,7 @@ COMMANDS = {
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
     "train": "train a small translation model of your own",
+    "corrupt": "apply one of BART's five kinds of noise to a text",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
     "models": "list, download, add, remove, check and calibrate models",
     "desktop": "put Beamscope in the applications menu of a Linux desktop",

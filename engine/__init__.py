@@ -11,6 +11,7 @@ from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
     from beamscope.engine.document.delivery import export_project
+    from beamscope.engine.text.noise import corrupt
     from beamscope.engine.translator import Translator
 
 __all__ = [
@@ -22,11 +23,12 @@ __all__ = [
     "Step",
     "Trace",
     "Translator",
+    "corrupt",
     "export_project",
 ]
 
 # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
-_ON_DEMAND = {"Translator": "translator", "export_project": "document.delivery"}
+_ON_DEMAND = {"Translator": "translator", "corrupt": "text.noise", "export_project": "document.delivery"}
 
 
 def __dir__() -> list[str]:

@@ -12,10 +12,12 @@ import msgspec
 from beamscope.engine import tracefile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
+from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, Method, Rival
 from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.storage.archive import ArchiveFormat, member_names
+from beamscope.engine.text.noise import Corruption, Noise
 from beamscope.engine.trace import Trace, TraceEntry, decode_entries, encode_entries
 from beamscope.engine.tracefile import Role, require
 
@@ -83,7 +85,15 @@ class WhatIfPage(_Page, frozen=True, tag="what-if"):
     """The two runs of its recording side by side: with every attention head, then with some off."""
 
 
-Page: TypeAlias = TracePage | WhatIfPage | Ibm1Page | BleuPage
+class NoisePage(_Page, frozen=True, tag="noise"):
+    """One text under BART's kinds of noise, and what a model made of each."""
+
+    corruptions: Annotated[tuple[Corruption, ...], msgspec.Meta(min_length=1)]
+    reconstructions: tuple[Reconstruction, ...]
+    selected: Noise | None = None  # The marked row. None is that of the text without noise.
+
+
+Page: TypeAlias = TracePage | WhatIfPage | Ibm1Page | BleuPage | NoisePage
 """A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
 
 

@@ -5,6 +5,7 @@ import weakref
 from collections.abc import Callable, Iterable, Iterator
 from typing import Self
 
+from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
@@ -14,6 +15,7 @@ from beamscope.engine.inference.batching import Batches
 from beamscope.engine.inference.calibrating import Calibrator
 from beamscope.engine.inference.explaining import explain
 from beamscope.engine.inference.job import Job
+from beamscope.engine.inference.reconstructing import reconstruct
 from beamscope.engine.inference.scoring import score, score_all
 from beamscope.engine.interpret.answering import ask
 from beamscope.engine.interpret.attribution_text import TextAttribution, attribute_text
@@ -195,6 +197,10 @@ class Translator:
         job = job_for(self, source, target, template=template)
         prompt, tokens = given_or_own(job, text, translation)
         return ask(Subject(job, prompt), head_question(job, tokens, kind, layer, head), AttentionHead)
+
+    def reconstruct(self, original: str, corrupted: str) -> Reconstruction:
+        """What a denoising model such as BART writes for `corrupted`, and its loss on `original`."""
+        return reconstruct(self._model, original, corrupted)
 
     def calibrate(self, *, progress: Progress | None = None) -> bool:
         """Find the heads that link words, unless that is done, and return whether the model has any.

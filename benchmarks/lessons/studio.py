@@ -7,6 +7,7 @@ from typing import Any, Protocol
 from beamscope.engine import Decoding, Trace
 from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.narration import percent
+from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Node
 from beamscope.engine.findings import Finding, Question
@@ -19,8 +20,14 @@ class Recorder(Protocol):
     def __call__(self, model: str, text: str, source: str, target: str, decoding: Decoding) -> Trace: ...
 
 
+Denoiser = Callable[[str, str], Reconstruction]  # Takes the original and the corrupted text.
+
+
 class Studio:
-    def __init__(self, recorder: Recorder, answerer: Callable[[Trace, Question], Finding]) -> None:
+    def __init__(
+        self, recorder: Recorder, answerer: Callable[[Trace, Question], Finding], denoiser: Denoiser
+    ) -> None:
+        self.reconstruct = denoiser
         self._recorder, self._answerer = recorder, answerer
         self.lesson = Lesson()
 

@@ -86,7 +86,9 @@ def corrupt(
         raise BeamscopeError("The separator of sentences must not be empty.")
     random = Random(seed)
     if noise == "permutation":
-        corrupted, changes = _move(text, _permutation(_sentences(text, language, separator), rate, random))
+        corrupted, changes = _move(
+            text, _permutation(sentence_spans(text, language, separator), rate, random)
+        )
     elif noise == "rotation":
         corrupted, changes = _move(text, _rotation(word_spans(text), rate, random))
     else:
@@ -94,6 +96,21 @@ def corrupt(
         words = word_spans(text)
         corrupted, changes = _edit(text, edits(text, words, _share(len(words), rate, random), random))
     return Corruption(text, corrupted, changes, noise, rate, seed)
+
+
+def corrupt_each_way(text: str, rate: float, seed: int) -> list[Corruption]:
+    """`text` under each kind of noise. `rate` is the share of words; the order is always changed."""
+    return [corrupt(text, noise, rate=rate if noise in WORD_NOISES else None, seed=seed) for noise in NOISES]
+
+
+def runs(corruption: Corruption) -> Iterator[tuple[str, Change | None]]:
+    """The corrupted text in pieces: unchanged ones, and between them what each change wrote."""
+    position = 0
+    for change in corruption.changes:
+        yield corruption.corrupted[position : change.corrupted[0]], None
+        yield change.after, change
+        position = change.corrupted[1]
+    yield corruption.corrupted[position:], None
 
 
 def word_spans(text: str) -> list[Span]:
@@ -167,7 +184,7 @@ def _insertion(text: str, words: list[Span], index: int) -> _Edit:
     return end, end, space + MASK
 
 
-def _sentences(text: str, language: str, separator: str | None) -> list[Span]:
+def sentence_spans(text: str, language: str = "en", separator: str | None = None) -> list[Span]:
     if separator is None:
         parts = [(len(segment.before), segment.text) for segment in split_sentences(text, language)]
     else:

@@ -11,6 +11,7 @@ from beamscope.engine.alignment.ibm1 import Iteration
 from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.analysis.verdict import Followed, Trials
 from beamscope.engine.document.drafts import Draft, Order
@@ -207,6 +208,18 @@ class ReadRun(Request[History]):
     handler = "lab.read_run"
     folder: Path
     add: bool = False  # Also list its model among those installed.
+
+
+# BART's noise
+
+
+@dataclass(frozen=True)
+class Reconstruct(ModelRequest[Reconstruction]):
+    """A Reconstruction from each corrupted copy of one text, in order."""
+
+    handler = "denoising.reconstruct_each"
+    original: str
+    corrupted: tuple[str, ...]
 
 
 # Installed models

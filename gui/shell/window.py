@@ -26,6 +26,7 @@ from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.metrics.feature import SentenceMetrics
 from beamscope.gui.models.library import Library
+from beamscope.gui.noise.feature import NoiseLauncher
 from beamscope.gui.rerank.feature import Reranking
 from beamscope.gui.session.preferences import load_preferences, save_preferences
 from beamscope.gui.shell.default_model_notice import ModelNotice
@@ -170,7 +171,7 @@ class Window(QMainWindow):
             event.ignore()
             return
         self.remember()
-        side_windows = self.comparer, self.reranking, self.sentence_metrics, self.ibm1
+        side_windows = self.comparer, self.reranking, self.sentence_metrics, self.ibm1, self.noise
         for feature in (self.lessons, *side_windows, self.projects, self.lab):
             feature.shut_down()
         self.library.shut_down()
@@ -206,6 +207,7 @@ class Window(QMainWindow):
         explore.inspection.what_if_wanted.connect(self.comparer.open_what_if)
         self.sentence_metrics = SentenceMetrics(context)
         self.ibm1 = Ibm1Launcher(context)
+        self.noise = NoiseLauncher(context)
         self.reranking = Reranking(context, self.ibm1)
         self.projects = Projects(context, self.workspaces, self.recent, self.sentence_metrics)
         self.projects.opened.connect(self.remember)
@@ -214,12 +216,13 @@ class Window(QMainWindow):
 
         example = Action(self, "Open the &example", self.open_example)
         pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep, self.comparer.what_if
+        launchers = self.sentence_metrics, self.reranking, self.ibm1, self.noise
         add_menus(
             self,
             self.workspaces,
             explore,
             file=[self.open, self.recent.menu.menuAction(), self.save, self.exporter.export, example],
-            compare=[*pins, None, self.sentence_metrics.action, self.reranking.action, self.ibm1.action],
+            compare=[*pins, None, *(each.action for each in launchers)],
             projects={**self.projects.menus, "Lab": self.lab.menu},
             lessons=self.lessons.menu,
         )

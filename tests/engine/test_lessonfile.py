@@ -137,7 +137,9 @@ def test_every_shipped_lesson_has_a_script():
 @pytest.mark.parametrize("name", SCRIPTS)
 def test_shipped_captions_are_true_of_their_recordings(name):
     lesson, recorder = shipped(name)
-    again = compose(SCRIPTS[name], recorder)
+    pages = [page for page in lesson.pages if isinstance(page, lessonfile.NoisePage)]
+    found = {(each.original, each.corrupted): each for page in pages for each in page.reconstructions}
+    again = compose(SCRIPTS[name], recorder, lambda *texts: found[texts])
     assert again.title == lesson.title
     for ours, theirs in zip(again.pages, lesson.pages, strict=True):
         assert (ours.caption, ours.view) == (theirs.caption, theirs.view)

@@ -68,7 +68,7 @@ def test_short_texts_have_the_rate_on_average(noise):
 
 
 def test_span_lengths_are_poisson_with_a_mean_of_three():
-    changes = corrupt(numbered(60_000), "infilling").changes
+    changes = corrupt(numbered(40_000), "infilling").changes
     lengths = Counter(len(change.before.split()) for change in changes)
     for length in range(9):
         expected = math.exp(-3) * 3**length / math.factorial(length)

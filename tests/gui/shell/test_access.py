@@ -127,6 +127,7 @@ def test_the_windows_beside_explore(app, window):
     paths = [
         *(("Compare", action.text().replace("&", "").rstrip("…")) for action in compare),
         ("Compare", "IBM Model 1"),
+        ("Compare", "BART's noise"),
         *(("Translate", item) for item in ("Models", "Prompt template", "Strategy settings")),
         ("Lessons", "Make a lesson", "Edit my lesson"),
         ("Help", "Keyboard shortcuts"),
