@@ -33,7 +33,7 @@ class NoiseView(Canvas):
         self._opens = opens
         self._waiting = ""
         self._columns: list[tuple[float, float]] = []  # Left and right.
-        self._edges: list[float] = []  # The top of each row, and the bottom of the last.
+        self._edges = [0.0]  # The top of each row, and the bottom of the last.
         self._texts: list[tuple[QTextLayout, QTextLayout]] = []
 
     def display(self, rows: Sequence[NoiseRow], waiting: str = "", message: str = "") -> None:
@@ -49,7 +49,9 @@ class NoiseView(Canvas):
                 self.cell(index, _NAME).top(),
                 self.cell(min(index + 1, len(self.rows) - 1), _NAME).bottom(),
             )
-            self.scroll_to(self.offset + QPointF(0, min(top, max(0, bottom - self.area.height()))))
+            self.scroll_to(
+                self.offset + QPointF(0, min(top - self._edges[0], max(0, bottom - self.area.height())))
+            )
         self.viewport().update()
 
     def cell(self, row: int, column: int) -> QRectF:
@@ -74,10 +76,6 @@ class NoiseView(Canvas):
 
     def draw(self, painter: QPainter) -> None:
         colours, offset = self.colours, self.offset
-        painter.setFont(scaled(self.font(), 0.9))
-        for heading, (left, right) in zip(_HEADINGS, self._columns, strict=True):
-            area = QRectF(left, 0, right - left, self._edges[0]).translated(-offset)
-            write(painter, area, heading, colours.muted, LEFT)
         for index, (top, bottom) in enumerate(pairwise(self._edges)):
             band = QRectF(0, top - offset.y(), self.area.width(), bottom - top)
             if index == self.current and not self.is_exporting:
@@ -85,6 +83,20 @@ class NoiseView(Canvas):
             painter.setPen(pen(colours.border))
             painter.drawLine(band.topLeft(), band.topRight())
             self._draw_row(painter, index)
+        painter.fillRect(QRectF(0, 0, self.area.width(), self._edges[0] - 1), QColor(colours.surface))
+        painter.setPen(pen(colours.border))
+        painter.drawLine(QPointF(0, self._edges[0]), QPointF(self.area.width(), self._edges[0]))
+        painter.setFont(scaled(self.font(), 0.9))
+        for heading, (left, right) in zip(
+            _HEADINGS, self._columns, strict=True
+        ):  # They stay as the rows scroll.
+            write(
+                painter,
+                QRectF(left - offset.x(), 0, right - left, self._edges[0]),
+                heading,
+                colours.muted,
+                LEFT,
+            )
 
     def describe(self, point: QPointF) -> str:
         if (place := self._at(point)) is None:
@@ -138,6 +150,8 @@ class NoiseView(Canvas):
         return wrapped(marked.text, self.font(), width, styles=marked.styles)
 
     def _at(self, point: QPointF) -> tuple[int, int] | None:
+        if point.y() < self._edges[0]:
+            return None
         places = ((row, column) for row in range(len(self.rows)) for column in range(len(_HEADINGS)))
         return next((place for place in places if self.cell(*place).contains(point)), None)
 
