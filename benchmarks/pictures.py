@@ -20,7 +20,10 @@ from beamscope.gui.shell.window import Window
 from benchmarks.window import run_until, translate
 
 _DOCS = Path(__file__).parent.parent / "docs"
-_PHRASES = ("The ferry is late", " because of the storm", " at sea.")
+_PHRASES = (
+    "The ferry company said on Monday that all crossings had been cancelled",
+    " because of the storm, and that passengers would get their money back within a week.",
+)
 _FRAME_MS = 40
 
 
@@ -46,9 +49,9 @@ def record(window: Window) -> list[tuple[float, QImage]]:
     for phrase in _PHRASES:
         for letter in phrase:
             QTest.keyClicks(explore.source.editor, letter)
-            pause(0.04)
-        pause(1.8)
-    playback.speed.setCurrentText("4×")
+            pause(0.012)
+        pause(2.5)
+    playback.speed.setCurrentText("8×")
     playback.play.trigger()
     run_until(lambda: not playback.playing)
     pause(2)
@@ -72,11 +75,12 @@ def main() -> None:
         os.environ["BEAMSCOPE_CONFIG"] = folder
         QApplication([]).setCursorFlashTime(0)
         window = start()
+        window.resize(1280, 720)
         pause(0.5)
         translate(window, window.explore.session.text + " ")
+        window.model_notice.hide()  # The pictures are of t5-small, whichever model is on offer.
         pause(1)
         window.grab().save(str(_DOCS / "explore.png"))
-        window.resize(1280, 800)
         frames = record(window)
         window.close()
         write_gif(frames, Path(folder))

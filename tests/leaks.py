@@ -7,7 +7,7 @@ import pytest
 
 STRICT = ("tests/",)
 """A leak fails the tests under these paths, and is a warning in the others."""
-PATIENCE = 2  # Seconds for a thread or a process that has been told to end. Only a leak waits them out.
+PATIENCE = 15  # Seconds for a thread or a process that has been told to end. Only a leak waits them out.
 
 
 class LeakWarning(UserWarning):

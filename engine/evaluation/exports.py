@@ -23,6 +23,7 @@ def write_jsonl(path: Path, sheet: Sheet) -> str:
         for record in _records(sheet):
             labels = [
                 {name: getattr(label, name) for name in ("rater", "errors", "adequacy", "fluency", "note")}
+                | {"errors": list(map(_as_json, label.errors))}
                 for label in record["labels"]
             ]
             file.write(msgspec.json.encode({"version": VERSION, **record, "labels": labels}) + b"\n")
@@ -60,6 +61,11 @@ def write_csv(path: Path, sheet: Sheet) -> str:
     write_table(path, rows)
     long = sum(isinstance(cell, str) and len(cell) > _EXCEL_CELL for row in rows for cell in row)
     return f"Cells too long for Excel, which takes {_EXCEL_CELL:,} characters: {long:,}." if long else ""
+
+
+def _as_json(error: Error) -> dict[str, object]:
+    """`evidence` is there only if the model was asked."""
+    return {name: value for name, value in vars(error).items() if name != "evidence" or value}
 
 
 def _described(error: Error, text: str) -> str:

@@ -211,6 +211,7 @@ class Panels(QObject):
         for bar in self._host.findChildren(QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly):
             bar.setFocusPolicy(Qt.FocusPolicy.NoFocus)  # Qt's own, to which the theme gives no height.
             bar.setDrawBase(False)
+            bar.setUsesScrollButtons(False)
 
     def _switch_tab(self, shown: Dock, chosen: Dock) -> None:
         by_keyboard = shown.tabs.hasFocus()

@@ -53,6 +53,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("Beamscope")
         self._settings, self._file = settings, file
+        self._is_restored = False
         self._preferences, complaint = load_preferences(settings)
         preferences = self._saved = self._preferences
         appearance().apply(preferences.scheme, preferences.zoom)
@@ -144,6 +145,9 @@ class Window(QMainWindow):
 
     def show(self) -> None:
         super().show()
+        if self._is_restored:
+            return
+        self._is_restored = True
         self.explore.session.set_paused(True)  # Until it is known which workspace opens.
         self._restore()
         self._switched()

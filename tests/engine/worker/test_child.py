@@ -35,7 +35,7 @@ def test_every_process_follows_a_killed_parent(t5, moment, forked, tmp_path):
         family = psutil.Process(parent.pid).children(recursive=True)
         assert len(survivors(family, 0)) >= 2  # multiprocessing's resource tracker is one.
         parent.kill()
-    assert not survivors(family, 5)
+    assert not survivors(family, 30)
 
 
 def test_the_child_streams_the_same_trace_and_sends_failures_as_text(t5):

@@ -5,6 +5,7 @@ import psutil
 import pytest
 from PySide6.QtCore import Qt
 
+from beamscope.engine.alignment.attention import AttentionMap
 from beamscope.gui.ibm1.window import Ibm1Window
 
 ENGLISH = "The house.\nThe book\nA book.\n\n"
@@ -76,6 +77,7 @@ def test_training_shows_the_likelihood_and_the_tables(app, window, start):
 def test_the_links_follow_explore(app, window, start, monkeypatch):
     planted = {"Das alte Haus.": SimpleNamespace(pairs=frozenset({(0, 0), (1, 1), (2, 2), (2, 3)}))}
     app.inspection.set_raw(True)  # Explore's own panel cannot draw planted links.
+    monkeypatch.setattr(AttentionMap, "of_links", lambda links: None)
     monkeypatch.setattr(app.inspection, "word_links", lambda: planted.get(app.inspection.branch.text))
     assert "Translate a sentence" in window.links.message
     assert app.translate("The old house.").hypotheses[0].text == "Das alte Haus."

@@ -24,6 +24,7 @@ ELSEWHERE = {
     (10, 3): {"8.7"},
     (11, 1): {"I am sitting on the bench"},
     (12, 4): {"18.6"},
+    (13, 2): {"5.9"},
 }
 
 
@@ -86,7 +87,12 @@ def test_a_captions_words_and_figures_are_on_its_page(launch, written, monkeypat
         absent |= set(FIGURE.findall(page.caption)) - set(FIGURE.findall(screen))
         if absent:
             missing[place] = absent
-        if isinstance(page, TracePage) and page.view.token is not None and quotes:
+        if (
+            isinstance(page, TracePage)
+            and page.view.token is not None
+            and page.view.source_token is None
+            and quotes
+        ):
             branch, token = app.inspection.branch, app.inspection.focus.depth - 1
             word = next(each.label for each in branch.units(False) if token in each.tokens)
             if not any(word.split("'")[-1] in quote for quote in quotes):

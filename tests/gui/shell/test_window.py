@@ -30,7 +30,10 @@ def test_text_settings_and_layout_are_remembered(launch):
     appearance().apply("light", 1.0)
     again = launch()
     assert (again.source.text, again.session.setup) == ("Mine.", app.session.setup)
-    assert [dock.isVisible() for dock in again.panels.docks] == [True, False, True, True, True]
+    again.source.replace_text("Newer.")
+    again.window.show()
+    assert again.source.text == "Newer."
+    assert [dock.objectName() for dock in again.panels.docks if not dock.isVisible()] == ["hypotheses"]
     assert (appearance().scheme, appearance().zoom) == ("dark", 1.2)
 
 

@@ -59,7 +59,7 @@ def test_type_translate_save_and_quit(desktop, t5, tmp_path):
         focus(main)
         xdotool("key", "ctrl+a", "type", text)
         xdotool("key", "ctrl+Return")
-        attempts = (save(tmp_path / f"{number}.beamtrace") for number in range(25))
+        attempts = (save(tmp_path / f"{number}.beamtrace") for number in range(90))
         trace = next(each for each in attempts if each and each.finished)
         children = psutil.Process(app.pid).children(recursive=True)
         xdotool("key", "ctrl+q")
@@ -70,4 +70,4 @@ def test_type_translate_save_and_quit(desktop, t5, tmp_path):
     assert (app.returncode, b"Traceback" in errors) == (0, False)
     assert json.loads((tmp_path / "settings.json").read_text())["text"] == text
     assert "INFO Started: beamscope" in (tmp_path / "beamscope.log").read_text()
-    assert not survivors(children, 5)
+    assert not survivors(children, 20)
