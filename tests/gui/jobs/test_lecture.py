@@ -180,7 +180,8 @@ def attention(lecture):
     caption = lecture.pages(1)
     lecture.keys("Ctrl+T")
     ids = lecture.oracle.tokenizer(app.target.text).input_ids
-    layer, head = (int(box.currentText().split()[1]) - 1 for box in lecture.panels.attention.controls[1:3])
+    boxes = lecture.panels.attention.layer, lecture.panels.attention.head
+    layer, head = (int(box.currentText().split()[1]) - 1 for box in boxes)
     expected = lecture.oracle.force(lecture.prompt(), ids)[1][:, layer, head]
     np.testing.assert_allclose(lecture.panels.attention.heatmap.map.weights, expected, atol=2e-3)
     looks = dict(zip(lecture.oracle.tokenizer.convert_ids_to_tokens(ids), expected.max(1), strict=True))
