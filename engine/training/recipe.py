@@ -73,9 +73,9 @@ def read_pairs(text: str) -> tuple[Direction, ...]:
 
 
 _FOR_NUMBERS: dict[Architecture, Settings] = {
-    "recurrent": Settings(Shape(48, 128), 2400, 0.01, 48, 300),
+    "recurrent": Settings(Shape(48, 128), 3000, 0.004, 48, 300),
     "attention": Settings(Shape(48, 96), 700, 0.01, 48, 300),
-    "stacked": Settings(Shape(48, 96, layers=2), 1200, 0.01, 48, 300),
+    "stacked": Settings(Shape(48, 96, layers=2, dropout=0.1), 1200, 0.01, 48, 300),
     "transformer": Settings(Shape(64, 128, layers=2, heads=4), 1200, 0.005, 48, 300),
 }
 _FOR_SENTENCES: dict[Architecture, Settings] = {
