@@ -27,8 +27,8 @@ class DecisionMap:
 
     def __init__(self, phraser: Phraser, cursor: int) -> None:
         self.trace, self._phraser = phraser.trace, phraser
-        self.strands = fold(self.trace, cursor)
         self.race = Race(self.trace, cursor)
+        self.strands = fold(self.trace, cursor, self.race)
         self.path = self.strands[0].nodes if self.strands else ()
         self.overtakings: list[Overtaking] = self.race.overtakings(self.path)
         text, groups = phraser.spelt(self.path[-1].id) if self.path else ("", [])

@@ -38,12 +38,15 @@ class Strand:
         return self.nodes[0].fate not in (Fate.PRUNED, Fate.BANNED)
 
 
-def fold(trace: Trace, cursor: int) -> list[Strand]:
-    """After `cursor` steps: the leader, the other results by rank, then the rest, longest lived first."""
+def fold(trace: Trace, cursor: int, race: Race | None = None) -> list[Strand]:
+    """After `cursor` steps: the leader, the other results by rank, then the rest, longest lived first.
+
+    `race` is that of the same steps, if the caller has it already.
+    """
     ranking = [each.node for each in standings(trace, cursor) if each.node.fate in SURVIVING]
     if not ranking:
         return []
-    endings = _Endings(trace, cursor)
+    endings = _Endings(trace, cursor, race or Race(trace, cursor))
     nodes = [node for step in trace.steps[:cursor] for node in step.nodes]
     parents = {node.parent for node in nodes}
     tips = sorted(
@@ -77,8 +80,8 @@ def _lifetime(tip: Node) -> int:
 class _Endings:
     """What became of the hypothesis that ends at a node, and by what margin."""
 
-    def __init__(self, trace: Trace, cursor: int) -> None:
-        self._trace, self._race = trace, Race(trace, cursor)
+    def __init__(self, trace: Trace, cursor: int, race: Race) -> None:
+        self._trace, self._race = trace, race
         self.is_final = is_final(trace, cursor)
         results = trace.hypotheses if self.is_final else ()
         self.ranks = {each.node: rank for rank, each in enumerate(results, 1)}

@@ -37,14 +37,12 @@ class Phraser:
 
     def __init__(self, trace: Trace, subwords: bool = False) -> None:
         self.trace, self.subwords = trace, subwords
-        self._key = trace.finished, trace.given
+        self._key = _spelling_key(trace)
         self._words: dict[int, tuple[str, list[TokenGroup]]] = {}
         self._phrases: dict[tuple[int, int], Phrase] = {}
 
     def serves(self, trace: Trace, subwords: bool) -> bool:
-        """Letters are restored when a search ends, and a given translation may take another's node ids."""
-        is_same = self._key[0] is trace.finished and self._key[1] is trace.given
-        return trace is self.trace and subwords == self.subwords and is_same
+        return trace is self.trace and subwords == self.subwords and self._key == _spelling_key(trace)
 
     def phrase(self, strand: Strand, other: Strand) -> Phrase:
         """How a strand differs from the winner's, or from the one that it forks from."""
@@ -93,6 +91,11 @@ class Phraser:
             is_attached = not self.subwords and word.span and not text[word.span[0] - 1].isspace()
             joined += word.label if is_attached else f" {word.label}"
         return joined
+
+
+def _spelling_key(trace: Trace) -> object:
+    """Letters are restored when a search ends, and a given translation may take another's node ids."""
+    return trace.finished.restored if trace.finished else {}, trace.given
 
 
 def _changes(own: list[str], theirs: list[str], has_ended: bool) -> list[tuple[str, int, int, int, int]]:

@@ -28,7 +28,8 @@ from beamscope.gui.widgets.text import scaled, tooltip
 # Text sizes, largest first, each with the rows of notes that must fit under every line.
 _SIZES = ((1.6, 4), (1.4, 4), (1.2, 3), (1.0, 2), (0.92, 2), (1.0, 1), (0.92, 1))
 _MOST_ROWS, _EXPORTED_ROWS = 6, 4
-_MOST_TRIED = 80  # Rivals for which the folded map seeks a place.
+_TRIED_PER_ROW = 10  # How many rivals the folded map seeks a place for, for each row under a line.
+# While a search grows it tries those of one row only, since each takes a millisecond to word.
 _MOST_UNDER_A_WORD = 16  # When it is unfolded.
 _NOTABLE_DEFICIT = 0.25  # Nats. Lesser overtakings show in the shading alone, until the map is unfolded.
 _GROWTH = 1.15  # How much longer than its source a translation is expected to be.
@@ -56,8 +57,11 @@ class MapView(SearchCanvas):
         if trace and not self.message:
             if not (self._phraser and self._phraser.serves(trace, inspection.subwords)):
                 self._phraser = Phraser(trace, inspection.subwords)
-                self._final = DecisionMap(self._phraser, inspection.steps) if trace.finished else None
-            self.decisions = DecisionMap(self._phraser, inspection.cursor)
+                self._final = None
+            if trace.finished and self._final is None:
+                self._final = DecisionMap(self._phraser, inspection.steps)
+            is_final = inspection.is_final
+            self.decisions = self._final if is_final else DecisionMap(self._phraser, inspection.cursor)
         self.rearrange()
         self._follow()
 
@@ -75,10 +79,12 @@ class MapView(SearchCanvas):
                 return map_layout.unfolded(widths, spaces, notes, measures)
             return map_layout.folded(widths, spaces, notes, measures, rows, trim=self.is_exporting)
 
-        remarks = self._all_remarks(decisions) if self.is_unfolded else self._notable_remarks(decisions, None)
+        remarks = (
+            self._all_remarks(decisions) if self.is_unfolded else self._notable_remarks(decisions, None, rows)
+        )
         self.places = lay_out(remarks)
         if (shown := self._shown_rival()) and self._box_of(shown.tip.id) is None:
-            self.places = lay_out(self._notable_remarks(decisions, shown))
+            self.places = lay_out(self._notable_remarks(decisions, shown, rows))
         is_backwards = languages.is_right_to_left(decisions.trace.started.target_language)
         for box in (*self.places.words, *(box for _, box in self.places.notes)):
             box.moveLeft(_MARGIN + (measures.width - box.right() if is_backwards else box.left()))
@@ -218,11 +224,11 @@ class MapView(SearchCanvas):
         places = map_layout.wrap(*self._word_widths(decisions, size), self._measures(size).width)
         return places[-1][0] + 1 if places else 1
 
-    def _notable_remarks(self, decisions: DecisionMap, wanted: Strand | None) -> Iterator[Remark]:
+    def _notable_remarks(self, decisions: DecisionMap, wanted: Strand | None, rows: int) -> Iterator[Remark]:
         """A `wanted` rival comes first, and then the key moments."""
         moments = self._inspection.moments if self._inspection.is_final else []
         close = (decisions.strand_of(moment.rival.id) for moment in moments if moment.rival)
-        notable = decisions.notable()[:_MOST_TRIED]
+        notable = decisions.notable()[: _TRIED_PER_ROW * (rows + 1 if decisions.trace.finished else 1)]
         first = list(dict.fromkeys(filter(None, [wanted, *close, *notable[:1]])))
         overtakings = sorted(decisions.overtakings, key=lambda each: -each.deficit)
         yield from (of_rival(decisions, rival) for rival in first)

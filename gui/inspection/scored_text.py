@@ -55,9 +55,7 @@ def of_branch(branch: Branch, subwords: bool) -> ScoredText:
     review = None
     if trace.finished and branch.tip == trace.best.node:
         review, flags = _review_of_best(trace), trace.flags
-    elif branch.nodes and (
-        branch.nodes[-1].fate is Fate.FINISHED or branch.nodes[-1:] == list(trace.given[-1:])
-    ):
+    elif trace.finished and _is_whole(branch):  # Flags are too slow to find while a search is drawn.
         review, flags = review_branch(branch)
     risk = review.risk if review else None  # Only a finished translation has one.
     if review is None and not subwords and trace.signature.task == "translate":
@@ -69,6 +67,11 @@ def of_branch(branch: Branch, subwords: bool) -> ScoredText:
             Scored(unit.span, branch.log_prob(unit)) for unit in branch.units(subwords) if unit.span
         )
     return ScoredText(branch.text, words, flags, risk, bool(review and review.is_calibrated))
+
+
+def _is_whole(branch: Branch) -> bool:
+    last = branch.nodes[-1:]
+    return bool(last) and (last[0].fate is Fate.FINISHED or last == list(branch.trace.given[-1:]))
 
 
 def _review_of_best(trace: Trace) -> Review | None:

@@ -11,6 +11,8 @@ from beamscope.gui.session.preferences import settings_path
 from beamscope.gui.shell.window import Window
 from beamscope.gui.tasks.log import Log
 
+_NEVER = 2**30
+
 
 def start(file: Path | None = None) -> Window:
     """Open the window in the application that exists."""
@@ -22,6 +24,7 @@ def start(file: Path | None = None) -> Window:
     log.start()
     window.show()
     gc.freeze()  # Or each full collection walks all of Qt's wrappers, and stalls the window.
+    gc.set_threshold(*gc.get_threshold()[:2], _NEVER)  # The window makes full collections while it is idle.
     return window
 
 

@@ -1,5 +1,6 @@
 """The main window: its parts, and the way that files come into it."""
 
+import gc
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -46,6 +47,7 @@ from beamscope.gui.widgets.theme import appearance, application_icon
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
 _NOTICE_MS = 6000
 _TRIMMING_MS = 10_000
+_COLLECTIONS_BETWEEN_FULL = 10  # As in Python's own rule.
 
 
 class Window(QMainWindow):
@@ -96,7 +98,7 @@ class Window(QMainWindow):
         self.explore.session.requested.connect(self.remember, Qt.ConnectionType.QueuedConnection)
         self.explore.source.setFocus()
         trimming = QTimer(self, interval=_TRIMMING_MS)
-        trimming.timeout.connect(trim_heap)
+        trimming.timeout.connect(self._free_memory)
         trimming.start()
 
     def open_file(self, path: Path) -> None:
@@ -251,6 +253,13 @@ class Window(QMainWindow):
     def _take(self, paths: list[Path]) -> None:
         if paths and not self.projects.take(paths):
             self.open_file(paths[0])
+
+    def _free_memory(self) -> None:
+        """It takes tens of milliseconds, so not while a search is being drawn."""
+        if gc.isenabled() and not self.explore.session.busy and self.explore.refresher.idle:
+            if gc.get_count()[2] > _COLLECTIONS_BETWEEN_FULL:
+                gc.collect()
+            trim_heap()
 
     def _start_helpers(self) -> None:
         if not self.library.busy:
