@@ -151,7 +151,7 @@ def pip_install(arguments: list[str]) -> bool:
 
 
 def prepare(extra: str) -> None:
-    """Install the project with one optional extra, unless the environment is up to date."""
+    """Install the project with any extras, such as "lint,test", unless the environment is up to date."""
     inputs = CONSTRAINTS.read_bytes() + (ROOT / "pyproject.toml").read_bytes() + os.fsencode(ROOT)
     fingerprint = hashlib.sha256(inputs).hexdigest()
     stamp = VENV / f"installed-{extra or 'app'}"
@@ -174,7 +174,7 @@ def prepare(extra: str) -> None:
     project = ["--editable", f".[{extra}]" if extra else "."]
     if not (any(map(pip_install, sources)) and pip_install(project)):
         sys.exit("The installation failed; pip's message is above. Check the network, then run this again.")
-    for done in (stamp, VENV / "installed-app"):
+    for done in (stamp, *(VENV / f"installed-{each or 'app'}" for each in ("", *extra.split(",")))):
         done.write_text(fingerprint)
 
 

@@ -36,7 +36,8 @@ def queries_keys_and_values(studio: Studio) -> None:
     page(
         "cross",
         "Buch",
-        f"The softmax turns matches into weights that sum to 1. A lead of {nats(first - second, 1)} makes "
+        "The softmax turns the matches for “Buch” into weights that sum to 1. "
+        f"A lead of {nats(first - second, 1)} makes "
         f"“book” {math.exp(first - second):.0f} times as heavy as the next key. "
         "Point at a row to see its sums.",
     )
