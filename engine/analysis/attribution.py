@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
-from beamscope.engine.analysis.narration import percent
+from beamscope.engine.analysis.narration import in_quotes, percent
 from beamscope.engine.analysis.units import Branch, TokenGroup, source_units
 from beamscope.engine.events import Node
 from beamscope.engine.findings import Attribution, AttributionQuestion, Method, Rival, WordEvidence
@@ -101,10 +101,10 @@ def token_at(branch: Branch, text: str, position: int) -> Node:
 
 
 def headline(asked: AskedWords, found: Attribution, evidence: WordEvidence) -> str:
-    word = f"{_quoted(asked.target[evidence.index].label)} ({percent(evidence.log_prob)})"
+    word = f"{in_quotes(asked.target[evidence.index].label)} ({percent(evidence.log_prob)})"
     if evidence.rival_log_prob is None:
         return f"Why {word}?"
-    return f"Why {word}, and not {_quoted(found.rival)} ({percent(evidence.rival_log_prob)})?"
+    return f"Why {word}, and not {in_quotes(found.rival)} ({percent(evidence.rival_log_prob)})?"
 
 
 def reliance(evidence: WordEvidence) -> str:
@@ -123,7 +123,7 @@ def summary(asked: AskedWords, found: Attribution, evidence: WordEvidence, model
         "Against it": [pair for pair in ranked[-1:] if pair[1] < -least],
     }
     named = [
-        f"{side}: " + ", ".join(f"{_quoted(word.label)} {signed(value)}" for word, value in pairs) + "."
+        f"{side}: " + ", ".join(f"{in_quotes(word.label)} {signed(value)}" for word, value in pairs) + "."
         for side, pairs in sides.items()
         if pairs
     ]
@@ -161,7 +161,3 @@ def _joined(branch: Branch, words: Sequence[TokenGroup], count: int) -> TokenGro
         span = joined.span[0], word.span[1]
         joined = TokenGroup(" ".join(branch.text[slice(*span)].split()), span, joined.tokens + word.tokens)
     return joined
-
-
-def _quoted(text: str) -> str:
-    return f"“\u2068{text}\u2069”"

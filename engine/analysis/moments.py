@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from beamscope.engine.analysis.folding import Strand, fold
-from beamscope.engine.analysis.narration import margin_text, percent
+from beamscope.engine.analysis.narration import in_quotes, margin_text, percent
 from beamscope.engine.analysis.phrases import Phraser
 from beamscope.engine.analysis.race import Race
 from beamscope.engine.analysis.units import Branch, TokenGroup
@@ -53,7 +53,7 @@ def _least_sure(winner: Branch) -> Moment | None:
     if (word := _least_sure_word(winner)) is None:
         return None
     chance = percent(winner.log_prob(word))
-    sentence = f"Least sure word: the model gave {_quoted(word.label)} a probability of {chance}."
+    sentence = f"Least sure word: the model gave {in_quotes(word.label)} a probability of {chance}."
     node = least_sure_token(winner)
     return Moment("Least sure word", node, _step_of(winner, node), word.label, chance, sentence)
 
@@ -68,13 +68,13 @@ def _closest_call(winner: Branch, strands: list[Strand]) -> Moment | None:
     phrase, margin = Phraser(winner.trace).phrase(rival, strands[0]), margin_text(abs(rival.margin))
     node = winner.nodes[max(rival.shared, phrase.token)]
     word = _word_of(winner, node, since=phrase.token)
-    said = _quoted(_shortened(phrase.text)) if phrase.parts else "another token"
+    said = in_quotes(_shortened(phrase.text)) if phrase.parts else "another token"
     if finished:
-        outcome = f"the runner-up parts at {_quoted(word)} with {said}, and ends {margin} behind"
+        outcome = f"the runner-up parts at {in_quotes(word)} with {said}, and ends {margin} behind"
     elif rival.ending == "not drawn":
-        outcome = f"{_quoted(word)} was drawn, with {said} only {margin} nats apart"
+        outcome = f"{in_quotes(word)} was drawn, with {said} only {margin} nats apart"
     else:
-        outcome = f"{said} lost to {_quoted(word)} by {margin} nats"
+        outcome = f"{said} lost to {in_quotes(word)} by {margin} nats"
     sentence = f"Closest call: {outcome}."
     return Moment("Closest call", node, _step_of(winner, node), word, f"by {margin}", sentence, rival.tip)
 
@@ -86,7 +86,7 @@ def _overtaking(winner: Branch) -> Moment | None:
     word, deficit = _word_of(winner, largest.node), margin_text(largest.deficit)
     cause = ", as the leader has ended" if largest.passed.fate is Fate.FINISHED else ""
     sentence = (
-        f"Overtaking: the winner was up to {deficit} behind, and takes the lead at {_quoted(word)}{cause}."
+        f"Overtaking: the winner was up to {deficit} behind, and takes the lead at {in_quotes(word)}{cause}."
     )
     return Moment("Overtaking", largest.node, largest.node.depth, word, f"from {deficit} behind", sentence)
 
@@ -110,7 +110,3 @@ def _word_of(branch: Branch, node: Node, since: int | None = None) -> str:
 
 def _shortened(text: str) -> str:
     return text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE].rstrip(" …") + "…"
-
-
-def _quoted(text: str) -> str:
-    return f"“\u2068{text}\u2069”"

@@ -48,6 +48,11 @@ def percent(log_prob: float) -> str:
     return f"{value:.1f}%" if 0 < value < 9.95 or 99.5 <= value < 100 else f"{value:.0f}%"
 
 
+def in_quotes(text: str) -> str:
+    """Isolated, so that right-to-left words do not reorder the sentence around them."""
+    return f"“\u2068{text}\u2069”"
+
+
 def filter_name(reason: str) -> str:
     """A filter's name as it stands in a sentence."""
     return reason if reason.startswith(("top-", "n-gram")) else f"the {reason}"

@@ -32,10 +32,6 @@ class OneVector(Seq2Seq):
         s, state = _run(self.decoder, self.dropout(inputs), state or self.bridge(memory.vector).chunk(2, 1))
         return Decoded((s,), state)
 
-    def read_out(self, states: Tensor) -> Tensor:
-        logits: Tensor = self.output(self.dropout(states))
-        return logits
-
 
 class Attentional(Seq2Seq):
     """Bahdanau et al. (2015). h_j joins a forward and a backward GRU, and each step attends anew:
@@ -69,10 +65,6 @@ class Attentional(Seq2Seq):
         states, contexts, alphas = (torch.cat(each, 1) for each in zip(*steps, strict=True))
         t = torch.tanh(self.W_t(torch.cat([states, y, contexts], 2)))
         return Decoded((t,), (s,), alphas[:, :, None])
-
-    def read_out(self, states: Tensor) -> Tensor:
-        logits: Tensor = self.output(self.dropout(states))
-        return logits
 
     def attentions(self) -> dict[str, list[nn.Module]]:
         return {"cross": [self.attention]}
@@ -118,10 +110,6 @@ class Stacked(Seq2Seq):
             x, new = x + m, new + own
             layers.append(x)
         return Decoded(tuple(layers), new, alpha.transpose(1, 2)[:, :, None])
-
-    def read_out(self, states: Tensor) -> Tensor:
-        logits: Tensor = self.output(self.dropout(states))
-        return logits
 
     def attentions(self) -> dict[str, list[nn.Module]]:
         return {"cross": [self.attention]}

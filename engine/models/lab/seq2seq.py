@@ -32,6 +32,8 @@ class Decoded(NamedTuple):
 class Seq2Seq(nn.Module, ABC):
     """One embedding serves the source and the target, in every language."""
 
+    output: nn.Linear  # From the last layer's states to the vocabulary.
+
     def __init__(self, config: LabConfig) -> None:
         super().__init__()
         self.config = config
@@ -46,9 +48,9 @@ class Seq2Seq(nn.Module, ABC):
     def decode(self, inputs: Tensor, memory: Memory, state: State | None = None) -> Decoded:
         """Read the embeddings [rows, steps, embedding] of the tokens before those that are to be chosen."""
 
-    @abstractmethod
     def read_out(self, states: Tensor) -> Tensor:
-        """Logits."""
+        logits: Tensor = self.output(self.dropout(states))
+        return logits
 
     def attentions(self) -> dict[str, list[nn.Module]]:
         """By kind ("cross", "encoder" or "decoder"), each layer's attention."""
