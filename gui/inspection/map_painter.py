@@ -14,7 +14,7 @@ from beamscope.gui.inspection.map_layout import MapLayout
 from beamscope.gui.inspection.map_notes import Remark, RemarkPainter
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, pen, write
 from beamscope.gui.widgets.text import scaled
-from beamscope.gui.widgets.theme import Colours
+from beamscope.gui.widgets.theme import LIGHT, Colours
 
 
 class MapPainter:
@@ -62,8 +62,10 @@ class MapPainter:
                 painter.setPen(NO_PEN)
                 painter.setBrush(QColor(colours.accent) if is_lit else colours.tint(colours.doubt, 0.8))
                 painter.drawRoundedRect(box.adjusted(-pad, 0, pad, 0), 4, 4)
-            ink = colours.on_accent if is_lit else colours.text if word.word.span else colours.muted
-            write(painter, box, word.word.label, ink)
+            ink = colours.text if word.word.span else colours.muted
+            if index in doubted:
+                ink = LIGHT.text  # Its tint is bright in either theme.
+            write(painter, box, word.word.label, colours.on_accent if is_lit else ink)
         for note, box in notes:
             self._remarks.draw(painter, note.item, box, backwards=self._is_backwards)
         painter.setPen(pen(colours.selected, 2))
