@@ -79,8 +79,8 @@ _FOR_NUMBERS: dict[Architecture, Settings] = {
     "transformer": Settings(Shape(64, 128, layers=2, heads=4), 1200, 0.005, 48, 300),
 }
 _FOR_SENTENCES: dict[Architecture, Settings] = {
-    "recurrent": Settings(Shape(128, 256, dropout=0.3), 6000, 0.004, 64, 3000),
-    "attention": Settings(Shape(128, 160, dropout=0.3), 3000, 0.004, 64, 3000),
-    "stacked": Settings(Shape(128, 192, layers=2, dropout=0.3), 3500, 0.004, 64, 3000),
-    "transformer": Settings(Shape(128, 256, layers=2, heads=4, dropout=0.1), 3500, 0.002, 64, 3000),
+    "recurrent": Settings(Shape(128, 256, dropout=0.3), 2700, 0.004, 64, 3000),
+    "attention": Settings(Shape(128, 160, dropout=0.3), 2000, 0.004, 64, 3000),
+    "stacked": Settings(Shape(128, 192, layers=2, dropout=0.3), 2000, 0.004, 64, 3000),
+    "transformer": Settings(Shape(128, 256, layers=2, heads=4, dropout=0.1), 2400, 0.002, 64, 3000),
 }
