@@ -10,7 +10,7 @@ import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
 from beamscope.engine.formats.document import Source
@@ -95,7 +95,7 @@ class Scene:
             letter.add_paragraph(sentence)
         letter.save(str(path))
         document = open_document(Source(path.name, path.read_bytes(), "en", "de", None))
-        DocumentProject.create(self.document, document, path).close()
+        DocumentProject.create(self.document, [ClientFile(document, path)]).close()
         references = ["Der Kapitän hat gestern das alte Boot verkauft."] * len(SENTENCES)
         corpus = Corpus(SENTENCES, [references], {"copy": list(SENTENCES)})
         Project.create(self.test_set, corpus, "en", "de").close()

@@ -4,14 +4,14 @@ Texts are compared by their *letters*: all but white space and tags, which reade
 """
 
 from bisect import bisect_left
-from collections import Counter, defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, groupby, islice, pairwise, takewhile
 
 from rapidfuzz.distance import Levenshtein
 
-from beamscope.engine.document.rows import Row, rows_of, trimmed
+from beamscope.engine.document.rows import Row, joined_comments, rows_of, trimmed
 from beamscope.engine.formats.document import Document, Unit
 from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault
 
@@ -19,17 +19,18 @@ from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault
 @dataclass(frozen=True)
 class Carried:
     rows: list[Row]  # All of the document's.
-    left: list[Row]  # The earlier rows whose translations have no place in it.
+    left: list[Row]  # The earlier rows whose translations or comments have no place in it.
 
 
-def carry_over(earlier: Sequence[Row], document: Document, *, is_revised: bool) -> Carried:
+def carry_over(earlier: Sequence[Row], document: Document, file: int = 0, *, is_revised: bool) -> Carried:
     """A run of earlier rows takes the place of a run of fresh ones that has the same letters.
 
     So no translation is given to a part of a changed sentence. Where the text `is_revised`, a row must be
     confirmed again if its spaces or tags have changed, or if it may have been mistaken for its twin.
     """
+    only_comments = [row.cleared() for row in earlier if row.origin == "file" and row.comment]
     earlier = [row for row in earlier if row.origin != "file" and letters(row.source)]
-    fresh = [list(rows) for _, rows in groupby(rows_of(document), lambda row: row.unit)]
+    fresh = [list(rows) for _, rows in groupby(rows_of(document, file), lambda row: row.unit)]
     matcher = _Matcher(earlier, fresh, document)
     doubtful = _twins(earlier, [row for rows in fresh for row in rows], document) if is_revised else set()
     rows: list[Row] = []
@@ -40,12 +41,50 @@ def carry_over(earlier: Sequence[Row], document: Document, *, is_revised: bool) 
                 rows += replaced
                 continue
             for old, place in zip(run, _recut(replaced, run, unit), strict=True):
-                new = _moved(old, place)
                 is_unsure = is_revised and (letters(old.source) in doubtful or not _is_alike(old, place))
-                if new.target and new.state == "confirmed" and (is_unsure or _has_faulty_tags(new, unit)):
-                    new = replace(new, state="edited")
-                rows.append(new)
-    return Carried(rows, [row for row in matcher.unused() if row.target is not None])
+                rows.append(_carried(old, place, unit, is_unsure=is_unsure))
+    return _with_comments(rows, [row for row in matcher.unused() if _has_work(row)] + only_comments)
+
+
+def carry_across(carried: Carried, documents: Sequence[Document]) -> Carried:
+    """Give the rows that were left to untranslated rows with the same letters, in any of a job's files."""
+    waiting: dict[str, deque[int]] = defaultdict(deque)
+    targets: dict[str, set[str]] = defaultdict(set)
+    for index, old in enumerate(carried.left):
+        if old.target is not None:
+            waiting[text := letters(old.source)].append(index)
+            targets[text].add(plain(old.target))
+    rows, used = list(carried.rows), set()
+    for position, place in enumerate(rows):
+        if place.state == "new" and (indices := waiting.get(text := letters(place.source))):
+            used.add(index := indices.popleft())
+            old, document = carried.left[index], documents[place.file]
+            is_unsure = len(targets[text]) > 1 or not document.SHARES_REPEATS or not _is_alike(old, place)
+            rows[position] = _carried(old, place, document.units[place.unit], is_unsure=is_unsure)
+    return _with_comments(rows, [row for index, row in enumerate(carried.left) if index not in used])
+
+
+def _has_work(row: Row) -> bool:
+    return row.target is not None or bool(row.comment or row.previous)
+
+
+def _carried(old: Row, place: Row, unit: Unit, *, is_unsure: bool) -> Row:
+    new = replace(_moved(old, place), comment=joined_comments([place, old]), previous=old.previous)
+    if new.target and new.state == "confirmed" and (is_unsure or _has_faulty_tags(new, unit)):
+        return replace(new, state="edited")
+    return new
+
+
+def _with_comments(rows: list[Row], left: list[Row]) -> Carried:
+    """Move the comments of rows that were left to the first rows with the same letters."""
+    if not any(row.comment for row in left):
+        return Carried(rows, left)
+    places = {letters(row.source): index for index, row in reversed(list(enumerate(rows)))}
+    for number, old in enumerate(left):
+        if old.comment and (index := places.get(letters(old.source))) is not None:
+            rows[index] = replace(rows[index], comment=joined_comments([rows[index], old]))
+            left[number] = replace(old, comment="")
+    return Carried(rows, list(filter(_has_work, left)))
 
 
 def letters(tagged: str) -> str:
@@ -120,7 +159,7 @@ class _Matcher:
                 yield from islice(filter(self._free.__contains__, indices[later:] + indices[:later]), 20)
 
     def _tile(self, texts: Sequence[str], position: int, first: int) -> tuple[int, range] | None:
-        """The shortest runs from these two places that have the same letters, if one has a translation."""
+        """The shortest runs from these two places that have the same letters, if one has any work."""
         wanted, found, end, last = texts[position], "", position + 1, first
         while not found or found != wanted:
             if wanted.startswith(found) and last in self._free:
@@ -130,7 +169,7 @@ class _Matcher:
             else:
                 return None
         run = range(first, last)
-        return (end, run) if any(self._earlier[index].target is not None for index in run) else None
+        return (end, run) if any(_has_work(self._earlier[index]) for index in run) else None
 
 
 def _twins(earlier: Sequence[Row], fresh: Sequence[Row], document: Document) -> set[str]:
@@ -163,14 +202,17 @@ def _recut(replaced: Sequence[Row], run: Sequence[Row], unit: Unit) -> list[Row]
                 break
             cut, had = found.start(), had - 1
         cuts.append(cut)
-    return [trimmed(replaced[0].unit, unit.source, *span) for span in pairwise([start, *cuts, end])]
+    return [
+        trimmed(replaced[0].file, replaced[0].unit, unit.source, *span)
+        for span in pairwise([start, *cuts, end])
+    ]
 
 
 def _moved(old: Row, place: Row) -> Row:
     """An earlier row in its new place, with that place's tags. New ones at its ends join its translation."""
     if old.target is None:
         return place
-    new = replace(old, unit=place.unit, start=place.start, source=place.source)
+    new = replace(old, file=place.file, unit=place.unit, start=place.start, source=place.source)
     if old.source == place.source:
         return new
     waiting: dict[tuple[int, Side], list[str]] = defaultdict(list)

@@ -7,7 +7,7 @@ import regex
 
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.rows import Row
-from beamscope.engine.formats.document import Unit
+from beamscope.engine.formats.document import Document, Unit
 from beamscope.engine.text.tagged import canonical, plain
 from beamscope.engine.text.words import SPACED_LETTER
 
@@ -33,7 +33,7 @@ class WorkCount(NamedTuple):
 
 def count_work(
     rows: Sequence[Row],
-    units: Sequence[Unit],
+    documents: Sequence[Document],
     memory: Memory,
     on_progress: Callable[[int], object] = lambda done: None,
 ) -> dict[str, WorkCount]:
@@ -42,7 +42,7 @@ def count_work(
     for done, row in enumerate(rows, 1):
         text = plain(row.source)
         words = count_words(text)
-        for kind in (_kind(row, units[row.unit], memory, seen), "Total"):
+        for kind in (_kind(row, documents[row.file].units[row.unit], memory, seen), "Total"):
             before = counts[kind]
             counts[kind] = WorkCount(before.segments + 1, before.words + words, before.characters + len(text))
         on_progress(done)

@@ -4,14 +4,16 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from pathlib import Path
+from pathlib import Path, PurePath
 
+from beamscope.engine.document.gathering import Skipped
 from beamscope.engine.document.memory import Pair, write_memory
-from beamscope.engine.document.revision import digest, revised_source
-from beamscope.engine.document.rows import Row, translations
+from beamscope.engine.document.revision import digest, revised_sources
+from beamscope.engine.document.rows import Row, require_sound_tags, translations
+from beamscope.engine.document.trees import require_apart, write_tree
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import MEMORY, require_suffix
+from beamscope.engine.formats.registry import MEMORY, by_suffix, require_suffix
 from beamscope.engine.quality.flags import quoted, unrestored_words
 from beamscope.engine.storage.atomic import is_same_file, replacing
 from beamscope.engine.text.counting import counted
@@ -22,10 +24,25 @@ _MOST_NAMED = 10
 
 
 class OutdatedError(BeamscopeError):
-    """The client's file has changed since its project was made."""
+    """The client's files have changed since their project was made."""
 
-    def __init__(self, source: Path) -> None:
-        super().__init__(f"{source} has changed, and this project translates its earlier version.")
+    def __init__(self, sources: Sequence[Path]) -> None:
+        if len(sources) == 1:
+            super().__init__(f"{sources[0]} has changed, and this project translates its earlier version.")
+        else:
+            others = counted(len(sources) - 1, "other file")
+            super().__init__(
+                f"{sources[0]} and {others} have changed, and this project translates their earlier versions."
+            )
+
+
+class IncompleteError(BeamscopeError):
+    """Some files of a tree could not be read or written. The others were."""
+
+    def __init__(self, failures: Sequence[Skipped], written: int) -> None:
+        causes = " ".join(each.message for each in failures)
+        super().__init__(f"Wrote {written:,} of {counted(written + len(failures), 'file')}. {causes}")
+        self.failures = list(failures)
 
 
 def export_project(
@@ -37,15 +54,17 @@ def export_project(
 ) -> list[str]:
     """Write a document project's translation, and return warnings. The project is only read.
 
-    `output` is a file or a folder. A .tmx file gets the confirmed segments as a memory. If the client's file
-    has changed since the project was made, its translation is refused unless `outdated` is set.
+    `output` is a file or a folder, in which a project of many files writes their tree. A .tmx file gets the
+    confirmed segments as a memory. If a client's file has changed since the project was made, the export is
+    refused unless `outdated` is set.
     Words that still lack a character are named to `warn` before anything is written, or else in the warnings.
     """
     bench, path = Workbench.open(Path(project), snapshot=True), Path(output)
     with closing(bench.project):
-        if path.is_dir():
+        if not bench.is_tree and (path.is_dir() or os.fspath(output).endswith(("/", os.sep))):
+            path.mkdir(parents=True, exist_ok=True)
             path /= suggested_name(bench)
-        if is_same_file(path, Path(bench.project.fact("origin"))):
+        if any(is_same_file(path, file.origin) for file in bench.files):
             raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
         is_memory, notes = MEMORY.matches(path), list[str]()
         if lacking := missing_characters(bench.rows, only_confirmed=is_memory):
@@ -54,7 +73,7 @@ def export_project(
             export_memory(bench, path)
             return [*notes, *bench.notes]
         unfinished = export_translation(bench, path, outdated=outdated)
-        notes += bench.notes
+        notes += dict.fromkeys(bench.notes + bench.file_notes())  # Writing may add to a file's notes.
         return [*notes, f"{path} has {unfinished}."] if unfinished else notes
 
 
@@ -73,21 +92,49 @@ def missing_characters(rows: Sequence[Row], *, only_confirmed: bool = False) -> 
 
 
 def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) -> str:
-    """Write the translated file. Returns what is unfinished, as in "2 segments untranslated", or ""."""
+    """Write the translated file, or the tree of them in the folder `path`.
+
+    Returns what is unfinished, as in "2 segments untranslated", or "".
+    """
     _require_other(bench, path)
-    require_suffix(bench.document.file, path)
-    if not outdated and (source := revised_source(bench)):
-        raise OutdatedError(source)
-    data = bench.document.write(translations(bench.document, bench.rows))
-    if is_same_file(path, Path(bench.project.fact("origin"))):
+    if bench.is_tree:
+        if by_suffix(path.suffix) and not path.is_dir():
+            raise BeamscopeError(f"This project is exported as a folder, and {path.name} is a file's name.")
+        require_apart(path, bench.folder, bench.files)
+    else:
+        require_suffix(bench.documents[0].file, path)
+    if not outdated and (sources := revised_sources(bench)):
+        raise OutdatedError(sources)
+    if not bench.is_tree:
+        _write_file(bench, path)
+    elif failures := write_tree(path, bench.files, bench.rows):
+        raise IncompleteError(failures, len(bench.files) - len(failures))
+    return unfinished_work(bench.rows)
+
+
+def require_exportable(bench: Workbench) -> None:
+    """Raise a TagError for the first segment whose tags could not be written."""
+    first = 1
+    for number, file in enumerate(bench.files):
+        require_sound_tags(file.document, rows := bench.rows_in(number), first)
+        first += len(rows)
+
+
+def _write_file(bench: Workbench, path: Path) -> None:
+    ((document, origin),) = bench.files
+    data = document.write(translations(document, bench.rows))
+    if is_same_file(path, origin):
         bench.project.set_fact("exported", digest(data))
     with replacing(path) as file:
         file.write(data)
-    states = Counter(row.state for row in bench.rows)
+
+
+def unfinished_work(rows: Sequence[Row]) -> str:
+    states = Counter(row.state for row in rows)
     unfinished = {
         "untranslated": states["new"],
         "not yet confirmed": states["machine"] + states["edited"],
-        "flagged": sum(bool(row.flags) for row in bench.rows),  # A flag can come after confirming.
+        "flagged": sum(bool(row.flags) for row in rows),  # A flag can come after confirming.
     }
     return ", ".join(f"{counted(count, 'segment')} {what}" for what, count in unfinished.items() if count)
 
@@ -96,14 +143,14 @@ def export_memory(bench: Workbench, path: Path) -> int:
     """Write the confirmed segments as TMX, without exact repeats, and return the number of pairs."""
     _require_other(bench, path)
     require_confirmed(bench)
-    file, pairs = bench.document.file, {}
+    pairs = {}
     for row in bench.rows:
         if row.state == "confirmed" and row.target and not bench.unit(row).is_locked:
-            written = bench.document.markup(unit) if (unit := bench.unit(row)).codes else {}
+            written = bench.document_of(row).markup(unit) if (unit := bench.unit(row)).codes else {}
             markup = {tag: text for tag, text in written.items() if tag in row.source}
             pair = Pair(row.source, row.target)
             pairs[pair, *markup.items()] = pair, markup
-    write_memory(path, pairs.values(), file.source, file.target)
+    write_memory(path, pairs.values(), *bench.pair)
     return len(pairs)
 
 
@@ -113,8 +160,10 @@ def require_confirmed(bench: Workbench) -> None:
 
 
 def suggested_name(bench: Workbench) -> str:
-    """As in manual.de.docx. A translated template is no template any more."""
-    name, target = Path(bench.document.file.name), bench.document.file.target
+    """As in manual.de.docx, or manuals.de for a tree. A translated template is no template any more."""
+    name, target = PurePath(bench.title), bench.pair[1]
+    if bench.is_tree:
+        return f"{bench.title.removesuffix(f'.{target}')}.{target}"
     return f"{name.stem}.{target}{'.po' if name.suffix.lower() == '.pot' else name.suffix}"
 
 

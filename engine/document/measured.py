@@ -12,8 +12,8 @@ def has_calibrated_risks(bench: Workbench) -> bool:
 
 def note_model(bench: Workbench, model: str) -> None:
     """Record whether all risks will be calibrated probabilities. Call it before `model` adds any."""
-    file, was_calibrated = bench.document.file, has_calibrated_risks(bench)
-    is_calibrated = is_measured(model, file.source, file.target) and (
+    was_calibrated = has_calibrated_risks(bench)
+    is_calibrated = is_measured(model, *bench.pair) and (
         was_calibrated or all(row.risk is None for row in bench.rows)
     )
     if is_calibrated != was_calibrated:

@@ -8,39 +8,54 @@ from pathlib import PurePath
 from beamscope.engine.document.carrying import Carried, carry_over, letters
 from beamscope.engine.document.memory import Pair
 from beamscope.engine.document.project import DocumentProject
-from beamscope.engine.document.rows import Row, file_row
+from beamscope.engine.document.resources import EARLIER
+from beamscope.engine.document.rows import Row, file_row, joined_comments
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import STATES, UNKNOWN_SPACE, Document, Unit
 from beamscope.engine.formats.registry import by_suffix
 from beamscope.engine.text.counting import counted
-from beamscope.engine.text.tagged import TAG, Side, Tag
-
-EARLIER = "Earlier translations"
-"""The memory that takes the translations whose segments are gone."""
+from beamscope.engine.text.tagged import TAG, Side, Tag, plain
 
 
-def fitted_rows(project: DocumentProject, document: Document) -> tuple[list[Row], list[str]]:
-    """The project's rows, migrated and saved if they no longer fit, and what the translator should know."""
-    keys, rows, file, notes = project.keys(), project.rows(), document.file, []
-    if file.format == "lines" and by_suffix(PurePath(file.name).suffix) == "markdown":
-        notes.append(f"This project reads {file.name} as plain text, so check its code, links and marks.")
+def fitted_rows(project: DocumentProject, documents: Sequence[Document]) -> tuple[list[Row], list[str]]:
+    """The project's rows, migrated and saved where they no longer fit, and notes for the translator."""
+    stored = {number: list(rows) for number, rows in groupby(project.rows(), lambda row: row.file)}
+    rows: list[Row] = []
+    notes = [
+        f"This project reads {file.name} as plain text, so check its code, links and marks."
+        for file in (document.file for document in documents)
+        if file.format == "lines" and by_suffix(PurePath(file.name).suffix) == "markdown"
+    ]
     if project.opened_version == 1 and project.select("SELECT 1 FROM resources WHERE kind = 'glossary'"):
         notes.append(
             "Cells such as “n/a” in this project's glossaries are no longer terms. If a glossary has a "
             "status column, add it again, so that its forbidden terms are banned."
         )
-    if is_current(keys, rows, document):
-        return rows, notes
-    carried = migrate(keys, rows, document)
-    if not carried.rows:
-        raise BeamscopeError(f"The project {project.path} is damaged: its document has no text.")
-    project.refit(document, carried.rows, earlier_translations(project, carried.left))
-    if carried.left:
-        notes.append(
-            f"{file.name} is now cut into other segments, which left no place for "
-            f"{counted(len(carried.left), 'translation')}. The memory “{EARLIER}” offers them as matches."
-        )
-    return carried.rows, notes
+    for number, (keys, document) in enumerate(zip(project.keys(), documents, strict=True)):
+        own = stored.get(number, [])
+        if not is_current(keys, own, document):
+            carried = migrate(keys, own, document, number)
+            if own and not carried.rows:
+                raise BeamscopeError(
+                    f"The project {project.path} is damaged: {document.file.name} has no text."
+                )
+            own, left = carried.rows, [row for row in carried.left if row.target is not None]
+            project.refit(number, document, own, earlier_translations(project, left))
+            if left:
+                notes.append(
+                    f"{document.file.name} is now cut into other segments, which left no place for "
+                    f"{counted(len(left), 'translation')}. The memory “{EARLIER}” offers them as matches."
+                )
+            notes += homeless_comments(carried.left)
+        rows += own
+    if not rows:
+        raise BeamscopeError(f"The project {project.path} is damaged: it has no text.")
+    return rows, notes
+
+
+def homeless_comments(left: Sequence[Row]) -> list[str]:
+    """A note for each comment whose segment is gone."""
+    return [f"“{plain(row.source)}” is gone. Its comment was: {row.comment}" for row in left if row.comment]
 
 
 def earlier_translations(project: DocumentProject, left: Sequence[Row]) -> dict[tuple[str, str], list[Pair]]:
@@ -60,7 +75,7 @@ def is_current(keys: Sequence[str], rows: Sequence[Row], document: Document) -> 
     return fit and not by_unit
 
 
-def migrate(keys: Sequence[str], rows: Sequence[Row], document: Document) -> Carried:
+def migrate(keys: Sequence[str], rows: Sequence[Row], document: Document, file: int) -> Carried:
     """The document's rows, with the stored translations and states."""
     numbers = {unit.key: number for number, unit in enumerate(document.units)}
     earlier: list[Row] = []
@@ -74,7 +89,7 @@ def migrate(keys: Sequence[str], rows: Sequence[Row], document: Document) -> Car
         else:
             own = [_reread(row, document.reread(key, row.source)) for row in own]
             earlier += _set_apart(own, document.units[numbers[key]]) if key in numbers else own
-    carried = carry_over(earlier, document, is_revised=False)
+    carried = carry_over(earlier, document, file, is_revised=False)
     kept = [row for row in carried.rows if row.unit not in recut]
     lost = [row for row in carried.rows if row.unit in recut and row.target and row.origin != "file"]
     return Carried(sorted([*kept, *recut.values()], key=lambda row: row.key), carried.left + lost)
@@ -118,7 +133,8 @@ def _recut(key: str, rows: Sequence[Row], document: Document, numbers: dict[str,
     is_own = any(row.state != "machine" for row in done)  # Then it must not count as raw output.
     for new_key, text in document.recut(key, source, target).items():
         number = numbers[new_key]
-        yield Row(number, 0, document.units[number].source, text, state, "user" if is_own else least.origin)
+        row = Row(number, 0, document.units[number].source, text, state, "user" if is_own else least.origin)
+        yield replace(row, file=least.file, comment=joined_comments(rows))
 
 
 def _set_apart(rows: Sequence[Row], unit: Unit) -> list[Row]:

@@ -103,7 +103,7 @@ def exact_match(document: Document, row: Row, memory: Memory) -> str | None:
 
 def with_draft(row: Row, draft: Draft, origin: Literal["model", "memory"]) -> Row:
     """An empty draft was refused: the row stays new, with the flag that says why."""
-    new = Row(row.unit, row.start, row.source, risk=draft.risk, flags=draft.flags, words=draft.words)
+    new = replace(row.cleared(), risk=draft.risk, flags=draft.flags, words=draft.words)
     return replace(new, target=draft.target, state="machine", origin=origin) if draft.target else new
 
 

@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from typing import Literal, TypeAlias
 
 from beamscope.engine import languages
+from beamscope.engine.document.memory import Pair
 from beamscope.engine.document.tags.raised import without_citations
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag, Word
@@ -15,7 +16,8 @@ from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.segments import split_sentences
 from beamscope.engine.text.tagged import TAG, Side, Tag, numbers_in, plain, renumbered, tag_fault, to_tagged
 
-Key: TypeAlias = tuple[int, int]
+Key: TypeAlias = tuple[int, int, int]
+"""A row's file, unit and start."""
 
 
 class TagError(BeamscopeError):
@@ -30,7 +32,7 @@ class TagError(BeamscopeError):
 class Row:
     """Its texts are tagged. The spans of its flags and words are in their plain texts."""
 
-    unit: int
+    unit: int  # An index into its document's units.
     start: int  # Of its source, in the unit's. Only white space lies between a unit's rows.
     source: str
     target: str | None = None
@@ -40,10 +42,14 @@ class Row:
     flags: tuple[Flag, ...] = ()
     words: tuple[Word, ...] = ()
     dismissed: tuple[Flag, ...] = ()  # Flags that the translator has set aside. They are not among `flags`.
+    file: int = 0  # An index into its project's files.
+    comment: str = ""  # The translator's. It stays with the segment, whatever becomes of the translation.
+    match: int | None = None  # The score of the closest match when it was pre-translated, in percent.
+    previous: Pair | None = None  # Its source and translation before the client changed the source.
 
     @property
     def key(self) -> Key:
-        return self.unit, self.start
+        return self.file, self.unit, self.start
 
     @property
     def end(self) -> int:
@@ -54,20 +60,32 @@ class Row:
         """The model's own output, which the translator has neither changed nor confirmed."""
         return (self.state, self.origin) == ("machine", "model")
 
+    def cleared(self) -> "Row":
+        """The row without its translation, and without what was found out about that."""
+        return Row(
+            self.unit,
+            self.start,
+            self.source,
+            file=self.file,
+            comment=self.comment,
+            match=self.match,
+            previous=self.previous,
+        )
+
     def with_flags(self, flags: Iterable[Flag]) -> "Row":
         """The row with these flags, except those that the translator has dismissed."""
         return replace(self, flags=undismissed(flags, self.dismissed))
 
 
-def rows_of(document: Document) -> Iterator[Row]:
+def rows_of(document: Document, file: int = 0) -> Iterator[Row]:
     for number, unit in cancellable(enumerate(document.units)):
         if given := file_row(number, unit):
-            yield given
+            yield replace(given, file=file)
         elif plain(unit.source).strip():
             cuts = [] if unit.is_segment else _cuts(document, unit)
             for start, end in pairwise([0, *cuts, len(unit.source)]):
                 if unit.source[start:end].strip():
-                    yield trimmed(number, unit.source, start, end)
+                    yield trimmed(file, number, unit.source, start, end)
 
 
 def is_literal(document: Document, row: Row) -> bool:
@@ -88,13 +106,28 @@ def copied_to(row: Row, repeat: Row) -> Row:
     """A row's translation, in the place and with the tags of one that repeats it."""
     numbers = dict(zip(numbers_in(row.source), numbers_in(repeat.source), strict=True))
     target = row.target and renumbered(row.target, numbers)
-    return replace(row, unit=repeat.unit, start=repeat.start, source=repeat.source, target=target)
+    return replace(
+        row,
+        file=repeat.file,
+        unit=repeat.unit,
+        start=repeat.start,
+        source=repeat.source,
+        target=target,
+        comment=repeat.comment,
+        previous=repeat.previous,
+    )
+
+
+def joined_comments(rows: Iterable[Row]) -> str:
+    return "\n".join(dict.fromkeys(row.comment for row in rows if row.comment))
 
 
 def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
-    if first.unit != second.unit:
+    if (first.file, first.unit) != (second.file, second.unit):
         raise BeamscopeError("Only segments of one paragraph, cue or message can be merged.")
-    row = Row(first.unit, first.start, unit.source[first.start : second.end])
+    source, previous = unit.source[first.start : second.end], first.previous or second.previous
+    comment = joined_comments([first, second])
+    row = Row(first.unit, first.start, source, file=first.file, comment=comment, previous=previous)
     if first.target is None and second.target is None:
         return row
     text = _joined([first, second], unit, language)
@@ -104,22 +137,28 @@ def merged(first: Row, second: Row, unit: Unit, language: str) -> Row:
 
 
 def split(row: Row, position: int, unit: Unit) -> list[Row]:
-    """Split a row at `position` in its source. The first part keeps any translation but the model's."""
+    """Split a row at `position` in its source. The first part keeps any translation but the model's.
+
+    It keeps the comment too.
+    """
     if not (plain(row.source[:position]).strip() and plain(row.source[position:]).strip()):
         raise BeamscopeError(
             "Put the caret in the source, between the words where the segment is to be split."
         )
     first, second = (
-        trimmed(row.unit, unit.source, *span) for span in pairwise((row.start, row.start + position, row.end))
+        trimmed(row.file, row.unit, unit.source, *span)
+        for span in pairwise((row.start, row.start + position, row.end))
     )
+    first = replace(first, comment=row.comment, previous=row.previous)
     is_own = row.target is not None and row.origin != "model"  # The model's is simply made again.
     if is_own:
         first = replace(first, target=row.target, state="edited", origin="user", dismissed=row.dismissed)
     return [first, second]
 
 
-def require_sound_tags(document: Document, rows: Sequence[Row]) -> None:
-    for number, row in enumerate(rows, 1):
+def require_sound_tags(document: Document, rows: Sequence[Row], first: int = 1) -> None:
+    """For one file's rows, which the message numbers from `first`."""
+    for number, row in enumerate(rows, first):
         is_new = row.target is not None and row.origin != "file"
         if is_new and (fault := tag_fault(row.source, row.target or "", document.units[row.unit].codes)):
             raise TagError(f"Segment {number:,} cannot be written into the document. {fault}", row.key)
@@ -181,7 +220,7 @@ def _sentence_starts(unit: Unit, language: str) -> list[int]:
     return starts[1:]
 
 
-def trimmed(unit: int, text: str, start: int, end: int) -> Row:
+def trimmed(file: int, unit: int, text: str, start: int, end: int) -> Row:
     """A new row for a stretch of a unit's text, without the white space at its ends."""
     part = text[start:end]
-    return Row(unit, start + len(part) - len(part.lstrip()), part.strip())
+    return Row(unit, start + len(part) - len(part.lstrip()), part.strip(), file=file)

@@ -1,10 +1,7 @@
-"""A document project in memory, with undo. Every change goes to the file first."""
+"""A document project in memory, and all that a translator does to its segments."""
 
-from bisect import bisect_left
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from operator import attrgetter
 from pathlib import Path
 from typing import Literal, Self
 
@@ -13,89 +10,139 @@ import regex
 from beamscope.engine.document import rows as rowing
 from beamscope.engine.document.authorship import kept_words, with_kept
 from beamscope.engine.document.drafts import Draft, Order
-from beamscope.engine.document.memory import Memory, Pair
+from beamscope.engine.document.gathering import Skipped, naming
+from beamscope.engine.document.ledger import Ledger
+from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.migration import fitted_rows
 from beamscope.engine.document.pretranslation import exact_match, glossary_flags, order_for, with_draft
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
+from beamscope.engine.document.references import References
 from beamscope.engine.document.rows import Key, Row, TagError, copied_to
 from beamscope.engine.document.tags.raised import without_citations
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
-from beamscope.engine.formats.document import Document, State, Unit
+from beamscope.engine.formats.document import STATES, Document, State
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.quality.dismissal import undismissed
-from beamscope.engine.text.tagged import TAG, canonical, tag_fault
-
-_UNDOABLE = 1000
-_Change = tuple[list[Row], list[Row]]  # Before and after.
+from beamscope.engine.text.tagged import TAG, plain, tag_fault
+from beamscope.engine.text.terms import LONGEST_TERM
 
 
-class Workbench:
-    def __init__(self, project: DocumentProject, document: Document | None = None) -> None:
-        """`document` saves reading the file again, for a project that was just made from it."""
-        self.project = project
-        self.document = document or open_document(project.original())
-        self.rows, notes = fitted_rows(project, self.document)
-        self.notes = notes + self.document.notes  # For the translator, on opening.
-        self.earlier: list[_Change] = []
-        self.later: list[_Change] = []
-        self._repeats: dict[object, set[Key]] = defaultdict(set)
-        for row in self.rows:
-            self._repeats[self._likeness(row)].add(row.key)
-        self._load_resources()
+class Workbench(Ledger):
+    def __init__(self, project: DocumentProject, documents: Sequence[Document] = ()) -> None:
+        """`documents` saves reading the files again, for a project that was just made from them."""
+        documents = documents or [open_document(file) for file in project.originals()]
+        rows, self.notes = fitted_rows(project, documents)  # For the translator, on opening.
+        super().__init__(project, list(map(ClientFile, documents, project.origins())), rows)
+        self.pair = project.pair  # The source and the target language.
+        self.notes += self.file_notes()
+        self.skipped: list[Skipped] = []  # The files that were left out when it was just started or revised.
+        self.references = References(project, self.confirmed(), may_write=project.is_writer)
+        if self.references.is_behind:
+            self.references.catch_up({row.source for row in self.rows})
 
     @classmethod
-    def open(cls, path: Path, document: Document | None = None, *, snapshot: bool = False) -> Self:
+    def open(cls, path: Path, documents: Sequence[Document] = (), *, snapshot: bool = False) -> Self:
         project = DocumentProject(path, snapshot=snapshot)
         try:
-            return cls(project, document)
+            return cls(project, documents)
         except BaseException:
             project.close()
             raise
 
+    @property
+    def folder(self) -> Path | None:
+        """The client's folder, if the project was made from one."""
+        return Path(folder) if (folder := self.project.fact("folder")) else None
+
+    @property
+    def is_tree(self) -> bool:
+        """Whether its translation is a folder, and not one file."""
+        return len(self.files) > 1 or self.folder is not None
+
+    @property
+    def title(self) -> str:
+        if folder := self.folder:
+            return folder.name
+        return self.project.path.stem if self.is_tree else self.files[0].name
+
+    @property
+    def glossary(self) -> Glossary:
+        return self.references.glossary
+
+    @property
+    def memory(self) -> Memory:
+        """The added memories and the client's. The project's own confirmed segments are not among them."""
+        return self.references.memory
+
+    @property
+    def own_words(self) -> frozenset[str]:
+        """Words that the spelling check accepts."""
+        return self.references.own_words
+
+    @property
+    def resources(self) -> dict[str, list[str]]:
+        """The names of the glossaries and of the memories."""
+        return {"glossary": self.references.glossary_names, "memory": self.references.memory_names}
+
+    def file_notes(self) -> list[str]:
+        """What the readers have to say about the files, such as parts that are not translated."""
+        if len(self.files) == 1:
+            return list(self.files[0].document.notes)
+        return [naming(file.name, note) for file in self.files for note in file.document.notes]
+
+    def add_files(self, files: Sequence[ClientFile]) -> None:
+        """Their segments take the translations of those that they repeat."""
+        if taken := {file.name for file in files} & {file.name for file in self.files}:
+            raise BeamscopeError(f"The project has a file named {min(taken)} already.")
+        rows = self.project.append(files)
+        self._extend(files, rows)
+        self.references.record([], self._confirmed_among(rows))
+        self.fill_repeats()
+        self.check_all()
+
     def set_resource(self, kind: str, name: str, entries: Sequence[object] | None) -> None:
         """Add or replace a "glossary" or a "memory". With None for `entries`, remove it."""
-        self.project.set_resource(kind, name, entries)
-        self._load_resources()
+        self.references.set_resource(kind, name, entries)
         if kind == "glossary":
             self.check_all()
+
+    def add_term(self, source: str, target: str, note: str = "") -> None:
+        """To the client's glossary, or to the project's if it has no client."""
+        source, target = (" ".join(plain(text).split()) for text in (source, target))
+        if not all(0 < len(text) < LONGEST_TERM for text in (source, target)):
+            raise BeamscopeError(f"A term and its translation need 1 to {LONGEST_TERM - 1} characters each.")
+        self.references.add_term(Entry(source, (target,), (), note.strip(), self.pair))
+        self.check_all()
+
+    def add_own_word(self, word: str) -> None:
+        """To the client's words, or to the project's if it has no client."""
+        if not word.strip():
+            raise BeamscopeError("There is no word to add.")
+        self.references.add_own_word(word.strip())
+
+    def set_client(self, name: str) -> None:
+        """An empty name means none. Unedited drafts, which may draw on the earlier client, are cleared."""
+        earlier = self.references.client_name
+        self.references.set_client(name)
+        if earlier and earlier != self.references.client_name:
+            old = [row for row in self.rows if row.state in ("new", "machine") and row.origin != "file"]
+            self._apply(old, [replace(row.cleared(), match=None) for row in old])
+            self.earlier, self.later = [], []  # Undoing could bring them back.
+        self.check_all()
 
     def check_all(self) -> None:
         """Bring the flags that need no model up to date."""
         changed = [(row, new) for row in self.rows if row.target and (new := self._checked(row)) != row]
         self._apply([old for old, _ in changed], [new for _, new in changed])
 
-    def _load_resources(self) -> None:
-        glossaries, memories = (
-            self.project.resources("glossary", Entry),
-            self.project.resources("memory", Pair),
-        )
-        self.resources = {"glossary": list(glossaries), "memory": list(memories)}
-        self.glossary = Glossary([entry for each in glossaries.values() for entry in each])
-        self.memory = Memory([pair for each in memories.values() for pair in each])
-
-    def index(self, key: Key) -> int:
-        """The position in `rows` of the row that contains `key`."""
-        index = bisect_left(self.rows, key, key=attrgetter("key"))
-        return index if index < len(self.rows) and self.rows[index].key == key else max(index - 1, 0)
-
-    def row(self, key: Key) -> Row:
-        return self.rows[self.index(key)]
-
-    def unit(self, row: Row) -> Unit:
-        return self.document.units[row.unit]
-
-    def repeats(self, row: Row) -> list[Row]:
-        """The other rows with the same source."""
-        return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
-
     def wording(self, row: Row) -> str:
         """Its plain source as terms are sought in it, with spaces for citation numbers."""
         return without_citations(row.source, self.unit(row).codes)
 
     def order(self, row: Row, prefix: str = "") -> Order:
-        return order_for(self.document, row, self.glossary, self.memory, prefix)
+        return order_for(self.document_of(row), row, self.glossary, self.memory, prefix)
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Set the translation of a row and its unconfirmed repeats. `joining` extends the last undo step."""
@@ -103,13 +150,11 @@ class Workbench:
         if target == row.target and state == "confirmed":
             new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
         else:
-            new = Row(
-                row.unit,
-                row.start,
-                row.source,
-                target or None,
-                state if target else "new",
-                "user" if target else "",
+            new = replace(
+                row.cleared(),
+                target=target or None,
+                state=state if target else "new",
+                origin="user" if target else "",
                 words=kept_words(row.words, row.target or "", target),
                 dismissed=row.dismissed if target else (),
             )
@@ -120,6 +165,22 @@ class Workbench:
         others = [each for each in others if each.target != copied_to(new, each).target]
         shared = [copied_to(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
+
+    def comment(self, row: Row, text: str) -> None:
+        """Set a row's comment. An empty text removes it."""
+        self.change([row], [replace(row, comment=plain(text).strip())])
+
+    def fill_repeats(self) -> None:
+        """Give each untranslated row the most advanced translation among its repeats."""
+        old, new = [], []
+        for keys in (keys for keys in self._repeats.values() if len(keys) > 1):
+            rows = [self.row(key) for key in sorted(keys)]
+            done = [row for row in rows if row.target and row.origin != "file"]
+            if best := max(done, key=lambda row: STATES.index(row.state), default=None):
+                shared = replace(best, state="edited") if best.state == "confirmed" else best
+                old += (waiting := [row for row in rows if row.state == "new"])
+                new += [self._checked(copied_to(shared, row)) for row in waiting]
+        self._apply(old, new)
 
     def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
         """Give drafts to untranslated rows and their repeats, and return how many rows changed.
@@ -139,7 +200,7 @@ class Workbench:
 
     def fill_from_memory(self) -> int:
         waiting = {self._likeness(row): row for row in self.rows if row.state == "new" or row.is_raw}.values()
-        matches = ((row, exact_match(self.document, row, self.memory)) for row in waiting)
+        matches = ((row, exact_match(self.document_of(row), row, self.memory)) for row in waiting)
         return self.take(((row, Draft(match)) for row, match in matches if match), "memory")
 
     def review(self, row: Row, draft: Draft) -> None:
@@ -169,14 +230,14 @@ class Workbench:
     def discard_raw(self) -> None:
         """Clear the model's unedited output and its refusals, so that it translates those rows again."""
         old = [row for row in self.rows if row.is_raw or (row.state == "new" and row.flags)]
-        self.change(old, [Row(row.unit, row.start, row.source) for row in old])
+        self.change(old, [row.cleared() for row in old])
 
     def merge(self, row: Row) -> None:
         """Merge a row with the next one."""
         following = self.rows[self.index(row.key) + 1 :][:1]
         if not following:
             raise BeamscopeError("This is the last segment.")
-        new = rowing.merged(row, following[0], self.unit(row), self.document.file.target)
+        new = rowing.merged(row, following[0], self.unit(row), self.pair[1])
         self.change([row, *following], [self._checked(new)])
 
     def split(self, row: Row, position: int) -> None:
@@ -195,36 +256,12 @@ class Workbench:
             target, found = pattern.subn(lambda hit: text + "".join(TAG.findall(hit[0])), row.target or "")
             if found and not self.unit(row).is_locked:
                 old.append(row)
-                edited = Row(
-                    row.unit, row.start, row.source, target, "edited", "user", dismissed=row.dismissed
+                edited = replace(
+                    row.cleared(), target=target, state="edited", origin="user", dismissed=row.dismissed
                 )
                 new.append(self._checked(edited))
         self.change(old, new)
         return new
-
-    def change(self, old: list[Row], new: list[Row], *, joining: bool = False) -> None:
-        if old == new:
-            return
-        self._apply(old, new)
-        if joining and self.earlier and [r.key for r in self.earlier[-1][1]] == [r.key for r in old]:
-            old = self.earlier.pop()[0]
-        self.earlier, self.later = [*self.earlier[1 - _UNDOABLE :], (old, new)], []
-
-    def move_in_history(self, by: int) -> Key | None:
-        """Undo or redo, and return the place of the change."""
-        taken, given = (self.earlier, self.later) if by < 0 else (self.later, self.earlier)
-        if not taken:
-            return None
-        before, after = taken[-1] if by < 0 else taken[-1][::-1]
-        now = [self.row(row.key) for row in after]  # They may have been translated or checked since.
-        self._apply(now, before)
-        taken.pop()
-        given.append((before, now) if by < 0 else (now, before))
-        return before[0].key
-
-    def confirmed(self) -> list[Pair]:
-        rows = (row for row in self.rows if row.state == "confirmed" and not self.unit(row).is_locked)
-        return [Pair(row.source, row.target) for row in rows if row.target]
 
     def _checked(self, row: Row) -> Row:
         """The row with its tag and glossary flags brought up to date. These need no model."""
@@ -232,31 +269,14 @@ class Workbench:
             return row
         fault = "" if row.origin == "file" else tag_fault(row.source, row.target, self.unit(row).codes)
         flags = [Flag("tag", fault)] if fault else []
-        flags += glossary_flags(self.document, row, self.glossary)
+        flags += glossary_flags(self.document_of(row), row, self.glossary)
         flags += [flag for flag in row.flags if flag.kind != "term" and flag.message != fault]
         return row.with_flags(flags)
-
-    def _likeness(self, row: Row) -> object:
-        is_shared = self.document.SHARES_REPEATS and not self.document.is_ambiguous(self.unit(row))
-        return canonical(row.source) if is_shared else row.key
 
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:
             raise BeamscopeError("The client's file marks this segment as not to be translated.")
 
     def _apply(self, old: Sequence[Row], new: Sequence[Row]) -> None:
-        if not old:
-            return
-        self.project.replace(old, new)
-        if [row.key for row in old] == [row.key for row in new] and all(
-            a.source == b.source for a, b in zip(old, new, strict=True)
-        ):
-            for row in new:
-                self.rows[self.index(row.key)] = row
-            return
-        for row in old:
-            del self.rows[self.index(row.key)]
-            self._repeats[self._likeness(row)].discard(row.key)
-        for row in new:
-            self.rows.insert(bisect_left(self.rows, row.key, key=attrgetter("key")), row)
-            self._repeats[self._likeness(row)].add(row.key)
+        super()._apply(old, new)
+        self.references.record(self._confirmed_among(old), self._confirmed_among(new))

@@ -27,6 +27,8 @@ class Store:
 
     KIND: ClassVar[str]
     SCHEMA: ClassVar[str]
+    NOUN: ClassVar[str] = "project"
+    IS_SHARED: ClassVar[bool] = False  # It takes no lock, so SQLite lets several writers take turns.
     UPGRADES: ClassVar[tuple[Callable[[sqlite3.Connection], None], ...]] = ()
     """The first takes a file from version 1 to version 2, and so on."""
 
@@ -38,15 +40,16 @@ class Store:
         """
         self.path = path
         self.replaced: Path | None = None  # Where the project that this one took the place of is now.
-        with ExitStack() as resources, _explaining("open", path):
+        with ExitStack() as resources, _explaining("open", path, self.NOUN):
             if lock:
                 resources.callback(lock.release)
-            if (kind := kind_of(path)) != self.KIND:
+            if (kind := kind_of(path, self.NOUN)) != self.KIND:
                 raise BeamscopeError(f"{path} is a project for a {kind}, not for a {self.KIND}.")
             self.is_read_only = is_read_only(path) or not os.access(path.resolve().parent, os.W_OK)
-            if not (lock or snapshot or self.is_read_only):
+            self.is_writer = not (snapshot or self.is_read_only)
+            if self.is_writer and not (lock or self.IS_SHARED):
                 resources.callback(WriterLock(path).release)
-            connect = _copy_in_memory if snapshot or self.is_read_only else _connect
+            connect = _connect if self.is_writer else _copy_in_memory
             self._database = resources.enter_context(closing(connect(path)))
             self.opened_version = self._upgrade()
             self._resources = resources.pop_all()
@@ -76,6 +79,10 @@ class Store:
     def close(self) -> None:
         self._resources.close()
 
+    def on_close(self, close: Callable[[], object]) -> None:
+        """For something that is open for as long as this file is."""
+        self._resources.callback(close)
+
     def fact(self, name: str) -> str:
         return next(
             (str(value) for (value,) in self.select("SELECT value FROM facts WHERE name = ?", name)), ""
@@ -87,7 +94,7 @@ class Store:
 
     def select(self, query: str, *values: object) -> list[Any]:
         check_cancelled()
-        with _explaining("read", self.path):
+        with _explaining("read", self.path, self.NOUN):
             return self._database.execute(query, values).fetchall()
 
     def read(self, text: str, kind: type[T]) -> T:
@@ -95,7 +102,7 @@ class Store:
         try:
             return msgspec.json.decode(text, type=kind)
         except (ValueError, TypeError) as error:
-            raise BeamscopeError(f"The project {self.path} is damaged ({first_line(error)}).") from error
+            raise BeamscopeError(f"The {self.NOUN} {self.path} is damaged ({first_line(error)}).") from error
 
     @contextmanager
     def transaction(self, *, is_migration: bool = False) -> Iterator[sqlite3.Connection]:
@@ -104,13 +111,13 @@ class Store:
             raise BeamscopeError(f"Cannot save to {self.path}: it or its folder is read-only.")
         if not is_migration:
             commit()
-        with _explaining("save to", self.path), self._database:
+        with _explaining("save to", self.path, self.NOUN), self._database:
             yield self._database
 
     def _upgrade(self) -> int:
         """Bring the file to the current version in one transaction, and return the version that it had."""
         version = int(self.select("PRAGMA user_version")[0][0])
-        if upgrades := upgrades_due(self.UPGRADES, version, self.path, "project"):
+        if upgrades := upgrades_due(self.UPGRADES, version, self.path, self.NOUN):
             with self.transaction(is_migration=True) as database:
                 database.execute("BEGIN")
                 try:
@@ -118,7 +125,7 @@ class Store:
                         upgrade(database)
                 except (ValueError, TypeError) as error:
                     raise BeamscopeError(
-                        f"The project {self.path} is damaged ({first_line(error)})."
+                        f"The {self.NOUN} {self.path} is damaged ({first_line(error)})."
                     ) from error
                 database.execute(f"PRAGMA user_version = {len(self.UPGRADES) + 1}")
         return version
@@ -128,12 +135,12 @@ def as_json(value: object) -> str:
     return msgspec.json.encode(value).decode()
 
 
-def kind_of(path: Path) -> str:
-    with _explaining("open", path):
+def kind_of(path: Path, noun: str = "project") -> str:
+    with _explaining("open", path, noun):
         path.open("rb").close()  # SQLite would make a missing file, and its messages do not name the cause.
         with closing(_connect(path)) as database:
             if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
-                raise BeamscopeError(f"{path} is not a Beamscope project.")
+                raise BeamscopeError(f"{path} is not a Beamscope {noun}.")
             return str(database.execute("SELECT min(value) FROM facts WHERE name = 'kind'").fetchone()[0])
 
 
@@ -172,10 +179,10 @@ def _name_aside(path: Path) -> Path:
 
 
 @contextmanager
-def _explaining(verb: str, path: Path) -> Iterator[None]:
+def _explaining(verb: str, path: Path, noun: str = "project") -> Iterator[None]:
     try:
         yield
     except OSError as error:
         raise BeamscopeError(f"Cannot {verb} {path}: {error.strerror}.") from error
     except (sqlite3.Error, UnicodeError) as error:
-        raise BeamscopeError(f"Cannot {verb} the project {path}: {first_line(error)}.") from error
+        raise BeamscopeError(f"Cannot {verb} the {noun} {path}: {first_line(error)}.") from error

@@ -27,7 +27,7 @@ class CountsDialog(QDialog):
         """Counts first, and raises CancelledError if the user gives that up."""
         rows = list(bench.rows)
         work = partial(
-            count_work, rows, bench.document.units, bench.memory, partial(report_progress, total=len(rows))
+            count_work, rows, bench.documents, bench.memory, partial(report_progress, total=len(rows))
         )
         self.counts = wait_for(parent, "Counting…", work)
         super().__init__(parent)
@@ -51,7 +51,7 @@ class CountsDialog(QDialog):
         memories = ", ".join(bench.resources["memory"])
         against = f"Matches are against {memories}." if memories else "Add a memory to count matches too."
         vbox(
-            plain_label(bench.document.file.name, "title", wrap=True),
+            plain_label(bench.title, "title", wrap=True),
             card,
             plain_label(f"{_METHOD} {against}", "muted", wrap=True),
             buttons,

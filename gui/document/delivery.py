@@ -1,5 +1,6 @@
 """Exporting the translated file, and its confirmed segments as a memory."""
 
+import os
 from functools import partial
 from pathlib import Path
 
@@ -7,8 +8,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.document import delivery
-from beamscope.engine.document.revision import revised_source
-from beamscope.engine.document.rows import require_sound_tags
+from beamscope.engine.document.revision import revised_sources
+from beamscope.engine.document.trees import require_apart
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.registry import MEMORY
 from beamscope.engine.text.counting import counted
@@ -16,12 +17,12 @@ from beamscope.gui.document.editing import Editing
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.asking import confirmed
-from beamscope.gui.widgets.choosing import file_to_save
+from beamscope.gui.widgets.choosing import file_to_save, folder_to_write
 
 
-def check_source(host: QWidget, bench: Workbench) -> Path | None:
-    """The client's file, if it differs from the project's copy. It is read in a thread."""
-    return wait_for(host, "Checking the source file…", lambda: revised_source(bench), can_cancel=False)
+def check_source(host: QWidget, bench: Workbench) -> list[Path]:
+    """The client's files that differ from the project's copies. They are read in a thread."""
+    return wait_for(host, "Checking the source file…", lambda: revised_sources(bench), can_cancel=False)
 
 
 class Delivery(QObject):
@@ -47,18 +48,33 @@ class Delivery(QObject):
         self._editing.run(write)
 
     def _ask(self, bench: Workbench) -> None:
-        require_sound_tags(bench.document, bench.rows)
-        source = check_source(self._host, bench)
-        if source and not confirmed(
-            self._host, str(delivery.OutdatedError(source)), "Export the earlier version"
+        delivery.require_exportable(bench)
+        sources = check_source(self._host, bench)
+        if sources and not confirmed(
+            self._host, str(delivery.OutdatedError(sources)), "Export the earlier version"
         ):
             return
         if not self._may_lack(delivery.missing_characters(bench.rows)):
             return
         suggested = bench.project.path.with_name(delivery.suggested_name(bench))
-        kinds = f"The client's format (*{suggested.suffix})"
-        if path := file_to_save(self._host, "Export the translation", kinds, suggested):
-            self.export(path, outdated=source is not None)
+        if bench.is_tree:
+            path = self._ask_for_folder(bench, suggested)
+        else:
+            kinds = f"The client's format (*{suggested.suffix})"
+            path = file_to_save(self._host, "Export the translation", kinds, suggested)
+        if path:
+            self.export(path, outdated=bool(sources))
+
+    def _ask_for_folder(self, bench: Workbench, suggested: Path) -> Path | None:
+        if bench.folder and suggested.is_relative_to(bench.folder):
+            suggested = bench.folder.with_name(suggested.name)
+        folder = folder_to_write(self._host, "Export the translations into a folder", suggested)
+        if folder is None:
+            return None
+        require_apart(folder, bench.folder, bench.files)
+        taken = sum(os.path.lexists(folder / file.name) for file in bench.files)
+        question = f"{folder} has {counted(taken, 'file')} of the same name already."
+        return folder if not taken or confirmed(self._host, question, "Replace") else None
 
     def _may_lack(self, characters: str) -> bool:
         return not characters or confirmed(self._host, characters, "Export anyway")
@@ -67,8 +83,7 @@ class Delivery(QObject):
         delivery.require_confirmed(bench)
         if not self._may_lack(delivery.missing_characters(bench.rows, only_confirmed=True)):
             return
-        file = bench.document.file
-        suggested = bench.project.path.with_name(f"{Path(file.name).stem}.{file.target}{MEMORY.suffix}")
+        suggested = bench.project.path.with_name(f"{Path(bench.title).stem}.{bench.pair[1]}{MEMORY.suffix}")
         if path := file_to_save(self._host, "Export confirmed segments", MEMORY.filter, suggested):
             count = wait_for(
                 self._host, f"Exporting {path.name}…", partial(delivery.export_memory, bench, path)

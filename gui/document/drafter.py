@@ -47,8 +47,7 @@ class Drafter(QObject):
 
     def task(self, text: str = "") -> Task:
         assert self.bench is not None
-        file = self.bench.document.file
-        return Task(self.model, text, file.source, file.target, Decoding())
+        return Task(self.model, text, *self.bench.pair, Decoding())
 
     def start(self) -> None:
         self.is_running = True

@@ -70,8 +70,8 @@ class Editing(QObject):
         self.bench = self.drafter.bench = bench
         self._held, view, key = None, "", None
         if bench:
-            self.table.source.set_language(bench.document.file.source)
-            self.table.target.set_language(bench.document.file.target)
+            self.table.source.set_language(bench.pair[0])
+            self.table.target.set_language(bench.pair[1])
             view, _, index = bench.project.fact("place").partition(" ")
             key = bench.rows[int(index)].key if index.isdecimal() and int(index) < len(bench.rows) else None
         self.arrange(view if view in VIEWS else "order", key)
@@ -276,8 +276,8 @@ class Editing(QObject):
         now = {row.key for row in self.bench.rows}
         keys = [key for key in self.table.segments.keys if key in now]
         listed = set(self.table.segments.keys)
-        units = {key[0] for key in keys}
-        for key in sorted(key for key in now - listed if key[0] in units):
+        units = {key[:2] for key in keys}
+        for key in sorted(key for key in now - listed if key[:2] in units):
             before = self.bench.rows[self.bench.index(key) - 1].key
             if before in keys:
                 keys.insert(keys.index(before) + 1, key)

@@ -41,9 +41,9 @@ class PretranslationControls(QObject):
         if bench is not self._waiting:
             self._default.withdraw()
         if bench:
-            file, explored = bench.document.file, self._context.session.setup.model
+            explored = self._context.session.setup.model
             failed = self._default.failures if self._default.pair else ()
-            default = default_model(self._context.library.inventory, file.source, file.target, failed)
+            default = default_model(self._context.library.inventory, *bench.pair, failed)
             self._show_model(bench.project.fact("model") or default or explored)
 
     def offer(self) -> Remedies:
@@ -63,15 +63,15 @@ class PretranslationControls(QObject):
         self.show_models()
         bench = self._waiting = self._editing.bench
         if bench and self._needs_download(bench):
-            self._default.request(bench.document.file.source, bench.document.file.target)
+            self._default.request(*bench.pair)
         else:
             self._draft()
         self._editing.table.setFocus()
 
     def _needs_download(self, bench: Workbench) -> bool:
         """Whether the project takes the default model, and that is not known to be installed."""
-        file, inventory = bench.document.file, self._context.library.inventory
-        default = default_model(inventory, file.source, file.target)
+        inventory = self._context.library.inventory
+        default = default_model(inventory, *bench.pair)
         return not bench.project.fact("model") and default is not None and not inventory.has(default)
 
     def _draft(self) -> None:
@@ -120,4 +120,4 @@ class PretranslationControls(QObject):
 
     def _manage_models(self) -> None:
         if bench := self._editing.bench:
-            self._context.manage_models((bench.document.file.source, bench.document.file.target))
+            self._context.manage_models(bench.pair)

@@ -54,11 +54,11 @@ class Resources(QObject):
         """It takes the place of an earlier file of the same name."""
 
         def change(bench: Workbench) -> None:
-            file, verb = bench.document.file, "Replaced" if path.name in bench.resources[kind] else "Added"
+            verb = "Replaced" if path.name in bench.resources[kind] else "Added"
             read, thing = (read_memory, "segment") if kind == "memory" else (read_glossary, "term")
 
             def load() -> list[str]:
-                entries, notes = read(path, file.source, file.target, encoding)
+                entries, notes = read(path, *bench.pair, encoding)
                 bench.set_resource(kind, path.name, entries)
                 if filled := bench.fill_from_memory():
                     notes.append(f"Exact matches filled {counted(filled, 'segment')} here.")

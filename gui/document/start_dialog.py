@@ -1,8 +1,8 @@
 """From a client's file to a project: its languages, and where the project is kept."""
 
 import os
-from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import Signal
@@ -18,10 +18,10 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
+from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.revision import Earlier, earlier_work, revise_project, start_project
-from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Document, Source
+from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import FORMATS, PROJECT, declared_languages, format_of, open_document
 from beamscope.engine.registry.catalogue import catalogue_languages
 from beamscope.engine.storage.plaintext import read_file
@@ -107,7 +107,7 @@ class StartDialog(QDialog):
         self.start = styled(buttons.addButton("Start", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
         self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)
         self.afresh.setAutoDefault(False)
-        self.afresh.clicked.connect(lambda: self._create(start_project))
+        self.afresh.clicked.connect(lambda: self._create(is_revision=False))
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         self._rows = rows = QFormLayout(self)
@@ -133,7 +133,7 @@ class StartDialog(QDialog):
 
     def _show_earlier_work(self) -> None:
         """Say what lies at the project's place before anything is pressed."""
-        self._earlier = self._earlier_work()[0]
+        self._earlier = self._earlier_work()
         label, notice = _OFFERS[self._earlier]
         self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
@@ -141,9 +141,10 @@ class StartDialog(QDialog):
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))
 
-    def _earlier_work(self) -> tuple[Earlier, Source | None]:
-        path, file = self._project_path(), self._file()
-        return wait_for(self, f"Reading {path.name}…", lambda: earlier_work(path, file), can_cancel=False)
+    def _earlier_work(self) -> Earlier:
+        path = self._project_path()
+        work = partial(earlier_work, path, (self.pair[0], self.pair[1]), self._path)
+        return wait_for(self, f"Reading {path.name}…", work, can_cancel=False)
 
     def _browse(self) -> None:
         if path := file_to_save(
@@ -171,12 +172,10 @@ class StartDialog(QDialog):
             self.accept()
             self.resumed.emit(self._project_path())
         else:
-            self._create(revise_project if offered is Earlier.OTHER_VERSION else start_project)
+            self._create(is_revision=offered is Earlier.OTHER_VERSION)
 
-    def _create(self, make: Callable[[Path, Document, Path], Workbench]) -> None:
+    def _create(self, *, is_revision: bool) -> None:
         path, file, message = self._project_path(), self._file(), f"Reading {self._path.name}…"
-        if make is revise_project and (own := self._earlier_work()[1]):
-            file = replace(file, format=own.format)  # Its translations fit its own reading best.
         try:
             source, target = map(languages.resolve, self.pair)
             if source == target:
@@ -186,7 +185,12 @@ class StartDialog(QDialog):
             )
             self.replacing.emit(path)
             is_new = self._earlier is Earlier.NOTHING  # Otherwise the open project may have been closed.
-            bench = wait_for(self, message, lambda: make(path, document, self._path), can_cancel=is_new)
+            make = partial(start_project, path, [ClientFile(document, self._path.resolve())])
+            if is_revision:
+                make = partial(
+                    revise_project, path, [self._path], {None: file.encoding} if file.encoding else {}
+                )
+            bench = wait_for(self, message, make, can_cancel=is_new)
         except CancelledError:
             return
         except BeamscopeError as error:

@@ -65,8 +65,7 @@ class SegmentsModel(QAbstractTableModel):
     ) -> Any:
         if orientation != Qt.Orientation.Horizontal or role != Qt.ItemDataRole.DisplayRole or not self.bench:
             return None
-        file = self.bench.document.file
-        return ("#", languages.name(file.source), languages.name(file.target), "State and risk")[section]
+        return ("#", *map(languages.name, self.bench.pair), "State and risk")[section]
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if self.bench is None or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):

@@ -12,6 +12,7 @@ from PySide6.QtGui import QGuiApplication, QKeySequence
 from PySide6.QtWidgets import QFrame, QMenu, QSplitter, QWidget
 
 from beamscope.engine.document.delivery import OutdatedError
+from beamscope.engine.document.revision import revise_project
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
@@ -151,10 +152,10 @@ class DocumentWorkspace(QWidget):
 
     def _watch_source(self) -> None:
         """Say so for as long as the client's file differs from the project's copy."""
-        source = check_source(self, self.bench) if self.bench else None
-        if source:
+        sources = check_source(self, self.bench) if self.bench else []
+        if sources:
             self.outdated.say(
-                str(OutdatedError(source)), {"Use the new version…": partial(self._revise, source)}
+                str(OutdatedError(sources)), {"Use the new version": partial(self._revise, sources)}
             )
         else:
             self.outdated.say("")
@@ -165,14 +166,15 @@ class DocumentWorkspace(QWidget):
         if state == Qt.ApplicationState.ApplicationActive:
             between_operations(self._watch_source)
 
-    def _revise(self, source: Path) -> None:
+    def _revise(self, sources: Sequence[Path]) -> None:
         if (bench := self.bench) and self.may_close():
-            file = bench.document.file
+            path = bench.project.path
+            self._set_bench(None)
             try:
-                self._start(
-                    StartDialog(source, (file.source, file.target), self, file.format, bench.project.path)
-                )
+                work = partial(revise_project, path, sources)
+                self._show(wait_for(self, "Taking the new version…", work, can_cancel=False))
             except BeamscopeError as error:
+                self.open(path)
                 self._complain(str(error))
 
     def _fill_menu(self, menu: QMenu) -> None:
@@ -219,7 +221,7 @@ class DocumentWorkspace(QWidget):
             self._waiting = {}
         self.editing.set_bench(bench)
         if bench:
-            self.toolbar.title.setText(bench.document.file.name)
+            self.toolbar.title.setText(bench.title)
             self.pretranslation.show_models()
             self.table.setFocus()
         if earlier:

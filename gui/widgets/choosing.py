@@ -30,6 +30,23 @@ def file_to_save(
     return next(iter(_chosen(dialog)), None)
 
 
+def folder_to_open(parent: QWidget, title: str) -> Path | None:
+    dialog = QFileDialog(parent, title)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    return next(iter(_chosen(dialog)), None)
+
+
+def folder_to_write(parent: QWidget, title: str, suggested: Path) -> Path | None:
+    """A folder that need not exist yet. The caller asks before it replaces anything there."""
+    dialog = QFileDialog(parent, title, str(suggested.parent))
+    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)  # The system's take no name of a new folder.
+    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
+    dialog.setFileMode(QFileDialog.FileMode.Directory)
+    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+    dialog.selectFile(suggested.name)
+    return next(iter(_chosen(dialog)), None)
+
+
 def _chosen(dialog: QFileDialog) -> list[Path]:
     names = dialog.selectedFiles() if dialog.exec() else []
     dialog.deleteLater()

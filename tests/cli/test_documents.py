@@ -13,6 +13,7 @@ import pytest
 from lxml import etree
 
 from beamscope.cli import pretranslation, translate
+from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.revision import start_project
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
@@ -229,7 +230,7 @@ def test_a_full_disk_is_one_line(saved):
 def test_a_project_is_exported_while_a_window_holds_it(beamscope, saved, tmp_path):
     source = saved("a.srt", CUE.format('Press <font color="red">it</font> now.') + "\n" + CUE.format("Go."))
     document = open_document(Source(source.name, source.read_bytes(), "en", "de"))
-    bench = start_project(project := tmp_path / "a.beamproject", document, source)
+    bench = start_project(project := tmp_path / "a.beamproject", [ClientFile(document, source)])
     bench.edit(bench.rows[0], bench.rows[0].source.replace("Press", "Drück"), "confirmed")
     (folder := tmp_path / "out").mkdir()
     result = beamscope("export", project, "--output", folder)

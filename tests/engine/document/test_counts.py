@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import pytest
 
 from beamscope.engine.document.counts import count_words, count_work
@@ -27,7 +29,7 @@ def test_each_segment_counts_once_under_the_first_kind_that_fits():
     ]
     rows = [Row(number, 0, unit.source, "A draft", "machine", "model") for number, unit in enumerate(units)]
     progress = []
-    assert count_work(rows, units, Memory([Pair(known, "Zu")]), progress.append) == {
+    assert count_work(rows, [SimpleNamespace(units=units)], Memory([Pair(known, "Zu")]), progress.append) == {
         "Locked": (1, 4, 20),
         "Already translated": (1, 4, 20),
         "Translated, to review": (1, 4, 20),

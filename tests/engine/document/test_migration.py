@@ -13,8 +13,8 @@ import docx
 import pytest
 
 from beamscope.engine import export_project
-from beamscope.engine.document.migration import EARLIER
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
+from beamscope.engine.document.resources import EARLIER
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
@@ -83,13 +83,15 @@ def test_targets_that_only_copied_the_source_become_new(stored):
 
 def test_a_later_reader_loses_nothing(tmp_path):
     document = open_document(Source("a.txt", b"One.\n\nTwo.\n\nThree.\n", "en", "de"))
-    bench = Workbench(DocumentProject.create(tmp_path / "a.beamproject", document, tmp_path / "a.txt"))
+    bench = Workbench(
+        DocumentProject.create(tmp_path / "a.beamproject", [ClientFile(document, tmp_path / "a.txt")])
+    )
     for row, text in zip(list(bench.rows), ("Eins.", "Zwei.", "Drei."), strict=True):
         bench.edit(row, text, "confirmed")
     bench.project.close()
     one, _, three = document.units
     document.units = [replace(three, key="b"), replace(one, key="a", source="Zero. One.")]
-    bench = Workbench.open(bench.project.path, document)
+    bench = Workbench.open(bench.project.path, [document])
     assert [(row.source, row.target, row.state) for row in bench.project.rows()] == [
         ("Three.", "Drei.", "confirmed"),
         ("Zero.", None, "new"),

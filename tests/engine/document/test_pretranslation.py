@@ -6,7 +6,7 @@ from beamscope.engine import Decoding
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.memory import Memory, Pair
 from beamscope.engine.document.pretranslation import BATCH_SIZE, draft_route, next_batch, pretranslate
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.rows import rows_of
 from beamscope.engine.document.terminology.glossary import Glossary, read_glossary
 from beamscope.engine.document.workbench import Workbench
@@ -69,7 +69,9 @@ def test_batch_by_batch_gives_the_same_rows_as_all_at_once(tmp_path, seed):
     text, terms = " ".join(sentences), tmp_path / "terms.csv"
     terms.write_text("en,de\nvalve,Ventil\n")
     glossary, _ = read_glossary(terms, "en", "de")
-    bench = Workbench(DocumentProject.create(tmp_path / "a.beamproject", document(text), tmp_path / "a.md"))
+    bench = Workbench(
+        DocumentProject.create(tmp_path / "a.beamproject", [ClientFile(document(text), tmp_path / "a.md")])
+    )
     bench.set_resource("glossary", "terms", glossary)
     bench.set_resource("memory", "old", MEMORY)
     bench.fill_from_memory()

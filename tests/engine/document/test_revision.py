@@ -10,11 +10,12 @@ from beamscope.engine import BeamscopeError, export_project
 from beamscope.engine.document.carrying import carry_over
 from beamscope.engine.document.delivery import OutdatedError, export_translation
 from beamscope.engine.document.memory import Pair
+from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.revision import (
     Earlier,
     earlier_work,
     revise_project,
-    revised_source,
+    revised_sources,
     start_project,
 )
 from beamscope.engine.document.rows import Row, rows_of
@@ -49,7 +50,7 @@ def xliff(source):
 @pytest.fixture
 def bench(tmp_path):
     (source := tmp_path / "a.txt").write_text(TERMS.format(24))
-    bench = start_project(tmp_path / "a.beamproject", read(TERMS.format(24)), source)
+    bench = start_project(tmp_path / "a.beamproject", [ClientFile(read(TERMS.format(24)), source)])
     texts = "Wir verkaufen Boote.", "Die Garantie gilt 24 Monate.", "Bitte unterschreiben."
     for row, text, state in zip(list(bench.rows), texts, ("confirmed", "confirmed", "edited"), strict=True):
         bench.edit(row, text, state)
@@ -58,7 +59,7 @@ def bench(tmp_path):
 
 
 def test_the_old_version_is_not_delivered_as_the_new(bench, tmp_path):
-    assert revised_source(bench) is None
+    assert not revised_sources(bench)
     (tmp_path / "a.txt").write_text(TERMS.format(36))
     with pytest.raises(OutdatedError, match=r"a\.txt has changed"):
         export_project(bench.project.path, out := tmp_path / "b.txt")
@@ -71,17 +72,18 @@ def test_an_export_over_the_source_is_no_revision(bench, tmp_path):
     with pytest.raises(BeamscopeError, match="client's own file"):
         export_project(bench.project.path, tmp_path / "a.txt")
     export_translation(bench, tmp_path / "a.txt")
-    assert revised_source(bench) is None
+    assert not revised_sources(bench)
 
 
 def test_a_new_version_keeps_the_work_and_the_old_project(bench, tmp_path):
-    path, document = bench.project.path, read(TERMS.format(36))
-    assert earlier_work(path, bench.document.file)[0] is Earlier.SAME_FILE
-    assert earlier_work(path, document.file)[0] is Earlier.OTHER_VERSION
-    assert earlier_work(path, read(TERMS, target="fr").file)[0] is Earlier.OTHER_WORK
+    path, source = bench.project.path, tmp_path / "a.txt"
+    assert earlier_work(path, ("en", "de"), source) is Earlier.SAME_FILE
+    source.write_text(TERMS.format(36))
+    assert earlier_work(path, ("en", "de"), source) is Earlier.OTHER_VERSION
+    assert earlier_work(path, ("en", "fr"), source) is Earlier.OTHER_WORK
     bench.set_resource("memory", "old.tmx", [Pair("Go.", "Los.")])
     bench.project.close()
-    new = revise_project(path, document, tmp_path / "a.txt")
+    new = revise_project(path, [source])
     assert [(row.target, row.state) for row in new.rows] == [
         ("Wir verkaufen Boote.", "confirmed"),
         (None, "new"),

@@ -14,7 +14,7 @@ from beamscope.engine import BeamscopeError
 from beamscope.engine.document.delivery import export_memory, export_translation
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.memory import Pair
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.terminology.glossary import Entry, read_glossary
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.events import Flag, Word
@@ -50,7 +50,7 @@ def tagged(text):
 
 def start(path):
     document = open_document(Source("a.xlf", XLIFF, "en", "de"))
-    return Workbench(DocumentProject.create(path, document, path.with_name("a.xlf")))
+    return Workbench(DocumentProject.create(path, [ClientFile(document, path.with_name("a.xlf"))]))
 
 
 def work_on(bench):
@@ -97,11 +97,11 @@ def test_a_plain_span_is_found_in_the_tagged_text(text, data):
     assert inside == inside.strip(tagged("[1]"))
 
 
-@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize("stored", ["", "v1", "v2"])
 def test_a_project_opens_whole(tmp_path, fixtures, stored):
     path = tmp_path / "a.beamproject"
     if stored:
-        shutil.copy(fixtures / "v1-document.beamproject", path)
+        shutil.copy(fixtures / f"{stored}-document.beamproject", path)
     else:
         work_on(first := start(path))
         first.project.close()
@@ -244,7 +244,9 @@ def test_hostile_xml_is_refused(data, cause):
 def test_the_forms_of_a_plural_keep_their_own_translations(tmp_path):
     data = b'msgid "file"\nmsgid_plural "files"\nmsgstr[0] ""\nmsgstr[1] ""\n'
     document = open_document(Source("a.pot", data, "en", "ru"))
-    bench = Workbench(DocumentProject.create(tmp_path / "a.beamproject", document, tmp_path / "a.pot"))
+    bench = Workbench(
+        DocumentProject.create(tmp_path / "a.beamproject", [ClientFile(document, tmp_path / "a.pot")])
+    )
     bench.edit(bench.rows[1], "файла")
     assert [(row.source, row.target) for row in bench.rows[1:]] == [("files", "файла"), ("files", None)]
 

@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QApplication, QMenu
 
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.memory import Pair, write_memory
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.terminology.glossary import Entry
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.events import Flag
@@ -24,7 +24,7 @@ TEXT = "Open the red door.\n\nOpen the blue door.\n\nNothing like it.\n\nOpen th
 @pytest.fixture
 def bench(tmp_path):
     document = open_document(Source("job.txt", TEXT.encode(), "en", "de"))
-    project = DocumentProject.create(tmp_path / "job.beamproject", document, tmp_path)
+    project = DocumentProject.create(tmp_path / "job.beamproject", [ClientFile(document, tmp_path)])
     yield Workbench(project)
     project.close()
 

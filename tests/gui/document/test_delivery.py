@@ -3,7 +3,7 @@
 import pytest
 
 from beamscope.engine.document.delivery import export_project
-from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
@@ -18,7 +18,7 @@ NAMED = "“⁇xyz” in segment 2."
 @pytest.fixture
 def bench(tmp_path):
     document = open_document(Source("job.txt", b"Open it. Close it.", "en", "de"))
-    project = DocumentProject.create(tmp_path / "job.beamproject", document, tmp_path)
+    project = DocumentProject.create(tmp_path / "job.beamproject", [ClientFile(document, tmp_path)])
     bench = Workbench(project)
     bench.edit(bench.rows[0], "Öffne es.", "confirmed")
     bench.edit(bench.rows[1], "Das ⁇xyz zu.", "confirmed")

@@ -78,9 +78,7 @@ def test_a_revised_source_is_named_and_taken(launch, source, monkeypatch):
     desk = (app := launch()).window.projects.document
     assert desk.outdated.isVisible()
     assert "ready to export" not in desk.status.label.text()
-    app.press(desk.outdated, "Use the new version…")
-    assert desk.dialog.start.text() == "Use the new version"
-    app.click(desk.dialog.start)
+    app.press(desk.outdated, "Use the new version")
     assert [(row.source, row.state) for row in desk.bench.rows] == [
         ("We sell boats.", "confirmed"),
         ("The warranty lasts 36 months.", "new"),
@@ -103,4 +101,4 @@ def test_other_files_are_named_and_a_memory_is_offered(launch, source):
     assert "is HTML, which is not a format that Beamscope reads" in desk.alert.label.text()
     app.press(desk.alert, "Open it as plain text")
     app.click(desk.dialog.start)
-    assert desk.bench.document.file.name == "page.html"
+    assert desk.bench.title == "page.html"

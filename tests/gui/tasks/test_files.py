@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.engine.document import revision
 from beamscope.engine.document.delivery import export_translation
+from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.revision import start_project
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
@@ -56,7 +57,9 @@ def user(qtbot, monkeypatch):
 
 @pytest.fixture
 def bench(tmp_path):
-    bench = start_project(tmp_path / "job.beamproject", open_document(SOURCE), tmp_path / "job.txt")
+    bench = start_project(
+        tmp_path / "job.beamproject", [ClientFile(open_document(SOURCE), tmp_path / "job.txt")]
+    )
     yield bench
     bench.project.close()
 
@@ -93,7 +96,11 @@ def test_a_cancelled_start_sets_no_project_aside(host, user, bench, tmp_path):
     bench.project.close()
     before, pause = contents(tmp_path), user()
     with pytest.raises(CancelledError):
-        wait_for(host, "", lambda: pause() and start_project(bench.project.path, bench.document, tmp_path))
+        wait_for(
+            host,
+            "",
+            lambda: pause() and start_project(bench.project.path, [ClientFile(bench.documents[0], tmp_path)]),
+        )
     assert contents(tmp_path) == before
 
 
@@ -139,7 +146,9 @@ def test_replies_wait_for_the_operation_and_keep_their_order(host, user):
 
 def test_a_cancelled_opening_leaves_the_open_project_as_it_was(launch, user, bench, tmp_path, monkeypatch):
     bench.project.close()
-    start_project(other := tmp_path / "other.beamproject", bench.document, tmp_path).project.close()
+    start_project(
+        other := tmp_path / "other.beamproject", [ClientFile(bench.documents[0], tmp_path)]
+    ).project.close()
     window = launch(bench.project.path).window
     workspace, pause, real_open = window.projects.document, user(), Workbench.open
     kept = workspace.bench
