@@ -10,7 +10,7 @@ from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.rows import Row, require_sound_tags, translations
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.storage.atomic import is_same_file, write_file
-from beamscope.engine.storage.cancelling import check_cancelled, report_progress
+from beamscope.engine.storage.cancelling import report_progress
 
 
 def require_apart(output: Path, folder: Path | None, files: Sequence[ClientFile]) -> None:
