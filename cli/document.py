@@ -15,6 +15,7 @@ from beamscope.engine.document.rows import Row, rows_of, translations
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
 from beamscope.engine.formats.registry import (
+    ARCHIVES,
     FORMATS,
     by_suffix,
     declared_languages,
@@ -35,8 +36,8 @@ def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format
     keeps_both = bool(output) and by_suffix(output.suffix) == format
     if output and (by_suffix(output.suffix) or not arguments.json):
         require_suffix(Source(name, data, "", "", format=format), output)
-    if format == "docx" and not (output or arguments.json) and sys.stdout.isatty():
-        raise BeamscopeError("A DOCX file cannot be shown in a terminal. Name a file with --output.")
+    if format in ARCHIVES and not (output or arguments.json) and sys.stdout.isatty():
+        raise BeamscopeError(f"{name} cannot be shown in a terminal. Name a file with --output.")
     source, target = declared_languages(name, data, format)
     arguments.source = (source or "en") if arguments.source is None else arguments.source
     arguments.target = (target or None) if arguments.target is None else arguments.target

@@ -46,6 +46,9 @@ class Format(NamedTuple):
 
 FORMATS = {  # Projects store these names.
     "docx": Format("DOCX", "word.document.WordDocument", (".docx",), declares_encoding=True),
+    "pptx": Format("PPTX", "powerpoint.document.PowerPointDocument", (".pptx",), declares_encoding=True),
+    "xlsx": Format("XLSX", "excel.document.ExcelDocument", (".xlsx",), declares_encoding=True),
+    "odt": Format("ODT", "opendocument.document.OpenDocumentText", (".odt",), declares_encoding=True),
     "xliff": Format("XLIFF", "xliff.document.XliffDocument", (".xlf", ".xliff"), declares_encoding=True),
     "po": Format("PO", "po.document.PoDocument", (".po", ".pot")),
     "srt": Format("SRT", "subtitles.document.SubtitleDocument", (".srt",)),
@@ -54,6 +57,7 @@ FORMATS = {  # Projects store these names.
     "text": Format("plain text", "text.TextDocument", (".txt", ".text")),
     "lines": Format("plain text, line by line", "text.LinesDocument"),
 }
+ARCHIVES = ("docx", "pptx", "xlsx", "odt")  # No editor or terminal shows these as text.
 SUFFIXES = tuple(suffix for each in FORMATS.values() for suffix in each.suffixes)
 TITLES = " or ".join(", ".join(each.title for each in FORMATS.values() if each.suffixes).rsplit(", ", 1))
 """For a sentence: "DOCX, XLIFF, … or plain text"."""
@@ -99,9 +103,10 @@ _UNREAD = {
     "PDF": ".pdf",
     "RTF": ".rtf",
     "Word's old format": ".doc",
-    "OpenDocument": ".odt .ods .odp",
-    "PowerPoint": ".pptx .ppt",
-    "Excel": ".xlsx .xls",
+    "an OpenDocument spreadsheet or presentation": ".ods .odp",
+    "PowerPoint's old format": ".ppt",
+    "Excel's old format": ".xls",
+    "an Office file with macros": ".docm .pptm .xlsm",
     "a table": ".csv .tsv",
     "a translation memory": MEMORY.suffix,
     "a termbase": TERMBASE.suffix,
@@ -118,7 +123,7 @@ _OPENINGS = {  # How a text of each format begins, whatever its name says.
     "SRT": r"\d+\s+\d+:\d\d:\d\d[,.]\d+ --> ",
     "PO": r'(?:#.*+\s*+)*+msg(?:id|ctxt) "',
 }
-_NEVER_WRITTEN = (".doc", ".odt", ".pdf", ".rtf", MEMORY.suffix, *OWN.suffixes)
+_NEVER_WRITTEN = (".doc", ".ppt", ".xls", ".pdf", ".rtf", MEMORY.suffix, *OWN.suffixes)
 _SIGNATURES = {b"%PDF-": "PDF", b"PK\x03\x04": "a zip archive", b"\xd0\xcf\x11\xe0": "an old Office format"}
 
 
@@ -165,8 +170,8 @@ def require_suffix(file: Source, output: PurePath) -> None:
     """Refuse a name for a file's translation that promises another format."""
     suffix, own = output.suffix.lower(), PurePath(file.name).suffix
     promised = by_suffix(suffix)
-    if promised in ("text", "markdown"):  # An editor shows any format but one as text.
-        is_wrong = file.format == "docx"
+    if promised in ("text", "markdown"):  # An editor shows any other format as text.
+        is_wrong = file.format in ARCHIVES
     else:
         is_wrong = promised not in ("", file.format) or suffix in _NEVER_WRITTEN
     if is_wrong and suffix != own.lower():

@@ -2,20 +2,21 @@
 
 import re
 
-from beamscope.engine.formats.word.fields import Field, paired
-from beamscope.engine.formats.word.looks import Looks, revised
-from beamscope.engine.formats.word.markup import (
+from beamscope.engine.formats.office.pieces import (
     Element,
     Group,
     Leaf,
     Look,
     Piece,
     PieceRole,
-    attribute,
+    cut_at_tabs,
     group_role,
     leaves,
-    name_of,
 )
+from beamscope.engine.formats.office.ranges import paired
+from beamscope.engine.formats.word.fields import Field
+from beamscope.engine.formats.word.looks import Looks, revised
+from beamscope.engine.formats.word.markup import attribute, name_of
 from beamscope.engine.formats.word.styles import Styles
 from beamscope.engine.text.tagged import require_plain
 
@@ -46,8 +47,6 @@ _KEPT = {
 }
 _CHOSEN_CONTROLS = {"date", "dropDownList", "comboBox", ":checkbox", "citation"}
 _UNUSUAL = re.compile(r"[\t\r\n\uf020-\uf0ff\U00100000-\U0010ffff]")
-_TAB_OR_SYMBOLS = re.compile(r"(\t|[\uf020-\uf0ff]+)")  # Fonts such as Wingdings use that range.
-_LINE_END = re.compile(r"[\r\n]+")
 _PLAIN: Look = frozenset()
 
 
@@ -120,7 +119,7 @@ class ParagraphReader:
             elif name == "t":
                 text = child.text or ""
                 if _UNUSUAL.search(text):
-                    pieces += _unusual(text, run, revisions, look)
+                    pieces += cut_at_tabs(Leaf(PieceRole.TEXT, text, None, run, revisions, look))
                 elif text:
                     pieces.append(Leaf(PieceRole.TEXT, text, None, run, revisions, look))
             elif name in _CHARACTERS and all(value == "textWrapping" for value in child.values()):
@@ -196,13 +195,3 @@ class ParagraphReader:
         return Leaf(
             PieceRole.ANCHOR, _RANGES.get(kind, "tracked change"), element, opens=opens, closes=closes
         )
-
-
-def _unusual(text: str, run: Element, revisions: tuple[Element, ...], look: Look) -> list[Leaf]:
-    """Word shows a line end in a text as a space."""
-    parts = _TAB_OR_SYMBOLS.split(_LINE_END.sub(" ", require_plain(text)))
-    roles = [PieceRole.TEXT if index % 2 == 0 else PieceRole.BORDER if part == "\t" else PieceRole.WORD
-        for index, part in enumerate(parts)]  # fmt: skip
-    return [
-        Leaf(role, part, None, run, revisions, look) for role, part in zip(roles, parts, strict=True) if part
-    ]

@@ -2,28 +2,22 @@
 
 from collections import defaultdict, deque
 from collections.abc import Iterator
-from dataclasses import dataclass
 
+from beamscope.engine.formats.office.paragraphs import Paragraph
+from beamscope.engine.formats.office.passages import Passage
+from beamscope.engine.formats.office.pieces import Element
 from beamscope.engine.formats.word.looks import Looks
-from beamscope.engine.formats.word.markup import Element, Piece, name_of
+from beamscope.engine.formats.word.markup import name_of
 from beamscope.engine.formats.word.paragraphs import ParagraphReader, is_chosen
-from beamscope.engine.formats.word.passages import Passage, passages
 from beamscope.engine.formats.word.styles import Styles
+from beamscope.engine.formats.word.writing import WordWriter
 
 _SKIPPED = {"del", "moveFrom", "tblPr", "tblGrid", "trPr", "tcPr", "sectPr", "sdtPr", ":oMath", ":oMathPara"}
 _STORIES = {"txbxContent", "footnote", "endnote", "comment"}
 _PLACES = {"tbl": "table", "txbxContent": "text box"}
 
 
-@dataclass(slots=True)
-class Paragraph:
-    element: Element
-    place: str
-    pieces: list[Piece]
-    passages: dict[Passage, str]  # With their keys. A copy has the key of its original.
-
-
-class Part:
+class StoryReader:
     def __init__(self, name: str, looks: Looks, styles: Styles, found: set[str]) -> None:
         self._name, self._looks, self._styles, self._found = name, looks, styles, found
         self._count = 0
@@ -53,17 +47,13 @@ class Part:
                 self._found.add("stray")
         elif name == ":textpath" and element.get("string"):
             self._found.add("WordArt")
-        elif name == ":docPr" and (element.get("descr") or element.get("title")):
-            self._found.add("description")
         elif name not in _SKIPPED:
             for child in element:
                 yield from self._visit(child, place, reader)
 
     def _paragraph(self, element: Element, place: str, reader: ParagraphReader) -> Iterator[Paragraph]:
         self._count += 1
-        pieces = reader.paragraph(element)
-        if found := passages(pieces):
-            yield Paragraph(element, place, pieces, dict(_keyed(found, f"{self._name}#{self._count}")))
+        yield Paragraph(f"{self._name}#{self._count}", element, place, reader.paragraph(element), WordWriter)
         kept, reader.kept = reader.kept, []
         for each in kept:
             yield from self._visit(each, place, reader)
@@ -82,10 +72,3 @@ class Part:
                     else:
                         earlier.append((passage, key))
                 yield paragraph
-
-
-def _keyed(found: list[Passage], prefix: str) -> Iterator[tuple[Passage, str]]:
-    """Such as #7.1 for a paragraph's first passage, and then #7.1.1 for the hidden text within that."""
-    for index, passage in enumerate(found, 1):
-        yield passage, (key := f"{prefix}.{index}")
-        yield from _keyed(passage.apart, key)

@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 import regex
 
-from beamscope.engine.formats.word.markup import Element, Visibility, attribute, name_of, qualified
+from beamscope.engine.formats.office.pieces import Element, Visibility, qualified
+from beamscope.engine.formats.word.markup import attribute, name_of
 
 Settings = Mapping[str, str]
 """The values of some run properties, by name."""

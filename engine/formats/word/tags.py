@@ -8,10 +8,11 @@ from xml.sax.saxutils import escape, quoteattr
 
 from lxml import etree
 
+from beamscope.engine.formats.office.passages import Passage
+from beamscope.engine.formats.office.pieces import Element, Leaf, Piece, PieceRole, leaves
+from beamscope.engine.formats.office.visibility import Concealed
 from beamscope.engine.formats.word.fields import Field
-from beamscope.engine.formats.word.markup import Element, Leaf, Piece, PieceRole, attribute, leaves, name_of
-from beamscope.engine.formats.word.passages import Passage
-from beamscope.engine.formats.word.visibility import Concealed
+from beamscope.engine.formats.word.markup import attribute, name_of
 from beamscope.engine.text.tagged import Side, Tag
 
 _HARMLESS = {"id", "anchor", "fldCharType", "font", "char", "type", "val"}
@@ -45,7 +46,7 @@ def _sides(piece: Piece) -> tuple[str, str]:
 def _run(leaf: Leaf) -> tuple[str, str]:
     """A run with its formatting, inside its tracked insertions."""
     assert leaf.run is not None
-    around = [*leaf.revisions, leaf.run]
+    around = [*leaf.wrappers, leaf.run]
     start = "".join(f"<{_opening(each)}>" for each in around)
     if (properties := leaf.run.find("{*}rPr")) is not None:
         start += _formatting(properties)

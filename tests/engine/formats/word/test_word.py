@@ -8,8 +8,8 @@ from lxml import etree
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source, Translation
+from beamscope.engine.formats.office import package as office_package
 from beamscope.engine.formats.registry import open_document
-from beamscope.engine.formats.word import package as word_package
 from beamscope.engine.text.tagged import TAG, Side, Tag, plain, tag_fault
 
 W = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
@@ -237,9 +237,9 @@ REBUILT = ("proofErr", "lastRenderedPageBreak", "softHyphen", "tab", "br", "pPr"
 
 
 def structure(data):
-    """Every element that is not text, formatting or noise."""
+    """Every element that is not text, formatting or noise, without its description."""
     elements = [each for each in found(data, KEPT) if etree.QName(each).localname not in REBUILT]
-    return sorted((each.tag, sorted(each.items()), each.text or "") for each in elements)
+    return sorted((e.tag, sorted(i for i in e.items() if i[0] != "descr"), e.text or "") for e in elements)
 
 
 @pytest.mark.parametrize(("content", "expected"), PARAGRAPHS.values(), ids=PARAGRAPHS)
@@ -419,8 +419,8 @@ def test_notes_name_what_is_left():
     assert opened(package(p(r("a")))).notes == []
     body = p(run('<w:pict><v:textpath string="Draft"/></w:pict>'), character("begin")) + p(r("lost"))
     numbering = xml("numbering", '<w:lvlText w:val="Chapter %1"/>')
-    left, unclosed = opened(package(body, chart="<a/>", diagramData="<a/>", numbering=numbering)).notes
-    assert left == "Not translated: charts; SmartArt; WordArt and watermarks; words in automatic numbering."
+    left, unclosed = opened(package(body, oleObject="<a/>", numbering=numbering)).notes
+    assert left == "Not translated: embedded objects; WordArt and watermarks; words in automatic numbering."
     assert "never closed" in unclosed
 
 
@@ -482,7 +482,7 @@ def test_a_bad_file_is_refused_by_its_cause(cause):
     [("MOST_PARTS", "1 parts"), ("MOST_MEGABYTES", "1 MB,"), ("MOST_XML_MEGABYTES", "1 MB of XML")],
 )
 def test_an_oversized_archive_is_refused(monkeypatch, limit, words):
-    monkeypatch.setattr(word_package, limit, 1)
+    monkeypatch.setattr(office_package, limit, 1)
     with pytest.raises(BeamscopeError, match=f"more than {words}"):
         opened(package(" " * 2**21))
 

@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from beamscope.engine.formats.word import looks as word_looks
-from beamscope.engine.formats.word.markup import Group, Leaf, Look, Piece, PieceRole, leaves, texts
-from beamscope.engine.formats.word.visibility import Concealed, set_apart
+from beamscope.engine.formats.office.looks import emphasis, label, same_on_spaces
+from beamscope.engine.formats.office.pieces import Group, Leaf, Look, Piece, PieceRole, leaves, texts
+from beamscope.engine.formats.office.visibility import Concealed, set_apart
 from beamscope.engine.text.tagged import Code, Side, Tag
 
 _WORDING = re.compile(r"[^\W_]")
@@ -41,7 +41,7 @@ class Passage:
                     parts.insert(end, closing)
                     look, closing = own, ""
                     if isinstance(piece, Leaf) and own != model.look:
-                        pair = self._add(piece, Code(word_looks.label(replace(piece, look=own), model)))
+                        pair = self._add(piece, Code(label(replace(piece, look=own), model)))
                         self.models[pair], closing = piece, str(Tag(pair, Side.CLOSE))
                         parts.append(str(Tag(pair, Side.OPEN)))
                 parts.append(piece.text if isinstance(piece, Leaf) else self._group(piece, model))
@@ -130,7 +130,7 @@ def _model(pieces: list[Piece]) -> Leaf:
     lengths: dict[Look, int] = {}
     for leaf in candidates:
         lengths[leaf.look] = lengths.get(leaf.look, 0) + len(leaf.text)
-    usual = min(lengths, key=lambda look: (word_looks.emphasis(look), -lengths[look]))
+    usual = min(lengths, key=lambda look: (emphasis(look), -lengths[look]))
     return next(leaf for leaf in candidates if leaf.look == usual)
 
 
@@ -143,5 +143,5 @@ def _looks(pieces: list[Piece], usual: Look) -> list[Look]:
         if pieces[index].text.isspace():
             own, before, after = looks[index], looks[index - 1], looks[index + 1]
             choices = [before] if before == after else [usual, before, after]
-            looks[index] = next((look for look in choices if word_looks.same_on_spaces(own, look)), own)
+            looks[index] = next((look for look in choices if same_on_spaces(own, look)), own)
     return looks

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from beamscope.engine.formats.word.markup import Group, Leaf, Piece, PieceRole, Visibility, leaves, texts
+from beamscope.engine.formats.office.pieces import Group, Leaf, Piece, PieceRole, Visibility, leaves, texts
 
 _LABELS = {Visibility.HIDDEN: "hidden text", Visibility.STRUCK: "struck-out text"}
 

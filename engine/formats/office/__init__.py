@@ -1,0 +1,1 @@
+"""What the Office formats share: the archive, runs and their tags, charts and SmartArt."""
