@@ -22,6 +22,7 @@ COMMANDS = {
     "head": "work through one attention head with the model's numbers",
     "evaluate": "score outputs against references: BLEU, chrF, TER and more",
     "probe": "test a model for gender bias",
+    "teach": "teach a model your translations, and test whether it got better",
     "train": "train a small translation model of your own",
     "corrupt": "apply one of BART's five kinds of noise to a text",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",

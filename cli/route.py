@@ -40,9 +40,14 @@ def plan_legs(arguments: argparse.Namespace, stops: list[str]) -> list[LoadedLeg
         ]
     if len(stops) == 2:
         source, target = stops
-        name = arguments.model or (STARTER_MODEL if arguments.template else _default(source, target))
+        name = choose_model(arguments, source, target)
         return [LoadedLeg(_load(name, arguments, (source, target)), source, target, arguments.template)]
     return _pivot(arguments, stops)
+
+
+def choose_model(arguments: argparse.Namespace, source: str, target: str) -> str:
+    """The model that was named, or else the default for a direct translation."""
+    return arguments.model or (STARTER_MODEL if arguments.template else _default(source, target))
 
 
 def _pivot(arguments: argparse.Namespace, stops: list[str]) -> list[LoadedLeg]:
@@ -103,7 +108,8 @@ def _choices(inventory: InstalledModels, source: str, target: str, failed: Colle
     return choices + (accepting or ["name a model or its folder with --model"])
 
 
-def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None = None) -> "Translator":
+def require_loadable(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None) -> None:
+    """Download the model if need be, and refuse one that does not fit in memory."""
     try:
         with download_bar(name) as progress:
             folder = locate(name, progress)
@@ -113,10 +119,16 @@ def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None
         raise
 
     from beamscope.engine.models.memory import require_memory
-    from beamscope.engine.translator import Translator
 
     if not arguments.ignore_memory:
         require_memory(name, folder, arguments.device)
+
+
+def _load(name: str, arguments: argparse.Namespace, pair: tuple[str, str] | None = None) -> "Translator":
+    require_loadable(name, arguments, pair)
+
+    from beamscope.engine.translator import Translator
+
     translator = Translator.load(name, device=arguments.device, precision=arguments.precision)
     for note in translator.info.notes:
         warn(note)

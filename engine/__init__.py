@@ -12,6 +12,7 @@ from beamscope.engine.trace import Trace
 if TYPE_CHECKING:
     from beamscope.engine.document.delivery import export_project
     from beamscope.engine.text.noise import corrupt
+    from beamscope.engine.training.teaching.api import teach
     from beamscope.engine.translator import Translator
 
 __all__ = [
@@ -25,10 +26,16 @@ __all__ = [
     "Translator",
     "corrupt",
     "export_project",
+    "teach",
 ]
 
 # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
-_ON_DEMAND = {"Translator": "translator", "corrupt": "text.noise", "export_project": "document.delivery"}
+_ON_DEMAND = {
+    "Translator": "translator",
+    "corrupt": "text.noise",
+    "export_project": "document.delivery",
+    "teach": "training.teaching.api",
+}
 
 
 def __dir__() -> list[str]:

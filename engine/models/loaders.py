@@ -9,12 +9,14 @@ from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, HeadNumbers
+from beamscope.engine.models.adapters import AdaptedLoader
 from beamscope.engine.models.checkpoint import TransformersLoader, require_generator
 from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.lab.config import MODEL_TYPE
 from beamscope.engine.models.lab.loader import LabLoader
 from beamscope.engine.models.protocol import Batch, BuiltNetwork, ForwardPass
 from beamscope.engine.registry import hub
+from beamscope.engine.registry.taught import read_taught, require_adapter
 
 
 class Loader(Protocol):
@@ -57,6 +59,9 @@ LOADERS: dict[str, Loader] = {MODEL_TYPE: LabLoader()}
 
 def find_loader(name: str, folder: Path) -> Loader:
     """The loader of a checkpoint. A folder that is incomplete, or holds a model of no use, is refused."""
+    if taught := read_taught(folder):
+        require_adapter(name, folder, taught)
+        return AdaptedLoader(name, folder, taught)
     if not (folder / "config.json").is_file():
         raise BeamscopeError(f"{name} is not a model: it has no config.json.")
     loader = loader_for(name, json.loads((folder / "config.json").read_bytes()))

@@ -23,7 +23,7 @@ from beamscope.engine.models.memory import shortage
 from beamscope.engine.models.plain import PlainModel
 from beamscope.engine.models.protocol import Network, Rules
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.identity import has_changed, identify
+from beamscope.engine.registry.identity import has_changed, identify_model
 from beamscope.engine.registry.info import PRECISIONS, ModelInfo, Progress
 from beamscope.engine.text.word_lists import Speller
 
@@ -107,7 +107,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
     folder = locate(name, progress)
     repairs = set[str]()
     with explaining_failure(name), reporting_memory(device), quietly():
-        identity = identify(name, folder)  # First, so that a change during the load is noticed later.
+        identity = identify_model(name, folder)  # First, so that a change during the load is noticed later.
         loader = find_loader(name, folder)
         family = loader.read_family(name, folder)
         files = family.files
@@ -117,7 +117,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
     config, decoder_only = files.config.get_text_config(), not files.config.is_encoder_decoder
     fallbacks += built.notes
     notes = (*family.notes, *repairs, *fallbacks)
-    if (listing := listed(name)) and listing.non_commercial:
+    if (listing := listed(identity.checkpoint)) and listing.non_commercial:
         notes += (f"{name} is licensed for non-commercial use only ({listing.licence}).",)
     if ignored := generation.unapplied_settings(files.generation):
         notes += (

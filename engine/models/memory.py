@@ -11,6 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.devices import choose_device
 from beamscope.engine.registry import hub
 from beamscope.engine.registry.catalogue import size_text
+from beamscope.engine.registry.taught import checkpoint_folder
 
 
 def require_memory(name: str, folder: Path, device: str) -> None:
@@ -23,7 +24,8 @@ def require_memory(name: str, folder: Path, device: str) -> None:
 
 def shortage(name: str, folder: Path, device: str) -> str | None:
     """A sentence that says how much memory the weights need and how much is free; None if they fit."""
-    needed, places = 4 * _parameters(folder), {"memory": psutil.virtual_memory().available}
+    needed = 4 * _parameters(checkpoint_folder(name, folder))
+    places = {"memory": psutil.virtual_memory().available}
     if choose_device(device) == "cuda":
         places["GPU memory"] = torch.cuda.mem_get_info()[0]
     for place, free in places.items():

@@ -10,6 +10,7 @@ STARTER_MODEL = "google-t5/t5-small"  # For lessons and the Python API, and wher
 DEVICES = ("auto", "cpu", "cuda", "mps")
 PRECISIONS = ("exact", "fast")
 LAB_FAMILY = "Lab"  # How the family of a model that Beamscope trained begins.
+TAUGHT_FAMILY = "Taught"  # How that of a model with an adapter begins.
 LOCAL_REVISION = "local"  # The revision of a folder that is not a download.
 
 Progress = Callable[[int, int], None]
@@ -73,9 +74,9 @@ def _find(code: str, side: frozenset[str] | None) -> str | None:
 class ModelIdentity:
     """Equal only for the same weights. `identity.identify` makes one."""
 
-    checkpoint: str  # A hub id or a folder, as the user named it.
+    checkpoint: str  # A hub id or a folder, as the user named it. For a taught model, its base.
     revision: str  # The hub's commit, or LOCAL_REVISION.
-    adapter: str | None  # The folder of weights that were fine-tuned on top of the checkpoint.
+    adapter: str | None  # A taught model's folder, as the user named it.
     fingerprint: str  # Changes when the checkpoint's or the adapter's weights do.
 
 
@@ -93,7 +94,7 @@ class ModelInfo:
 
     @property
     def name(self) -> str:
-        return self.identity.checkpoint
+        return self.identity.adapter or self.identity.checkpoint
 
     @property
     def revision(self) -> str:

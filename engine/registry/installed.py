@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.registry.info import LAB_FAMILY, Coverage
+from beamscope.engine.registry.info import LAB_FAMILY, TAUGHT_FAMILY, Coverage
 
 _UNLISTED_RANK = 35  # A model that the user added comes after the catalogue's OPUS-MT, before its others.
 
@@ -18,9 +18,12 @@ class InstalledModel:
     coverage: Coverage | None = None  # None until the model has been added or loaded.
 
     @property
-    def is_from_lab(self) -> bool:
-        """Such a model is for study. It is never chosen for the user, and never offered as a remedy."""
-        return self.family.startswith(LAB_FAMILY)
+    def must_be_named(self) -> bool:
+        """Whether it is never chosen for the user, and never offered as a remedy.
+
+        A Lab model is for study, and a taught one may repeat one client's text in another's translation.
+        """
+        return self.family.startswith((LAB_FAMILY, TAUGHT_FAMILY))
 
 
 @dataclass(frozen=True)
@@ -55,7 +58,7 @@ class InstalledModels:
             each.name
             for each in self.models
             if each.complete and each.coverage and each.coverage.is_open == is_open
-            if each.coverage.covers(source, target) and not each.is_from_lab
+            if each.coverage.covers(source, target) and not each.must_be_named
         ]
         return sorted(names, key=rank)
 

@@ -9,6 +9,7 @@ from beamscope.engine.registry import cache, hub
 from beamscope.engine.registry.catalogue import listed
 from beamscope.engine.registry.installed import InstalledModel, InstalledModels
 from beamscope.engine.registry.register import read_register, register_model
+from beamscope.engine.registry.taught import is_complete
 
 
 def survey() -> InstalledModels:
@@ -21,7 +22,7 @@ def survey() -> InstalledModels:
         located = hub.installed(name)
         if known or (located and _writes_text(located)):
             is_folder = Path(name).is_absolute()
-            complete = located is not None and hub.missing_part(located) is None
+            complete = located is not None and is_complete(located)
             family, coverage = (known.family, known.coverage) if known else ("", None)
             size = sum(cache.file_sizes(folder.glob("*" if is_folder else "**/*")).values())
             found.append(InstalledModel(name, size, complete, is_folder, family, coverage))

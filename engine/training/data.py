@@ -30,7 +30,7 @@ def read_data(data: Data) -> TrainingData:
         paths = [Path(data.source), Path(data.target)]
         encodings = {path: name for path, name in zip(paths, data.encodings, strict=True) if name}
         return _split(read_parallel(paths, encodings), data.direction, paths[0].name, [])
-    rows, notes = _read_bilingual(data)
+    rows, notes = read_bilingual(data)
     return _split(rows, data.direction, Path(data.path).name, notes)
 
 
@@ -49,7 +49,7 @@ def _numbers(data: Numbers) -> TrainingData:
     return TrainingData(train, held_out, probes, texts, codes)
 
 
-def _read_bilingual(data: BilingualFile) -> tuple[Sequence[Sequence[str]], list[str]]:
+def read_bilingual(data: BilingualFile) -> tuple[Sequence[Sequence[str]], list[str]]:
     path = Path(data.path)
     if MEMORY.matches(path):
         pairs, notes = read_memory(path, *data.direction, data.encoding)

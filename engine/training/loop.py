@@ -1,7 +1,7 @@
 """The training loop, for any module and any loss. A step depends only on the seed and its number."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from beamscope.engine.storage.atomic import write_file
 _WARM_UP = 0.15  # The share of the steps over which the learning rate rises.
 _LARGEST_GRADIENT = 1.0
 _POOL = 20  # Batches whose examples are sorted by length together, so that little is padding.
+_EXTRA = "extra/"
 
 
 class Schedule:
@@ -36,6 +37,20 @@ class Schedule:
         pools = (order[start : start + size * _POOL] for start in range(0, len(order), size * _POOL))
         order = np.concatenate([pool[np.argsort(self._lengths[pool], kind="stable")] for pool in pools])
         return [order[index * size :][:size].tolist() for index in chance.permutation(self._per_epoch)]
+
+
+def token_batches(lengths: Sequence[int], tokens: int, epochs: float, seed: int) -> list[list[int]]:
+    """The examples of each step: of like length, and about `tokens` tokens together. Epochs differ."""
+    sizes, batches = np.array(lengths), list[list[int]]()
+    count = min(math.ceil(sizes.sum() / tokens), len(sizes))  # In an epoch.
+    for epoch in range(math.ceil(epochs)):
+        chance = np.random.default_rng([seed, epoch])
+        order = np.argsort(sizes + chance.random(len(sizes)))
+        cuts = np.searchsorted(sizes[order].cumsum(), np.arange(1, count) * sizes.sum() / count, "right")
+        own = [part.tolist() for part in np.split(order, cuts) if len(part)]
+        share = min(epochs - epoch, 1)
+        batches += [own[index] for index in chance.permutation(len(own))[: math.ceil(share * len(own))]]
+    return batches
 
 
 class Trainer:
@@ -69,19 +84,22 @@ class Trainer:
         self.step += 1
         return value
 
-    def save(self, path: Path) -> None:
-        """The weights and the optimiser's state, in one file so that they always belong together."""
+    def save(self, path: Path, extras: Mapping[str, Tensor] | None = None) -> None:
+        """The weights, the optimiser's state and the caller's `extras`, in one file so that they agree."""
         tensors = {"step": torch.tensor(self.step)}
+        tensors |= {_EXTRA + name: each for name, each in (extras or {}).items()}
         for name, parameter in self._parameters.items():
             own = {"value": parameter, **self._optimiser.state.get(parameter, {})}
             tensors |= {f"{name}:{key}": each.detach().cpu().clone() for key, each in own.items()}
         write_file(path, safetensors.torch.save(tensors))
 
     @torch.no_grad()
-    def load(self, path: Path) -> None:
+    def load(self, path: Path) -> dict[str, Tensor]:
+        """Go on from a saved state, and return its extras."""
         try:
             tensors = safetensors.torch.load(path.read_bytes())
             self.step = int(tensors.pop("step"))
+            extras = {key[len(_EXTRA) :]: tensors.pop(key) for key in list(tensors) if key.startswith(_EXTRA)}
             for name, parameter in self._parameters.items():
                 parameter.copy_(tensors.pop(f"{name}:value"))
             for key, tensor in tensors.items():
@@ -89,6 +107,7 @@ class Trainer:
                 self._optimiser.state[self._parameters[name]][part] = tensor.to(self._parameters[name].device)
         except (OSError, KeyError, RuntimeError, safetensors.SafetensorError) as error:
             raise BeamscopeError(f"Cannot resume from {path}: {first_line(error)}.") from error
+        return extras
 
     def _share_of_rate(self) -> float:
         done = (self.step + 0.5) / self._steps

@@ -4,7 +4,6 @@ import copy
 import statistics
 import time
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -12,7 +11,7 @@ import torch
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.devices import choose_device, reporting_memory
 from beamscope.engine.models.lab import folder as files
-from beamscope.engine.storage.locking import ProjectInUseError, WriterLock
+from beamscope.engine.training.folders import holding, require_empty
 from beamscope.engine.training.history import (
     Checkpoint,
     History,
@@ -52,7 +51,7 @@ def train(
         raise BeamscopeError(
             f"The training data has changed since the run in {folder} began. Start a new run."
         )
-    with _holding(folder), reporting_memory(device):
+    with holding(folder), reporting_memory(device):
         yield from _Run(recipe, folder, prepared, device, earlier if has_begun else None).events()
 
 
@@ -133,25 +132,6 @@ def _earlier_run(recipe: Recipe, folder: Path, resume: bool) -> History | None:
         raise BeamscopeError(
             f"The run in {folder} has other settings. Resume it with those that it began with."
         )
-    if not resume and folder.exists() and not (folder.is_dir() and not any(folder.iterdir())):
-        advice = "Resume its run, or choose" if earlier and not earlier.is_finished else "Choose"
-        raise BeamscopeError(
-            f"{folder} is not an empty folder, and nothing in it is replaced. {advice} another."
-        )
+    if not resume:
+        require_empty(folder, is_resumable=earlier is not None and not earlier.is_finished)
     return earlier
-
-
-@contextmanager
-def _holding(folder: Path) -> Iterator[None]:
-    """Make the folder, and keep any other run out of it."""
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        lock = WriterLock(folder)
-    except ProjectInUseError:
-        raise BeamscopeError(f"Another run is training in {folder}.") from None
-    except OSError as error:
-        raise BeamscopeError(f"Cannot write {folder}: {error.strerror}.") from error
-    try:
-        yield
-    finally:
-        lock.release()

@@ -1,0 +1,1 @@
+"""Teaching an installed model the user's translations, with a low-rank adapter."""
