@@ -44,13 +44,17 @@ class Format(NamedTuple):
     declares_encoding: bool = False
 
 
+_XLIFF = (".xlf", ".xliff", ".sdlxliff", ".mqxliff", ".mxliff")
 FORMATS = {  # Projects store these names.
     "docx": Format("DOCX", "word.document.WordDocument", (".docx",), declares_encoding=True),
     "pptx": Format("PPTX", "powerpoint.document.PowerPointDocument", (".pptx",), declares_encoding=True),
     "xlsx": Format("XLSX", "excel.document.ExcelDocument", (".xlsx",), declares_encoding=True),
     "odt": Format("ODT", "opendocument.document.OpenDocumentText", (".odt",), declares_encoding=True),
-    "xliff": Format("XLIFF", "xliff.document.XliffDocument", (".xlf", ".xliff"), declares_encoding=True),
+    "xliff": Format("XLIFF", "xliff.document.XliffDocument", _XLIFF, declares_encoding=True),
     "po": Format("PO", "po.document.PoDocument", (".po", ".pot")),
+    "qt": Format("Qt TS", "qt.document.QtDocument", (".ts",), declares_encoding=True),
+    "json": Format("JSON", "json.document.JsonDocument", (".json", ".arb")),
+    "html": Format("HTML", "html.document.HtmlDocument", (".html", ".htm", ".xhtml")),
     "srt": Format("SRT", "subtitles.document.SubtitleDocument", (".srt",)),
     "vtt": Format("WebVTT", "subtitles.document.SubtitleDocument", (".vtt",)),
     "markdown": Format("Markdown", "markdown.document.MarkdownDocument", (".md", ".markdown")),
@@ -90,12 +94,12 @@ FIGURES = (
     FileType("PDF document", (".pdf",)),
     FileType("PNG image", (".png",)),
 )
-XML = FileType("XML", (".xml", MEMORY.suffix, TERMBASE.suffix, *FORMATS["xliff"].suffixes))
+XML = FileType("XML", (".xml", MEMORY.suffix, TERMBASE.suffix, *_XLIFF, *FORMATS["qt"].suffixes))
 
 _UNREAD = {
-    "HTML": ".html .htm .xhtml",
     "XML": ".xml .dita .resx .svg",
-    "JSON": ".json .jsonl .arb .ipynb",
+    "JSON Lines": ".jsonl",
+    "a notebook": ".ipynb",
     "YAML": ".yaml .yml",
     LATEX.title: " ".join(LATEX.suffixes),
     "reStructuredText": ".rst",
@@ -110,12 +114,12 @@ _UNREAD = {
     "a table": ".csv .tsv",
     "a translation memory": MEMORY.suffix,
     "a termbase": TERMBASE.suffix,
-    "an XLIFF dialect": ".sdlxliff .mqxliff .mxliff",
     "a Beamscope file": " ".join(OWN.suffixes),
 }
 _OPENINGS = {  # How a text of each format begins, whatever its name says.
     "HTML": r"(?i:<!doctype html|<html[\s>])",
     "XLIFF": r"(?:<\?xml[^>]*>\s*)?<xliff\s",
+    "Qt TS": r"(?:<\?xml[^>]*>\s*)?<(?:!DOCTYPE )?TS[\s>]",
     "XML": r"<\?xml\s",
     "RTF": r"\{\\rtf",
     "LaTeX": r"(?:%.*+\s*+)*+\\documentclass\b",

@@ -194,11 +194,11 @@ def test_tags_survive_both_legs_of_a_pivot(beamscope, saved, t5):
 
 
 def test_markup_is_plain_text_only_when_asked(beamscope, saved):
-    page = saved("a.html", "Good morning.")
-    for source in ({"input": ("--input", page)}, {"stdin": b"<html><p>Good morning.</p></html>"}):
+    page = saved("a.tex", "Good morning.")
+    for source in ({"input": ("--input", page)}, {"stdin": rb"\documentclass{article}"}):
         result = beamscope("translate", "--to", "de", *source.pop("input", ()), **source)
         assert (result.code, result.out) == (1, "")
-        assert re.fullmatch(r"beamscope: .* is HTML, .* add --format text\.\n", result.err)
+        assert re.fullmatch(r"beamscope: .* is LaTeX, .* add --format text\.\n", result.err)
     assert beamscope("translate", "--to", "de", "--input", page, "--format", "text").out == "Guten Morgen.\n"
     piped = beamscope(
         "translate", "--to", "de", "--format", "srt", stdin=CUE.format("Good morning.").encode()

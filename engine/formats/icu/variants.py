@@ -186,6 +186,12 @@ class IcuMessage:
         return shows_number(1) or not (shows_number(count) or codes_shown(count) > codes_shown(1))
 
 
+def plural_categories(language: str, kind: str = "plural") -> Mapping[str, list[Number]]:
+    """A language's CLDR categories, each with numbers that take it. Empty if its rules are not known."""
+    locale = _locale(language)
+    return _categories(locale, kind) if locale else {}
+
+
 def _locale(language: str) -> Locale | None:
     return languages.locale(language) or languages.locale(languages.base(language))
 

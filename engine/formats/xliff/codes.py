@@ -5,9 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from xml.sax.saxutils import quoteattr
 
-from lxml import etree
-
-from beamscope.engine.formats.xliff.marks import LANG, Element, InlineCode, Token, text_of
+from beamscope.engine.formats.xliff.marks import InlineCode, Token, text_of
+from beamscope.engine.formats.xml_editing import prefixed
 from beamscope.engine.text.tagged import Code, Side
 
 _NO_WORDS = {"lb", "pb", "fmt", "xlf:lb", "xlf:pb"}
@@ -52,21 +51,13 @@ def markup_of(token: Token, original: Mapping[str, str]) -> str:
         return native
     if token.side is Side.ALONE and (native := text_of(element)):
         return native
-    name = _prefixed(element.tag, element)
+    name = prefixed(element.tag, element)
     if token.side is Side.CLOSE:
         return f"</{name}>"
     attributes = "".join(
-        f" {_prefixed(str(key), element)}={quoteattr(str(value))}" for key, value in element.items()
+        f" {prefixed(str(key), element)}={quoteattr(str(value))}" for key, value in element.items()
     )
     return f"<{name}{attributes}>" if token.side is Side.OPEN else f"<{name}{attributes}/>"
-
-
-def _prefixed(name: str, element: Element) -> str:
-    """An element's or attribute's name as the file writes it."""
-    qualified = etree.QName(name)
-    prefixes = {uri: prefix for prefix, uri in element.nsmap.items()} | {etree.QName(LANG).namespace: "xml"}
-    prefix = prefixes.get(qualified.namespace or "")
-    return f"{prefix}:{qualified.localname}" if prefix else qualified.localname
 
 
 def short(label: str) -> str:

@@ -6,12 +6,9 @@ import regex
 
 from beamscope.engine.formats.document import Unit
 from beamscope.engine.formats.xliff.content import Content
-from beamscope.engine.formats.xliff.marks import Element
 from beamscope.engine.text.segments import is_verbatim
 from beamscope.engine.text.tagged import plain
 
-_MEMOQ_CONFIRMED = ("ManuallyConfirmed", "Reviewer1Confirmed", "Proofread")
-_TRADOS_CONFIRMED = ("Translated", "ApprovedTranslation", "ApprovedSignOff")
 _LONGEST_NAME = 3  # Words.
 
 
@@ -21,18 +18,6 @@ def is_copy(content: Content) -> bool:
     if content.target is None or "".join(plain(content.target).split()) != "".join(source.split()):
         return False
     return not is_verbatim(source)
-
-
-def is_confirmed_by_tool(unit: Element, segment: str) -> bool:
-    """memoQ, Phrase and Trados say so in their own namespaces, and not in the target's state."""
-    if unit.get("{MQXliff}status") in _MEMOQ_CONFIRMED:
-        return True
-    if any(str(name).endswith("}confirmed") and value not in ("0", "false") for name, value in unit.items()):
-        return True
-    return any(
-        each.get("id") == segment and each.get("conf") in _TRADOS_CONFIRMED
-        for each in unit.iterfind("{*}seg-defs/{*}seg")
-    )
 
 
 def names_among(copies: Iterable[Unit], others: Iterable[Unit]) -> set[str]:

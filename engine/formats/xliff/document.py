@@ -1,4 +1,4 @@
-"""XLIFF 1.1, 1.2 and 2.x. Targets are written into the file's own tree."""
+"""XLIFF 1.1, 1.2 and 2.x, and the dialects of 1.2. Targets are written into the file's own tree."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -18,6 +18,7 @@ from beamscope.engine.formats.xliff.marks import LANG, Element, local
 from beamscope.engine.formats.xliff.units import UnitPart, Written, XmlUnit, base, remarks_of, walk, within
 from beamscope.engine.formats.xliff.version_1 import TransUnit
 from beamscope.engine.formats.xliff.version_2 import SegmentedUnit
+from beamscope.engine.formats.xml_editing import XmlEditor
 from beamscope.engine.storage.cancelling import cancellable
 
 _Found = tuple[Element, Scope, list[str]]
@@ -104,7 +105,7 @@ class XliffDocument(Document):
         if not wanted:
             return self.file.data
         tree = self._tree()
-        root = tree.getroot()
+        root, editor = tree.getroot(), XmlEditor(self.file, tree)
         targets = {file: _declared(file)[1] or self.file.target for file in _files(root)}
         for number, file, found in self._walk(root):
             if number in wanted:
@@ -117,8 +118,7 @@ class XliffDocument(Document):
                     ) from error
                 holder, name = (file, "target-language") if isinstance(unit, TransUnit) else (root, "trgLang")
                 holder.set(name, targets[file])
-        body = etree.tostring(tree, encoding="unicode")
-        return f'<?xml version="1.0" encoding="UTF-8"?>\n{body}\n'.encode()
+        return editor.write()
 
     def _parts(self, number: int, unit: XmlUnit) -> Iterator[tuple[str, UnitPart]]:
         """Those that have words, by key. An ICU message gives one for each of its branches."""

@@ -22,6 +22,9 @@ Token: TypeAlias = "str | InlineCode"
 SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 ITS_TRANSLATE = "{http://www.w3.org/2005/11/its}translate"
+PHRASE = "{http://www.memsource.com/mxlf/2.0}"
+PHRASE_TAG = r"\{(?:\d+|[biu_^]{1,4})>|<(?:\d+|[biu_^]{1,4})\}|\{(?:\d+|j)\}"
+"""Phrase's tags, in the text: {1>a pair<1}, {b>bold<b}, a lone {2}, and {j} between joined segments."""
 
 _CODES = {"x", "bx", "ex", "bpt", "ept", "ph", "it", "sc", "ec", "sm", "em", "cp"}
 _START_OF = {"ex": "bx", "ept": "bpt", "ec": "sc", "em": "sm"}
@@ -68,14 +71,16 @@ def text_of(element: Element) -> str:
     return "".join(map(str, element.itertext())) if len(element) else element.text or ""
 
 
-def tokens_of(element: Element) -> list[Token]:
+def tokens_of(element: Element, *, is_phrase: bool = False) -> list[Token]:
     text = text_of(element)
     has_written = _MAY_HOLD_CODES.search(text)
     if not (len(element) or has_written):
         return [require_plain(text)] if text else []
     tokens = list(_flat(element, Counter()))
     if has_written:
-        tokens = list(_with_written(tokens, po_syntax.scanner((), "", is_icu=bool(_ICU.search(text)))))
+        first = f"(?P<phrase>{PHRASE_TAG})" if is_phrase else "(?!)"
+        scanner = po_syntax.scanner((), "", is_icu=bool(_ICU.search(text)), first=first)
+        tokens = list(_with_written(tokens, scanner))
     _pair([token for token in tokens if isinstance(token, InlineCode)])
     return tokens
 
@@ -162,7 +167,9 @@ def _with_written(tokens: list[Token], scanner: regex.Pattern[str]) -> Iterator[
             if hit.lastgroup == "quoted":
                 text += icu_syntax.unquote(hit[0])
                 continue
-            if hit["name"]:
+            if hit.lastgroup == "phrase":
+                found = _phrase_tag(hit[0])
+            elif hit["name"]:
                 found = written_codes.element(hit[0], hit["name"])
             elif hit["entity"]:
                 found = written_codes.WrittenCode(hit[0], Code(hit[0]))
@@ -178,6 +185,15 @@ def _with_written(tokens: list[Token], scanner: regex.Pattern[str]) -> Iterator[
             text = ""
         if text := text + token[end:]:
             yield text
+
+
+def _phrase_tag(text: str) -> written_codes.WrittenCode:
+    name = text[1:-1]
+    if text.startswith("{") and text.endswith("}"):
+        return written_codes.WrittenCode(text, Code(text, is_word=name != "j"))
+    label = {"b": "bold", "i": "italic", "u": "underline", "^": "superscript", "_": "subscript"}.get(name)
+    side = Side.OPEN if text.startswith("{") else Side.CLOSE
+    return written_codes.WrittenCode(text, Code(label or f"tag {name}"), side, f"{{{name}")
 
 
 def _code(mark: InlineCode, own: str) -> InlineCode:

@@ -1,13 +1,15 @@
-"""A <trans-unit> of XLIFF 1.1 or 1.2. It has one target and one state, however many segments."""
+"""A <trans-unit> of XLIFF 1.1 or 1.2. It has one target, and except in Trados one state."""
 
+import re
 from collections.abc import Mapping
 from copy import deepcopy
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import STATES, State
 from beamscope.engine.formats.xliff.content import Content, Scope
-from beamscope.engine.formats.xliff.copies import is_confirmed_by_tool, is_copy
-from beamscope.engine.formats.xliff.marks import Element, Token, fill, text_of, tokens_of
+from beamscope.engine.formats.xliff.copies import is_copy
+from beamscope.engine.formats.xliff.dialects import ToolState, tool_states, without_deletions
+from beamscope.engine.formats.xliff.marks import PHRASE, PHRASE_TAG, Element, Token, fill, text_of, tokens_of
 from beamscope.engine.formats.xliff.units import UnitPart, Written, XmlUnit, put, within
 
 _UNTRANSLATED = ("new", "needs-translation")
@@ -20,8 +22,11 @@ class TransUnit(XmlUnit):
         self._segmented = self.child(self.element, "seg-source")
         target = self.child(self.element, "target")
         state = "" if target is None else target.get("state", "")
+        self._is_dialect = bool(tool_states(self.element, None))
+        self._is_phrase = self.element.get(PHRASE + "confirmed") is not None
         is_none = target is None or state in _UNTRANSLATED or not text_of(target).strip()
-        self._target = None if is_none else target
+        self._target = None if is_none and not self._is_dialect else target
+        self._tool_states: list[list[ToolState]] = []  # For each part.
         self._is_final = state in _DONE or not (
             state.startswith("needs-") or self.element.get("approved") == "no"
         )
@@ -32,12 +37,14 @@ class TransUnit(XmlUnit):
         places = self._places(self._target)
         for source, own in zip(self._sources, places, strict=True):
             name = f"segment {len(self.parts) + 1}" if len(self._sources) > 1 else ""
-            self._add(source, own, self._scope_at(source, scope), name)
+            states = tool_states(self.element, source.get("mid")) if self._is_dialect else []
+            self._add(source, own, self._scope_at(source, scope), name, states)
         self._subs: list[tuple[int, int]] = []  # Which segment, and which of its <sub> elements.
         for index, (source, own) in enumerate(zip(self._sources, places, strict=True)):
             for number, sub in enumerate(source.iter(self.namespace + "sub") if len(source) else ()):
                 self._subs.append((index, number))
-                self._add(sub, self._twin(sub, source, own), self._scope_at(sub, scope), "text inside a tag")
+                twin, states = self._twin(sub, source, own), self._tool_states[index]
+                self._add(sub, twin, self._scope_at(sub, scope), "text inside a tag", states)
         for part in self.parts if self._subs and not self._is_final else ():
             if part.content.target == part.content.source:
                 part.content.target = None  # It was only copied, with the code or the text around it.
@@ -54,8 +61,11 @@ class TransUnit(XmlUnit):
         for index, (source, place, own) in enumerate(zip(self._sources, places, old, strict=True)):
             content = self.parts[index].content
             if index in translations:
+                self._require_no_typed_tag(translations[index].tokens)
                 put(place, translations[index].tokens, source)
-            elif own is not None and content.target is not None:
+            elif own is not None and (
+                content.target is not None or (self._is_dialect and index not in with_subs)
+            ):
                 if is_rebuilt:
                     fill(place, tokens_of(own))
             elif content.is_locked or content.is_empty or index in with_subs:
@@ -63,7 +73,20 @@ class TransUnit(XmlUnit):
             else:
                 fill(place, [])
         self._write_subs(translations, places, old)
-        self._mark(target, translations)
+        self._mark_for_tool(translations)
+        if not self._is_dialect or target.get("state"):
+            self._mark(target, translations)
+
+    def _require_no_typed_tag(self, tokens: list[Token]) -> None:
+        for text in tokens if self._is_phrase else ():
+            if isinstance(text, str) and (found := re.search(PHRASE_TAG, text)):
+                raise BeamscopeError(f"Phrase would take its text {found[0]} for a tag.")
+
+    def _mark_for_tool(self, translations: Mapping[int, Written]) -> None:
+        """Where parts share a state, the least finished is marked last."""
+        for index in sorted(translations, key=lambda index: -STATES.index(translations[index].state)):
+            for state in self._tool_states[index]:
+                state.mark(translations[index].state)
 
     def _write_subs(
         self, translations: Mapping[int, Written], places: list[Element], old: list[Element | None]
@@ -93,17 +116,20 @@ class TransUnit(XmlUnit):
         if self.element.get("approved"):
             self.element.set("approved", "yes" if state == "confirmed" else "no")
 
-    def _add(self, source: Element, target: Element | None, scope: Scope, name: str) -> None:
-        existing: list[Token] = [] if target is None else tokens_of(target)
-        content = Content(tokens_of(source), scope, existing)
-        is_confirmed = self._is_confirmed or (
-            bool(existing) and is_confirmed_by_tool(self.element, source.get("mid", ""))
-        )
+    def _add(
+        self, source: Element, target: Element | None, scope: Scope, name: str, states: list[ToolState]
+    ) -> None:
+        existing = [] if target is None else without_deletions(tokens_of(target, is_phrase=self._is_phrase))
+        content = Content(tokens_of(source, is_phrase=self._is_phrase), scope, existing)
+        is_confirmed, is_final = self._is_confirmed, self._is_final
+        if states:
+            is_confirmed = is_final = all(state.is_confirmed for state in states)
+            content.is_locked |= not content.is_empty and any(state.is_locked for state in states)
         is_unconfirmed_copy = is_copy(content) and not is_confirmed
-        is_final = self._is_final and not is_unconfirmed_copy
-        self.parts.append(
-            UnitPart(content, is_final, bool(self._segments), name, is_unconfirmed_copy, is_confirmed)
-        )
+        is_final = is_final and not is_unconfirmed_copy
+        is_segment = bool(self._segments or states)  # A tool has cut its text into segments already.
+        self._tool_states.append(states)
+        self.parts.append(UnitPart(content, is_final, is_segment, name, is_unconfirmed_copy, is_confirmed))
 
     def _scope_at(self, element: Element, scope: Scope) -> Scope:
         """With what the markers around it say."""

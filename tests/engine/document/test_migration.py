@@ -8,6 +8,7 @@ from collections import Counter
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
+from xml.etree.ElementTree import canonicalize
 
 import docx
 import pytest
@@ -53,6 +54,8 @@ def content(path):
             ]
             for each in docx.Document(path).paragraphs
         ]
+    if path.suffix == ".xlf":  # The order of attributes is now the client's.
+        return canonicalize(from_file=path)
     return path.read_text("utf-8")
 
 

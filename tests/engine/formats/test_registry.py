@@ -14,11 +14,11 @@ def test_plain_text_is_known_by_its_name(name, text):
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        ("a.html", "Hello.", "is HTML, which is not a format that Beamscope reads.*--format text"),
+        ("a.rst", "Hello.", "is reStructuredText, which is not a format that Beamscope reads.*--format text"),
         ("a.tex", "Hello.", "is LaTeX"),
         ("a.pl", "print 1;", "is not a format that Beamscope reads"),
-        ("a.txt", "\n<!DOCTYPE html><p>Hello.", "is HTML"),
-        ("a", '{"title": "Hello"}', "is JSON"),
+        ("a.txt", "\n<!DOCTYPE html><p>Hello.", "holds HTML.*--format html"),
+        ("a", '{"title": "Hello"}', "holds JSON"),
         ("a", "% A paper\n\\documentclass{article}", "is LaTeX"),
         ("a.txt", "1\r\n00:00:01,000 --> 00:00:02,000\r\nHello.", "holds SRT.*--format srt"),
         ("a", '# A note\nmsgid "a"', "holds PO.*--format po"),

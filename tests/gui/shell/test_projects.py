@@ -96,9 +96,9 @@ def test_other_files_are_named_and_a_memory_is_offered(launch, source):
     assert desk.bench.rows[0].target == "Boote!"
     app.window.open_file(memory)
     assert [button.text() for button in desk.notice.buttons] == ["Add it as a memory"]
-    (page := source.with_name("page.html")).write_text("<p>Hello.</p>")
+    (page := source.with_name("page.rst")).write_text("<p>Hello.</p>")
     app.window.open_file(page)
-    assert "is HTML, which is not a format that Beamscope reads" in desk.alert.label.text()
+    assert "is reStructuredText, which is not a format that Beamscope reads" in desk.alert.label.text()
     app.press(desk.alert, "Open it as plain text")
     app.click(desk.dialog.start)
-    assert desk.bench.title == "page.html"
+    assert desk.bench.title == "page.rst"
