@@ -39,6 +39,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--outdated", action="store_true", help="export a project though its source file has changed since"
     )
+    parser.add_argument("--review", action="store_true", help="write a project's Word table for a reviewer")
     parser.add_argument(
         "--view",
         choices=_VIEWS,
@@ -125,8 +126,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _export_project(arguments: argparse.Namespace) -> int:
     from beamscope.engine.document.delivery import OutdatedError, export_project
+    from beamscope.engine.document.review import export_stored_review
 
     _drop_options(arguments, ("scale", *_OPTIONS), "a project")
+    if arguments.review:
+        export_stored_review(arguments.trace, arguments.output)
+        return 0
     try:
         warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated, warn=warn)
     except OutdatedError as error:
@@ -146,7 +151,7 @@ def _drop_options(arguments: argparse.Namespace, names: Iterable[str], reason: s
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    unused = [name for name in ("outdated", *_OPTIONS) if name not in _VIEWS[arguments.view]]
+    unused = [name for name in ("outdated", "review", *_OPTIONS) if name not in _VIEWS[arguments.view]]
     _drop_options(arguments, unused, f"--view {arguments.view}")
     is_one_head = (arguments.layer, arguments.head) != (None, None)
     if arguments.attention == "links" and (

@@ -26,6 +26,7 @@ COMMANDS = {
     "train": "train a small translation model of your own",
     "corrupt": "apply one of BART's five kinds of noise to a text",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
+    "review": "read a reviewer's Word table back into a project",
     "models": "list, download, add, remove, check and calibrate models",
     "desktop": "put Beamscope in the applications menu of a Linux desktop",
 }

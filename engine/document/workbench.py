@@ -150,21 +150,25 @@ class Workbench(Ledger):
         if target == row.target and state == "confirmed":
             new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
         else:
-            new = replace(
-                row.cleared(),
-                target=target or None,
-                state=state if target else "new",
-                origin="user" if target else "",
-                words=kept_words(row.words, row.target or "", target),
-                dismissed=row.dismissed if target else (),
-            )
-            new = self._checked(new)
+            new = self.edited(row, target, state)
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
             raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
         others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
         others = [each for each in others if each.target != copied_to(new, each).target]
         shared = [copied_to(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
+
+    def edited(self, row: Row, target: str, state: State = "edited") -> Row:
+        """The row as it would be with this translation. Nothing is changed."""
+        new = replace(
+            row.cleared(),
+            target=target or None,
+            state=state if target else "new",
+            origin="user" if target else "",
+            words=kept_words(row.words, row.target or "", target),
+            dismissed=row.dismissed if target else (),
+        )
+        return self._checked(new)
 
     def comment(self, row: Row, text: str) -> None:
         """Set a row's comment. An empty text removes it."""

@@ -86,6 +86,7 @@ ANY_GLOSSARY = FileType(GLOSSARY.title, (TERMBASE.suffix, *_TEXT_TABLES))  # A d
 MQM = FileType("MQM files", _TEXT_TABLES)
 WINOMT = FileType("WinoMT files", _TEXT_TABLES)
 REPORT = FileType("HTML report", (".html",))
+REVIEW = FileType("Word documents", FORMATS["docx"].suffixes)
 MQM_LABELS = FileType("MQM labels", (TSV.suffix,))
 LATEX = FileType("LaTeX", (".tex", ".ltx"))
 MARKDOWN = FileType(FORMATS["markdown"].title, FORMATS["markdown"].suffixes)

@@ -33,6 +33,7 @@ from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.find_bar import FindBar
 from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.document.resources import Resources, kind_of_resource
+from beamscope.gui.document.review import Reviewing
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
 from beamscope.gui.tasks.files import CancelledError, between_operations, wait_for
@@ -60,6 +61,7 @@ class DocumentWorkspace(QWidget):
         self.editing = editing = Editing(self.table, self.drafter)
         self.assistance, self.find_bar, self.aids = Assistance(self, editing), FindBar(editing), AidsPanel()
         self.resources, self.delivery = Resources(editing), Delivery(editing)
+        self.reviewing = Reviewing(editing)
         self.pretranslation = PretranslationControls(editing, context)
         self.commands = Commands(
             editing, self.assistance, self.aids, self._open_in_explore, self._explain_word
@@ -74,6 +76,7 @@ class DocumentWorkspace(QWidget):
         editing.complained.connect(self._complain)
         self.resources.changed.connect(self._resources_changed)
         self.delivery.announced.connect(self._announce)
+        self.reviewing.announced.connect(self._announce)
         self.pretranslation.announced.connect(self._announce)
         self.pretranslation.complained.connect(self._complain)
         self.aids.target_wanted.connect(editing.set_target)
@@ -184,6 +187,7 @@ class DocumentWorkspace(QWidget):
             self.resources.menu.menuAction(),
             Action(self, "Counts for a &quote…", self._show_counts),
             *(self.pretranslation.toggle, self.pretranslation.again, *self.delivery.actions),
+            *self.reviewing.actions,
             Action(self, "Save no&w", self.editing.save_now, keys=QKeySequence.StandardKey.Save),
         ]
         add_items(menu, self.new, *self._whole, None, *self.commands.items, self._find)

@@ -22,6 +22,7 @@ _NAMES = {"font-weight": "b", "font-style": "i", "text-underline-style": "u", "t
     "font-variant": "smallCaps", "font-size": "sz", "font-name": "rFonts", "font-family": "rFonts",
     "letter-spacing": "spacing"}  # fmt: skip
 _NOISE = ("rsid", "language", "country", "script", "rfc-language-tag", "-asian", "-complex", "opacity")
+_MIRRORED = {"start": "right", "left": "right", "end": "left", "right": "left"}  # As LibreOffice reads them.
 _OFF = ("normal", "transparent")
 
 
@@ -71,7 +72,20 @@ class Styles:
             if (properties := style.find(f"{STYLE}paragraph-properties")) is None:
                 style.insert(0, properties := etree.SubElement(style, f"{STYLE}paragraph-properties"))
             properties.set(f"{STYLE}writing-mode", "rl-tb" if language.is_right_to_left else "lr-tb")
+            is_turned = language.is_right_to_left != language.was_right_to_left
+            if is_turned and (mirrored := _MIRRORED.get(self._alignment(base))):
+                properties.set(f"{FO}text-align", mirrored)
         return self._made["paragraph", base]
+
+    def _alignment(self, name: str) -> str:
+        """That of a paragraph style, or of its nearest parent that has one."""
+        styles, seen = ChainMap(self._automatic, self._named), set()
+        while name not in seen and (style := styles.get(("paragraph", name))) is not None:
+            for properties in style.iterfind(f"{STYLE}paragraph-properties[@{FO}text-align]"):
+                return properties.get(f"{FO}text-align", "")
+            seen.add(name)
+            name = style.get(f"{STYLE}parent-style-name", "")
+        return "start"
 
     def _add(self, family: str, base: str) -> Element:
         """An automatic style cannot be a parent, so one of those is copied."""

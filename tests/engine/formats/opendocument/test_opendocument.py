@@ -78,6 +78,7 @@ def test_the_translation_has_its_language_and_direction():
         result, "//style:style[@style:name=//text:span/@text:style-name]/*/@style:language-complex"
     ) == ["he"]
     own = "//style:style[@style:name=//text:h/@text:style-name]"
+    assert found(result, f"{own}/*/@fo:text-align") == ["right"]
     assert found(result, f"{own}/@style:parent-style-name | {own}/*/@style:writing-mode") == [
         "Title",
         "rl-tb",
