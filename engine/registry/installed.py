@@ -18,12 +18,16 @@ class InstalledModel:
     coverage: Coverage | None = None  # None until the model has been added or loaded.
 
     @property
+    def is_taught(self) -> bool:
+        return self.family.startswith(TAUGHT_FAMILY)
+
+    @property
     def must_be_named(self) -> bool:
         """Whether it is never chosen for the user, and never offered as a remedy.
 
         A Lab model is for study, and a taught one may repeat one client's text in another's translation.
         """
-        return self.family.startswith((LAB_FAMILY, TAUGHT_FAMILY))
+        return self.is_taught or self.family.startswith(LAB_FAMILY)
 
 
 @dataclass(frozen=True)

@@ -47,9 +47,9 @@ def new_run_folder(recipe: Recipe) -> Path:
     return runs_folder() / f"{kind}-{max(map(_number, _folders()), default=0) + 1}"
 
 
-def delete_run(folder: Path) -> None:
-    """Delete a run's folder, and take its model off the list. Any other folder is refused."""
-    if folder.exists() and not (folder / RUN_FILE).is_file():
+def delete_run(folder: Path, record: str = RUN_FILE) -> None:
+    """Delete a run's folder, and take its model off the list. One without the file `record` is refused."""
+    if folder.exists() and not (folder / record).is_file():
         raise BeamscopeError(f"{folder} holds no training run, so it is not deleted.")
     name = str(folder.resolve())
     try:

@@ -24,6 +24,7 @@ from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.trace import Trace
 from beamscope.engine.training.history import History, TrainingEvent
 from beamscope.engine.training.recipe import Recipe
+from beamscope.engine.training.teaching.plan import Plan, TeachingEvent
 from beamscope.engine.worker.messages import Loaded, ModelChoice, R, Request, Task
 
 
@@ -199,6 +200,20 @@ class Train(Request[TrainingEvent]):
     @property
     def model_name(self) -> str:
         return str(self.folder)
+
+
+@dataclass(frozen=True)
+class Teach(Request[TeachingEvent]):
+    """A run's events, of which the last is its outcome. If it is superseded, it is saved."""
+
+    handler = "teaching.teach"
+    plan: Plan
+    folder: Path
+    finish: bool = False  # Of an unfinished run, which is otherwise resumed.
+
+    @property
+    def model_name(self) -> str:
+        return self.plan.model
 
 
 @dataclass(frozen=True)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.registry.default import default_model
+from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.text.counting import counted
 from beamscope.gui.context import Context
 from beamscope.gui.document.editing import Editing
@@ -23,7 +24,7 @@ class PretranslationControls(QObject):
         self.toggle = Action(self, "&Pre-translate", self._toggle, keys="Ctrl+R")
         self.again = Action(self, "Pre-translate aga&in", self._again)
         self.picker = ModelPicker("Model")
-        self.picker.chosen.connect(self._use_model)
+        self.picker.chosen.connect(self.use_model)
         self.picker.more_wanted.connect(self._manage_models)
         self._default = DefaultModel(context.library, self)
         self._default.fetching.connect(self._show_model)
@@ -42,6 +43,8 @@ class PretranslationControls(QObject):
             self._default.withdraw()
         if bench:
             explored = self._context.session.setup.model
+            if (known := self._context.library.inventory.get(explored)) and known.is_taught:
+                explored = STARTER_MODEL  # It may have learnt from another client.
             failed = self._default.failures if self._default.pair else ()
             default = default_model(self._context.library.inventory, *bench.pair, failed)
             self._show_model(bench.project.fact("model") or default or explored)
@@ -110,7 +113,7 @@ class PretranslationControls(QObject):
         elif not bench.earlier and self._editing.view == "order":
             self.announced.emit("Pre-translation is done.", {"Review the riskiest first": review})
 
-    def _use_model(self, name: str) -> None:
+    def use_model(self, name: str) -> None:
         self._default.withdraw()
         self._drafter.stop()
         self._editing.run(lambda bench: bench.project.set_fact("model", name))

@@ -36,6 +36,7 @@ from beamscope.gui.document.resources import Resources, kind_of_resource
 from beamscope.gui.document.review import Reviewing
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
+from beamscope.gui.document.teaching.command import Teaching
 from beamscope.gui.tasks.files import CancelledError, between_operations, wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
@@ -63,6 +64,7 @@ class DocumentWorkspace(QWidget):
         self.resources, self.delivery = Resources(editing), Delivery(editing)
         self.reviewing = Reviewing(editing)
         self.pretranslation = PretranslationControls(editing, context)
+        self.teaching = Teaching(editing, context, self.pretranslation.use_model)
         self.commands = Commands(
             editing, self.assistance, self.aids, self._open_in_explore, self._explain_word
         )
@@ -78,6 +80,7 @@ class DocumentWorkspace(QWidget):
         self.delivery.announced.connect(self._announce)
         self.reviewing.announced.connect(self._announce)
         self.pretranslation.announced.connect(self._announce)
+        self.teaching.announced.connect(self._announce)
         self.pretranslation.complained.connect(self._complain)
         self.aids.target_wanted.connect(editing.set_target)
         self.aids.insert_wanted.connect(editing.insert)
@@ -125,6 +128,7 @@ class DocumentWorkspace(QWidget):
     def shut_down(self) -> None:
         self._set_bench(None)
         self.drafter.link.shut_down()
+        self.teaching.shut_down()
 
     def _start(self, dialog: StartDialog) -> None:
         self.dialog = dialog
@@ -186,6 +190,7 @@ class DocumentWorkspace(QWidget):
         self._whole = [  # Those for the whole document.
             self.resources.menu.menuAction(),
             Action(self, "Counts for a &quote…", self._show_counts),
+            self.teaching.action,
             *(self.pretranslation.toggle, self.pretranslation.again, *self.delivery.actions),
             *self.reviewing.actions,
             Action(self, "Save no&w", self.editing.save_now, keys=QKeySequence.StandardKey.Save),

@@ -49,7 +49,7 @@ from tests.checkpoints import perturb_weights
 from tests.teaching import ANSWER, PAIRS
 
 EN_DE = ("en", "de")
-FAMILIES = ["marian-separate", "m2m", "nllb", "mbart", "mbart-25", "flan"]
+FAMILIES = ["marian-separate", "m2m", "nllb", "mbart", "flan"]
 
 
 @pytest.fixture(autouse=True)

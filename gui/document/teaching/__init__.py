@@ -1,0 +1,1 @@
+"""Teaching the model a project's memories and confirmed segments."""
