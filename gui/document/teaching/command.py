@@ -66,10 +66,18 @@ class Teaching(QObject):
 
     def _offer(self, bench: Workbench) -> None:
         name = self._wait(partial(suggested_name, bench.references.client_name or bench.project.path.stem))
-        if (last := self.teacher.request) and self._is_open() and self._wait(partial(is_unfinished, last.folder)):
+        if (
+            (last := self.teacher.request)
+            and self._is_open()
+            and self._wait(partial(is_unfinished, last.folder))
+        ):
             name = last.folder.name
         folder = self._wait(partial(folder_named, name))
-        stored, confirmed, model = bench.references.memory_pairs, bench.confirmed(), self._editing.drafter.model
+        stored, confirmed, model = (
+            bench.references.memory_pairs,
+            bench.confirmed(),
+            self._editing.drafter.model,
+        )
         direction = languages.resolve(bench.pair[0]), languages.resolve(bench.pair[1])
         material = Material((direction,), pairs=(*stored, *confirmed))
         self._plan = Plan(model.name, material, device=model.device, precision=model.precision)
@@ -79,7 +87,9 @@ class Teaching(QObject):
         window.detail.setText(f"{counted(len(stored), 'pair')} from memories, and {segments}.")
         window.notice.say("")
         if self._wait(partial(is_unfinished, folder)):
-            unfinished = f"The teaching of {name} is unfinished. Under that name, it goes on where it stopped."
+            unfinished = (
+                f"The teaching of {name} is unfinished. Under that name, it goes on where it stopped."
+            )
             window.notice.say(unfinished, {"Discard it": partial(self._discard, folder)})
         window.name.setText(name)
         is_enough = len(material.pairs) >= FEWEST_PAIRS
