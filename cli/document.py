@@ -29,7 +29,7 @@ from beamscope.engine.text.tagged import require_plain
 
 def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format: str) -> int:
     output, kind = arguments.output, FORMATS[format].title
-    _refuse_options(arguments, f"{kind} files")
+    refuse_options(arguments, f"{kind} files")
     for flag, is_given in (("--join-lines", arguments.join_lines), ("--keep-lines", arguments.keep_lines)):
         if is_given and (format, flag) != ("markdown", "--join-lines"):  # Its paragraphs are joined anyway.
             raise BeamscopeError(f"{flag} is for plain text, not for {kind} files.")
@@ -38,9 +38,7 @@ def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format
         require_suffix(Source(name, data, "", "", format=format), output)
     if format in ARCHIVES and not (output or arguments.json) and sys.stdout.isatty():
         raise BeamscopeError(f"{name} cannot be shown in a terminal. Name a file with --output.")
-    source, target = declared_languages(name, data, format)
-    arguments.source = (source or "en") if arguments.source is None else arguments.source
-    arguments.target = (target or None) if arguments.target is None else arguments.target
+    source = declare_languages(arguments, name, data, format)
     stops, decoding = options.read_languages(arguments), options.read_decoding(arguments)
     document = open_document(
         Source(name, data, stops[0], stops[-1], arguments.encodings.get(arguments.file), format)
@@ -53,10 +51,19 @@ def translate_file(arguments: argparse.Namespace, name: str, data: bytes, format
     return _run(Pretranslation(arguments, stops, decoding), document, rows, keeps_both=keeps_both)
 
 
+def declare_languages(arguments: argparse.Namespace, name: str, data: bytes, format: str) -> str:
+    """Take the languages that were not given from the file, and return the source language that it names."""
+    source, target = declared_languages(name, data, format)
+    arguments.source = (source or "en") if arguments.source is None else arguments.source
+    arguments.target = (target or None) if arguments.target is None else arguments.target
+    return source
+
+
 def translate_text(
     arguments: argparse.Namespace, stops: list[str], decoding: Decoding, segments: Sequence[Segment]
 ) -> int:
-    _refuse_options(arguments, "--glossary" if arguments.glossary else "--memory")
+    given = next(name for name in ("glossary", "memory", "client", "no_model") if getattr(arguments, name))
+    refuse_options(arguments, f"--{given.replace('_', '-')}")
     ends_line = arguments.lines or arguments.output is None
     document = _Segments(Source("", b"", stops[0], stops[-1]), segments, ends_line=ends_line)
     rows = [
@@ -67,7 +74,7 @@ def translate_text(
     return _run(Pretranslation(arguments, stops, decoding), document, rows, keeps_both=False)
 
 
-def _refuse_options(arguments: argparse.Namespace, what: str) -> None:
+def refuse_options(arguments: argparse.Namespace, what: str) -> None:
     for flag, is_given in (("--trace", arguments.trace), ("--task prompt", arguments.task == "prompt")):
         if is_given:
             raise BeamscopeError(f"{flag} cannot be used with {what}. Leave it out.")

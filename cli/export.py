@@ -50,7 +50,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--output",
         type=Path,
         required=True,
-        metavar="FILE",
+        metavar="FILE|FOLDER",
         help="for a project, a file in its format, a .tmx or a folder; for a trace, .svg, .pdf or .png",
     )
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
@@ -136,7 +136,7 @@ def _export_project(arguments: argparse.Namespace) -> int:
         warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated, warn=warn)
     except OutdatedError as error:
         raise BeamscopeError(
-            f"{error} Open the project in the window to take the new one, or add --outdated."
+            f"{error} Take the new one with 'beamscope update', or add --outdated."
         ) from error
     for message in warnings:
         warn(message)

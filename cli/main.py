@@ -13,7 +13,8 @@ from typing import NoReturn
 from beamscope.engine.errors import BeamscopeError
 
 COMMANDS = {
-    "translate": "translate a text or a file",
+    "translate": "translate a text, a file or a folder",
+    "update": "take a revised source into a project, and keep the work",
     "explain": "say why a given translation is not the model's output",
     "score": "judge given translations: probabilities, risks and flags",
     "align": "link the words of given translations to their sources",

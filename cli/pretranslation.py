@@ -5,23 +5,19 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TypeVar
 
 from beamscope.cli.options import warn
 from beamscope.cli.progress import counting_bar
 from beamscope.cli.route import LoadedLeg, plan_legs
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.drafts import Order
-from beamscope.engine.document.memory import Memory, read_memory
+from beamscope.engine.document.jobs import JobPlan, read_aids
 from beamscope.engine.document.pretranslation import Drafted, draft_route, pretranslate
 from beamscope.engine.document.rows import Row
-from beamscope.engine.document.terminology.glossary import Glossary, read_glossary
 from beamscope.engine.formats.document import Document
 from beamscope.engine.text.identify import SAMPLE, mismatch_hint, other_language
 from beamscope.engine.text.tagged import plain
 from beamscope.engine.trace import Trace
-
-_T = TypeVar("_T")
 
 
 @dataclass
@@ -30,23 +26,36 @@ class Pretranslation:
     stops: list[str]
     decoding: Decoding
 
-    def fill(self, document: Document, rows: Sequence[Row]) -> list[tuple[Row, tuple[Trace, ...]]]:
-        """A model is loaded only if it is needed."""
-        glossary = Glossary(self._read(self.arguments.glossary, read_glossary))
-        memory = Memory(self._read(self.arguments.memory, read_memory))
-        return pretranslate(
-            document, rows, glossary, memory, self.decoding, self._translate, prefix_each=self.arguments.lines
+    @property
+    def plan(self) -> JobPlan:
+        given = self.arguments
+        return JobPlan(
+            given.input or Path(),
+            (self.stops[0], self.stops[-1]),
+            output=given.output,
+            project=given.project,
+            glossary=given.glossary,
+            memory=given.memory,
+            client=given.client,
+            encodings=given.encodings,
+            format=given.format or "",
+            keeps_lines=given.keep_lines,
+            model="" if given.via else given.model or "",
         )
 
-    def _read(
-        self, path: Path | None, reader: Callable[[Path, str, str, str | None], tuple[list[_T], list[str]]]
-    ) -> list[_T]:
-        if path is None:
-            return []
-        found, notes = reader(path, self.stops[0], self.stops[-1], self.arguments.encodings.get(path))
-        for note in notes:
+    @property
+    def translator(self) -> Callable[[list[Order]], list[Drafted]] | None:
+        """It loads the model, so none is loaded unless one is needed."""
+        return None if self.arguments.no_model else self._translate
+
+    def fill(self, document: Document, rows: Sequence[Row]) -> list[tuple[Row, tuple[Trace, ...]]]:
+        aids = read_aids(self.plan)
+        for note in aids.notes:
             warn(note)
-        return found
+        glossary, memory, is_lines = aids.glossary, aids.memory, self.arguments.lines
+        return pretranslate(
+            [document], rows, glossary, memory, self.decoding, self.translator, prefix_each=is_lines
+        )
 
     def _translate(self, orders: list[Order]) -> list[Drafted]:
         legs = plan_legs(self.arguments, self.stops)

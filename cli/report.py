@@ -47,6 +47,7 @@ def row_report(row: Row, codes: Mapping[int, Code], traces: Sequence[Trace]) -> 
         "source": written(row.source),
         "translation": written(target),
         "origin": row.origin or None,
+        "match": row.match,
         "tagged": {"source": _marked_up(row.source), "translation": _marked_up(target)},
         "risk": row.risk,
         "words": [

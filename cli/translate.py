@@ -1,4 +1,4 @@
-"""Translate TEXT, a file or standard input."""
+"""Translate TEXT, a file, a folder or standard input."""
 
 import argparse
 import itertools
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
-from beamscope.cli import document, options
+from beamscope.cli import document, job, options
 from beamscope.cli.encodings import STDIN, add_encoding_argument, encodings_of
 from beamscope.cli.output import destination
 from beamscope.cli.progress import counting_bar
@@ -35,14 +35,17 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     source.add_argument(
         "text", nargs="?", type=options.typed_text, metavar="TEXT", help="default: standard input"
     )
-    source.add_argument("--input", type=Path, metavar="FILE", help=TITLES)
+    source.add_argument("--input", type=Path, metavar="FILE|FOLDER", help=TITLES)
     parser.add_argument(
         "--format",
         choices=[name for name, format in FORMATS.items() if format.suffixes],
         help="default: by the file's extension",
     )
     add_encoding_argument(parser)
-    parser.add_argument("--output", type=Path, metavar="FILE", help="default: standard output")
+    parser.add_argument("--output", type=Path, metavar="FILE|FOLDER", help="default: standard output")
+    parser.add_argument(
+        "--project", type=Path, metavar="NEW.beamproject", help="also keep the work as a project, for review"
+    )
     splitting = parser.add_mutually_exclusive_group()
     splitting.add_argument("--lines", action="store_true", help="each line is one segment and gives one line")
     splitting.add_argument(
@@ -56,7 +59,11 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--trace", type=Path, metavar="FILE", help="also record the searches in a .beamtrace file"
     )
     parser.add_argument("--glossary", type=Path, metavar="FILE", help="TBX, CSV or TSV: terms to enforce")
-    parser.add_argument("--memory", type=Path, metavar="FILE", help="TMX: its exact matches fill in")
+    parser.add_argument("--memory", type=Path, metavar="FILE", help="TMX: earlier translations to reuse")
+    parser.add_argument("--client", default="", metavar="NAME", help="use this client's memory and glossary")
+    parser.add_argument(
+        "--no-model", action="store_true", help="fill in exact and close matches, and nothing else"
+    )
     options.add_model_arguments(parser)
     parser.set_defaults(source=None)  # A document may name its own.
     options.add_decoding_arguments(parser)
@@ -65,6 +72,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _require_distinct_files(arguments)
+    if arguments.project or (arguments.input and arguments.input.is_dir()):
+        return job.run(arguments)
     name, data = _read(arguments)
     arguments.file = arguments.input or (STDIN if arguments.text is None else None)
     arguments.encodings = encodings_of(
@@ -81,7 +90,7 @@ def run(arguments: argparse.Namespace) -> int:
     if text is None:
         text = decode_text(data, str(arguments.input or name), arguments.encodings.get(arguments.file))
     segments = _split(arguments, text, stops[0])
-    if arguments.glossary or arguments.memory:
+    if arguments.glossary or arguments.memory or arguments.client or arguments.no_model:
         return document.translate_text(arguments, stops, decoding, segments)
     _check_trace(arguments, len(segments))
 

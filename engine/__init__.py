@@ -11,6 +11,7 @@ from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
     from beamscope.engine.document.delivery import export_project
+    from beamscope.engine.document.revision import update_project
     from beamscope.engine.text.noise import corrupt
     from beamscope.engine.training.teaching.api import teach
     from beamscope.engine.translator import Translator
@@ -27,6 +28,7 @@ __all__ = [
     "corrupt",
     "export_project",
     "teach",
+    "update_project",
 ]
 
 # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
@@ -35,6 +37,7 @@ _ON_DEMAND = {
     "corrupt": "text.noise",
     "export_project": "document.delivery",
     "teach": "training.teaching.api",
+    "update_project": "document.revision",
 }
 
 

@@ -3,11 +3,18 @@
 import os
 import weakref
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path
 from typing import Self
 
+from beamscope.engine import languages
 from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.verdict import Explanation
 from beamscope.engine.decoding import Decoding
+from beamscope.engine.document.drafting import draft_all
+from beamscope.engine.document.drafts import Order
+from beamscope.engine.document.jobs import JobPlan, JobResult, translate_job
+from beamscope.engine.document.pretranslation import Drafted
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Capture, Event, TaskName
 from beamscope.engine.findings import DEFAULT_METHOD, AttentionHead, HeadKind, Lens, LensQuestion, Method
@@ -105,6 +112,43 @@ class Translator:
             raise BeamscopeError("translate_many takes a list of texts. For one text, use translate.")
         job = job_for(self, source, target, decoding, capture, task, template)
         return Batches(job, progress).traces(texts)
+
+    def translate_files(
+        self,
+        input: str | os.PathLike[str],
+        output: str | os.PathLike[str] | None = None,
+        *,
+        project: str | os.PathLike[str] | None = None,
+        source: str = "en",
+        target: str,
+        decoding: Decoding | None = None,
+        glossary: str | os.PathLike[str] | None = None,
+        memory: str | os.PathLike[str] | None = None,
+        client: str = "",
+        encoding: str | None = None,
+        template: str | None = None,
+    ) -> JobResult:
+        """Translate a file, or every file of a folder that has a reader, into `output` or a new `project`.
+
+        A file of a folder that cannot be read or written is named in the result, and does not stop the rest.
+        """
+        if output is None and project is None:
+            raise BeamscopeError("Give an output, a project or both.")
+        output, project, glossary, memory = (
+            None if each is None else Path(each) for each in (output, project, glossary, memory)
+        )
+        pair = languages.resolve(source), languages.resolve(target)
+        encodings = {Path(input): encoding} if encoding else {}
+        plan = JobPlan(
+            Path(input), pair, output, project, glossary, memory, client, encodings, model=self.info.name
+        )
+        options = decoding or Decoding()
+
+        def translate(orders: list[Order]) -> Iterator[Drafted]:
+            job = job_for(self, source, target, replace(options, prefix=""), template=template)
+            return ((draft, ()) for draft, _ in draft_all(job, orders))
+
+        return translate_job(plan, options, translate)
 
     def score(
         self,

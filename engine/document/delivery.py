@@ -10,7 +10,7 @@ from beamscope.engine.document.gathering import Skipped
 from beamscope.engine.document.memory import Pair, write_memory
 from beamscope.engine.document.revision import digest, revised_sources
 from beamscope.engine.document.rows import Row, require_sound_tags, translations
-from beamscope.engine.document.trees import require_apart, write_tree
+from beamscope.engine.document.trees import make_folder, require_apart, write_tree
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import MEMORY, by_suffix, require_suffix
@@ -57,18 +57,21 @@ def export_project(
     `output` is a file or a folder, in which a project of many files writes their tree. A .tmx file gets the
     confirmed segments as a memory. If a client's file has changed since the project was made, the export is
     refused unless `outdated` is set.
-    Words that still lack a character are named to `warn` before anything is written, or else in the warnings.
+    Words that still lack a character, and wrong numbers from a match, are named to `warn` before anything is
+    written, or else in the warnings.
     """
     bench, path = Workbench.open(Path(project), snapshot=True), Path(output)
     with closing(bench.project):
         if not bench.is_tree and (path.is_dir() or os.fspath(output).endswith(("/", os.sep))):
-            path.mkdir(parents=True, exist_ok=True)
+            make_folder(path)
             path /= suggested_name(bench)
         if any(is_same_file(path, file.origin) for file in bench.files):
             raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
         is_memory, notes = MEMORY.matches(path), list[str]()
         if lacking := missing_characters(bench.rows, only_confirmed=is_memory):
             (warn or notes.append)(lacking)
+        for message in () if is_memory else reused_numbers(bench.rows):
+            (warn or notes.append)(message)
         if is_memory:
             export_memory(bench, path)
             return [*notes, *bench.notes]
@@ -89,6 +92,17 @@ def missing_characters(rows: Sequence[Row], *, only_confirmed: bool = False) -> 
         places[_MOST_NAMED:] = [f"and {counted(len(places) - _MOST_NAMED, 'more segment')}"]
     opening = f"{UNKNOWN_MARK} stands for a character that the model cannot write"
     return f"{opening}: {'; '.join(places)}." if places else ""
+
+
+def reused_numbers(rows: Sequence[Row]) -> list[str]:
+    """A sentence for each translation that was made from an earlier one, and whose numbers are wrong."""
+    return [
+        f"Segment {number:,}: {flag.message}"
+        for number, row in enumerate(rows, 1)
+        if row.match or row.previous
+        for flag in row.flags
+        if flag.kind == "number"
+    ]
 
 
 def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) -> str:
@@ -134,6 +148,7 @@ def unfinished_work(rows: Sequence[Row]) -> str:
     unfinished = {
         "untranslated": states["new"],
         "not yet confirmed": states["machine"] + states["edited"],
+        "taken unchanged from a close match": sum(row.is_close for row in rows),
         "flagged": sum(bool(row.flags) for row in rows),  # A flag can come after confirming.
     }
     return ", ".join(f"{counted(count, 'segment')} {what}" for what, count in unfinished.items() if count)

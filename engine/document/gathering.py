@@ -12,7 +12,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import PROJECT, UnknownFormatError, by_suffix, open_document, unread
 from beamscope.engine.storage.cancelling import check_cancelled, report_progress
-from beamscope.engine.storage.plaintext import read_file
+from beamscope.engine.storage.plaintext import EncodingError, read_file
 
 MOST_FILES = 20_000
 Reading: TypeAlias = Callable[[str, Path], tuple[str, str | None]]
@@ -65,20 +65,26 @@ def list_folder(folder: Path, prefix: str = "") -> Listing:
     return listing
 
 
-def list_paths(paths: Sequence[Path]) -> Listing:
-    """Files and folders that stand side by side at the top of a job's tree."""
+def list_paths(paths: Sequence[Path], root: Path | None = None) -> Listing:
+    """Files and folders, named as by `name_in`."""
     listing = Listing()
     for path in paths:
         place = path.resolve()
         if place.is_dir():
-            inner = list_folder(place, f"{place.name}/")
+            inner = list_folder(place, "" if place == root else f"{name_in(root, place)}/")
             listing.found += inner.found
             listing.skipped += inner.skipped
         elif reason := _reason_to_skip(place, place.parent):
             listing.skipped.append(Skipped(path.name, f"{path.name} {reason}.", not place.exists()))
         else:
-            listing.found.append(Found(path.name, place))
+            listing.found.append(Found(name_in(root, path), place))
     return listing
+
+
+def name_in(root: Path | None, path: Path) -> str:
+    """Its name in the tree of a job whose folder is `root`. What lies elsewhere goes to the top."""
+    place = path.parent.resolve() / path.name
+    return place.relative_to(root).as_posix() if root and place.is_relative_to(root) else path.name
 
 
 def read_files(
@@ -94,8 +100,7 @@ def read_files(
             format, encoding = reading(name, path)
             document = open_document(Source(name, read_file(path), *pair, encoding, format))
         except BeamscopeError as error:
-            cause = error.cause if isinstance(error, UnknownFormatError) else str(error)
-            gathered.skipped.append(Skipped(name, naming(name, cause), is_fault=True))
+            gathered.skipped.append(Skipped(name, naming(name, _cause(error)), is_fault=True))
         else:
             names.add(name)
             gathered.files.append(ClientFile(document, path))
@@ -105,6 +110,13 @@ def read_files(
 def naming(name: str, message: str) -> str:
     """A message about a file, with the file's name before it unless it has that already."""
     return message if name in message else f"{name}: {message}"
+
+
+def _cause(error: BeamscopeError) -> str:
+    """Without a remedy that only the command line has."""
+    if isinstance(error, EncodingError):
+        return f"{error.cause} Save it as UTF-8, or name its encoding."
+    return error.cause if isinstance(error, UnknownFormatError) else str(error)
 
 
 def _walk(folder: Path, root: Path, prefix: str) -> Iterator[Found | Skipped]:

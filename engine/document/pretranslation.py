@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.drafts import Draft, Order
+from beamscope.engine.document.matches import close_match, is_very_close, match_draft
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.rows import Key, Row, copied_to, is_literal
 from beamscope.engine.document.tags.raised import without_citations
@@ -32,42 +33,50 @@ _LOOKAHEAD = 4  # Batches. Only so many are sorted by length, so that the docume
 
 
 def pretranslate(
-    document: Document,
+    documents: Sequence[Document],
     rows: Sequence[Row],
     glossary: Glossary,
     memory: Memory,
     decoding: Decoding,
-    translate: Callable[[list[Order]], Iterable[Drafted]],
+    translate: Callable[[list[Order]], Iterable[Drafted]] | None,
     *,
     prefix_each: bool = False,
 ) -> list[tuple[Row, tuple[Trace, ...]]]:
     """All the rows, each with its searches. Those that the file has translated keep their text.
 
     `translate` is given each distinct segment that the memory lacks, and is not called if there is none.
+    If it is None, close matches are filled in as they are, and the other segments stay new.
     Without `prefix_each`, only the first new row must begin with the decoding's prefix.
     """
     firsts: dict[Hashable, Row] = {}
     originals: dict[Key, Row] = {}  # For each new row, the first that it repeats, or else itself.
     orders: dict[Key, Order] = {}
     remembered: dict[Key, Drafted] = {}
+    scores: dict[Key, int | None] = {}
     for row in (row for row in rows if row.state == "new"):
+        document = documents[row.file]
         prefix = decoding.prefix if prefix_each or not originals else ""
         originals[row.key] = firsts.setdefault((_likeness(document, row), prefix), row)
         if originals[row.key] is not row:
             continue
-        if (match := exact_match(document, row, memory)) and match.startswith(prefix):
-            remembered[row.key] = Draft(match, flags=tuple(term_flags(plain(match), decoding))), ()
+        scores[row.key], draft = recall(document, row, memory, has_model=translate is not None)
+        if draft and draft.target.startswith(prefix):
+            flags = (*draft.flags, *term_flags(plain(draft.target), decoding))
+            remembered[row.key] = replace(draft, flags=flags), ()
+        elif translate is None:
+            remembered[row.key] = Draft(""), ()
         else:
             orders[row.key] = order_for(document, row, glossary, memory, prefix)
-    drafts = dict(zip(orders, translate(list(orders.values())) if orders else (), strict=True)) | remembered
+    drafted = translate(list(orders.values())) if translate and orders else ()
+    drafts = dict(zip(orders, drafted, strict=True)) | remembered
 
     def filled(row: Row) -> tuple[Row, tuple[Trace, ...]]:
         traces: tuple[Trace, ...] = ()
         if original := originals.get(row.key):
             draft, traces = drafts[original.key]
             origin: Literal["model", "memory"] = "memory" if original.key in remembered else "model"
-            row = copied_to(with_draft(original, draft, origin), row)
-        return replace(row, flags=(*glossary_flags(document, row, glossary), *row.flags)), traces
+            row = copied_to(with_draft(replace(original, match=scores[original.key]), draft, origin), row)
+        return replace(row, flags=(*glossary_flags(documents[row.file], row, glossary), *row.flags)), traces
 
     return list(map(filled, rows))
 
@@ -99,6 +108,21 @@ def exact_match(document: Document, row: Row, memory: Memory) -> str | None:
     if document.is_ambiguous(unit) or is_literal(document, row):
         return None
     return memory.exact(row.source, unit.codes)
+
+
+def recall(
+    document: Document, row: Row, memory: Memory, *others: Memory, has_model: bool
+) -> tuple[int | None, Draft | None]:
+    """The score of a row's closest match, and that match as a draft unless it is left to the model.
+
+    The `others` give only close matches. A model is better than a match that differs in a word or a number.
+    """
+    if exact := exact_match(document, row, memory):
+        return 100, Draft(exact)
+    match = close_match(document, row, *others, memory)
+    if match and (not has_model or is_very_close(document, row, match)):
+        return match.score, match_draft(document, row, match)
+    return match.score if match else None, None
 
 
 def with_draft(row: Row, draft: Draft, origin: Literal["model", "memory"]) -> Row:

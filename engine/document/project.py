@@ -91,7 +91,7 @@ class DocumentProject(ResourceStore):
         **facts: str,
     ) -> Self:
         rows = fresh_rows(files) if rows is None else rows
-        _require_size(files[0].name if len(files) == 1 else "This job", len(rows))
+        require_size(files[0].name if len(files) == 1 else "This job", len(rows))
 
         def fill(database: sqlite3.Connection) -> None:
             _insert_files(database, files, 0)
@@ -134,7 +134,7 @@ class DocumentProject(ResourceStore):
         """Add files after the others, and return their rows."""
         ((first, held),) = self.select("SELECT (SELECT count(*) FROM files), count(*) FROM segments")
         rows = fresh_rows(files, first)
-        _require_size("With these files, the project", held + len(rows))
+        require_size("With these files, the project", held + len(rows))
         with self.transaction() as database:
             _insert_files(database, files, first)
             _insert(database, rows)
@@ -155,7 +155,7 @@ def fresh_rows(files: Sequence[ClientFile], first: int = 0) -> list[Row]:
     return [row for number, file in enumerate(files, first) for row in rows_of(file.document, number)]
 
 
-def _require_size(name: str, segments: int) -> None:
+def require_size(name: str, segments: int) -> None:
     if not segments:
         raise BeamscopeError(f"{name} has no text to translate.")
     if segments > MOST_SEGMENTS:

@@ -9,7 +9,7 @@ from enum import Enum, auto
 from pathlib import Path, PurePath
 
 from beamscope.engine.document.changes import carry_job, predecessors
-from beamscope.engine.document.gathering import Gathered, Skipped, list_folder, read_files
+from beamscope.engine.document.gathering import Gathered, Listing, Skipped, list_folder, name_in, read_files
 from beamscope.engine.document.migration import earlier_translations, homeless_comments
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.references import KINDS
@@ -19,12 +19,11 @@ from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
-from beamscope.engine.storage.atomic import is_same_file
 from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.text.counting import counted
 
-Encodings = Mapping[Path | None, str]
-"""By a file's place. None stands for every other file."""
+Encodings = Mapping[Path, str]
+"""By the place of a file, or of a folder for those of its files that are not UTF-8."""
 
 
 class Earlier(Enum):
@@ -46,25 +45,41 @@ class Revision:
     skipped: list[Skipped] = field(default_factory=list)
 
 
-def earlier_work(path: Path, pair: tuple[str, str], source: Path) -> Earlier:
+def earlier_work(
+    path: Path, pair: tuple[str, str], source: Path, encodings: Encodings | None = None
+) -> Earlier:
     """How the project at `path` stands to a client's file or folder."""
     if not os.path.lexists(path):
         return Earlier.NOTHING
     try:
         with closing(DocumentProject(path, snapshot=True)) as project:
-            own, is_for_folder = project.originals(), bool(project.fact("folder"))
-            if project.pair != pair or source.is_dir() != is_for_folder:
+            own, origins, folder = project.originals(), project.origins(), project.fact("folder")
+            if project.pair != pair or source.is_dir() != bool(folder):
                 return Earlier.OTHER_WORK
-        if is_for_folder:
-            held = {file.name: file.data for file in own}
-            is_same = held == {name: _content(place) for name, place in list_folder(source).found}
-        elif PurePath(own[0].name).suffix.lower() == source.suffix.lower():
-            is_same = own[0].data == _content(source)
+        if folder:
+            held = {
+                file.name: file.data
+                for file, at in zip(own, origins, strict=True)
+                if at.is_relative_to(folder)
+            }
+            is_same = _holds_folder(held, source, pair, encodings or {})
         else:
-            return Earlier.OTHER_WORK
+            alike = [file for file in own if PurePath(file.name).suffix.lower() == source.suffix.lower()]
+            if not alike:
+                return Earlier.OTHER_WORK
+            is_same = _content(source) in [file.data for file in alike]
     except BeamscopeError:
         return Earlier.OTHER_WORK
     return Earlier.SAME_FILE if is_same else Earlier.OTHER_VERSION
+
+
+def _holds_folder(held: dict[str, bytes], folder: Path, pair: tuple[str, str], encodings: Encodings) -> bool:
+    """Whether these files, by name, are just those of the folder that can be read."""
+    places = dict(found := list_folder(folder).found)
+    if any(name not in places or _content(places[name]) != data for name, data in held.items()):
+        return False
+    others = Listing([each for each in found if each.name not in held])
+    return not read_files(others, pair, lambda _, path: ("", encoding_of(path, encodings))).files
 
 
 def revised_sources(bench: Workbench) -> list[Path]:
@@ -135,9 +150,28 @@ def update_project(
 
     A file in the folder that cannot be read is named there, and the project keeps its earlier version.
     """
-    bench = revise_project(Path(project), [Path(input)], {None: encoding} if encoding else {})
+    bench = revise_project(Path(project), [Path(input)], {Path(input): encoding} if encoding else {})
     with closing(bench.project):
         return [*bench.notes, *(each.message for each in bench.skipped)]
+
+
+def encoding_of(path: Path, encodings: Encodings) -> str | None:
+    if found := encodings.get(path):
+        return found
+    real = path.resolve()
+    for place, name in encodings.items():
+        if real == place.resolve() or (
+            real.is_relative_to(place.resolve()) and not _is_utf8(_content(path) or b"")
+        ):
+            return name
+    return None
+
+
+def _is_utf8(data: bytes) -> bool:
+    try:
+        return "\0" not in data.decode()
+    except UnicodeError:
+        return False
 
 
 def _content(path: Path) -> bytes | None:
@@ -149,8 +183,7 @@ def _content(path: Path) -> bytes | None:
 
 def _reading(earlier: ClientFile | None, path: Path, encodings: Encodings) -> tuple[str, str | None]:
     """The format and encoding of a file's next version. Its translations fit its own reading best."""
-    named = next((name for place, name in encodings.items() if place and is_same_file(place, path)), None)
-    named = named or encodings.get(None)
+    named = encoding_of(path, encodings)
     if earlier is None or PurePath(earlier.name).suffix.lower() != path.suffix.lower():
         return "", named
     file = earlier.document.file
@@ -160,10 +193,7 @@ def _reading(earlier: ClientFile | None, path: Path, encodings: Encodings) -> tu
 def _has_become_utf8(earlier: bytes, path: Path) -> bool:
     """The earlier version's code page would then garble the file unseen."""
     data = _content(path) or b""
-    try:
-        return data != earlier and not data.decode().isascii()
-    except UnicodeError:
-        return False
+    return data != earlier and not data.isascii() and _is_utf8(data)
 
 
 def _with_folder(old: Workbench, folder: Path, encodings: Encodings) -> Revision:
@@ -210,27 +240,32 @@ def _prefix(file: ClientFile, folder: Path) -> str:
 def _put_file(old: Workbench, revision: Revision, path: Path, encodings: Encodings) -> None:
     """Put a file in the place of the one that it is the next version of, or else after the others."""
     files, data = revision.files, read_file(path)
-    number = _namesake(files, path) if old.is_tree else 0
+    is_inside = old.folder is not None and path.resolve().is_relative_to(old.folder)
+    number = _namesake(files, path, only_by_place=is_inside) if old.is_tree else 0
     format, encoding = _reading(None if number is None else files[number], path, encodings)
 
     def read(name: str) -> ClientFile:
         return ClientFile(open_document(Source(name, data, *old.pair, encoding, format)), path.resolve())
 
-    if number is None:
-        like = predecessors(old.files, old.rows, [read(path.name)], range(len(old.files))).get(0)
+    if number is None:  # In the project's own folder, a file that is still there has not been renamed.
+        among = [n for n, file in enumerate(old.files) if not (is_inside and os.path.lexists(file.origin))]
+        like = predecessors(old.files, old.rows, [read(path.name)], among).get(0)
         number = next((new for new, earlier in revision.before.items() if earlier == like), None)
     if number is None:
-        files.append(read(path.name))
+        files.append(read(name_in(old.folder, path)))
     else:
-        files[number] = read(PurePath(files[number].name).with_name(path.name).as_posix())
+        beside = PurePath(files[number].name).with_name(path.name).as_posix()
+        files[number] = read(name_in(old.folder, path) if is_inside else beside)
 
 
-def _namesake(files: Sequence[ClientFile], path: Path) -> int | None:
+def _namesake(files: Sequence[ClientFile], path: Path, *, only_by_place: bool) -> int | None:
     """The file that came from `path`, or else the one whose name fits the longest end of it."""
     place = path.resolve()
     for number, file in enumerate(files):
         if file.origin == place:
             return number
+    if only_by_place:
+        return None
     named = [number for number, file in enumerate(files) if PurePath(file.name).name == path.name]
     fitting = [number for number in named if place.as_posix().endswith(f"/{files[number].name}")]
     if len(named) > 1 and not fitting:
@@ -260,6 +295,7 @@ def _rewrite(old: Workbench, revision: Revision) -> Workbench:
     try:
         bench = Workbench(new, [file.document for file in files])
         bench.fill_repeats()
+        bench.fill_from_memory([row for row in bench.rows if row.state == "new"])
         bench.check_all()
         bench.references.catch_up({row.source for row in bench.rows})
     except BaseException:

@@ -60,6 +60,11 @@ class Row:
         """The model's own output, which the translator has neither changed nor confirmed."""
         return (self.state, self.origin) == ("machine", "model")
 
+    @property
+    def is_close(self) -> bool:
+        """A close match's translation, which the translator has neither changed nor confirmed."""
+        return (self.state, self.origin) == ("machine", "memory") and self.match not in (None, 100)
+
     def cleared(self) -> "Row":
         """The row without its translation, and without what was found out about that."""
         return Row(

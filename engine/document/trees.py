@@ -40,7 +40,7 @@ def write_tree(output: Path, files: Sequence[ClientFile], rows: Sequence[Row]) -
         try:
             require_sound_tags(file.document, own, first)
             data = file.document.write(translations(file.document, own))
-            _make_folder(place.parent)
+            make_folder(place.parent)
             write_file(place, data)
         except BeamscopeError as error:
             failures.append(Skipped(file.name, naming(file.name, str(error)), is_fault=True))
@@ -56,7 +56,7 @@ def _place(output: Path, name: str) -> Path:
     return place
 
 
-def _make_folder(folder: Path) -> None:
+def make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:

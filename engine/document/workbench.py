@@ -12,9 +12,16 @@ from beamscope.engine.document.authorship import kept_words, with_kept
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.gathering import Skipped, naming
 from beamscope.engine.document.ledger import Ledger
+from beamscope.engine.document.matches import changed_numbers
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.migration import fitted_rows
-from beamscope.engine.document.pretranslation import exact_match, glossary_flags, order_for, with_draft
+from beamscope.engine.document.pretranslation import (
+    exact_match,
+    glossary_flags,
+    order_for,
+    recall,
+    with_draft,
+)
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.references import References
 from beamscope.engine.document.rows import Key, Row, TagError, copied_to
@@ -25,6 +32,7 @@ from beamscope.engine.events import Flag
 from beamscope.engine.formats.document import STATES, Document, State
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.quality.dismissal import undismissed
+from beamscope.engine.storage.cancelling import report_progress
 from beamscope.engine.text.tagged import TAG, plain, tag_fault
 from beamscope.engine.text.terms import LONGEST_TERM
 
@@ -148,13 +156,12 @@ class Workbench(Ledger):
         """Set the translation of a row and its unconfirmed repeats. `joining` extends the last undo step."""
         self._require_open(row)
         if target == row.target and state == "confirmed":
-            new = replace(row, state=state, origin="user" if row.origin == "file" else row.origin)
+            new = _as_confirmed(row)
         else:
             new = self.edited(row, target, state)
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
             raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
-        others = [each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file"]
-        others = [each for each in others if each.target != copied_to(new, each).target]
+        others = self._followers(new)
         shared = [copied_to(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
 
@@ -169,6 +176,26 @@ class Workbench(Ledger):
             dismissed=row.dismissed if target else (),
         )
         return self._checked(new)
+
+    def confirm_all(self, rows: Iterable[Row]) -> list[Row]:
+        """Confirm rows as one undo step, and return those that must be looked at one by one.
+
+        These are the untranslated ones, close matches as they came, and any with bad tags or other numbers.
+        """
+        old, left = [], []
+        for row in (row for row in rows if row.state != "confirmed"):
+            is_doubtful = row.is_close or any(flag.kind == "number" for flag in row.flags)
+            if not row.target or is_doubtful or tag_fault(row.source, row.target, self.unit(row).codes):
+                left.append(row)
+            else:
+                old.append(row)
+        new, keys = list(map(_as_confirmed, old)), {row.key for row in old}
+        for row in {self._likeness(row): row for row in new}.values():
+            others = [each for each in self._followers(row) if each.key not in keys]
+            old += others
+            new += [copied_to(replace(row, state="edited"), other) for other in others]
+        self.change(old, new)
+        return left
 
     def comment(self, row: Row, text: str) -> None:
         """Set a row's comment. An empty text removes it."""
@@ -189,23 +216,56 @@ class Workbench(Ledger):
     def take(self, drafts: Iterable[tuple[Row, Draft]], origin: Literal["model", "memory"]) -> int:
         """Give drafts to untranslated rows and their repeats, and return how many rows changed.
 
-        A draft from a memory also replaces the model's unedited output.
+        A draft from a memory also replaces the model's unedited output, and an unedited close match.
         """
         old: dict[Key, Row] = {}
         new = []
         for row, draft in drafts:
             made = self._checked(with_draft(row, draft, origin))
             for key in self._repeats[self._likeness(row)] - old.keys():
-                if (each := self.row(key)).state == "new" or (origin == "memory" and each.is_raw):
+                if (each := self.row(key)).state == "new" or (
+                    origin == "memory" and (each.is_raw or each.is_close)
+                ):
                     old[key] = each
                     new.append(copied_to(made, each))
         self._apply(list(old.values()), new)
         return len(new)
 
-    def fill_from_memory(self) -> int:
-        waiting = {self._likeness(row): row for row in self.rows if row.state == "new" or row.is_raw}.values()
+    def fill_from_memory(self, among: Iterable[Row] | None = None) -> int:
+        """Fill in exact matches, and return how many rows changed."""
+        rows = (
+            row
+            for row in (self.rows if among is None else among)
+            if row.state == "new" or row.is_raw or row.is_close
+        )
+        waiting = {self._likeness(row): row for row in rows}.values()
         matches = ((row, exact_match(self.document_of(row), row, self.memory)) for row in waiting)
-        return self.take(((row, Draft(match)) for row, match in matches if match), "memory")
+        return self.take(
+            ((replace(row, match=100), Draft(match)) for row, match in matches if match), "memory"
+        )
+
+    def find_close_matches(self, *, has_model: bool = True) -> int:
+        """Give each untranslated row its closest match's score, and return how many rows a match filled.
+
+        If there is a model to draft the others, only a match that differs in no word or number is filled in.
+        """
+        waiting = {self._likeness(row): row for row in self.rows if row.state == "new"}
+        own, found = Memory(self.confirmed()), {}
+        for done, (likeness, row) in enumerate(waiting.items()):
+            report_progress(done, len(waiting))
+            found[likeness] = recall(self.document_of(row), row, self.memory, own, has_model=has_model)
+        old, new = [], []
+        for row in (row for row in self.rows if row.state == "new"):
+            score, draft = found[likeness := self._likeness(row)]
+            if draft:
+                made = with_draft(replace(waiting[likeness], match=score), draft, "memory")
+                old.append(row)
+                new.append(self._checked(copied_to(made, row)))
+            elif score != row.match:
+                old.append(row)
+                new.append(replace(row, match=score))
+        self._apply(old, new)
+        return sum(row.state != "new" for row in new)
 
     def review(self, row: Row, draft: Draft) -> None:
         """Store the model's risk and flags for a translation, in each row that still has that translation."""
@@ -232,8 +292,8 @@ class Workbench(Ledger):
         )
 
     def discard_raw(self) -> None:
-        """Clear the model's unedited output and its refusals, so that it translates those rows again."""
-        old = [row for row in self.rows if row.is_raw or (row.state == "new" and row.flags)]
+        """Clear the model's unedited output, its refusals and unedited close matches, to draft them again."""
+        old = [row for row in self.rows if row.is_raw or row.is_close or (row.state == "new" and row.flags)]
         self.change(old, [row.cleared() for row in old])
 
     def merge(self, row: Row) -> None:
@@ -267,6 +327,11 @@ class Workbench(Ledger):
         self.change(old, new)
         return new
 
+    def _followers(self, row: Row) -> list[Row]:
+        """The repeats that take a row's translation, and do not have it yet."""
+        others = (each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file")
+        return [each for each in others if each.target != copied_to(row, each).target]
+
     def _checked(self, row: Row) -> Row:
         """The row with its tag and glossary flags brought up to date. These need no model."""
         if row.target is None:
@@ -275,6 +340,9 @@ class Workbench(Ledger):
         flags = [Flag("tag", fault)] if fault else []
         flags += glossary_flags(self.document_of(row), row, self.glossary)
         flags += [flag for flag in row.flags if flag.kind != "term" and flag.message != fault]
+        is_reused = row.origin == "user" and row.risk is None and (row.match or row.previous)
+        if is_reused and not any(flag.kind == "number" for flag in flags):  # No model has checked it.
+            flags += changed_numbers(self.document_of(row), row, row.target)
         return row.with_flags(flags)
 
     def _require_open(self, row: Row) -> None:
@@ -284,3 +352,9 @@ class Workbench(Ledger):
     def _apply(self, old: Sequence[Row], new: Sequence[Row]) -> None:
         super()._apply(old, new)
         self.references.record(self._confirmed_among(old), self._confirmed_among(new))
+
+
+def _as_confirmed(row: Row) -> Row:
+    """The translator has seen that it came from a close match. Other flags stay until they are dismissed."""
+    flags = tuple(flag for flag in row.flags if flag.kind != "match")
+    return replace(row, state="confirmed", origin="user" if row.origin == "file" else row.origin, flags=flags)

@@ -188,7 +188,7 @@ class StartDialog(QDialog):
             make = partial(start_project, path, [ClientFile(document, self._path.resolve())])
             if is_revision:
                 make = partial(
-                    revise_project, path, [self._path], {None: file.encoding} if file.encoding else {}
+                    revise_project, path, [self._path], {self._path: file.encoding} if file.encoding else {}
                 )
             bench = wait_for(self, message, make, can_cancel=is_new)
         except CancelledError:

@@ -35,7 +35,7 @@ def fill(text, asked, glossary=(), decoding=None, **options):
 
     file = document(text)
     resources = Glossary(glossary), Memory(MEMORY), decoding or Decoding()
-    return [row for row, _ in pretranslate(file, list(rows_of(file)), *resources, translate, **options)]
+    return [row for row, _ in pretranslate([file], list(rows_of(file)), *resources, translate, **options)]
 
 
 def test_a_repeat_is_asked_once_and_keeps_its_own_tags():
