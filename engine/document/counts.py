@@ -1,13 +1,15 @@
 """How much work a document is, for a quote."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 import regex
 
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.rows import Row
-from beamscope.engine.formats.document import Document, Unit
+from beamscope.engine.formats.document import STATES, Document, Unit
 from beamscope.engine.text.tagged import canonical, plain
 from beamscope.engine.text.words import SPACED_LETTER
 
@@ -29,6 +31,23 @@ class WorkCount(NamedTuple):
     segments: int = 0
     words: int = 0
     characters: int = 0  # With spaces, and without tags.
+
+
+class FileProgress(NamedTuple):
+    """Counts of segments. The translated ones include the confirmed."""
+
+    total: int
+    translated: int
+    confirmed: int
+
+
+def progress_by_file(rows: Sequence[Row], files: int) -> list[FileProgress]:
+    states = Counter(map(attrgetter("file", "state"), rows))
+    totals = [sum(states[file, state] for state in STATES) for file in range(files)]
+    return [
+        FileProgress(total, total - states[file, "new"], states[file, "confirmed"])
+        for file, total in enumerate(totals)
+    ]
 
 
 def count_work(

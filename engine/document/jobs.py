@@ -9,7 +9,8 @@ from pathlib import Path
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.clients import Client, client_names
 from beamscope.engine.document.drafts import Order
-from beamscope.engine.document.gathering import Gathered, Skipped, list_folder, naming, read_files
+from beamscope.engine.document.gathering import Skipped, naming
+from beamscope.engine.document.intake import Intake
 from beamscope.engine.document.memory import Memory, Pair, read_memory
 from beamscope.engine.document.pretranslation import Drafted, pretranslate
 from beamscope.engine.document.project import ClientFile, fresh_rows, require_size
@@ -19,10 +20,8 @@ from beamscope.engine.document.rows import Row, translations
 from beamscope.engine.document.terminology.glossary import Entry, Glossary, read_glossary
 from beamscope.engine.document.trees import make_folder, require_apart, write_tree
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import PROJECT, by_suffix, format_of, open_document, require_suffix
+from beamscope.engine.formats.registry import PROJECT, require_suffix
 from beamscope.engine.storage.atomic import is_same_file, require_writable, write_file
-from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.trace import Trace
 
 
@@ -114,7 +113,8 @@ def translate_job(
     plan: JobPlan, decoding: Decoding, translate: Callable[[list[Order]], Iterable[Drafted]] | None
 ) -> JobResult:
     """`translate` is as for `pretranslate`. What would stop the writing is refused before it is called."""
-    gathered = _gather(plan)
+    intake = Intake([plan.input], plan.format, plan.pair[0])
+    gathered = intake.read(plan.pair, plan.encodings, keeps_lines=plan.keeps_lines)
     files = gathered.files
     _require_places(plan, files)
     aids, documents = read_aids(plan), [file.document for file in files]
@@ -131,22 +131,6 @@ def translate_job(
         write_file(plan.output, documents[0].write(translations(documents[0], rows)))
     notes = aids.notes + [naming(file.name, note) for file in files for note in file.document.notes]
     return JobResult(files, rows, [traces for _, traces in filled], skipped, notes)
-
-
-def _gather(plan: JobPlan) -> Gathered:
-    def reading(format: str, path: Path) -> tuple[str, str | None]:
-        is_lines = plan.keeps_lines and (format or by_suffix(path.suffix)) == "text"
-        return "lines" if is_lines else format, encoding_of(path, plan.encodings)
-
-    path = plan.input
-    if path.is_dir():
-        gathered = read_files(list_folder(path), plan.pair, lambda _, place: reading("", place))
-        gathered.require_files(str(path))
-        return gathered
-    data = read_file(path)
-    format, encoding = reading(plan.format or format_of(path.name, data, plan.pair[0]), path)
-    document = open_document(Source(path.name, data, *plan.pair, encoding, format))
-    return Gathered([ClientFile(document, path.resolve())])
 
 
 def _require_places(plan: JobPlan, files: Sequence[ClientFile]) -> None:

@@ -131,7 +131,7 @@ class Memory:
         """The newest exact match's translation, or None. With `codes`, it must obey their tag order."""
         for pair in reversed(self._pairs.get(_words(tagged), ())):
             if _is_exact(pair, tagged) and not tag_fault(
-                tagged, target := _fitted(pair, tagged), dict(codes or {})
+                tagged, target := fitted(pair, tagged), dict(codes or {})
             ):
                 return target
         return None
@@ -160,7 +160,7 @@ class Memory:
         found: dict[str, Match] = {}
         newest_first = dict.fromkeys(reversed(self._pairs[words]))
         for pair in sorted(newest_first, key=lambda pair: not _is_exact(pair, tagged)):
-            target = _fitted(pair, tagged)
+            target = fitted(pair, tagged)
             own = 100 if _is_exact(pair, tagged) else min(score, 99)
             if target not in found:
                 yield found.setdefault(target, Match(own, pair.source, target))
@@ -185,7 +185,7 @@ def _is_exact(pair: Pair, tagged: str) -> bool:
     return own == other and not is_copy(pair) and not tag_fault(pair.source, pair.target, {})
 
 
-def _fitted(pair: Pair, tagged: str) -> str:
+def fitted(pair: Pair, tagged: str) -> str:
     """The pair's translation, with its tags renumbered to match those of the segment `tagged`."""
     own = _by_kind(tagged)
     numbers = {

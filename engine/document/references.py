@@ -10,6 +10,7 @@ from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.document.resources import EARLIER, ResourceStore
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.text.counting import counted
 
 T = TypeVar("T")
 ADDED_TERMS, OWN_WORDS = "Added terms", "Own words"
@@ -37,6 +38,15 @@ class References:
             self._close_client()
             self.problem = f"The memory and glossary of {self.client_name} are not in use. {error}"
             self._load()
+
+    def summary(self) -> str:
+        """A sentence on what the client's name brings to the project."""
+        if not self.client_name:
+            return "This project has no client."
+        counts = {"segment": len(self.memory), "term": len(self.glossary), "own word": len(self.own_words)}
+        held = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
+        kept = f"What you confirm is kept for {self.client_name}."
+        return f"{kept} In use: {held}." if held else kept
 
     def set_resource(self, kind: str, name: str, entries: Sequence[object] | None) -> None:
         """Add or replace a resource. With None for `entries`, remove it."""

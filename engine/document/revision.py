@@ -109,6 +109,7 @@ def start_project(
         bench = Workbench(project, [file.document for file in files])
         if client:
             bench.set_client(client)
+            bench.notes.insert(0, bench.references.summary())
     except BaseException:
         project.close()
         raise

@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 from rapidfuzz.distance import Indel
 
-from beamscope.engine.document.memory import LOWEST_SCORE, Match, Memory, Pair
+from beamscope.engine.document.memory import LOWEST_SCORE, Match, Memory, Pair, fitted
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import plain
@@ -27,6 +27,7 @@ _HOW = "Drop a {} file here, or add one under “Glossary and memory”."
 class AidsPanel(QFrame):
     target_wanted = Signal(str)
     insert_wanted = Signal(str)
+    comment_wanted = Signal()
     dismissal_wanted = Signal(object)  # A flag.
 
     def __init__(self) -> None:
@@ -67,9 +68,12 @@ class AidsPanel(QFrame):
         """Whether there was one."""
         if self.matches is None:
             self._look_up()
-        if self.matches:
-            self.target_wanted.emit(self.matches[0][0].target)
-        return bool(self.matches)
+        row, best = self._row, self.matches[0][0] if self.matches else None
+        if row and row.previous and not (best and best.score == 100):
+            self.target_wanted.emit(fitted(row.previous, row.source))
+        elif best:
+            self.target_wanted.emit(best.target)
+        return bool(best or (row and row.previous))
 
     def _look_up(self) -> None:
         self._timer.stop()
@@ -86,8 +90,10 @@ class AidsPanel(QFrame):
                 for m in own
                 if (plain(m.source), plain(m.target)) != (plain(row.source), plain(row.target or "").strip())
             ]
-        found = [(match, "this document") for match in own]
+        found = [(match, "this project") for match in own]
         found += [(match, "memory") for match in bench.memory.fuzzy(row.source, _MOST_MATCHES)]
+        if row.previous:  # It is shown above the matches.
+            found = [each for each in found if plain(each[0].source) != plain(row.previous.source)]
         different: dict[str, tuple[Match, str]] = {}
         for match, origin in sorted(found, key=lambda each: -each[0].score):
             different.setdefault(match.target, (match, origin))
@@ -98,6 +104,10 @@ class AidsPanel(QFrame):
         index = int(link.path())
         if link.scheme() == "term":
             self.insert_wanted.emit(self._terms[index])
+        elif link.scheme() == "comment":
+            self.comment_wanted.emit()
+        elif link.scheme() == "previous" and self._row and self._row.previous:
+            self.target_wanted.emit(fitted(self._row.previous, self._row.source))
         elif link.scheme() == "flag" and self._row:
             self.dismissal_wanted.emit(self._row.flags[index])
         elif self.matches:
@@ -118,7 +128,13 @@ class AidsPanel(QFrame):
         )
         parts = [_line("Choose a segment to see its flags, terms and matches.", "muted")]
         if bench and row:
-            parts = [*_standing(bench, row), *self._glossary(bench, row), *self._memory(bench, row)]
+            parts = [
+                *_standing(bench, row),
+                *_change(row),
+                *_comment(row),
+                *self._glossary(bench, row),
+                *self._memory(bench, row),
+            ]
             parts += _context(row, self._neighbours)
         place = self.page.verticalScrollBar().value()
         self.page.setHtml("".join(parts))
@@ -161,7 +177,10 @@ class AidsPanel(QFrame):
             yield '<p class="muted"><small><s>Only in the match</s>  <u>Only in this segment</u></small></p>'
         if not self.matches:
             where = "in the memory or among" if bench.memory else "among"
-            yield _line(f"None of {LOWEST_SCORE}% or more {where} the confirmed segments.", "muted")
+            yield _line(
+                f"{'No other' if row.previous else 'None'} of {LOWEST_SCORE}% or more {where} the confirmed segments.",
+                "muted",
+            )
         if not bench.memory:
             yield _line("No memory yet. " + _HOW.format("TMX"), "muted")
 
@@ -170,9 +189,12 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
     unit, repeats = bench.unit(row), len(bench.repeats(row))
     yield f"<p><b>Segment {bench.index(row.key) + 1:,}</b></p>"
     facts = (
+        bench.files[row.file].name if len(bench.files) > 1 else "",
         unit.place,
         "The client's file marks it as not to be translated." if unit.is_locked else "",
-        f"It occurs {repeats + 1:,} times in this document." if repeats else "",
+        f"It occurs {repeats + 1:,} times in this {'project' if bench.is_tree else 'document'}."
+        if repeats
+        else "",
     )
     yield from (_line(fact, "muted") for fact in facts if fact)
     if row.flags:
@@ -183,6 +205,22 @@ def _standing(bench: Workbench, row: Row) -> Iterator[str]:
             f'<p><b class="alert">{kind}.</b> {escape(flag.message)} '
             f'<a href="flag:{index}" title="Stop counting this flag. Undo brings it back">Dismiss</a></p>'
         )
+
+
+def _change(row: Row) -> Iterator[str]:
+    if row.previous:
+        yield _line("Changed by the client", "heading")
+        yield f'<p class="source">{_redline(plain(row.previous.source), plain(row.source))}</p>'
+        yield (
+            f"<p>{escape(plain(row.previous.target))} "
+            '<a href="previous:0" title="Start from the translation of the earlier version">Use</a></p>'
+        )
+
+
+def _comment(row: Row) -> Iterator[str]:
+    if row.comment:
+        yield _line("Comment", "heading")
+        yield f'<p>{escape(row.comment)} <a href="comment:0">Edit</a></p>'
 
 
 def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:

@@ -5,11 +5,14 @@ from functools import partial
 
 from PySide6.QtCore import QObject
 from PySide6.QtGui import QKeySequence
+from PySide6.QtWidgets import QMenu
 
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
 from beamscope.gui.document.editing import Editing
-from beamscope.gui.widgets.actions import Action
+from beamscope.gui.document.forms import CommentForm
+from beamscope.gui.document.resources import Resources
+from beamscope.gui.widgets.actions import Action, add_items
 
 
 class Commands(QObject):
@@ -18,6 +21,7 @@ class Commands(QObject):
         editing: Editing,
         assistance: Assistance,
         aids: AidsPanel,
+        resources: Resources,
         inspect: Callable[[], object],
         explain: Callable[[], object],
     ) -> None:
@@ -32,6 +36,16 @@ class Commands(QObject):
             action("Pre&vious segment", partial(editing.move_by, -1), keys="Alt+Up"),
             action("&Next segment", partial(editing.move_by, 1), keys="Alt+Down"),
         ]
+        self.selection = QMenu("Select segments", table)
+        add_items(
+            self.selection,
+            action("Also the &previous", partial(editing.select_by, -1), keys="Alt+Shift+Up"),
+            action("Also the &next", partial(editing.select_by, 1), keys="Alt+Shift+Down"),
+            action("&All that are listed", lambda: table.select(table.segments.keys), keys="Ctrl+Shift+L"),
+            action("N&one", partial(table.select, ())),
+        )
+        self.comment = action("Comment…", self._ask_for_comment, keys="Ctrl+Shift+T")
+        self.term = action("Add the selection as a term…", resources.ask_for_term, keys="Ctrl+G")
         table.target.commands = [
             action("&Alternatives for this word", assistance.suggest, keys="Ctrl+Space"),
             action("Why this word?", explain, keys="F4"),
@@ -50,14 +64,25 @@ class Commands(QObject):
             action("&Split at the source's caret", editing.split, keys="Ctrl+Shift+S"),
             action("Open in E&xplore", inspect, keys="Ctrl+I"),
         ]
-        self.items = [self.confirm, *moves, None, *table.target.commands, *table.source.commands, None]
-        self.items += [self.undo, self.redo]
+        self.items = [self.confirm, *moves, self.selection.menuAction(), None, *table.target.commands]
+        self.items += [*table.source.commands, self.term, self.comment, None, self.undo, self.redo]
+        for cell in (table.source, table.target):
+            cell.commands = [*cell.commands, self.term, self.comment]
         for signal in (editing.changed, table.target.textChanged):
             signal.connect(self._enable)
 
     def _use_best(self, aids: AidsPanel) -> None:
         if not aids.use_best():
             self._editing.say("This segment has no match.")
+
+    def _ask_for_comment(self) -> None:
+        editing = self._editing
+        if row := editing.row:
+            self.form = form = CommentForm(editing.table, row.comment)
+            form.accepted.connect(
+                lambda: editing.run(lambda bench: bench.comment(bench.row(row.key), form.text.toPlainText()))
+            )
+            form.open()
 
     def _enable(self) -> None:
         editing, bench = self._editing, self._editing.bench

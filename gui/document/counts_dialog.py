@@ -48,7 +48,10 @@ class CountsDialog(QDialog):
         self.copy = buttons.addButton("Copy", QDialogButtonBox.ButtonRole.ActionRole)
         self.copy.setShortcut(QKeySequence.StandardKey.Copy)
         self.copy.clicked.connect(self._copy)
-        memories = ", ".join(bench.resources["memory"])
+        client = bench.references.client_name
+        memories = ", ".join(
+            filter(None, (*bench.resources["memory"], client and f"what was confirmed for {client}"))
+        )
         against = f"Matches are against {memories}." if memories else "Add a memory to count matches too."
         vbox(
             plain_label(bench.title, "title", wrap=True),

@@ -1,6 +1,6 @@
 """Editing a document's segments: the row in hand, the order of rows, and every change to them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -11,7 +11,8 @@ from beamscope.engine.document.rows import Key, Row, TagError
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
-from beamscope.engine.text.tagged import Side, Tag, tags_in
+from beamscope.engine.text.counting import counted
+from beamscope.engine.text.tagged import Side, Tag, plain, tags_in
 from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
@@ -25,8 +26,15 @@ VIEWS = {
     "risk": "Riskiest first",
     "open": "Not yet confirmed",
     "flagged": "Flagged",
+    "changed": "Changed by the client",
+    "commented": "With a comment",
 }
-_EMPTY = {"open": "Every segment is confirmed.", "flagged": "No segment is flagged."}
+_FILTERS: dict[str, tuple[Callable[[Row], object], str]] = {  # With what is said when no row passes.
+    "open": (lambda row: row.state != "confirmed", "Every segment is confirmed."),
+    "flagged": (lambda row: row.flags, "No segment is flagged."),
+    "changed": (lambda row: row.previous, "No segment was changed by a new version."),
+    "commented": (lambda row: row.comment, "No segment has a comment."),
+}
 _SAVING_MS = 400
 _RESTING_MS = 1500  # On a row, before it is saved as the place to come back to.
 
@@ -42,6 +50,7 @@ class Editing(QObject):
         self.table, self.drafter = table, drafter
         self.bench: Workbench | None = None
         self.view = "order"
+        self.file: int | None = None  # The only one whose rows are listed.
         self.remark = ""  # On the last command. It lasts until the next, or the next edit or move.
         self._is_refused = False  # The complaint on show is about the row in hand.
         self._held: Row | None = None  # As the editors were loaded with it.
@@ -52,6 +61,7 @@ class Editing(QObject):
         self._rest.timeout.connect(self._keep_place)
         table.target.textChanged.connect(self._pause.start)
         table.moved.connect(self._follow)
+        table.selection_changed.connect(self.changed)
         for cell in (table.source, table.target):
             cell.left_by.connect(self.move_by)
         drafter.changed.connect(self.refresh)
@@ -68,7 +78,7 @@ class Editing(QObject):
         self.drafter.stop()
         self._keep_place()
         self.bench = self.drafter.bench = bench
-        self._held, view, key = None, "", None
+        self._held, self.file, view, key = None, None, "", None
         if bench:
             self.table.source.set_language(bench.pair[0])
             self.table.target.set_language(bench.pair[1])
@@ -81,20 +91,29 @@ class Editing(QObject):
         self.arrange(view, self.row.key if self.row and view == "order" else None)
         self.table.setFocus()
 
+    def choose_file(self, file: int | None) -> None:
+        """List only this file's rows, or with None those of all files."""
+        if self.save():
+            self.file = file
+            self.arrange(self.view, self.row.key if self.row and file in (None, self.row.file) else None)
+
     def arrange(self, view: str, key: Key | None = None) -> None:
         """Rows keep their places until this is called again, whatever becomes of their risks and states."""
         if not self.save():
             return
         self.view, rows = view, self.bench.rows if self.bench else []
+        if key and self.file != key[0]:
+            self.file = None
+        if self.bench and self.file is not None:
+            rows = self.bench.rows_in(self.file)
         if view == "risk":
             rows = sorted(
                 rows, key=lambda r: (r.state == "confirmed", r.target is None, not r.flags, -(r.risk or 0.0))
             )
-        elif view != "order":
-            rows = [
-                r for r in rows if r.key == key or (r.flags if view == "flagged" else r.state != "confirmed")
-            ]
-        self.table.message = "" if rows else _EMPTY.get(view, "")
+        keep, message = _FILTERS.get(view, (lambda row: True, "This file has no text."))
+        rows = [row for row in rows if row.key == key or keep(row)]
+        self.table.message = "" if rows else message
+        self.table.names_files = view != "risk" and self.bench is not None and len(self.bench.files) > 1
         self._list([row.key for row in rows], key)
 
     def save(self) -> bool:
@@ -154,7 +173,10 @@ class Editing(QObject):
         return True
 
     def confirm(self) -> None:
-        """And go to the next that is not confirmed."""
+        """The selected rows, or else the row in hand, and then go to the next that is not confirmed."""
+        if self.table.selected:
+            self.confirm_many(self.table.selected)
+            return
 
         def change(bench: Workbench, row: Row) -> None:
             if row.state != "confirmed":
@@ -168,6 +190,26 @@ class Editing(QObject):
             later = (n % len(keys) for n in range(here + 1, here + len(keys)))
             self.table.go_to(next((n for n in later if bench.row(keys[n]).state != "confirmed"), here))
             self.table.target.setFocus()
+
+    def confirm_many(self, keys: Collection[Key]) -> None:
+        """As one undo step. It goes to the first that needs a look of its own."""
+        left: list[Row] = []
+        if not (self.save() and (bench := self.bench)):
+            return
+        rows = [row for row in map(bench.row, sorted(keys)) if row.state != "confirmed"]
+        if self.run_in_thread("Confirming…", lambda bench: left.extend(bench.confirm_all(rows))):
+            self.table.select(())
+            if left:
+                self.show(left[0].key)
+            rest = (
+                f" {len(left):,} left: no translation, a close match, or wrong numbers or tags."
+                if left
+                else ""
+            )
+            self.say(f"Confirmed {counted(len(rows) - len(left), 'segment')}.{rest}")
+
+    def select_by(self, rows: int) -> None:
+        self.table.select_to(self.table.currentIndex().row() + rows)
 
     def set_target(self, tagged: str) -> None:
         self.apply(lambda bench, row: bench.edit(row, tagged))
@@ -286,6 +328,7 @@ class Editing(QObject):
     def _list(self, keys: list[Key], key: Key | None) -> None:
         table, scrolled = self.table, self.table.verticalScrollBar().value()
         self._held = None
+        table.select(())
         table.segments.fill(self.bench, keys)
         table.restyle()
         table.updateGeometries()
@@ -313,4 +356,5 @@ class Editing(QObject):
             unit, table = self.bench.unit(row), self.table
             table.source.load(row.source, unit.codes, editable=False)
             table.target.load(row.target or "", unit.codes, editable=not unit.is_locked)
+            table.target.setPlaceholderText(plain(row.previous.target) if row.previous else "")
             table.target.takes_lines = "\n" in row.source + (row.target or "")

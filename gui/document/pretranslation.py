@@ -1,5 +1,7 @@
 """Choosing a project's model, and starting it on the document."""
 
+from functools import partial
+
 from PySide6.QtCore import QObject, Signal
 
 from beamscope.engine.document.workbench import Workbench
@@ -10,6 +12,7 @@ from beamscope.gui.context import Context
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.picker import ModelPicker
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Remedies
 
@@ -23,6 +26,7 @@ class PretranslationControls(QObject):
         self._editing, self._drafter, self._context = editing, editing.drafter, context
         self.toggle = Action(self, "&Pre-translate", self._toggle, keys="Ctrl+R")
         self.again = Action(self, "Pre-translate aga&in", self._again)
+        self.matches = Action(self, "Fill in matches only", self._fill_matches)
         self.picker = ModelPicker("Model")
         self.picker.chosen.connect(self.use_model)
         self.picker.more_wanted.connect(self._manage_models)
@@ -80,10 +84,34 @@ class PretranslationControls(QObject):
     def _draft(self) -> None:
         if self._editing.bench is self._waiting:
             self.show_models()
-            if self._editing.run_in_thread("Searching the memories…", Workbench.fill_from_memory):
+            if self._recall(has_model=True):
                 self._editing.run(lambda _: self._drafter.start())
 
+    def _recall(self, *, has_model: bool) -> bool:
+        """Fill in what the memories give, unless the translator cancels that."""
+
+        def change(bench: Workbench) -> None:
+            for work in (bench.fill_from_memory, partial(bench.find_close_matches, has_model=has_model)):
+                wait_for(self._editing.table, "Searching the memories…", work)
+
+        is_done = self._editing.run(change)
+        self._editing.table.restyle()  # There may now be a column of matches.
+        return is_done
+
+    def _fill_matches(self) -> None:
+        self._drafter.stop()
+        if self._recall(has_model=False) and (bench := self._editing.bench):
+            exact = sum(row.origin == "memory" and row.match == 100 for row in bench.rows)
+            close = sum(row.is_close for row in bench.rows)
+            filled = f"Matches fill {counted(exact + close, 'segment')}: {exact:,} exact, {close:,} close."
+            self.announced.emit(
+                f"{filled} Each close match has a flag that says what differs." if close else filled, {}
+            )
+
     def _default_failed(self, message: str) -> None:
+        bench = self._editing.bench
+        if bench and (bench.memory or bench.confirmed()):
+            self._fill_matches()
         self.complained.emit(message, {"Retry": self._start, "Models…": self._manage_models})
 
     def _again(self) -> None:
@@ -93,7 +121,10 @@ class PretranslationControls(QObject):
 
     def _failed(self, message: str) -> None:
         remedies = self._drafter.link.remedies(lambda: self._editing.run(lambda _: self._drafter.resume()))
-        self.complained.emit(message, {**remedies, "Models…": self._manage_models})
+        rows = self._editing.bench.rows if self._editing.bench else []
+        has_matches = any(row.state == "new" and row.match for row in rows)
+        matches = {"Fill in the close matches": self._fill_matches} if has_matches else {}
+        self.complained.emit(message, {**remedies, **matches, "Models…": self._manage_models})
 
     def _relabel(self) -> None:
         self.toggle.setText("Sto&p pre-translating" if self._drafter.is_running else "&Pre-translate")

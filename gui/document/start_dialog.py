@@ -1,7 +1,7 @@
-"""From a client's file to a project: its languages, and where the project is kept."""
+"""From a client's files to a project: its languages, its client, and where the project is kept."""
 
 import os
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
@@ -18,14 +18,15 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
-from beamscope.engine.document.project import ClientFile
-from beamscope.engine.document.revision import Earlier, earlier_work, revise_project, start_project
+from beamscope.engine.document.intake import Intake
+from beamscope.engine.document.revision import Earlier, Encodings, earlier_work, revise_project, start_project
+from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import FORMATS, PROJECT, declared_languages, format_of, open_document
+from beamscope.engine.formats.registry import FORMATS, PROJECT
 from beamscope.engine.registry.catalogue import catalogue_languages
-from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.storage.store import SUFFIX
+from beamscope.engine.text.counting import counted
+from beamscope.gui.document.forms import ClientPicker
 from beamscope.gui.tasks.files import CancelledError, wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
@@ -53,46 +54,46 @@ _OFFERS = {  # The main button, and what is said above it.
 }
 
 
-def _read(path: Path, format: str, source: str) -> tuple[bytes, str, tuple[str, str]]:
-    """A client's file, its format, and the languages that it declares."""
-    data = read_file(path)
-    format = format or format_of(path.name, data, source)
-    return data, format, declared_languages(path.name, data, format)
-
-
 class StartDialog(QDialog):
     resumed = Signal(object)  # The path of a project that exists.
     replacing = Signal(object)  # The path of a project that is about to be set aside, and must be closed.
     created = Signal(object)  # The new project's Workbench.
+    adding = Signal()  # The files are to go into the project that is open.
 
     def __init__(
         self,
-        path: Path,
+        paths: Sequence[Path],
         pair: tuple[str, str],
         parent: QWidget,
         format: str = "",
-        project: Path | None = None,
+        *,
+        can_add: bool = False,
     ) -> None:
-        """Raises if the file cannot be read. `pair` holds where the file names no language."""
-        data, format, declared = wait_for(
-            parent, f"Reading {path.name}…", lambda: _read(path, format, pair[0])
-        )
+        """Raises if there is nothing to read. `pair` holds where the files name no language."""
+        message = f"Reading {paths[0].name}…"
+        self._intake = intake = wait_for(parent, message, partial(Intake, paths, format, pair[0]))
+        declared, self.client = wait_for(parent, message, intake.languages), ClientPicker(parent)
         super().__init__(parent)
-        self.setWindowTitle(f"Translate {path.name}")
-        self._path, self._data, self._format, self._suggested = path.absolute(), data, format, ""
+        files = counted(len(intake.formats), "file")
+        self._path, self._suggested = intake.place, ""
+        self._is_loose = len(paths) > 1  # Then no earlier project can be known for theirs.
+        title = (
+            files if self._is_loose else f"{intake.place.name} ({files})" if intake.folder else paths[0].name
+        )
+        self.setWindowTitle(f"Translate {title}")
         self._earlier = Earlier.NOTHING
-        known = pair if project else (declared[0] or pair[0], declared[1] or pair[1])
-        self.pair = list(known)
+        self.pair = [declared[0] or pair[0], declared[1] or pair[1]]
         self.pickers = LanguagePicker("Source language"), LanguagePicker("Target language")
         for side, picker in enumerate(self.pickers):
             picker.offer(set(pair), catalogue_languages() | set(self.pair))
             picker.show_language(self.pair[side])
             picker.chosen.connect(lambda code, side=side: self._choose(side, code))
         self.encoding, self.join = EncodingPicker(), QCheckBox("&Join lines that run on")
-        self.join.setChecked(format == "text")
-        self.project = QLineEdit(str(project or ""))
+        self.join.setChecked("text" in intake.formats)
+        self.project = QLineEdit()
         self.notice, self.problem = plain_label(wrap=True), Banner(problem=True)
         self._lay_out()
+        self.add.setVisible(can_add)
         self.project.textChanged.connect(self._show_earlier_work)
         self.start.setFocus()
         self._choose(1, self.pair[1])
@@ -108,25 +109,43 @@ class StartDialog(QDialog):
         self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)
         self.afresh.setAutoDefault(False)
         self.afresh.clicked.connect(lambda: self._create(is_revision=False))
+        self.add = buttons.addButton("Add to the &open project", QDialogButtonBox.ButtonRole.ResetRole)
+        self.add.setAutoDefault(False)
+        self.add.clicked.connect(self._add)
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         self._rows = rows = QFormLayout(self)
         rows.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows with its messages.
         rows.addRow("&From", self.pickers[0])
         rows.addRow("&To", self.pickers[1])
-        rows.addRow("&Encoding", self.encoding)
+        rows.addRow("&Client", self.client)
+        rows.addRow("&Encoding" if self._intake.is_single else "&Encoding, if not UTF-8", self.encoding)
         rows.addRow("", self.join)
-        rows.setRowVisible(self.encoding, not FORMATS[self._format].declares_encoding)
-        rows.setRowVisible(self.join, self._format == "text")
+        rows.setRowVisible(self.encoding, not all(FORMATS[f].declares_encoding for f in self._intake.formats))
+        rows.setRowVisible(self.join, "text" in self._intake.formats)
         rows.addRow("Save the work as", place)
         for widget in (self.notice, self.problem, buttons):
             rows.addRow(widget)
+
+    @property
+    def _beside(self) -> Path:
+        """The folder that holds what was chosen."""
+        return self._path if self._is_loose else self._path.parent
+
+    @property
+    def _encodings(self) -> Encodings:
+        return {self._path: self.encoding.encoding} if self.encoding.encoding else {}
+
+    def _add(self) -> None:
+        self.accept()
+        self.adding.emit()
 
     def _choose(self, side: int, code: str) -> None:
         self.pair[side] = code
         self.pickers[side].show_language(code)
         is_suggested = self.project.text() == self._suggested
-        self._suggested = str(self._path.with_name(f"{self._path.stem}.{self.pair[1]}{SUFFIX}"))
+        name = self._path.stem if self._intake.is_single else self._path.name
+        self._suggested = str(self._beside / f"{name}.{self.pair[1]}{SUFFIX}")
         if is_suggested:
             self.project.setText(self._suggested)
         self._show_earlier_work()
@@ -138,12 +157,15 @@ class StartDialog(QDialog):
         self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
         self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
+        self._rows.setRowVisible(self.client, self._earlier in (Earlier.NOTHING, Earlier.OTHER_WORK))
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))
 
     def _earlier_work(self) -> Earlier:
         path = self._project_path()
-        work = partial(earlier_work, path, (self.pair[0], self.pair[1]), self._path)
+        if self._is_loose:
+            return Earlier.OTHER_WORK if os.path.lexists(path) else Earlier.NOTHING
+        work = partial(earlier_work, path, (self.pair[0], self.pair[1]), self._path, self._encodings)
         return wait_for(self, f"Reading {path.name}…", work, can_cancel=False)
 
     def _browse(self) -> None:
@@ -157,11 +179,7 @@ class StartDialog(QDialog):
         typed = self.project.text().strip().removesuffix(SUFFIX) or self._suggested.removesuffix(SUFFIX)
         if typed.endswith(("/", os.sep)) and os.path.isdir(typed):  # noqa: PTH112
             return Path(typed) / Path(self._suggested).name
-        return self._path.parent / os.path.expanduser(typed + SUFFIX)  # noqa: PTH111
-
-    def _file(self) -> Source:
-        format = "lines" if self._format == "text" and not self.join.isChecked() else self._format
-        return Source(self._path.name, self._data, self.pair[0], self.pair[1], self.encoding.encoding, format)
+        return self._beside / os.path.expanduser(typed + SUFFIX)  # noqa: PTH111
 
     def _proceed(self) -> None:
         offered = self._earlier
@@ -175,22 +193,8 @@ class StartDialog(QDialog):
             self._create(is_revision=offered is Earlier.OTHER_VERSION)
 
     def _create(self, *, is_revision: bool) -> None:
-        path, file, message = self._project_path(), self._file(), f"Reading {self._path.name}…"
         try:
-            source, target = map(languages.resolve, self.pair)
-            if source == target:
-                raise BeamscopeError("Choose two different languages.")
-            document = wait_for(
-                self, message, lambda: open_document(replace(file, source=source, target=target))
-            )
-            self.replacing.emit(path)
-            is_new = self._earlier is Earlier.NOTHING  # Otherwise the open project may have been closed.
-            make = partial(start_project, path, [ClientFile(document, self._path.resolve())])
-            if is_revision:
-                make = partial(
-                    revise_project, path, [self._path], {self._path: file.encoding} if file.encoding else {}
-                )
-            bench = wait_for(self, message, make, can_cancel=is_new)
+            bench = self._revise() if is_revision else self._start()
         except CancelledError:
             return
         except BeamscopeError as error:
@@ -199,3 +203,22 @@ class StartDialog(QDialog):
             return
         self.accept()
         self.created.emit(bench)
+
+    def _start(self) -> Workbench:
+        path, intake, message = self._project_path(), self._intake, f"Reading {self._path.name}…"
+        source, target = map(languages.resolve, self.pair)
+        if source == target:
+            raise BeamscopeError("Choose two different languages.")
+        read = partial(intake.read, (source, target), self._encodings, keeps_lines=not self.join.isChecked())
+        gathered = wait_for(self, message, read)
+        self.replacing.emit(path)
+        is_new = self._earlier is Earlier.NOTHING  # Otherwise the open project may have been closed.
+        start = partial(start_project, path, gathered.files, intake.folder, self.client.name)
+        bench = wait_for(self, message, start, can_cancel=is_new)
+        bench.skipped = gathered.skipped
+        return bench
+
+    def _revise(self) -> Workbench:
+        self.replacing.emit(path := self._project_path())
+        revise = partial(revise_project, path, [self._path], self._encodings)
+        return wait_for(self, f"Reading {self._path.name}…", revise, can_cancel=False)

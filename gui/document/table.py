@@ -1,6 +1,6 @@
 """The two-column table of segments. The current row's texts are editors, and the others are painted."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QRectF, Qt, Signal
@@ -31,7 +31,7 @@ from beamscope.gui.widgets.text import Offsets, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance, icon
 
 Index = QModelIndex | QPersistentModelIndex
-NUMBER, SOURCE, TARGET, STATUS = range(4)
+NUMBER, SOURCE, TARGET, STATUS, MATCH = range(5)
 _CACHED = 200  # Laid-out texts.
 _SHOWN = 3000  # Characters of a painted text.
 
@@ -39,7 +39,9 @@ _SHOWN = 3000  # Characters of a painted text.
 def status_of(bench: Workbench, row: Row) -> str:
     if bench.unit(row).is_locked:
         return "locked"
-    origins = {"memory": "memory", "file": "to review"}
+    if row.state == "new" and row.previous:
+        return "changed"
+    origins = {"memory": "close match" if row.is_close else "memory", "file": "to review"}
     return origins.get(row.origin, "machine") if row.state == "machine" else row.state
 
 
@@ -58,14 +60,14 @@ class SegmentsModel(QAbstractTableModel):
         return len(self.keys)
 
     def columnCount(self, parent: Index = QModelIndex()) -> int:  # noqa: B008
-        return 4
+        return 5
 
     def headerData(
         self, section: int, orientation: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole
     ) -> Any:
         if orientation != Qt.Orientation.Horizontal or role != Qt.ItemDataRole.DisplayRole or not self.bench:
             return None
-        return ("#", *map(languages.name, self.bench.pair), "State and risk")[section]
+        return ("#", *map(languages.name, self.bench.pair), "State and risk", "Match")[section]
 
     def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> Any:
         if self.bench is None or role not in (Qt.ItemDataRole.DisplayRole, Qt.ItemDataRole.ToolTipRole):
@@ -73,12 +75,14 @@ class SegmentsModel(QAbstractTableModel):
         number = self.bench.index(self.keys[index.row()])
         row = self.bench.rows[number]
         if role == Qt.ItemDataRole.DisplayRole:
-            return (str(number + 1), plain(row.source), plain(row.target or ""), status_of(self.bench, row))[
-                index.column()
-            ]
-        lines = (
-            [self.bench.unit(row).place] if index.column() < TARGET else [flag.message for flag in row.flags]
-        )
+            texts = plain(row.source), plain(row.target or "")
+            match = f"{row.match}%" if row.match and row.state != "confirmed" else ""
+            return (str(number + 1), *texts, status_of(self.bench, row), match)[index.column()]
+        lines = [flag.message for flag in row.flags]
+        if index.column() < TARGET:
+            lines = [self.bench.unit(row).place, row.comment]
+        elif index.column() == MATCH:
+            lines = [f"Its closest earlier source is {row.match}% the same."] if row.match else []
         return tooltip(*lines) if any(lines) else None
 
 
@@ -93,8 +97,14 @@ class _SegmentDelegate(QStyledItemDelegate):
             return
         row = bench.row(table.segments.keys[index.row()])
         painter.save()
-        if is_current := index.row() == table.currentIndex().row():
-            painter.fillRect(box, colours.tint(colours.accent, 0.12))
+        if height := table.heading_height(index.row()):
+            self._draw_heading(
+                painter, QRectF(box.x(), box.y(), box.width(), height), bench.files[row.file].name
+            )
+            box.setTop(box.top() + height)
+        is_current = index.row() == table.currentIndex().row()
+        if row.key in table.selected or is_current:
+            painter.fillRect(box, colours.tint(colours.accent, 0.22 if row.key in table.selected else 0.12))
         painter.setPen(colours.tint(colours.muted, 0.18))
         painter.drawLine(option.rect.bottomLeft(), option.rect.bottomRight())
         line = QRectF(
@@ -102,6 +112,12 @@ class _SegmentDelegate(QStyledItemDelegate):
         )
         painter.setFont(scaled(table.font(), 0.9))
         if index.column() == NUMBER:
+            write(painter, line, index.data(), colours.muted, RIGHT)
+            if row.comment:
+                side = line.height() * 0.8
+                spot = QRectF(box.left() + 1, line.center().y() - side / 2, side, side)
+                icon("comment", colours.accent).paint(painter, spot.toRect())
+        elif index.column() == MATCH:
             write(painter, line, index.data(), colours.muted, RIGHT)
         elif index.column() == STATUS:
             self._draw_status(painter, line, row, index.data(), has_calibrated_risks(bench))
@@ -112,19 +128,33 @@ class _SegmentDelegate(QStyledItemDelegate):
                 painter.setBrush(QColor(colours.surface))
                 painter.drawRoundedRect(box.adjusted(0.5, 1.5, -0.5, -2.5), 4, 4)
         else:
+            is_faint = bench.unit(row).is_locked or (index.column() == TARGET and row.target is None)
             context = QAbstractTextDocumentLayout.PaintContext()
             context.palette.setColor(
-                QPalette.ColorRole.Text, QColor(colours.muted if bench.unit(row).is_locked else colours.text)
+                QPalette.ColorRole.Text, QColor(colours.muted if is_faint else colours.text)
             )
             painter.translate(box.topLeft())
             table.laid_out(bench, row, index.column()).documentLayout().draw(painter, context)
+        painter.restore()
+
+    def _draw_heading(self, painter: QPainter, box: QRectF, name: str) -> None:
+        """Each column paints its own part of a name that runs across them all."""
+        table, colours = self._table, appearance().colours
+        painter.save()
+        painter.setClipRect(box)
+        painter.fillRect(box, colours.tint(colours.muted, 0.1))
+        painter.setFont(scaled(table.font(), 0.9, bold=True))
+        across = QRectF(table.columnWidth(NUMBER) + MARGIN, box.y(), table.viewport().width(), box.height())
+        write(painter, across, name, colours.muted, LEFT)
         painter.restore()
 
     def _draw_status(
         self, painter: QPainter, line: QRectF, row: Row, status: str, is_calibrated: bool
     ) -> None:
         colours, side = appearance().colours, line.height() * 0.8
-        ink = {"confirmed": colours.finished, "edited": colours.accent}.get(status, colours.muted)
+        ink = {"confirmed": colours.finished, "edited": colours.accent, "changed": colours.text}.get(
+            status, colours.muted
+        )
         write(painter, line, f"✓ {status}" if status == "confirmed" else status, ink, LEFT)
         if row.risk is not None and row.state != "confirmed":
             write(painter, line, risk_label(row.risk, is_calibrated), colours.text, RIGHT)
@@ -136,12 +166,16 @@ class _SegmentDelegate(QStyledItemDelegate):
 
 class SegmentsTable(QTableView):
     moved = Signal()
+    selection_changed = Signal()
 
     def __init__(self) -> None:
         super().__init__(showGrid=False)
         self.setAccessibleName("Segments")
         self.segments = SegmentsModel()
         self.message = ""  # In place of rows.
+        self.names_files = False  # Whether a heading stands above the first row of each file.
+        self.selected: frozenset[Key] = frozenset()  # For a command on many rows. Any plain move ends it.
+        self._anchor: int | None = None  # The row where the selection began.
         self.sought: marks.Sought = None
         self.source, self.target = (
             SegmentEditor("Source segment", self.viewport()),
@@ -162,7 +196,9 @@ class SegmentsTable(QTableView):
         self.horizontalHeader().setDefaultAlignment(Qt.AlignmentFlag.AlignLeft)
         self.horizontalHeader().setSectionsClickable(False)
         self.horizontalHeader().setMinimumSectionSize(1)
+        self.selectionModel().currentRowChanged.connect(lambda: self.select(()))
         self.selectionModel().currentRowChanged.connect(self.moved)
+        self.target.textChanged.connect(lambda: self.select(()) if self.target.is_edited else None)
         self.verticalScrollBar().valueChanged.connect(self.fit)
         self.target.document().documentLayout().documentSizeChanged.connect(self.fit)
         appearance().changed.connect(self.restyle)
@@ -171,6 +207,25 @@ class SegmentsTable(QTableView):
     def current(self) -> Key | None:
         row = self.currentIndex().row()
         return self.segments.keys[row] if 0 <= row < len(self.segments.keys) else None
+
+    def heading_height(self, row: int) -> int:
+        keys = self.segments.keys
+        is_first = self.names_files and (row == 0 or keys[row - 1][0] != keys[row][0])
+        return round(self.fontMetrics().height() * 1.35) if is_first else 0
+
+    def select(self, keys: Iterable[Key], anchor: int | None = None) -> None:
+        selected, self._anchor = frozenset(keys), anchor
+        if selected != self.selected:
+            self.selected = selected
+            self.viewport().update()
+            self.selection_changed.emit()
+
+    def select_to(self, row: int) -> None:
+        """Go to a row, and select all from where the selection began."""
+        anchor = self.currentIndex().row() if self._anchor is None else self._anchor
+        if 0 <= row < len(self.segments.keys):
+            self.go_to(row)
+            self.select(self.segments.keys[min(anchor, row) : max(anchor, row) + 1], anchor)
 
     def go_to(self, row: int) -> None:
         if 0 <= row < len(self.segments.keys):
@@ -185,6 +240,8 @@ class SegmentsTable(QTableView):
             if len(self._texts) > _CACHED:
                 del self._texts[next(iter(self._texts))]
             cell, whole = (self.source, row.source) if column == SOURCE else (self.target, row.target or "")
+            if column == TARGET and row.target is None and row.previous:
+                whole = plain(row.previous.target)
             text, document = f"{whole[:_SHOWN]}…" if len(whole) > _SHOWN else whole, QTextDocument()
             document.setDefaultFont(cell.font())
             document.setDocumentMargin(MARGIN)
@@ -210,11 +267,19 @@ class SegmentsTable(QTableView):
             self.fontMetrics().horizontalAdvance(f"{len(self.segments.keys)}00") + 6,
             round(em * 8.6),
         )
-        for column, size in enumerate((number, *[max((width - number - status) // 2, em * 4)] * 2, status)):
+        number += round(em * 0.5)  # For the mark of a comment.
+        match = self.fontMetrics().horizontalAdvance("Match") + 16 if self._has_matches() else 0
+        texts = max((width - number - status - match) // 2, em * 4)
+        self.setColumnHidden(MATCH, not match)
+        for column, size in enumerate((number, texts, texts, status, match)):
             self.setColumnWidth(column, size)
         self.verticalScrollBar().setSingleStep(em * 2)
         self._texts.clear()
         self.fit()
+
+    def _has_matches(self) -> bool:
+        bench = self.segments.bench
+        return bench is not None and any(row.match for row in bench.rows)
 
     def fit(self) -> None:
         """Give the rows in view their heights, and the editors their places."""
@@ -224,11 +289,15 @@ class SegmentsTable(QTableView):
             texts = [self.laid_out(bench, bench.row(keys[row]), column) for column in (SOURCE, TARGET)]
             if row == current:
                 texts += [self.source.document(), self.target.document()]
-            self.setRowHeight(row, round(max(text.size().height() for text in texts)) + 3)
+            self.setRowHeight(
+                row, round(max(text.size().height() for text in texts)) + 3 + self.heading_height(row)
+            )
             row += 1
         for cell, column in ((self.source, SOURCE), (self.target, TARGET)):
             box = self.visualRect(self.segments.index(current, column)) if self.current else QRect()
-            cell.setGeometry(box.adjusted(0, 1, 0, -2))
+            cell.setGeometry(
+                box.adjusted(0, 1 + (self.heading_height(current) if self.current else 0), 0, -2)
+            )
         self.viewport().update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -241,7 +310,14 @@ class SegmentsTable(QTableView):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position().toPoint()
-        if (index := self.indexAt(point)).isValid():
+        index, held = self.indexAt(point), event.modifiers()
+        if index.isValid() and held & Qt.KeyboardModifier.ShiftModifier:
+            self.select_to(index.row())
+        elif index.isValid() and held & Qt.KeyboardModifier.ControlModifier:
+            before = self.selected or frozenset(filter(None, [self.current]))
+            self.select(before ^ {self.segments.keys[index.row()]})
+        elif index.isValid():
+            self.select(())
             self.setCurrentIndex(index)
             cell = self.source if index.column() == SOURCE else self.target
             cell.setFocus()

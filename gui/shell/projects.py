@@ -1,5 +1,6 @@
 """The two workspaces that keep project files, and which of them a file belongs to."""
 
+import os
 from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
@@ -56,7 +57,8 @@ class Projects(QObject):
     def open(self, path: Path) -> bool:
         """Open a file in Document or Evaluate, or return False if it is a trace or a lesson."""
         workspaces, read = self._workspaces, partial(read_in_thread, self._context.parent, path)
-        if not DOCUMENT.matches(path) and (OWN.matches(path) or MANIFEST in read(member_names)):
+        is_document = DOCUMENT.matches(path) or read(os.path.isdir)
+        if not is_document and (OWN.matches(path) or MANIFEST in read(member_names)):
             return False
         if workspaces.name == "Evaluate" and (TABLE.matches(path) or JSON_LINES.matches(path)):
             self.evaluate.take([path])
@@ -73,10 +75,14 @@ class Projects(QObject):
         return True
 
     def take(self, paths: Sequence[Path]) -> bool:
-        """Give dropped files to the workspace on show. False for Explore, or Beamscope's own files."""
+        """Give dropped files to the workspace on show. False for one in Explore, or Beamscope's own files."""
         name = self._workspaces.name
-        if name not in self.menus or OWN.matches(paths[0]):
+        if OWN.matches(paths[0]):
             return False
+        if name not in self.menus:
+            if len(paths) == 1:
+                return False
+            self._workspaces.go_to("Document")
         (self.evaluate if name == "Evaluate" else self.document).take(paths)
         return True
 
