@@ -177,10 +177,8 @@ class AidsPanel(QFrame):
             yield '<p class="muted"><small><s>Only in the match</s>  <u>Only in this segment</u></small></p>'
         if not self.matches:
             where = "in the memory or among" if bench.memory else "among"
-            yield _line(
-                f"{'No other' if row.previous else 'None'} of {LOWEST_SCORE}% or more {where} the confirmed segments.",
-                "muted",
-            )
+            none = "No other" if row.previous else "None"
+            yield _line(f"{none} of {LOWEST_SCORE}% or more {where} the confirmed segments.", "muted")
         if not bench.memory:
             yield _line("No memory yet. " + _HOW.format("TMX"), "muted")
 

@@ -23,7 +23,10 @@ class FileList(QFrame):
         super().__init__()
         self.setObjectName("card")
         self.lines: list[tuple[str, FileProgress]] = []  # The first is the whole project's.
-        self.view = QTreeWidget(headerHidden=True, rootIsDecorated=False, uniformRowHeights=True)
+        self.view = QTreeWidget()
+        self.view.setHeaderHidden(True)
+        self.view.setRootIsDecorated(False)
+        self.view.setUniformRowHeights(True)
         self.view.setAccessibleName("Files")
         self.view.setFrameShape(QFrame.Shape.NoFrame)
         self.view.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -103,7 +103,8 @@ class NotesDialog(QDialog):
     def __init__(self, parent: QWidget, title: str, notes: Sequence[str]) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.text = QPlainTextEdit("\n\n".join(notes), readOnly=True, accessibleName=title)
+        self.text = QPlainTextEdit("\n\n".join(notes), readOnly=True)
+        self.text.setAccessibleName(title)
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         rows = QFormLayout(self)

@@ -104,7 +104,7 @@ class DocumentWorkspace(QWidget):
         return self.editing.bench
 
     def open(self, path: Path, format: str = "", others: Sequence[Path] = ()) -> None:
-        """A project, files or a folder to start one from, or a glossary or memory to offer to the open one."""
+        """A project, files or a folder to start one from, or a glossary or memory for the open one."""
         if not self.may_close():
             return
         self._complain("")

@@ -90,7 +90,7 @@ def test_matches_come_after_a_pause_from_the_memory_and_the_document(
     qtbot.waitUntil(lambda: panel.matches is not None)
     assert [(match.score, origin) for match, origin in panel.matches] == [
         (95, "memory"),
-        (78, "this document"),
+        (78, "this project"),
     ]
     for word, is_struck in (("red", True), ("blue", False)):
         style = panel.page.document().find(word, panel.page.document().find("78%")).charFormat()

@@ -1,0 +1,71 @@
+"""A folder of files in the window, from its first version to its client's next job."""
+
+from PySide6.QtCore import Qt, QUrl
+
+from beamscope.gui.document.table import MATCH, SOURCE, STATUS
+from tests.engine.document.test_jobs import FILES, tree, write
+
+
+def column(desk, number):
+    model = desk.table.segments
+    return [model.index(row, number).data() for row in range(model.rowCount())]
+
+
+def click_row(app, table, row, held):
+    point = table.visualRect(table.segments.index(row, STATUS)).center()
+    app.qtbot.mouseClick(table.viewport(), Qt.MouseButton.LeftButton, held, point)
+
+
+def test_a_folder_is_reviewed_revised_and_delivered(launch, config, tmp_path):
+    app, job = launch(), write(tmp_path / "job", FILES | {"bad.docx": "?", "logo.png": ""})
+    app.window.open_file(job)
+    desk = app.window.projects.document
+    desk.dialog.client.setEditText("Acme")
+    app.click(desk.dialog.start)
+    assert "bad.docx" in desk.alert.label.text()
+    assert "logo.png has no reader" in desk.notice.label.text()
+    desk.editing.run(lambda bench: [bench.edit(row, row.source.upper()) for row in bench.rows[:5]])
+
+    click_row(app, desk.table, 2, Qt.KeyboardModifier.ShiftModifier)
+    click_row(app, desk.table, 3, Qt.KeyboardModifier.ControlModifier)
+    assert desk.status.remark.text() == "4 segments selected"
+    desk.commands.confirm.trigger()
+    assert [progress for _, progress in desk.file_list.lines] == [
+        (7, 6, 4),
+        (3, 3, 3),
+        (0, 0, 0),
+        (3, 3, 1),
+        (1, 0, 0),
+    ]
+    desk.file_list.view.setCurrentItem(desk.file_list.view.topLevelItem(3))
+    assert column(desk, SOURCE) == ["Care", "Wash the deck.", "We sell boats."]
+    app.menu("Document", "Comment")
+    desk.commands.form.text.setPlainText("<b>A title</b>")
+    app.click(desk.commands.form.agree)
+    assert "<b>A title</b>" in desk.aids.page.toPlainText()
+    desk.table.source.selectAll()
+    app.menu("Document", "Add the selection as a term")
+    desk.resources.form.target.setText("Pflege")
+    app.click(desk.resources.form.agree)
+    assert "Care → Pflege" in desk.aids.page.toPlainText()
+
+    write(job, {"a.txt": FILES["a.txt"].replace("24", "36")})
+    desk.files.revise([job])
+    desk.editing.choose_view("changed")
+    assert column(desk, STATUS) == ["changed"]
+    desk.aids.page.anchorClicked.emit(QUrl("previous:0"))
+    assert "The source has 36, but the translation has 24." in desk.aids.page.toPlainText()
+    desk.take([write(tmp_path, {"d.txt": "Please sign here."}) / "d.txt"])
+    app.click(desk.dialog.add)
+    desk.delivery.export(tmp_path / "out")
+    assert tree(tmp_path / "out").keys() == {*FILES, "d.txt"}
+    assert tree(tmp_path / "out")["d.txt"] == "PLEASE SIGN HERE."
+
+    write(tmp_path, {"e.txt": "Please sign here.", "f.txt": "We sell coats."})
+    desk.take([tmp_path / "e.txt", tmp_path / "f.txt"])
+    assert (desk.dialog.client.name, desk.dialog.client.itemText(0)) == ("", "Acme")
+    desk.dialog.client.setCurrentIndex(0)
+    app.click(desk.dialog.start)
+    app.menu("Document", "Fill in matches only")
+    assert (column(desk, STATUS), column(desk, MATCH)) == (["memory", "close match"], ["100%", "92%"])
+    assert not desk.table.isColumnHidden(MATCH)
