@@ -15,7 +15,7 @@ from beamscope.engine.document.gathering import list_folder
 from beamscope.engine.document.jobs import JobResult, translate_job
 from beamscope.engine.document.rows import translations
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import format_of
+from beamscope.engine.formats.registry import ARCHIVES, format_of
 from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.text.counting import counted
 
@@ -74,7 +74,7 @@ def _write_objects(result: JobResult) -> None:
 def _write_translation(result: JobResult) -> None:
     """To standard output, as without --project, unless the format is a zip archive."""
     document = result.files[0].document
-    if not document.file.data.startswith(b"PK\x03\x04"):
+    if document.file.format not in ARCHIVES:
         sys.stdout.buffer.write(document.write(translations(document, result.rows)))
         sys.stdout.buffer.flush()
 
