@@ -8,7 +8,7 @@ from lxml import etree
 
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.excel import strings
-from beamscope.engine.formats.excel.survey import Cell, Survey, cells
+from beamscope.engine.formats.excel.survey import Cell, Survey, cells, parsed_part
 from beamscope.engine.formats.office.document import OfficeDocument
 from beamscope.engine.formats.office.drawing import drawn_paragraphs
 from beamscope.engine.formats.office.graphics import (
@@ -86,9 +86,14 @@ class ExcelDocument(OfficeDocument):
         else:
             yield from self._threaded_comments(part, root)
 
+    def _root(self, name: str) -> Element:
+        return parsed_part(self._package, name)
+
     def _cell(self, key: str, string: Element, cell: Cell) -> Paragraph:
         text = strings.text_of(string)
         pieces = strings.string_pieces(string, cell.font) if has_letters(text) else []
+        if string.find("{*}rPh") is not None:
+            self._found.add("ruby")
         is_locked = self._survey.is_locked(text)
         place = within(cell.place, "a formula, filter or list depends on it" if is_locked else "")
         return Paragraph(

@@ -4,12 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from lxml import etree
+
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.excel.formulas import ANYWHERE, Formulas, column_number, columns_of
 from beamscope.engine.formats.excel.strings import decoded, text_of
 from beamscope.engine.formats.office.package import Package
 from beamscope.engine.formats.office.paragraphs import Part
-from beamscope.engine.formats.office.pieces import Element, local_name
+from beamscope.engine.formats.office.pieces import Element, local_name, qualified
+from beamscope.engine.formats.office.writing import PRESERVE
 from beamscope.engine.storage.cancelling import cancellable
 
 _EVERYWHERE = frozenset([ANYWHERE])
@@ -68,7 +71,7 @@ class Survey:
         ]
 
     def _root(self, name: str) -> Element:
-        return self._package.parse(name).getroot()
+        return parsed_part(self._package, name)
 
     def _read_sheet(self, sheet: Part, known: dict[str, tuple[str, object]]) -> None:
         root = self._root(sheet.name)
@@ -127,6 +130,23 @@ class Survey:
         if any(each.get("type") == "list" for each in element.iterancestors()) and formula.startswith('"'):
             for choice in formula.strip('"').split(","):
                 self.formulas.seek(choice, columns)
+
+
+def parsed_part(package: Package, name: str) -> Element:
+    """Its root. Libraries such as SheetJS store a text as the result of no formula, and it is put inline.
+
+    The later cells of an array formula look the same, so the columns of those are left as they are.
+    """
+    root = package.parse(name).getroot()
+    if bare := [cell for cell in cells(root, "str") if cell.find("{*}f") is None]:
+        arrays = columns_of(" ".join(each.get("ref", "") for each in root.iterfind(".//{*}f[@t='array']")))
+        for cell in bare:
+            if (text := cell.find("{*}v")) is not None and arrays.isdisjoint([ANYWHERE, _column(cell)]):
+                cell.set("t", "inlineStr")
+                cell.insert(0, inline := etree.SubElement(cell, qualified(cell, "is")))
+                etree.SubElement(inline, qualified(cell, "t"), PRESERVE).text = text.text
+                cell.remove(text)
+    return root
 
 
 def cells(sheet: Element, *types: str) -> Iterator[Element]:

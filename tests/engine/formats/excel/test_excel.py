@@ -160,3 +160,18 @@ def test_a_text_too_long_for_excel_is_refused(source, length):
     document = opened(workbook(one_of_everything), "xlsx")
     with pytest.raises(BeamscopeError, match=f"has {length:,} characters.*holds {length - 1:,}"):
         translated(document, {source: "x" * length})
+
+
+def test_a_text_stored_as_the_result_of_no_formula_is_translated():
+    parts = unzipped(workbook(lambda *_: None))
+    row = (
+        '<c r="A1" t="str"><v>Bare</v></c><c r="B1" t="str"><f t="array" ref="B1:C1">D1:E1</f><v>One</v></c>'
+        '<c r="C1" t="str"><v>Two</v></c>'
+    )
+    name = "xl/worksheets/sheet1.xml"
+    parts[name] = (
+        parts[name].decode().replace("<sheetData/>", f'<sheetData><row r="1">{row}</row></sheetData>')
+    )
+    document = opened(zipped(parts), "xlsx")
+    assert shown(document) == ["Bare"]
+    assert sheet_of(written(document))["A1"].value == "BARE"
