@@ -93,7 +93,7 @@ def test_word_has_charts_smartart_and_descriptions():
 def test_a_project_from_before_descriptions_keeps_the_captions_translation():
     document = opened(word.package(p(picture("A cat")) + p(r("A cat"))), "docx")
     carried = migrate(
-        ["word/document.xml#2.1"], [Row(0, 0, "A cat", "Eine Katze", "confirmed", "user")], document
+        ["word/document.xml#2.1"], [Row(0, 0, "A cat", "Eine Katze", "confirmed", "user")], document, 0
     )
     assert {document.units[row.unit].place: (row.target, row.state) for row in carried.rows} == {
         "": ("Eine Katze", "confirmed"),
