@@ -1,4 +1,4 @@
-"""The Lab's models on real sentences: BLEU on Multi30k's validation set after a run with the default settings.
+"""The Lab's models on real sentences: BLEU on Multi30k's validation set with default settings.
 
 Times are processor seconds on one thread, preparation and checkpoints included.
 """

@@ -99,6 +99,24 @@ class Guard:
     ban: tuple[str, ...] = ()
 
 
+@dataclass(frozen=True, slots=True)
+class SimilarPair:
+    """An earlier translation that guides a search."""
+
+    source: str
+    target: str
+    similarity: float  # Of the two sources, from 0 to 1.
+
+
+@dataclass(frozen=True, slots=True)
+class Vote:
+    """A token that similar pairs propose at one step. The model has the share that the votes leave."""
+
+    token: int
+    share: float  # Of the mixture's probability.
+    pair: int  # The pair that speaks for it most, by its place in `Started.similar`.
+
+
 @dataclass(frozen=True, slots=True, eq=False)
 class Started(WithArrays):
     source: str
@@ -116,6 +134,7 @@ class Started(WithArrays):
     capitals: int = 0  # How many of the source's first characters the model read in sentence case.
     guard: Guard | None = None
     accented: tuple[str, ...] = ()  # Required terms that the model writes without their accents.
+    similar: tuple[SimilarPair, ...] = ()
 
 
 class Fate(StrEnum):
@@ -171,6 +190,7 @@ class Expansion(WithArrays):
     allowed: int | None = None  # How many tokens top-k and top-p left.
     source_attention: Array | None = None  # [layers, heads, source]
     self_attention: Array | None = None  # [layers, heads, the decoder's inputs so far]
+    votes: tuple[Vote, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -213,6 +233,7 @@ class Word:
     risk: float  # The chance that it needs correcting.
     sources: tuple[Span, ...] = ()  # The source words that it is linked to.
     origin: Literal["model", "carried", "term", "typed"] = "model"  # Only the first is the model's choice.
+    pair: SimilarPair | None = None  # The earlier translation that it came from.
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
-from beamscope.engine.events import ROOT, Finished, Span, Started, Step
+from beamscope.engine.events import ROOT, Finished, Span, Started, Step, Vote
 from beamscope.engine.findings import Finding
 from beamscope.engine.storage.archive import ArchiveFormat
 from beamscope.engine.storage.cancelling import cancellable
@@ -86,6 +86,7 @@ def _check(record: Record) -> None:
         require(step.number == number and bool(step.nodes), "a step is missing")
         for expansion in step.expansions:
             require(expansion.node in depths, "a prediction follows no node")
+            require(all(_fits(vote, started) for vote in expansion.votes), "a vote has no pair or no share")
             expanded.add(expansion.node)
             if expansion.source_attention is not None:
                 shapes.add(expansion.source_attention.shape)
@@ -106,6 +107,10 @@ def _check(record: Record) -> None:
         for word in record.finished.review.words if record.finished.review else ():
             require(_inside([word.span], hypotheses[0].text), "a word lies outside the translation")
             require(_inside(word.sources, started.source), "a link lies outside the source")
+
+
+def _fits(vote: Vote, started: Started) -> bool:
+    return 0 <= vote.pair < len(started.similar) and 0 < vote.share < 1
 
 
 def _inside(spans: Sequence[Span], text: str) -> bool:

@@ -1,5 +1,6 @@
 """What the model showed while it wrote a text, or was made to. Links, risks and flags are read from this."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,7 +9,17 @@ from typing import NamedTuple
 import numpy as np
 
 from beamscope.engine.analysis.units import Branch, TokenGroup, source_units, word_units
-from beamscope.engine.events import Array, Expansion, Fate, Hypothesis, Piece, Span, Started
+from beamscope.engine.events import (
+    Array,
+    Expansion,
+    Fate,
+    Hypothesis,
+    Piece,
+    SimilarPair,
+    Span,
+    Started,
+    Vote,
+)
 
 
 class StepSummary(NamedTuple):
@@ -18,6 +29,7 @@ class StepSummary(NamedTuple):
     first: float  # The log-probabilities of the model's two favourites.
     second: float
     heads: Array | None  # [chosen heads, source]
+    votes: tuple[Vote, ...] = ()
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +54,21 @@ class Evidence:
         return [unit for unit in word_units(self.text, self.pieces, self.spans) if unit.span]
 
     @cached_property
+    def mixed_log_probs(self) -> list[float]:
+        """Each piece's, in the mixture of the model and the similar pairs. Without those, the model's own."""
+        steps = zip(self.pieces, self.log_probs, self.summaries, strict=False)
+        return [mixed_log_prob(piece.id, log_prob, summary.votes) for piece, log_prob, summary in steps]
+
+    def pair_of(self, word: TokenGroup) -> SimilarPair | None:
+        """The similar pair that a word came from: one that gave a token of it more than the model did."""
+        for index in word.tokens:
+            for vote in self.summaries[index].votes:
+                is_decisive = 2 * vote.share > math.exp(self.mixed_log_probs[index])
+                if vote.token == self.pieces[index].id and is_decisive:
+                    return self.started.similar[vote.pair]
+        return None
+
+    @cached_property
     def attention(self) -> Array | None:
         """[2, heads, target words, source words], or None if it was not recorded.
 
@@ -61,6 +88,12 @@ class Evidence:
             tokens = [i for i in unit.tokens if self.pieces[i].data.strip()] or list(unit.tokens)
             averaging[0, 0, row, tokens] = averaging[1, 0, row, [i + 1 for i in tokens]] = 1 / len(tokens)
         return np.asarray(averaging @ by_token)
+
+
+def mixed_log_prob(token: int, log_prob: float, votes: Sequence[Vote]) -> float:
+    """A token's log-probability in the mixture, from the model's own."""
+    own = log_prob + math.log1p(-sum(vote.share for vote in votes))
+    return next((math.log(math.exp(own) + vote.share) for vote in votes if vote.token == token), own)
 
 
 def evidence_of(branch: Branch) -> Evidence:
@@ -86,4 +119,4 @@ def _summary(expansion: Expansion, heads: Sequence[tuple[int, int]]) -> StepSumm
     first, second, *_ = [*(candidate.log_prob for candidate in expansion.candidates), -np.inf, -np.inf]
     attention = expansion.source_attention
     chosen = attention[tuple(zip(*heads, strict=True))] if heads and attention is not None else None
-    return StepSummary(expansion.entropy, first, second, chosen)
+    return StepSummary(expansion.entropy, first, second, chosen, expansion.votes)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.enforcing import search, steered, with_terms_marked, with_terms_placed
+from beamscope.engine.document.memory import shown_pairs
 from beamscope.engine.document.tags.masking import Masked, mask
 from beamscope.engine.document.tags.placing import place
 from beamscope.engine.document.tags.unmasking import labelled, unmasked
@@ -24,6 +25,7 @@ def draft_all(job: Job, orders: Sequence[Order]) -> Iterator[tuple[Draft, Trace 
     job.prompt("A")  # Options that no segment could meet are an error, not a flag on each.
     job.known = (*(term for order in orders for term in order.require), *(orders[0].known if orders else ()))
     sources = [mask(order.source, order.codes) for order in orders]
+    job.similar = {s.text: shown_pairs(o.similar, s) for o, s in zip(orders, sources, strict=True)}
     ready = [_without_search(job, *each) for each in zip(orders, sources, strict=True)]
     together = Batches(job).traces(
         [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from beamscope.engine.events import Flag, Word
+from beamscope.engine.events import Flag, SimilarPair, Word
 from beamscope.engine.text.tagged import Code
 from beamscope.engine.text.terms import Term
 
@@ -16,6 +16,7 @@ class Order:
     ban: tuple[str, ...] = ()
     is_literal: bool = False  # It is copied, and not translated.
     known: tuple[str, ...] = ()  # The memory's words that may have letters which a model lacks.
+    similar: tuple[SimilarPair, ...] = ()
 
     @property
     def is_steered(self) -> bool:

@@ -8,10 +8,12 @@ from operator import attrgetter
 from beamscope.engine.document.memory import Pair
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.rows import Key, Row
+from beamscope.engine.document.similar import SimilarPairs, similarity
 from beamscope.engine.formats.document import Document, Unit
 from beamscope.engine.text.tagged import canonical
 
 _UNDOABLE = 1000
+_MOST_SIMILAR, _LEAST_SIMILARITY = 200, 0.3
 _Change = tuple[list[Row], list[Row]]  # Before and after.
 
 
@@ -25,6 +27,8 @@ class Ledger:
         self.earlier: list[_Change] = []
         self.later: list[_Change] = []
         self._repeats: dict[object, set[Key]] = defaultdict(set)
+        self._keys: dict[str, set[Key]] = {}  # By source.
+        self._sources = SimilarPairs()  # Of every source that a row has had, with no translation.
         self._extend(files, rows)
 
     @property
@@ -52,6 +56,12 @@ class Ledger:
         """The other rows with the same source, in any file."""
         return [self.row(key) for key in sorted(self._repeats[self._likeness(row)] - {row.key})]
 
+    def similar_rows(self, row: Row) -> list[Row]:
+        """The rows whose sources are so like this one's that its translation may bear on theirs."""
+        found = self._sources.candidates(row.source, _MOST_SIMILAR)
+        alike = (text for text, _ in found if similarity(row.source, text) >= _LEAST_SIMILARITY)
+        return [self.row(key) for text in alike for key in self._keys[text]]
+
     def confirmed(self) -> list[Pair]:
         return self._confirmed_among(self.rows)
 
@@ -63,6 +73,15 @@ class Ledger:
         if joining and self.earlier and [r.key for r in self.earlier[-1][1]] == [r.key for r in old]:
             old = self.earlier.pop()[0]
         self.earlier, self.later = [*self.earlier[1 - _UNDOABLE :], (old, new)], []
+
+    def amend(self, step: object, old: list[Row], new: list[Row]) -> bool:
+        """Replace rows as part of a step in `earlier`. False, and no change, if that step has been undone."""
+        for before, after in (each for each in self.earlier if each is step):
+            self._apply(old, new)
+            before += old
+            after += new
+            return True
+        return False
 
     def move_in_history(self, by: int) -> Key | None:
         """Undo or redo, and return the place of the change."""
@@ -92,7 +111,13 @@ class Ledger:
         self.files += files
         self.rows += rows
         for row in rows:
-            self._repeats[self._likeness(row)].add(row.key)
+            self._index(row)
+
+    def _index(self, row: Row) -> None:
+        self._repeats[self._likeness(row)].add(row.key)
+        self._keys.setdefault(row.source, set()).add(row.key)
+        if len(self._keys[row.source]) == 1:
+            self._sources.add((row.source, ""))
 
     def _apply(self, old: Sequence[Row], new: Sequence[Row]) -> None:
         """Replace rows, with no undo step."""
@@ -106,6 +131,7 @@ class Ledger:
         for row in old:
             del self.rows[self.index(row.key)]
             self._repeats[self._likeness(row)].discard(row.key)
+            self._keys[row.source].discard(row.key)
         for row in new:
             self.rows.insert(self._position(row.key), row)
-            self._repeats[self._likeness(row)].add(row.key)
+            self._index(row)

@@ -17,8 +17,11 @@ from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein
 
 from beamscope.engine.document.bilingual import XML_LANG, Sides, language_of, left_out, local_name, read_xml
+from beamscope.engine.document.similar import SimilarPairs
+from beamscope.engine.document.tags.masking import Masked, mask
 from beamscope.engine.document.tmx import read_segments, write_segment
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import SimilarPair
 from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.counting import counted
@@ -119,6 +122,11 @@ class Memory:
         return len(self._texts)
 
     @cached_property
+    def similar(self) -> SimilarPairs:
+        """The index of the pairs that may guide a model."""
+        return SimilarPairs(pair for pairs in self._pairs.values() for pair in pairs if not is_copy(pair))
+
+    @cached_property
     def accented_words(self) -> tuple[str, ...]:
         """The translations' words that have a Latin letter outside ASCII, each once."""
         targets = (pair.target for pairs in self._pairs.values() for pair in pairs)
@@ -164,6 +172,16 @@ class Memory:
             own = 100 if _is_exact(pair, tagged) else min(score, 99)
             if target not in found:
                 yield found.setdefault(target, Match(own, pair.source, target))
+
+
+def shown_pairs(pairs: Iterable[SimilarPair], source: Masked) -> tuple[SimilarPair, ...]:
+    """Tagged pairs as a model is shown them. Their placeholders get the segment's stand-ins, in order."""
+    shown = []
+    for pair in pairs:
+        sides = (_fitted(Pair(pair.source, side), source.tagged) for side in (pair.source, pair.target))
+        first, second = (mask(side, source.codes, source.names).text for side in sides)
+        shown.append(SimilarPair(first, second, pair.similarity))
+    return tuple(pair for pair in shown if pair.source and pair.target)
 
 
 def _date(*elements: etree._Element) -> str:

@@ -13,6 +13,7 @@ from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.document.matches import close_match, is_very_close, match_draft
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.rows import Key, Row, copied_to, is_literal
+from beamscope.engine.document.similar import most_similar
 from beamscope.engine.document.tags.raised import without_citations
 from beamscope.engine.document.terminology.glossary import Glossary
 from beamscope.engine.events import Flag
@@ -66,7 +67,8 @@ def pretranslate(
         elif translate is None:
             remembered[row.key] = Draft(""), ()
         else:
-            orders[row.key] = order_for(document, row, glossary, memory, prefix)
+            order = order_for(document, row, glossary, memory, prefix)
+            orders[row.key] = replace(order, similar=most_similar(row.source, memory.similar))
     drafted = translate(list(orders.values())) if translate and orders else ()
     drafts = dict(zip(orders, drafted, strict=True)) | remembered
 
@@ -88,7 +90,9 @@ def draft_route(legs: Sequence[DraftLeg], orders: list[Order], decoding: Decodin
         return list(legs[0](decoding, orders))
     bare = [Order(order.source, order.codes, is_literal=order.is_literal) for order in orders]
     first = list(legs[0](unsteered(decoding), bare))
-    onward = [replace(o, source=d.target) for o, (d, _) in zip(orders, first, strict=True) if d.target]
+    onward = [
+        replace(o, source=d.target, similar=()) for o, (d, _) in zip(orders, first, strict=True) if d.target
+    ]
     second = legs[1](decoding, onward)
     return [_joined(each, next(second)) if each[0].target else each for each in first]
 

@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import TypeVar
 
 from beamscope.engine.document.clients import Client, tidy_name
-from beamscope.engine.document.memory import Memory, Pair
+from beamscope.engine.document.memory import Memory, Pair, is_copy
 from beamscope.engine.document.project import DocumentProject
 from beamscope.engine.document.resources import EARLIER, ResourceStore
+from beamscope.engine.document.similar import SimilarPairs, most_similar
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.events import SimilarPair
 from beamscope.engine.text.counting import counted
 
 T = TypeVar("T")
@@ -24,6 +26,7 @@ class References:
     def __init__(self, project: DocumentProject, confirmed: Sequence[Pair], *, may_write: bool) -> None:
         self._project, self._id = project, project.fact("id")
         self._confirmed = Counter(confirmed)  # Repeats may confirm one pair several times.
+        self._confirmed_index = SimilarPairs(pair for pair in confirmed if not is_copy(pair))
         self._may_write = may_write
         self.client_name = project.fact("client")
         self.client: Client | None = None  # None also if its file cannot be opened.
@@ -90,7 +93,16 @@ class References:
             return
         self._confirmed.subtract(gone)
         self._confirmed.update(come)
-        self._write([pair for pair in gone if not self._confirmed[pair]], come)
+        gone = [pair for pair in gone if not self._confirmed[pair]]
+        for pair in gone:
+            self._confirmed_index.remove(pair)
+        for pair in (pair for pair in come if not is_copy(pair)):
+            self._confirmed_index.add(pair)
+        self._write(gone, come)
+
+    def similar_to(self, source: str) -> tuple[SimilarPair, ...]:
+        """The pairs that are to guide a segment's draft. What this project has confirmed comes first."""
+        return most_similar(source, self._confirmed_index, self._memory_index)
 
     def catch_up(self, sources: Collection[str] = ()) -> None:
         """Give the client the confirmed pairs that it lacks, and take back any other pair for `sources`."""
@@ -164,6 +176,7 @@ class References:
             confirmed = self.client.pairs(except_project=self._id) if self.client else []
             self.memory_pairs = [*(pair for each in memories.values() for pair in each), *confirmed, *earlier]
             self.memory = Memory(self.memory_pairs)
+            self._memory_index = self.memory.similar
         if kind in ("", "words"):
             self.own_words = frozenset(self._held("words", str).get(OWN_WORDS, []))
 

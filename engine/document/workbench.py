@@ -150,7 +150,12 @@ class Workbench(Ledger):
         return without_citations(row.source, self.unit(row).codes)
 
     def order(self, row: Row, prefix: str = "") -> Order:
-        return order_for(self.document_of(row), row, self.glossary, self.memory, prefix)
+        order = order_for(self.document_of(row), row, self.glossary, self.memory, prefix)
+        return replace(order, similar=self.references.similar_to(row.source))
+
+    def drafted(self, row: Row, draft: Draft) -> Row:
+        """The row as it would be with the model's draft."""
+        return self._checked(with_draft(row, draft, "model"))
 
     def edit(self, row: Row, target: str, state: State = "edited", *, joining: bool = False) -> None:
         """Set the translation of a row and its unconfirmed repeats. `joining` extends the last undo step."""

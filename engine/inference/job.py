@@ -1,7 +1,7 @@
 """One request to a model: checking it, building its prompts, and turning searches into events."""
 
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache, partial
 from importlib import metadata
@@ -21,6 +21,8 @@ from beamscope.engine.events import (
     Guard,
     Hypothesis,
     Signature,
+    SimilarPair,
+    SourceToken,
     Started,
     Step,
     Stop,
@@ -28,6 +30,7 @@ from beamscope.engine.events import (
 )
 from beamscope.engine.inference.finishing import finish
 from beamscope.engine.inference.guarding import guard_options, guarded, may_need_guard
+from beamscope.engine.inference.guiding import departures, guides_for, is_swayed, usable
 from beamscope.engine.inference.restoring import Restorer
 from beamscope.engine.inference.steering import accented_terms, check_terms, steering_for, unwritable
 from beamscope.engine.models.ablating import ablated
@@ -69,6 +72,7 @@ class Job:
         self.capture = capture
         self.calibration: Calibration | None = None  # Set it for word links.
         self.known: Sequence[str] = ()  # The user's words in the target language, for their rare letters.
+        self.similar: Mapping[str, Sequence[SimilarPair]] = {}  # By source text, the pairs that guide it.
         self.is_abandoned: Callable[[], bool] = lambda: False  # Asked at each step that yields no event.
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         check_terms(self.decoding)
@@ -105,9 +109,18 @@ class Job:
 
     def new_search(self, prompt: Prompt, **changes: Any) -> Search:
         """A search with this job's decoding options, of which `changes` overrides some."""
+        return self._new_searches([prompt], **changes)[0]
+
+    def _new_searches(self, prompts: Sequence[Prompt], **changes: Any) -> list[Search]:
         decoding = resolve(replace(self.decoding, **changes), self.model.info.defaults)
-        steering = steering_for(self.model, prompt, decoding, self.rules)
-        return loop.new_search(prompt, decoding, self.rules, steering)
+        with reporting_memory(self.model.info.device):
+            guides = guides_for(self.network, prompts, self._example, self.calibration)
+        searches = []
+        for prompt, guide in zip(prompts, guides, strict=True):
+            steering = steering_for(self.model, prompt, decoding, self.rules)
+            searches.append(loop.new_search(prompt, decoding, self.rules, steering))
+            searches[-1].memory = guide
+        return searches
 
     def steps(self, search: Search, *, record: bool) -> Iterator[Step | None]:
         """Run a search made by the caller. Each step is yielded with `record`, and otherwise None for it."""
@@ -140,6 +153,8 @@ class Job:
                 f"{self.model.info.name} has room for {room:,} output tokens, not {longest:,}. "
                 "Lower the longest output."
             )
+        if self.signature.task == "translate" and self.decoding.strategy != "exact":
+            return replace(prompt, similar=usable(self.similar.get(text, ()), text, self.languages[0]))
         return prompt
 
     def build_prompt(self, text: str) -> Prompt:
@@ -153,6 +168,23 @@ class Job:
             prompt = family.presented(presentation, *self.pair, template)
         self._require_fit(text, prompt)
         return prompt
+
+    def answer(self, prompt: Prompt, translation: str) -> list[SourceToken]:
+        """The tokens that the model must write for a translation, the end included, if they fit."""
+        ending = [SourceToken(self.rules.piece(token), None) for token in self.rules.end[:1]]
+        answer = [*self.model.family.answer(prompt, translation), *ending]
+        if len(answer) > (room := self.room(prompt)):
+            raise BeamscopeError(
+                f"The translation that begins {translation[:30]!r} has {len(answer):,} tokens, and "
+                f"{self.model.info.name} has room for {room:,}. Split it into sentences."
+            )
+        return answer
+
+    def _example(self, pair: SimilarPair) -> tuple[Prompt, list[SourceToken]] | None:
+        try:
+            return (prompt := self.build_prompt(pair.source)), self.answer(prompt, pair.target)
+        except BeamscopeError:  # It is too long for the model, which then goes by the other pairs.
+            return None
 
     def room(self, prompt: Prompt) -> int:
         """How many tokens the model can generate after this prompt."""
@@ -174,6 +206,7 @@ class Job:
             prompt.presentation.stand_ins,
             prompt.presentation.capitals,
             accented=accented_terms(self.model, prompt, self.decoding),
+            similar=prompt.similar,
         )
 
     def restorer(self, prompt: Prompt, started: Started) -> Restorer:
@@ -194,25 +227,30 @@ class Job:
         """The events of a batch, each with its segment's index.
 
         A search that may lose a number or a placeholder is first run as a trial, and repeated with
-        constraints (a guard) if it does. Only the events of the search that is kept are yielded.
+        constraints (a guard) if it does. So is one that similar pairs guide, which may give way to the
+        model's own. Only the events of the search that is kept are yielded.
         """
         decoded = {index: prompt for index, prompt in enumerate(prompts) if prompt}
         for index, text in enumerate(texts):
             if index not in decoded:
                 yield index, Started(text, *self.languages, self.signature, "", (), self.capture)
                 yield index, Finished((Hypothesis(text, 0.0, 0.0, ()),), (), Stop.COPIED)
-        needs_trial = {i for i, prompt in decoded.items() if may_need_guard(texts[i], prompt, self.decoding)}
+        guardable = {i for i, prompt in decoded.items() if may_need_guard(texts[i], prompt, self.decoding)}
+        needs_trial = guardable | {index for index, prompt in decoded.items() if prompt.similar}
         record = self.capture == "full"
         tried = {index: decoded[index] for index in needs_trial} if record else decoded
-        trials: dict[int, list[Event]] = {index: [] for index in needs_trial}
+        events: dict[int, list[Event]] = {index: [] for index in needs_trial}
         for index, event in self._searches(texts, tried, record=False):
             if index in needs_trial:
-                trials[index].append(event)
+                events[index].append(event)
             else:
                 yield index, event
-        for index, trial in trials.items():
-            alone = {index: decoded[index]}
-            trace = guarded(Trace.from_events(trial), partial(self._trial, texts, alone))
+        trials = {index: Trace.from_events(each) for index, each in events.items()}
+        for index, unguided in self._more_faithful(texts, decoded, trials).items():
+            trials[index], decoded[index] = unguided, replace(decoded[index], similar=())
+        for index, trace in trials.items():
+            if index in guardable:
+                trace = guarded(trace, partial(self._trial, texts, {index: decoded[index]}))
             if not record:
                 yield from ((index, event) for event in trace.events())
             elif trace.started.guard:
@@ -221,6 +259,24 @@ class Job:
                 )
         if record:
             yield from self._searches(texts, decoded, record=True)
+
+    def _more_faithful(
+        self, texts: Sequence[str], prompts: dict[int, Prompt], trials: dict[int, Trace]
+    ) -> dict[int, Trace]:
+        """The model's own searches, for those guided trials that follow their source less well."""
+        doubted = {
+            index: replace(prompts[index], similar=())
+            for index, trace in trials.items()
+            if is_swayed(trace) and departures(trace, trace.started.similar)
+        }
+        events: dict[int, list[Event]] = {index: [] for index in doubted}
+        for index, event in self._searches(texts, doubted, record=False):
+            events[index].append(event)
+        return {
+            index: own
+            for index, own in zip(events, map(Trace.from_events, events.values()), strict=True)
+            if departures(own, prompts[index].similar) < departures(trials[index], prompts[index].similar)
+        }
 
     def _trial(self, texts: Sequence[str], alone: dict[int, Prompt], guard: Guard) -> Trace:
         return Trace.from_events(event for _, event in self._searches(texts, alone, guard, record=False))
@@ -235,9 +291,7 @@ class Job:
         with reporting_memory(self.model.info.device):
             with torch.inference_mode():
                 decoder = self.network.decoder(list(prompts.values()), attention=record)
-            searches = [
-                self.new_search(each, **guard_options(self.decoding, guard)) for each in prompts.values()
-            ]
+            searches = self._new_searches(list(prompts.values()), **guard_options(self.decoding, guard))
             starts = [
                 replace(self.started(texts[index], prompt, decoder.encoder_attention(row)), guard=guard)
                 for row, (index, prompt) in enumerate(prompts.items())

@@ -64,14 +64,7 @@ def spaced_words(scored: Score, translation: str) -> list[Word]:
 def prepare(job: Job, text: str, translation: str) -> tuple[Prompt, list[SourceToken]]:
     """The model's input and the output that it must write, once both are known to fit."""
     prompt = job.build_prompt(text)
-    ending = [SourceToken(job.rules.piece(token), None) for token in job.rules.end[:1]]
-    answer = [*job.model.family.answer(prompt, translation), *ending]
-    if len(answer) > (room := job.room(prompt)):
-        raise BeamscopeError(
-            f"The translation that begins {translation[:30]!r} has {len(answer):,} tokens, and "
-            f"{job.model.info.name} has room for {room:,}. Split it into sentences."
-        )
-    return prompt, answer
+    return prompt, job.answer(prompt, translation)
 
 
 def embed_pairs(job: Job, plain: PlainModel, pairs: Iterable[tuple[str, str]]) -> Batch:

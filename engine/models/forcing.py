@@ -6,7 +6,7 @@ import torch
 from torch import Tensor
 
 from beamscope.engine.models.compact.decoder import CompactNetwork
-from beamscope.engine.models.protocol import Continuation, Network, Prompt
+from beamscope.engine.models.protocol import Continuation, Network, Prompt, StepOutput
 
 BATCH_TOKENS = (
     1024  # Of the sources, or of the targets, in one pass. It bounds memory and the time to cancel.
@@ -31,6 +31,23 @@ def force_all(
                 columns, found.split([len(each.tokens) for each in some], 1), strict=True
             ):
                 yield from ((row, column, each) for row, each in zip(rows, part.tolist(), strict=True))
+
+
+def read_all(
+    network: Network, prompts: Sequence[Prompt], answers: Sequence[Sequence[int]]
+) -> Iterator[tuple[int, StepOutput]]:
+    """The states and attention with which each answer is written after its own prompt, by its index."""
+    waiting = sorted(range(len(prompts)), key=lambda index: len(answers[index]))
+    while waiting:
+        with torch.inference_mode():
+            if isinstance(network, CompactNetwork):
+                longest = max(len(answers[waiting[-1]]), len(prompts[waiting[-1]].tokens))
+                batch = [waiting.pop() for _ in range(min(max(BATCH_TOKENS // longest, 1), len(waiting)))]
+                outputs = network.read([prompts[i] for i in batch], [answers[i] for i in batch])
+            else:
+                batch = [waiting.pop()]
+                outputs = [network.force(prompts[batch[0]], answers[batch[0]])]
+        yield from zip(batch, outputs, strict=True)
 
 
 @torch.inference_mode()

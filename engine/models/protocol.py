@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Protocol
 
 from torch import Tensor
 
-from beamscope.engine.events import Array, Piece, SourceToken
+from beamscope.engine.events import Array, Piece, SimilarPair, SourceToken
 from beamscope.engine.text.stand_ins import Presentation
 
 
@@ -20,6 +20,7 @@ class Prompt:
     forced: int | None = None  # The token that must be generated first, such as the target language's.
     plain: str = ""  # The part of `text` that was tokenised as text.
     presentation: Presentation = field(default_factory=Presentation)
+    similar: tuple[SimilarPair, ...] = ()
 
     @property
     def ids(self) -> list[int]:
@@ -57,10 +58,11 @@ class StepOutput:
     logits: Tensor  # [rows, vocabulary]
     source_attention: Tensor | None = None  # [rows, layers, heads, longest source], padded on the right
     self_attention: Tensor | None = None  # [rows, layers, heads, inputs so far]
+    states: Tensor | None = None  # [rows, width]: what the output layer reads.
 
     def part(self, rows: slice) -> "StepOutput":
-        maps = self.source_attention, self.self_attention
-        return StepOutput(self.logits[rows], *(None if each is None else each[rows] for each in maps))
+        rest = self.source_attention, self.self_attention, self.states
+        return StepOutput(self.logits[rows], *(None if each is None else each[rows] for each in rest))
 
 
 class Decoder(Protocol):

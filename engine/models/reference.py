@@ -16,6 +16,8 @@ from beamscope.engine.models.ablating import MaskedNetwork, head_mask, output_pr
 from beamscope.engine.models.encoding import Encoded, Encodings
 from beamscope.engine.models.protocol import Decoder, Network, Prompt, StepOutput
 
+_RECORDED = {"output_attentions": True, "output_hidden_states": True}
+
 
 def last_rows(layers: Sequence[Tensor]) -> Tensor:
     """Per layer [rows, heads, queries, keys], to the last query's [rows, layers, heads, keys]."""
@@ -49,14 +51,16 @@ class ReferenceNetwork:
                 attention_mask=encoded.mask,
                 decoder_input_ids=inputs,
                 use_cache=False,
-                output_attentions=True,
+                **_RECORDED,
             )
-            return StepOutput(result.logits[0], torch.cat(result.cross_attentions).permute(2, 0, 1, 3))
+            cross = torch.cat(result.cross_attentions).permute(2, 0, 1, 3)
+            return StepOutput(result.logits[0], cross, states=result.decoder_hidden_states[-1][0])
         cache = _read_prompt(module, prompt)
-        result = module(input_ids=inputs, cache=cache, use_cache=True, output_attentions=True)
+        result = module(input_ids=inputs, cache=cache, use_cache=True, **_RECORDED)
         layers = _whole_layers(result, len(prompt.tokens) + len(tokens) - 1)
         onto_prompt = [layer[..., : len(prompt.tokens)] for layer in layers]
-        return StepOutput(result.logits[0], torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None)
+        maps = torch.cat(onto_prompt).permute(2, 0, 1, 3) if layers else None
+        return StepOutput(result.logits[0], maps, states=result.hidden_states[-1][0])
 
     def head_shapes(self) -> Shapes:
         return {
@@ -124,11 +128,12 @@ class EncoderDecoder:
             decoder_input_ids=inputs,
             cache=self._cache,
             use_cache=True,
-            output_attentions=True,
+            **_RECORDED,
         )
         self._cache = result.cache
         own = last_rows(result.decoder_attentions) if self._attention else None
-        return StepOutput(result.logits[:, -1], last_rows(result.cross_attentions), own)
+        states = result.decoder_hidden_states[-1][:, -1]
+        return StepOutput(result.logits[:, -1], last_rows(result.cross_attentions), own, states)
 
 
 class DecoderOnly:
@@ -155,11 +160,12 @@ class DecoderOnly:
         self._length -= steps
 
     def _step(self, inputs: Tensor) -> StepOutput:
-        result = self._module(input_ids=inputs, cache=self._cache, use_cache=True, output_attentions=True)
+        result = self._module(input_ids=inputs, cache=self._cache, use_cache=True, **_RECORDED)
         self._cache, self._length = result.cache, self._length + 1
+        states = result.hidden_states[-1][:, -1]
         if not (layers := _whole_layers(result, self._length)):
-            return StepOutput(result.logits[:, -1])
+            return StepOutput(result.logits[:, -1], states=states)
         weights, length = last_rows(layers), len(self._prompt.tokens)
         prompt, written = weights[..., :length], weights[..., length:]
         own = torch.cat([prompt.sum(-1, keepdim=True), written], -1) if self._attention else None
-        return StepOutput(result.logits[:, -1], prompt, own)
+        return StepOutput(result.logits[:, -1], prompt, own, states)

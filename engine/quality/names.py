@@ -21,7 +21,7 @@ _SURE, _DOUBTED, _UNEXPECTED = -0.5, -1.5, -7.0  # Log-probabilities.
 _RARE = 3  # Tokens.
 _ALIKE = 0.8
 _UNATTENDED = 0.15
-_CAPITAL_NOUNS = {"de", "lb"}
+CAPITAL_NOUNS = {"de", "lb"}
 _NAME = regex.compile(r"\p{Lu}[\p{L}\p{M}]{2,}")
 _NAME_LIKE = regex.compile(r"[\p{Lu}\p{Lo}][^⁇]*")
 
@@ -49,7 +49,7 @@ def _names(evidence: Evidence) -> Iterator[tuple[int, str]]:
     """Capitalised words, unless the language's spelling or a heading's style explains them all."""
     words = [word.label for word in evidence.source]
     is_heading = not any(word.islower() and len(word) > 3 for word in words)
-    if not is_heading and languages.base(evidence.started.source_language) not in _CAPITAL_NOUNS:
+    if not is_heading and languages.base(evidence.started.source_language) not in CAPITAL_NOUNS:
         for index, word in enumerate(evidence.source):
             if (
                 (found := _NAME.match(word.label))
@@ -70,7 +70,7 @@ def _is_presented(span: Span, started: Started) -> bool:
 def _is_changed(evidence: Evidence, word: TokenGroup, name: str, partner: TokenGroup) -> bool:
     if not _NAME_LIKE.fullmatch(partner.label):
         return False
-    tokens = [(evidence.log_probs[index], evidence.summaries[index].first) for index in partner.tokens]
+    tokens = [(evidence.mixed_log_probs[index], evidence.summaries[index].first) for index in partner.tokens]
     if any(own < _UNEXPECTED and favourite > _SURE for own, favourite in tokens):
         return True
     is_alike = SequenceMatcher(None, _plain(name), _plain(partner.label)).ratio() >= _ALIKE

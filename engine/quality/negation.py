@@ -46,6 +46,12 @@ def negation_flags(
         yield Flag("negation", message, (), spans)
 
 
+def count_negations(text: str, language: str) -> int:
+    """0 for a language that has no list."""
+    pattern = _pattern(languages.base(language))
+    return len(_negations(text, pattern)[0]) if pattern else 0
+
+
 def _negations(text: str, pattern: regex.Pattern[str]) -> tuple[list[_Word], list[_Word]]:
     """A text's negations, and the words that may stand for one."""
     matches = list(pattern.finditer(text.translate(_APOSTROPHES)))

@@ -51,12 +51,13 @@ def judge(evidence: Evidence, links: WordLinks | None) -> Review:
             risk,
             tuple(sources.get(j, ())),
             origins[j],
+            evidence.pair_of(unit),
         )
         for j, (unit, risk) in enumerate(zip(evidence.target, risks.tolist(), strict=True))
         if unit.span
     )
     measured = is_measured(started.signature.model, started.source_language, started.target_language)
-    measured = measured and not started.signature.decoding.heads_off
+    measured = measured and not (started.signature.decoding.heads_off or any(word.pair for word in words))
     return Review(segment_risk(evidence, links, risks, origins), words, measured and links is not None)
 
 

@@ -1,7 +1,7 @@
 """How a risk is put to the user: as a percentage where it was measured, and elsewhere as a rank."""
 
 from beamscope.engine import languages
-from beamscope.engine.events import Word
+from beamscope.engine.events import SimilarPair, Word
 from beamscope.engine.registry.info import STARTER_MODEL
 
 WORD_LEVELS = (0.6, 0.75)
@@ -27,6 +27,14 @@ def risk_label(risk: float, is_calibrated: bool, levels: tuple[float, float] = S
     return "high" if risk >= levels[1] else "medium" if risk >= levels[0] else "low"
 
 
-def about_word(word: Word, is_calibrated: bool) -> str:
-    """Its risk, or else why it has none to speak of."""
-    return _ORIGINS.get(word.origin) or f"Risk {risk_label(word.risk, is_calibrated, WORD_LEVELS)}"
+def about_word(word: Word, is_calibrated: bool) -> list[str]:
+    """Its risk, or else why it has none to speak of; then the pair of the memory that it came from."""
+    risk = (
+        _ORIGINS.get(word.origin)
+        or f"Risk {risk_label(word.risk, is_calibrated and not word.pair, WORD_LEVELS)}"
+    )
+    return [risk, *(about_pair(word.pair) if word.pair else ())]
+
+
+def about_pair(pair: SimilarPair) -> list[str]:
+    return [f"From the memory, {pair.similarity:.0%} alike:", pair.source, pair.target]

@@ -53,7 +53,7 @@ def _surprises(hypothesis: Hypothesis) -> list[tuple[str, float]]:
 
 def _doubt(evidence: Evidence, origins: Sequence[Origin]) -> dict[str, Array]:
     """The model counts as sure of a word that it did not choose, so that the neighbours do not suffer."""
-    log_probs = np.maximum(evidence.log_probs, -SURPRISE_CEILING)
+    log_probs = np.maximum(evidence.mixed_log_probs, -SURPRISE_CEILING)
     summaries = evidence.summaries[: len(log_probs)]
     entropy, first, second = (np.array([summary[field] for summary in summaries]) for field in range(3))
     margin = log_probs - np.where(log_probs < first - 1e-6, first, np.maximum(second, -SURPRISE_CEILING))

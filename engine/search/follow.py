@@ -17,7 +17,7 @@ class Follow(Search):
 
     def __init__(self, like: Search, tokens: Sequence[int]) -> None:
         super().__init__(like.prompt, like.decoding, like.rules)
-        self.steering, self._tokens = like.steering, tokens
+        self.steering, self.memory, self._tokens = like.steering, like.memory, tokens
         self._alpha = like.alpha if isinstance(like, BeamSearch) else None
         self.logit_needs = LogitNeeds(
             1, like.logit_needs.filter_logits, like.logit_needs.renormalise, whole_rows=True

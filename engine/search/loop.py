@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, attention_bytes
+from beamscope.engine.events import Array, Candidate, Expansion, Node, Step, Vote, attention_bytes
 from beamscope.engine.models.protocol import Decoder, Prompt, Rules, StepOutput
 from beamscope.engine.search.beam import BeamSearch
 from beamscope.engine.search.constrained import ConstrainedSearch
@@ -87,7 +87,20 @@ def run(
 def _rows(output: StepOutput, searches: Sequence[Search], heads: Sequence[tuple[int, int]]) -> Rows:
     noise = [each for search in searches if (each := search.noise(output.logits.shape[1])) is not None]
     histories = [path.history for search in searches for path in search.live]
-    return Rows(output, histories, torch.cat(noise) if noise else None, chosen_heads(output, heads))
+    votes = _votes(output, searches)
+    return Rows(output, histories, torch.cat(noise) if noise else None, chosen_heads(output, heads), votes)
+
+
+def _votes(output: StepOutput, searches: Sequence[Search]) -> list[tuple[Vote, ...]]:
+    """What similar pairs propose to each row. Empty if no search has any."""
+    if output.states is None or not any(search.memory for search in searches):
+        return []
+    states = output.states.float().cpu().numpy()
+    votes: list[tuple[Vote, ...]] = []
+    for search in searches:
+        own = states[len(votes) :][: len(search.live)]
+        votes += search.memory.votes(own) if search.memory else [()] * len(own)
+    return votes
 
 
 def _step(
@@ -115,7 +128,7 @@ def _expansion(
     piece = search.rules.piece
     candidates = {
         token: Candidate(piece(token), log_prob, filtered, removed_by)
-        for token, log_prob, filtered, removed_by in detail.favourites
+        for token, log_prob, filtered, removed_by in (*detail.favourites, *detail.proposed)
         if log_prob > -math.inf
     }
     for child in children:
@@ -130,6 +143,7 @@ def _expansion(
         detail.allowed,
         _own_copy(None if source is None else source[..., : len(search.prompt.tokens)]),
         _own_copy(detail.self_attention if attention else None),
+        path.summary.votes,
     )
 
 

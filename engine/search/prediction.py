@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import repeat
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +12,10 @@ from torch import Tensor
 
 from beamscope.engine.analysis.evidence import StepSummary
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Array
+from beamscope.engine.events import Array, Vote
 from beamscope.engine.models.protocol import StepOutput
 from beamscope.engine.search.filters import Filter, Histories
+from beamscope.engine.search.guidance import mix
 from beamscope.engine.search.tensors import NOT_A_NUMBER, entropy, to_host, top
 
 SHOWN = 10
@@ -37,6 +39,7 @@ class Detail:
     allowed: int | None
     source_attention: Array | None
     self_attention: Array | None
+    proposed: list[TokenOption]  # The tokens that similar pairs vote for.
 
 
 @dataclass(slots=True)
@@ -86,6 +89,7 @@ class Rows(NamedTuple):
     histories: Histories
     noise: Tensor | None  # [rows, draws, vocabulary], when sampling.
     heads: Tensor | None  # [rows, chosen heads, source]
+    votes: Sequence[tuple[Vote, ...]] = ()  # For each row, or else empty.
 
     def parts(self) -> Iterator["Rows"]:
         """Split the rows into chunks that fit a CPU's cache. On a GPU there is a single chunk."""
@@ -94,21 +98,24 @@ class Rows(NamedTuple):
         for first in range(0, count, at_once):
             part = slice(first, first + at_once)
             noise, heads = (None if each is None else each[part] for each in (self.noise, self.heads))
-            yield Rows(self.output.part(part), self.histories[part], noise, heads)
+            yield Rows(self.output.part(part), self.histories[part], noise, heads, self.votes[part])
 
 
 def predict(
     rows: Rows, filters: Sequence[Filter], logit_needs: LogitNeeds, *, detailed: bool
 ) -> list[Prediction]:
-    reduced = (to_host(_reduce(part, filters, logit_needs, detailed)) for part in rows.parts())
-    return [prediction for host in reduced for prediction in _predictions(host, filters)]
+    return [
+        prediction
+        for part in rows.parts()
+        for prediction in _predictions(to_host(_reduce(part, filters, logit_needs, detailed)), part, filters)
+    ]
 
 
 def _reduce(
     rows: Rows, filters: Sequence[Filter], logit_needs: LogitNeeds, detailed: bool
 ) -> dict[str, Tensor]:
     """Filter the scores and select the best, on the device. Each result has a row per hypothesis."""
-    output, histories, noise, heads = rows
+    output, histories, noise, heads, votes = rows
     logits = output.logits.float()  # [rows, vocabulary]
     log_probs = logits.log_softmax(1)
     count = min(max(logit_needs.options, SHOWN if detailed else 2), logits.shape[1])
@@ -118,8 +125,11 @@ def _reduce(
         parts["heads"] = heads
 
     filtered = log_probs
-    if filters:
+    is_changed = bool(filters) or any(votes)
+    if is_changed:
         filtered = (logits if logit_needs.filter_logits else log_probs).clone()
+        if any(votes):
+            proposed = mix(filtered, log_probs, votes)
         survived = []  # Per filter, which favourites are still allowed.
         for each in filters:
             each.apply(filtered, histories)
@@ -127,7 +137,9 @@ def _reduce(
                 survived.append(filtered.gather(1, favourites) > -math.inf)
         if logit_needs.renormalise:
             filtered = filtered.log_softmax(1)
-        if detailed:
+        if detailed and any(votes):
+            parts["proposed"] = torch.stack([each.gather(1, proposed) for each in (log_probs, filtered)], 2)
+        if detailed and filters:
             parts["survived"] = torch.stack(survived).sum(0)
             if noise is not None:
                 parts["allowed"] = (filtered > -math.inf).sum(1)
@@ -135,7 +147,7 @@ def _reduce(
     if noise is not None:
         best = (filtered[:, None] + noise.to(filtered.device)).argmax(2)
     else:
-        best = top(filtered, count) if filters else favourites
+        best = top(filtered, count) if is_changed else favourites
     parts |= {"tokens": best, "log_probs": log_probs.gather(1, best), "filtered": filtered.gather(1, best)}
 
     if logit_needs.whole_rows:
@@ -148,24 +160,26 @@ def _reduce(
     return parts
 
 
-def _predictions(host: dict[str, Array], filters: Sequence[Filter]) -> list[Prediction]:
+def _predictions(host: dict[str, Array], asked: Rows, filters: Sequence[Filter]) -> list[Prediction]:
     if np.isnan(host["log_probs"]).any():
         raise BeamscopeError(NOT_A_NUMBER)
     tokens = host["tokens"].astype(int).tolist()
     first, second = host["favourite_log_probs"][:, :2].T.tolist()
     # Paths keep these. A view would keep the whole step's tensor, and many of those fragment the heap.
     heads = [row.copy() for row in host["heads"]] if "heads" in host else [None] * len(tokens)
-    summaries = map(StepSummary, host["entropy"].tolist(), first, second, heads)
+    summaries = map(StepSummary, host["entropy"].tolist(), first, second, heads, asked.votes or repeat(()))
     rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), summaries))
     for index, row in enumerate(rows):
         if "all_log_probs" in host:
             row.whole = host["all_log_probs"][index], host["all_filtered"][index]
         if "favourites" in host:
-            row.detail = _detail({name: array[index] for name, array in host.items()}, filters)
+            row.detail = _detail(
+                {name: array[index] for name, array in host.items()}, row.summary.votes, filters
+            )
     return rows
 
 
-def _detail(row: dict[str, Array], filters: Sequence[Filter]) -> Detail:
+def _detail(row: dict[str, Array], votes: tuple[Vote, ...], filters: Sequence[Filter]) -> Detail:
     tokens = row["favourites"][:SHOWN].astype(int).tolist()
     names = [*(each.name for each in filters), ""]
     removed_by = [names[int(passed)] for passed in row["survived"]] if filters else [""] * len(tokens)
@@ -181,4 +195,5 @@ def _detail(row: dict[str, Array], filters: Sequence[Filter]) -> Detail:
         int(row["allowed"]) if "allowed" in row else None,
         row.get("source_attention"),
         row.get("self_attention"),
+        [TokenOption(vote.token, *row["proposed"][place].tolist()) for place, vote in enumerate(votes)],
     )

@@ -12,6 +12,7 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.events import LENGTH_LIMIT, ROOT, Fate, Node, Stop
 from beamscope.engine.models.protocol import Prompt, Rules
 from beamscope.engine.search.filters import Filter, filters_for
+from beamscope.engine.search.guidance import Guide
 from beamscope.engine.search.prediction import LogitNeeds, Prediction, TokenOption
 from beamscope.engine.search.steering import Steering
 
@@ -70,6 +71,7 @@ class Search(ABC):
         self.finished: list[Path] = []  # Best first.
         self.stop = Stop.COMPLETE
         self.steering: Steering | None = None
+        self.memory: Guide | None = None
         self.retreat = 0  # How many of its inputs the model must forget before the next step.
         self._ids = itertools.count()
 

@@ -1,5 +1,6 @@
 """Grouping tokens into the words that views show."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -19,6 +20,9 @@ _INSIDE_A_WORD = regex.compile(
     rf"|(?<={SPACED_LETTER}{HYPHEN}[\s>]*[\r\n][\s>]*)(?={SPACED_LETTER})"
 )
 _LINE_BREAK = regex.compile(LINE_BREAK)
+_ASCII_WORD = re.compile(r"\w+")  # The same as WORD where it applies, and several times as quick.
+WORD = regex.compile(rf"(?:{SPACED_LETTER})+|[{UNSPACED}]")
+"""A rough word, for comparing texts. In a script without spaces it is one character."""
 
 
 @dataclass(frozen=True)
@@ -54,6 +58,11 @@ def group_words(text: str, spans: Sequence[Span | None]) -> list[WordTokens]:
         WordTokens(_LINE_BREAK.sub("", text[start:end]), (start, end), tuple(tokens))
         for start, end, tokens in groups
     ]
+
+
+def folded_words(text: str) -> list[str]:
+    """Its rough words, case-folded."""
+    return (_ASCII_WORD if text.isascii() else WORD).findall(text.casefold())
 
 
 def word_at(text: str, position: int) -> Span | None:

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, Generic, Literal, TypeAlias, TypeVar
 
 from beamscope.engine.decoding import Decoding
-from beamscope.engine.events import TaskName
+from beamscope.engine.events import SimilarPair, TaskName
 from beamscope.engine.registry.info import ModelInfo
 
 R = TypeVar("R")
@@ -35,6 +35,7 @@ class Task:
     decoding: Decoding
     name: TaskName = "translate"
     template: str | None = None
+    similar: tuple[SimilarPair, ...] = ()  # The earlier translations that guide it.
 
 
 class Request(Generic[R]):

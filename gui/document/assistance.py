@@ -122,9 +122,10 @@ class Assistance(QObject):
             return tooltip(code.label) if code and code.label else ""
         at = to_plain(tagged, position)
         lines = [
-            about_word(word, has_calibrated_risks(bench))
+            line
             for word in row.words
             if not is_source and word.span[0] <= at < word.span[1]
+            for line in about_word(word, has_calibrated_risks(bench))
         ]
         lines += [
             f.message

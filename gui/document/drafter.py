@@ -11,8 +11,10 @@ from beamscope.engine.document.authorship import as_typed
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.measured import note_model
 from beamscope.engine.document.pretranslation import next_batch
+from beamscope.engine.document.refreshing import Refreshing
 from beamscope.engine.document.rows import Key, Row
 from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.worker.messages import Failure, ModelChoice, R, Task
 from beamscope.engine.worker.requests import CheckSegment, DraftSegments, TaskRequest
 from beamscope.gui.tasks.engine_link import EngineLink
@@ -22,11 +24,14 @@ from beamscope.gui.tasks.gathering import Gathering
 class Drafter(QObject):
     changed = Signal()  # Rows, or what it is doing.
     completed = Signal()  # Pre-translation.
+    refreshed = Signal(int)  # So many segments followed a confirmed correction.
     failed = Signal(str)
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self.bench: Workbench | None = None
+        self._refreshing: Refreshing | None = None
+        self._followed = 0
         self.model = ModelChoice("")
         self.is_running = False
         self._loading = self._failure = ""
@@ -49,6 +54,17 @@ class Drafter(QObject):
         assert self.bench is not None
         return Task(self.model, text, *self.bench.pair, Decoding())
 
+    def set_bench(self, bench: Workbench | None) -> None:
+        self.bench, self._refreshing = bench, Refreshing(bench) if bench else None
+
+    def learn_from(self, row: Row) -> None:
+        """A row that has just been confirmed, as it was before."""
+        if self._refreshing:
+            self._refreshing.note_confirmed(row)
+            self._followed = 0
+            if not self.link.busy:
+                self._next()
+
     def start(self) -> None:
         self.is_running = True
         self._next()
@@ -60,6 +76,7 @@ class Drafter(QObject):
 
     def stop(self) -> None:
         self.is_running, self._urgent, self._unchecked, self._loading = False, None, {}, ""
+        self.set_bench(self.bench)
         self.link.cancel()
         self._arrived.flush()
         self.changed.emit()
@@ -94,6 +111,10 @@ class Drafter(QObject):
                 self._fail,
                 partial(self._checked, key, row),
             )
+        elif self._refreshing and (rows := self._refreshing.next_batch()):
+            drafts: list[Draft] = []
+            request = DraftSegments(self.task(), tuple(map(bench.order, rows)))
+            self.link.run(request, drafts.append, self._fail, partial(self._refresh, rows, drafts))
         elif self.is_running and (rows := next_batch(bench.rows)):
             waiting = iter(rows)
             request = DraftSegments(self.task(), tuple(map(bench.order, rows)))
@@ -109,6 +130,18 @@ class Drafter(QObject):
         self._loading = ""
         if self.bench and self.bench.row(key).target == row.target:  # Or it was edited again meanwhile.
             self._unchecked.pop(key, None)
+        self._next()
+
+    def _refresh(self, rows: list[Row], drafts: list[Draft]) -> None:
+        self._loading = ""
+        try:
+            changed = self._refreshing.take(zip(rows, drafts, strict=True)) if self._refreshing else 0
+        except BeamscopeError as error:
+            self._fail(Failure(str(error)))
+            return
+        if changed:
+            self._followed += changed
+            self.refreshed.emit(self._followed)
         self._next()
 
     def _arrive(self, row: Row, draft: Draft) -> None:

@@ -65,6 +65,11 @@ class Editing(QObject):
         for cell in (table.source, table.target):
             cell.left_by.connect(self.move_by)
         drafter.changed.connect(self.refresh)
+        drafter.refreshed.connect(
+            lambda count: self.say(
+                f"Your correction changed {counted(count, 'similar segment')}. Undo takes it back."
+            )
+        )
         drafter.completed.connect(self._rearrange)
         appearance().changed.connect(lambda: self._load(self.row) if self.save() else None)
 
@@ -77,7 +82,8 @@ class Editing(QObject):
         self.save()
         self.drafter.stop()
         self._keep_place()
-        self.bench = self.drafter.bench = bench
+        self.bench = bench
+        self.drafter.set_bench(bench)
         self._held, self.file, view, key = None, None, "", None
         if bench:
             self.table.source.set_language(bench.pair[0])
@@ -184,6 +190,7 @@ class Editing(QObject):
                     self._is_refused = True
                     raise BeamscopeError("This segment has no translation to confirm.")
                 bench.edit(row, row.target, "confirmed")
+                self.drafter.learn_from(row)
 
         if self.apply(change) and (bench := self.bench):
             keys, here = self.table.segments.keys, self.table.currentIndex().row()

@@ -324,8 +324,9 @@ class DocumentWorkspace(QWidget):
             self._context.explain_word(self._task_of(self.bench, row), plain(cell.tagged), position, None)
 
     def _task_of(self, bench: Workbench, row: Row) -> Task:
-        task = self.drafter.task(plain(row.source))
-        return replace(task, decoding=replace(task.decoding, require=bench.order(row).require))
+        task, order = self.drafter.task(plain(row.source)), bench.order(row)
+        similar = tuple(replace(p, source=plain(p.source), target=plain(p.target)) for p in order.similar)
+        return replace(task, decoding=replace(task.decoding, require=order.require), similar=similar)
 
     def _ask_to_open(self) -> None:
         paths = files_to_open(self, "Open a document", DOCUMENT.filter)

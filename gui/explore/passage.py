@@ -94,7 +94,7 @@ class JoinedTranslation:
         for word in shown.words:
             if word.span[0] <= place < word.span[1]:
                 lines += [shown.text[slice(*word.span)], f"Probability {percent(word.log_prob)}"]
-                lines += [about_word(word.word, shown.is_calibrated)] if word.word else []
+                lines += about_word(word.word, shown.is_calibrated) if word.word else []
         return lines + [f.message for f in shown.flags if any(a <= place < b for a, b in f.target_spans)]
 
     def _hold(self, prefix: str, index: int) -> None:

@@ -162,6 +162,7 @@ class Explore(QMainWindow):
         self.steering.put_away()
         self.source.editor.replace_text(task.text)
         session.unsplit = self.source.editor.text
+        session.similar = {(session.unsplit.strip(), task.target): task.similar}
         session.translate(session.unsplit, 0)
         steer, own = Steer.of(task.decoding, model.name), session.steer()
         if own.corrections:  # From an earlier visit to this sentence.

@@ -22,15 +22,16 @@ _SWATCH, _GAP = 0.6, 0.5  # In ems.
 
 
 def doubt_mark(scored: Scored, offset: int = 0) -> Mark | None:
-    """Only what the model chose is marked."""
+    """Only what the model chose is marked. A word from the memory is underlined in green."""
     if scored.word and scored.word.origin != "model":
         return None
     colours, span = appearance().colours, (scored.span[0] + offset, scored.span[1] + offset)
+    memory_line = (Underline.SingleUnderline, colours.finished) if scored.word and scored.word.pair else None
     for risk, probability, strength, underline in _LEVELS:
         if scored.word.risk >= risk if scored.word else math.exp(scored.log_prob) < probability:
             ink = LIGHT.text if strength > 0.5 else colours.text  # A strong tint is bright in either theme.
-            return Mark(span, colours.tint(colours.doubt, strength), ink, (underline, ink))
-    return None
+            return Mark(span, colours.tint(colours.doubt, strength), ink, memory_line or (underline, ink))
+    return memory_line and Mark(span, ink=colours.finished, underline=memory_line)
 
 
 class DoubtKey(QWidget):

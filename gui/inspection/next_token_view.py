@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QMenu
 from beamscope.engine.analysis.attribution import token_rival
 from beamscope.engine.analysis.narration import filter_name, percent
 from beamscope.engine.analysis.units import Branch
-from beamscope.engine.events import Candidate, Expansion, Node, Span
+from beamscope.engine.events import Candidate, Expansion, Node, SimilarPair, Span
+from beamscope.engine.quality.risk_scale import about_pair
 from beamscope.engine.text.spelling import subword_label, word_label
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
@@ -22,6 +23,7 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.wrapping import Styled, wrapped
 
 _HEADER, _FOOTER, _LOWEST_ROW = 2.2, 1.2, 0.95  # In ems.
+_MIXING = "mixing"
 _CONTEXT = 22  # Characters of the text before the token.
 
 
@@ -34,6 +36,8 @@ class TokenBar:
     node: int | None = None  # In the tree, if it got there.
     taken: bool = False
     piece: int | None = None
+    memory: float = 0.0  # Its probability by the similar pairs alone.
+    pair: SimilarPair | None = None  # The one that speaks for it most.
 
 
 class NextTokenView(Canvas, Panel):
@@ -51,6 +55,7 @@ class NextTokenView(Canvas, Panel):
         self.heading = ""
         self._entropy = ""
         self._filters = ""  # Empty if they changed nothing.
+        self.memory_share = 0.0  # Of the mixture.
         self._pitch = 1.0
         self._footer = 0.0  # The height of the key. A small panel has one only to tell two bars apart.
 
@@ -70,6 +75,9 @@ class NextTokenView(Canvas, Panel):
             self.reason = inspection.focus_reason
             self._entropy = f"entropy {number(expansion.entropy)} nats"
             self._filters = _filters(trace, expansion)
+            self.memory_share = sum(vote.share for vote in expansion.votes)
+            if self.memory_share:
+                self.heading = f"Memory’s weight {self.memory_share:.0%}. {self.heading}"
             self.bars = _bars(trace, focus, expansion, inspection.subwords)
         self.rearrange()
 
@@ -95,6 +103,7 @@ class NextTokenView(Canvas, Panel):
             (math.exp(p) for bar in self.shown for p in (bar.log_prob, bar.filtered) if p is not None),
             default=1.0,
         )
+        longest = max([longest, *(bar.memory for bar in self.shown)])
         scale = max(area.width() - labels - figures - 4, 10) / longest
         model_fill = colours.tint(colours.muted, 0.5) if self._filters else colours.tint(colours.accent, 0.55)
         for index, bar in enumerate(self.shown):
@@ -110,6 +119,8 @@ class NextTokenView(Canvas, Panel):
             painter.setFont(font)
             write(painter, row, self._figure(bar), ink, RIGHT)
             series = [(bar.log_prob, model_fill)]
+            if self.memory_share:
+                series.append((_log(bar.memory), QColor(colours.finished)))
             if self._filters:
                 series.append((-math.inf if bar.filtered is None else bar.filtered, QColor(colours.accent)))
             elif bar is self.shown[-1]:  # Grey, so that it does not pass for the likeliest candidate.
@@ -135,9 +146,13 @@ class NextTokenView(Canvas, Panel):
             else f"After {self._filters}: {percent(bar.filtered)}"
         )
         own = f"The model: {percent(bar.log_prob)}, log-probability {number(bar.log_prob, 3)}"
-        return tooltip(
-            bar.label, own, f"Removed by {filter_name(bar.removed_by)}" if bar.removed_by else after
+        memory = (
+            f"The memory: {bar.memory:.0%}, at a weight of {self.memory_share:.0%}"
+            if self.memory_share
+            else ""
         )
+        after = f"Removed by {filter_name(bar.removed_by)}" if bar.removed_by else after
+        return tooltip(bar.label, own, memory, after, *(about_pair(bar.pair) if bar.pair else ()))
 
     def clicked(self, point: QPointF) -> None:
         self._choose(self._bar_at(point))
@@ -178,8 +193,16 @@ class NextTokenView(Canvas, Panel):
         painter.setFont(scaled(self.font(), 0.9))
         write(painter, header.adjusted(0, em * 1.1, 0, -em * 0.1), self.heading, colours.muted, LEFT)
         key = [(model_fill, NO_PEN, "model" if self._filters else f"probability; {self._entropy}")]
+        if self.memory_share:
+            key.append((QColor(colours.finished), NO_PEN, "memory"))
         if self._filters:
-            key.append((QColor(colours.accent), NO_PEN, f"after {self._filters}"))
+            key.append(
+                (
+                    QColor(colours.accent),
+                    NO_PEN,
+                    "mixture" if self._filters == _MIXING else f"after {self._filters}",
+                )
+            )
         if self._footer:
             self.draw_key(painter, footer, key)
 
@@ -211,11 +234,12 @@ class NextTokenView(Canvas, Panel):
 def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> list[TokenBar]:
     before = [node.piece for node in trace.path(focus.parent)]
     siblings = {node.piece.id: node.id for node in (*trace.children(focus.parent), focus)}
+    votes = {vote.token: vote for vote in expansion.votes}
 
     def bar(candidate: Candidate) -> TokenBar:
         piece = candidate.piece
         label = subword_label(piece) if subwords else word_label(piece, before)
-        node = siblings.get(piece.id)
+        node, vote = siblings.get(piece.id), votes.get(piece.id)
         return TokenBar(
             label,
             candidate.log_prob,
@@ -224,6 +248,8 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
             node,
             node == focus.id,
             piece.id,
+            vote.share / sum(each.share for each in votes.values()) if vote else 0.0,
+            trace.started.similar[vote.pair] if vote else None,
         )
 
     rest, decoding = None, trace.signature.decoding
@@ -233,13 +259,16 @@ def _bars(trace: Trace, focus: Node, expansion: Expansion, subwords: bool) -> li
 
 
 def fitted(bars: Sequence[TokenBar], rows: int) -> list[TokenBar]:
-    """The chosen bar and the first others that fit. The last bar, "all others", takes on the rest."""
+    """The chosen bar, the memory's and the first others that fit. "All others" takes on the rest."""
     *candidates, rest = bars
-    by_need = sorted(range(len(candidates)), key=lambda index: not candidates[index].taken)
+    by_need = sorted(
+        range(len(candidates)), key=lambda index: (not candidates[index].taken, -candidates[index].memory)
+    )
     kept = by_need[: max(rows - 1, 1)]
     folded = [bar for index, bar in enumerate(candidates) if index not in kept]
     if folded:
         filtered = None if rest.filtered is None else _log_sum(bar.filtered for bar in (rest, *folded))
+        rest = replace(rest, memory=sum(bar.memory for bar in folded))
         rest = replace(rest, log_prob=_log_sum(bar.log_prob for bar in (rest, *folded)), filtered=filtered)
     return [*(candidates[index] for index in sorted(kept)), rest]
 
@@ -275,10 +304,13 @@ def _log(mass: float) -> float:
 
 
 def _filters(trace: Trace, expansion: Expansion) -> str:
-    if all(abs(each.filtered_log_prob - each.log_prob) < 1e-3 for each in expansion.candidates):
+    if not expansion.votes and all(
+        abs(each.filtered_log_prob - each.log_prob) < 1e-3 for each in expansion.candidates
+    ):
         return ""
     decoding = trace.signature.decoding
-    names = [
+    names = [_MIXING] if expansion.votes else []
+    names += [
         each.removed_by for each in expansion.candidates if each.removed_by not in ("", "top-k", "top-p")
     ]
     if decoding.repetition_penalty not in (None, 1.0):

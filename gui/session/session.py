@@ -10,7 +10,7 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.events import Calibration, Capture, Event, Finished, Started, Step
+from beamscope.engine.events import Calibration, Capture, Event, Finished, SimilarPair, Started, Step
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
 from beamscope.engine.registry.routing import Leg
 from beamscope.engine.text.identify import SAMPLE
@@ -47,6 +47,7 @@ class Session(QObject):
         self.legs: dict[Role, Leg] = main_legs(setup)
         self.choices = Choices()
         self.steers = Steers()
+        self.similar: dict[tuple[str, str], tuple[SimilarPair, ...]] = {}  # By sentence and target language.
         self.index = 0
         self.role = Role.TRANSLATION
         self.recording: str | None = None  # The name of the file on show, while there is one.
@@ -109,7 +110,8 @@ class Session(QObject):
         started, signature = trace.started, trace.signature
         pair = started.source_language or self.setup.source, started.target_language or self.setup.target
         model = self.setup.choice(signature.model)
-        return Task(model, trace.source, *pair, signature.decoding, signature.task, signature.template)
+        task = Task(model, trace.source, *pair, signature.decoding, signature.task, signature.template)
+        return replace(task, similar=started.similar)
 
     @property
     def via(self) -> str | None:
@@ -259,12 +261,13 @@ class Session(QObject):
             role: Leg(trace.signature.model, trace.started.source_language, trace.started.target_language)
             for role, trace in self.sentences[0].traces.items()
         }
-        self._recorded_steers = {}
+        self._recorded_steers, self.similar = {}, {}
         for sentence in self.sentences:
             first, second = (sentence.traces.get(role) for role in (Role.FIRST_LEG, Role.TRANSLATION))
             if second:
                 signature = second.signature
                 self._recorded_steers[self._key(sentence)] = Steer.of(signature.decoding, signature.model)
+                self.similar[self._key(sentence)] = second.started.similar
             if first and second and second.source != self.choices.output(first):
                 self.choices.edit(sentence, self.via, second.source)
         self.recording, self.index, self.role = name, 0, Role.TRANSLATION
@@ -295,6 +298,7 @@ class Session(QObject):
                     if (text := self.choices.input_of(sentence, role, self.via)) is not None:
                         steer = self.steers.get(self._key(sentence)) if role is Role.TRANSLATION else Steer()
                         task = task_for(self.setup, leg, text, steer)
+                        task = replace(task, similar=self.similar.get((text, leg.target), ()))
                         self._tasks.setdefault(task, []).append((sentence, role))
                         if trace := self._store.get(task):
                             sentence.traces[role] = trace

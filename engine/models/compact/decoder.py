@@ -3,6 +3,7 @@
 import copy
 import math
 from collections.abc import Collection, Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -14,7 +15,7 @@ from beamscope.engine.models.compact.cache import TreeCache
 from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.compact.scoring import score_continuations
 from beamscope.engine.models.compact.transformer import Transformer
-from beamscope.engine.models.encoding import Encoded, Encodings
+from beamscope.engine.models.encoding import Encoded, Encodings, pad_right
 from beamscope.engine.models.protocol import Continuation, Decoder, Network, Prompt, StepOutput
 
 
@@ -30,20 +31,27 @@ class CompactNetwork:
         return CompactDecoder(self.transformer, prompts, self._encode(prompts, attention), attention)
 
     def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
-        transformer, stack, length = self.transformer, self.transformer.decoder, len(tokens)
-        encoded = self._encode([prompt], False)
+        (read,) = self.read([prompt], [tokens])
+        assert read.states is not None
+        return replace(read, logits=self.transformer.output(read.states))
+
+    def read(self, prompts: Sequence[Prompt], answers: Sequence[Sequence[int]]) -> list[StepOutput]:
+        """As `force`, for many pairs at once, and with empty logits."""
+        transformer, stack, length = self.transformer, self.transformer.decoder, max(map(len, answers))
+        encoded = self._encode(prompts, False)
         cross = transformer.remember(encoded.states)
         own = [each.new_empty(*each.shape[:3], length, each.shape[4]) for each in cross]
         future = torch.full((length, length), -math.inf, device=encoded.states.device).triu_(1)
-        inputs = torch.tensor([[prompt.start[0], *tokens[:-1]]], device=future.device)
+        inputs, _ = pad_right([[prompts[0].start[0], *each[:-1]] for each in answers], future.device)
+        bias = (stack.bias(range(length), length) + future).repeat(len(prompts), 1, 1)
         states, _, maps = transformer.decode(
-            stack.embed(inputs, 0),
-            own,
-            stack.bias(range(length), length) + future,
-            cross,
-            stack.padding(encoded.mask),
+            stack.embed(inputs, 0), own, bias, cross, stack.padding(encoded.mask)
         )
-        return StepOutput(transformer.output(states), torch.stack(maps).permute(2, 0, 1, 3))
+        attention = torch.stack(maps).unflatten(1, (len(prompts), -1)).permute(1, 3, 0, 2, 4)
+        return [
+            StepOutput(rows[: len(answer), :0], weights[: len(answer)], states=rows[: len(answer)])
+            for rows, weights, answer in zip(states.split(length), attention, answers, strict=True)
+        ]
 
     def score(self, prompts: Sequence[Prompt], targets: Sequence[Continuation]) -> Tensor:
         """Log-probabilities [prompts, scored tokens] of every target after every prompt."""
@@ -119,12 +127,15 @@ class CompactDecoder:
             states, own, bias.flatten(0, 1), cache.cross, cache.cross_bias
         )
         wanted = slice(None) if rows == list(range(len(states))) else torch.tensor(rows, device=device)
-        logits = transformer.output(states[wanted])
+        states = states[wanted]
+        logits = transformer.output(states)
         cross = _by_row(torch.stack(cross_maps).unflatten(1, shape[:2]))[wanted]
         if not self._attention:
-            return StepOutput(logits, cross)
+            return StepOutput(logits, cross, states=states)
         by_slot = torch.stack(own_maps).unflatten(1, shape[:2])
-        return StepOutput(logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted])
+        return StepOutput(
+            logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted], states
+        )
 
 
 def _by_row(maps: Tensor) -> Tensor:

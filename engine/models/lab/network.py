@@ -28,8 +28,8 @@ class LabNetwork:
         ids, mask = pad_right([prompt.ids], device)
         inputs = module.embedding(torch.tensor([[PAD, *tokens[:-1]]], device=device))
         decoded = module.decode(inputs, module.encode(module.embedding(ids), mask))
-        cross = decoded.source_attention
-        return StepOutput(module.read_out(decoded.layers[-1][0]), None if cross is None else cross[0])
+        cross, states = decoded.source_attention, decoded.layers[-1][0]
+        return StepOutput(module.read_out(states), None if cross is None else cross[0], states=states)
 
 
 class LabDecoder:
@@ -70,6 +70,7 @@ class LabDecoder:
             self._module.read_out(decoded.layers[-1][:, 0]),
             _only_step(decoded.source_attention),
             _only_step(own),
+            decoded.layers[-1][:, 0],
         )
 
 

@@ -65,10 +65,11 @@ def job_for(task: Task, capture: Capture, context: HandlerContext, *, calibrate:
     calibrator = translation_model(task.model, context)
     job = Job(calibrator.model, task.source, task.target, task.decoding, capture, task.name, task.template)
     if task.name == "translate":
-        if calibrate:
+        if calibrate or task.similar:
             for _ in calibrator.steps():
                 context.stop_if_superseded()
         job.calibration = calibrator.current
+    job.similar = {task.text: task.similar}
     job.is_abandoned = context.is_superseded
     return job
 

@@ -70,5 +70,5 @@ def test_only_what_was_measured_is_a_percentage(t5):
     assert not is_measured("Helsinki-NLP/opus-mt-en-de", "en", "de")
     assert [risk_label(risk, False) for risk in (0.1, 0.28, 0.9)] == ["low", "medium", "high"]
     word = Word("Hahn", (0, 4), -1.0, 0.8)
-    assert (about_word(word, True), about_word(word, False)) == ("Risk 80%", "Risk high")
-    assert about_word(replace(word, origin="typed"), True) == "Your wording"
+    assert (about_word(word, True), about_word(word, False)) == (["Risk 80%"], ["Risk high"])
+    assert about_word(replace(word, origin="typed"), True) == ["Your wording"]
