@@ -178,7 +178,7 @@ def shown_pairs(pairs: Iterable[SimilarPair], source: Masked) -> tuple[SimilarPa
     """Tagged pairs as a model is shown them. Their placeholders get the segment's stand-ins, in order."""
     shown = []
     for pair in pairs:
-        sides = (_fitted(Pair(pair.source, side), source.tagged) for side in (pair.source, pair.target))
+        sides = (fitted(Pair(pair.source, side), source.tagged) for side in (pair.source, pair.target))
         first, second = (mask(side, source.codes, source.names).text for side in sides)
         shown.append(SimilarPair(first, second, pair.similarity))
     return tuple(pair for pair in shown if pair.source and pair.target)
