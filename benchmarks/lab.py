@@ -1,33 +1,41 @@
 """The Lab's models with their default settings: how long they train, and how many fresh lists they get right.
 
-Times are processor seconds on one thread, preparation and checkpoints included.
+Times are processor seconds on one thread, preparation and checkpoints included. `window` needs a display:
+it trains in the real Lab, in turn with a bare PyTorch loop, and compares their processor time and its memory.
 """
 
 import argparse
-import random
+import os
 import tempfile
 import time
-from itertools import permutations
 from pathlib import Path
 from typing import get_args
+from unittest.mock import patch
 
+import psutil
 import torch
+import torch.nn.functional as F
+from msgspec.structs import replace
+from PySide6.QtCore import QEventLoop
+from PySide6.QtWidgets import QApplication
 
-from beamscope.engine.models.lab import folder as files
-from beamscope.engine.models.lab.config import Architecture
-from beamscope.engine.training import numbers
-from beamscope.engine.training.recipe import Direction, Numbers, Recipe
+from beamscope.engine.models.lab.config import PAD, Architecture
+from beamscope.engine.training.experiments import ALL_OTHER_PAIRS
+from beamscope.engine.training.judging import Judge, fresh_lists
+from beamscope.engine.training.loop import Schedule
+from beamscope.engine.training.preparing import prepare
+from beamscope.engine.training.recipe import Direction, Recipe
 from beamscope.engine.training.run import train
-from beamscope.engine.training.watching import translations
-
-_LISTS = 200  # Of each length.
+from beamscope.engine.training.subwords import padded
+from beamscope.gui.lab import trainer as lab_trainer
+from beamscope.gui.lab.workspace import Lab
+from beamscope.gui.session.preferences import Preferences, save_preferences
+from beamscope.gui.shell.window import Window
 
 
 def right(folder: Path, direction: Direction, length: int) -> float:
     """The share of fresh lists of this length whose greedy translation is wholly right."""
-    examples = numbers.draw(random.Random(f"fresh {length}"), [direction], [length], _LISTS)
-    outputs = translations(files.read_module(folder), files.read_tokenizer(folder), examples)
-    return sum(output == each.target for output, each in zip(outputs, examples, strict=True)) / _LISTS
+    return Judge(folder).result("", fresh_lists(direction, length)).right
 
 
 def report(name: str, recipe: Recipe, tests: dict[str, tuple[Direction, int]]) -> None:
@@ -39,16 +47,91 @@ def report(name: str, recipe: Recipe, tests: dict[str, tuple[Direction, int]]) -
         print(f"{name}: {seconds:.0f} s; wholly right: {', '.join(shares)}", flush=True)
 
 
+def bare_loop(recipe: Recipe) -> float:
+    """Processor seconds for the same batches and the same optimiser, with nothing watched or saved."""
+    prepared, settings = prepare(recipe), recipe.defaults
+    module, examples = prepared.module.train(), prepared.examples
+    schedule = Schedule([len(each.target) for each in examples], settings.batch, recipe.seed)
+    optimiser = torch.optim.Adam(module.parameters(), betas=(0.9, 0.98), fused=True)
+    rates = torch.optim.lr_scheduler.OneCycleLR(
+        optimiser, settings.learning_rate, recipe.total_steps, cycle_momentum=False
+    )
+    began = time.process_time()
+    for step in range(recipe.total_steps):
+        batch = [examples[index] for index in schedule.batch(step)]
+        source, target = (padded([each[side] for each in batch], torch.device("cpu")) for side in (0, 1))
+        logits = module.read_out(module(source, target).layers[-1])
+        optimiser.zero_grad()
+        F.cross_entropy(logits.flatten(0, 1), target.flatten(), ignore_index=PAD).backward()
+        torch.nn.utils.clip_grad_norm_(module.parameters(), 1.0)
+        optimiser.step()
+        rates.step()
+    return time.process_time() - began
+
+
+def in_window(lab: Lab, recipe: Recipe) -> tuple[float, list[tuple[float, float]]]:
+    """Processor seconds of all processes from the first step on, and at each quarter their megabytes.
+
+    Those are the window's, and the training process's.
+    """
+    trainer, me, loop = lab.trainer, psutil.Process(), QEventLoop()
+    times: dict[str, float] = {}
+    sizes: list[tuple[float, float]] = []
+
+    def note_state() -> None:
+        if trainer.state in ("training", "saving"):
+            times[trainer.state] = sum(
+                sum(each.cpu_times()[:2]) for each in (me, *me.children(recursive=True))
+            )
+        elif not trainer.busy:
+            loop.quit()
+
+    def note_memory() -> None:
+        if trainer.current and trainer.current.history.step >= recipe.total_steps * (len(sizes) + 1) / 4:
+            sizes.append(
+                (me.memory_info().rss / 1e6, psutil.Process(trainer.link.pid).memory_info().rss / 1e6)
+            )
+
+    trainer.changed.connect(note_state)
+    trainer.advanced.connect(note_memory)
+    trainer.start(recipe, "cpu")
+    loop.exec()
+    trainer.changed.disconnect(note_state)
+    trainer.advanced.disconnect(note_memory)
+    return times["saving"] - times["training"], sizes
+
+
+def compare_with_bare_loop(recipe: Recipe, rounds: int) -> None:
+    with tempfile.TemporaryDirectory() as folder, patch.object(lab_trainer, "_MOST_THREADS", 1):
+        os.environ["BEAMSCOPE_CONFIG"] = folder
+        save_preferences(settings := Path(folder, "settings.json"), Preferences(text=""))
+        application = QApplication([])
+        window = Window(settings)
+        window.show()
+        window.workspaces.go_to("Lab")
+        assert window.lab.workspace is not None
+        for _ in range(rounds):
+            (watched, sizes), bare = in_window(window.lab.workspace, recipe), bare_loop(recipe)
+            memory = ", ".join(f"{ours:.0f} + {theirs:.0f}" for ours, theirs in sizes)
+            print(
+                f"window {watched:.1f} s, bare {bare:.1f} s: {watched / bare:.2f}x; MB: {memory}", flush=True
+            )
+        window.close()
+        application.quit()
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("runs", nargs="*", default=[*get_args(Architecture), "zero-shot"])
     parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--rounds", type=int, default=3, help="for window")
     arguments = parser.parse_args()
     torch.set_num_threads(1)
     for name in arguments.runs:
-        if name == "zero-shot":
-            pairs = tuple((a, b) for a, b in permutations(numbers.LANGUAGES, 2) if {a, b} != {"de", "fr"})
-            recipe = Recipe("stacked", Numbers(pairs, longest=1), steps=2500, seed=arguments.seed)
+        if name == "window":
+            compare_with_bare_loop(Recipe("attention", seed=arguments.seed), arguments.rounds)
+        elif name == "zero-shot":
+            recipe = replace(ALL_OTHER_PAIRS.recipe, seed=arguments.seed)
             report(name, recipe, {"de-fr": (("de", "fr"), 1), "fr-de": (("fr", "de"), 1)})
         else:
             tests = {f"{length} numbers": (("en", "de"), length) for length in range(1, 6)}

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
+from beamscope.engine.analysis.experiment import ExperimentName, Outcome
 from beamscope.engine.analysis.reconstruction import DENOISER, Reconstruction
 from beamscope.engine.events import Array, Expansion
 from beamscope.engine.findings import Finding, Question
@@ -18,9 +19,11 @@ from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.interpret.answering import answer
 from beamscope.engine.lessonfile import Lesson
 from beamscope.engine.registry.info import STARTER_MODEL
+from beamscope.engine.training.experimenting import run_experiment
+from beamscope.engine.training.runs import runs_folder
 from beamscope.engine.translator import job_for
 from benchmarks.lessons import attending, attributing, denoising, failing, heads, scoring, searching
-from benchmarks.lessons.studio import Denoiser, Recorder, Script, Studio
+from benchmarks.lessons.studio import Denoiser, Experimenter, Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 EXAMPLE = (
@@ -53,8 +56,20 @@ def reconstruct(original: str, corrupted: str) -> Reconstruction:
     return _translator(DENOISER).reconstruct(original, corrupted)
 
 
-def compose(script: Script, recorder: Recorder, denoiser: Denoiser = reconstruct) -> Lesson:
-    studio = Studio(recorder, answer_about, denoiser)
+def experiment(name: ExperimentName, seed: int) -> Outcome:
+    """Its runs are those of the Lab, so that each is trained only once."""
+    *_, outcome = run_experiment(name, runs_folder(), seed=seed, device="cpu")
+    assert isinstance(outcome, Outcome)
+    return outcome
+
+
+def compose(
+    script: Script,
+    recorder: Recorder,
+    denoiser: Denoiser = reconstruct,
+    experimenter: Experimenter = experiment,
+) -> Lesson:
+    studio = Studio(recorder, answer_about, denoiser, experimenter)
     script(studio)
     return replace(studio.lesson, title=script.__doc__ or "")
 

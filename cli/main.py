@@ -25,6 +25,7 @@ COMMANDS = {
     "probe": "test a model for gender bias",
     "teach": "teach a model your translations, and test whether it got better",
     "train": "train a small translation model of your own",
+    "experiment": "train and compare small models, as the Lab's experiments do",
     "corrupt": "apply one of BART's five kinds of noise to a text",
     "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
     "review": "read a reviewer's Word table back into a project",

@@ -14,8 +14,16 @@ from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.lab.config import Architecture
 from beamscope.engine.registry.info import DEVICES
+from beamscope.engine.text.noise import NOISES
 from beamscope.engine.training.history import Checkpoint, History, Loss
-from beamscope.engine.training.recipe import BilingualFile, Data, Numbers, ParallelFiles, Recipe, read_pairs
+from beamscope.engine.training.recipe import (
+    BilingualFile,
+    Data,
+    ParallelFiles,
+    Recipe,
+    numbers_for,
+    read_pairs,
+)
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -28,6 +36,13 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--from", dest="source", metavar="LANG", help="of your own files; default: en")
     parser.add_argument("--to", dest="target", metavar="LANG", help="of your own files")
     parser.add_argument("--reverse-source", action="store_true", help="for the recurrent architecture")
+    parser.add_argument(
+        "--noise",
+        choices=NOISES,
+        action="append",
+        default=[],
+        help="pre-train: learn to restore each side's text from this noise; may be repeated",
+    )
     parser.add_argument("--start-from", type=Path, metavar="FOLDER", help="a trained model of the same kind")
     parser.add_argument("--steps", type=int, metavar="N", help="default: by architecture and data")
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="default: 1")
@@ -44,6 +59,7 @@ def run(arguments: argparse.Namespace) -> int:
         first,
         arguments.steps,
         arguments.seed,
+        tuple(dict.fromkeys(arguments.noise)),
     )
 
     from beamscope.engine.training.run import train
@@ -79,7 +95,7 @@ def _data(arguments: argparse.Namespace) -> Data:
     if arguments.corpus:
         if arguments.source or arguments.target:
             raise BeamscopeError("--corpus numbers takes its languages from --pairs, as in --pairs en-fr.")
-        return Numbers(read_pairs(arguments.pairs or "en-de"))
+        return numbers_for(read_pairs(arguments.pairs or "en-de"))
     if arguments.pairs:
         raise BeamscopeError(
             "--pairs is for --corpus numbers. Name your files' languages with --from and --to."

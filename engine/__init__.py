@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from beamscope.engine.document.delivery import export_project
     from beamscope.engine.document.revision import update_project
     from beamscope.engine.text.noise import corrupt
+    from beamscope.engine.training.api import train
     from beamscope.engine.training.teaching.api import teach
     from beamscope.engine.translator import Translator
 
@@ -28,6 +29,7 @@ __all__ = [
     "corrupt",
     "export_project",
     "teach",
+    "train",
     "update_project",
 ]
 
@@ -37,6 +39,7 @@ _ON_DEMAND = {
     "corrupt": "text.noise",
     "export_project": "document.delivery",
     "teach": "training.teaching.api",
+    "train": "training.api",
     "update_project": "document.revision",
 }
 

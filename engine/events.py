@@ -135,6 +135,7 @@ class Started(WithArrays):
     guard: Guard | None = None
     accented: tuple[str, ...] = ()  # Required terms that the model writes without their accents.
     similar: tuple[SimilarPair, ...] = ()
+    source_vector: Array | None = None  # [width]: all that a model without attention keeps of the source.
 
 
 class Fate(StrEnum):

@@ -12,6 +12,7 @@ import msgspec
 from beamscope.engine import tracefile
 from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
+from beamscope.engine.analysis.experiment import ChartName, Outcome
 from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, Method, Rival
@@ -93,7 +94,14 @@ class NoisePage(_Page, frozen=True, tag="noise"):
     selected: Noise | None = None  # The marked row. None is that of the text without noise.
 
 
-Page: TypeAlias = TracePage | WhatIfPage | Ibm1Page | BleuPage | NoisePage
+class ExperimentPage(_Page, frozen=True, tag="experiment"):
+    """What one of the Lab's experiments found, on one seed or several."""
+
+    outcomes: Annotated[tuple[Outcome, ...], msgspec.Meta(min_length=1)]
+    charts: tuple[ChartName, ...] = ()  # With none, those of the experiment's figure.
+
+
+Page: TypeAlias = ExperimentPage | TracePage | WhatIfPage | Ibm1Page | BleuPage | NoisePage
 """A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
 
 

@@ -81,6 +81,8 @@ def _check(record: Record) -> None:
     require(_inside(spans, started.source), "a token lies outside the source")
     encoder = started.encoder_attention
     require(encoder is None or encoder.shape[2:] == (width, width), "encoder attention has the wrong shape")
+    vector = started.source_vector
+    require(vector is None or (vector.ndim == 1 and bool(np.isfinite(vector).all())), "its vector is damaged")
     depths, expanded, shapes = {ROOT: 0}, set(), set()
     for number, step in enumerate(record.steps, 1):
         require(step.number == number and bool(step.nodes), "a step is missing")

@@ -6,6 +6,7 @@ from typing import Any, Protocol
 
 from beamscope.engine import Decoding, Trace
 from beamscope.engine.alignment.attention import Kind, attention_map
+from beamscope.engine.analysis.experiment import ExperimentName, Outcome
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.units import Branch
@@ -21,13 +22,18 @@ class Recorder(Protocol):
 
 
 Denoiser = Callable[[str, str], Reconstruction]  # Takes the original and the corrupted text.
+Experimenter = Callable[[ExperimentName, int], Outcome]  # Takes the seed too.
 
 
 class Studio:
     def __init__(
-        self, recorder: Recorder, answerer: Callable[[Trace, Question], Finding], denoiser: Denoiser
+        self,
+        recorder: Recorder,
+        answerer: Callable[[Trace, Question], Finding],
+        denoiser: Denoiser,
+        experimenter: Experimenter,
     ) -> None:
-        self.reconstruct = denoiser
+        self.reconstruct, self.experiment = denoiser, experimenter
         self._recorder, self._answerer = recorder, answerer
         self.lesson = Lesson()
 

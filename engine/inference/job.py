@@ -36,7 +36,7 @@ from beamscope.engine.inference.steering import accented_terms, check_terms, ste
 from beamscope.engine.models.ablating import ablated
 from beamscope.engine.models.devices import reporting_memory
 from beamscope.engine.models.loading import LONGEST_SOURCE, Model
-from beamscope.engine.models.protocol import Prompt
+from beamscope.engine.models.protocol import Prompt, source_vector
 from beamscope.engine.search import loop
 from beamscope.engine.search.exact import ExactSearch
 from beamscope.engine.search.strategy import Search
@@ -293,7 +293,11 @@ class Job:
                 decoder = self.network.decoder(list(prompts.values()), attention=record)
             searches = self._new_searches(list(prompts.values()), **guard_options(self.decoding, guard))
             starts = [
-                replace(self.started(texts[index], prompt, decoder.encoder_attention(row)), guard=guard)
+                replace(
+                    self.started(texts[index], prompt, decoder.encoder_attention(row)),
+                    guard=guard,
+                    source_vector=source_vector(decoder, row),
+                )
                 for row, (index, prompt) in enumerate(prompts.items())
             ]
             yield from zip(indices, starts, strict=True)

@@ -80,6 +80,12 @@ class Decoder(Protocol):
         """Forget the only row's last inputs, so that the next `advance` continues an earlier node."""
 
 
+def source_vector(decoder: Decoder, prompt: int) -> Array | None:
+    """Before the first step, all that a decoder without attention has of a source. Only ours can tell."""
+    own = getattr(decoder, "source_vector", None)
+    return own(prompt) if own else None
+
+
 class Network(Protocol):
     batches: bool  # Whether a decoder takes several prompts.
 

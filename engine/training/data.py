@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Sequence
+from itertools import cycle
 from pathlib import Path
 
 from beamscope.engine import languages
@@ -35,7 +36,8 @@ def read_data(data: Data) -> TrainingData:
 
 
 def _numbers(data: Numbers) -> TrainingData:
-    chance, lengths = random.Random(0), range(1, data.longest + 1)
+    chance = random.Random(0)
+    lengths = [n for n in range(1, data.longest + 1) for _ in range(data.thinning ** (data.longest - n))]
     codes = tuple(dict.fromkeys([*numbers.LANGUAGES, *(code for pair in data.pairs for code in pair)]))
     held_out = numbers.draw(chance, data.pairs, lengths, HELD_OUT)
     # There are too few single numbers to keep any back. Longer lists are never seen in training.
@@ -45,6 +47,12 @@ def _numbers(data: Numbers) -> TrainingData:
         numbers.example([342, 78, 915, 61, 207][:length], data.pairs[index % len(data.pairs)])
         for index, length in enumerate(sorted({1, (data.longest + 1) // 2, data.longest}))
     ]
+    if data.scarce:
+        pair, order = data.pairs[0], numbers.shuffled()
+        few = cycle([numbers.example([number], pair) for number in order[: data.scarce]])
+        train = [next(few) if each.direction == pair else each for each in train]
+        held_out = [numbers.example([number], pair) for number in order[data.scarce :][-HELD_OUT:]]
+        probes = held_out[:_PROBES]
     texts = [f"{word}{numbers.SEPARATOR}" for code in codes for word in numbers.spellings(code)]
     return TrainingData(train, held_out, probes, texts, codes)
 

@@ -1,7 +1,7 @@
 """What a run reports as it goes, and keeps in its folder. It needs no torch."""
 
 from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from msgspec import Struct
 
@@ -70,6 +70,11 @@ class History(Struct, tag="history"):
         """The last that it tells of."""
         return max((each[-1].step for each in (self.losses, self.checkpoints) if each), default=0)
 
+    @property
+    def learning_curve(self) -> tuple[tuple[int, float], ...]:
+        """Each checkpoint's step, and its share wholly right."""
+        return tuple((each.step, each.exact) for each in self.checkpoints)
+
     def add(self, event: Loss | Checkpoint) -> None:
         if isinstance(event, Loss):
             self._add_loss(event)
@@ -98,7 +103,12 @@ class _RunFile(Struct):
     history: History
 
 
-_FORMAT = JsonFormat(_RunFile, "record of a training run")
+def _to_version_2(fields: dict[str, Any]) -> None:
+    """Version 2 can pre-train, and thin out the numbers. Earlier runs did neither."""
+    fields["history"]["recipe"]["noises"] = []
+
+
+_FORMAT = JsonFormat(_RunFile, "record of a training run", upgrades=[_to_version_2])
 
 
 def read_history(folder: Path) -> History | None:

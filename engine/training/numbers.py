@@ -31,6 +31,11 @@ def example(numbers: Sequence[int], direction: Direction) -> Example:
     return Example(source, target, direction)
 
 
+def shuffled() -> list[int]:
+    """Every number, in a fixed order. A scarce pair trains on the first, and is judged on the last."""
+    return random.Random(0).sample(range(BELOW), BELOW)
+
+
 def draw(
     chance: random.Random, pairs: Sequence[Direction], lengths: Sequence[int], count: int
 ) -> list[Example]:

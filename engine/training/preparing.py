@@ -1,6 +1,7 @@
 """From a recipe to a model that is ready for its first step."""
 
 import hashlib
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -14,8 +15,10 @@ from beamscope.engine.models.lab import folder as files
 from beamscope.engine.models.lab.config import POSITIONS, TITLES, UNKNOWN, LabConfig, target_tag
 from beamscope.engine.models.lab.seq2seq import Seq2Seq
 from beamscope.engine.text.counting import counted
+from beamscope.engine.text.noise import NOISES
 from beamscope.engine.training.data import read_data
-from beamscope.engine.training.examples import TrainingData
+from beamscope.engine.training.denoising import monolingual, noised
+from beamscope.engine.training.examples import Example, TrainingData
 from beamscope.engine.training.recipe import Numbers, Recipe
 from beamscope.engine.training.subwords import Encoded, encode, learn_subwords
 
@@ -24,18 +27,34 @@ MOST_STEPS = 1_000_000
 
 @dataclass(frozen=True)
 class Prepared:
+    recipe: Recipe
     data: TrainingData
     tokenizer: Tokenizer
     module: Seq2Seq
     examples: list[Encoded]
+    texts: list[Example]  # Of those examples.
     notes: tuple[str, ...]
 
     @property
     def digest(self) -> str:
         return hashlib.sha256(repr(self.data.train).encode(errors="replace")).hexdigest()[:16]
 
+    def batch(self, indices: Sequence[int], step: int) -> list[Encoded]:
+        """In pre-training, each step draws its own noise."""
+        if not self.recipe.noises:
+            return [self.examples[index] for index in indices]
+        seed = self.recipe.seed * MOST_STEPS + step + 1  # The held-out noise has seed 0.
+        texts = noised([self.texts[index] for index in indices], self.recipe, seed)
+        return encode(self.tokenizer, self.module.config, texts)
+
 
 def check(recipe: Recipe) -> None:
+    for kind, chosen, known in (
+        ("architecture", [recipe.architecture], TITLES),
+        ("noise", recipe.noises, NOISES),
+    ):
+        if unknown := [each for each in chosen if each not in known]:
+            raise BeamscopeError(f"There is no {kind} called {unknown[0]!r}. Choose from {', '.join(known)}.")
     if not 1 <= recipe.total_steps <= MOST_STEPS:
         raise BeamscopeError(f"The steps must be from 1 to {MOST_STEPS:,}, not {recipe.total_steps:,}.")
     if not 0 <= recipe.seed < 2**32:
@@ -55,6 +74,8 @@ def check(recipe: Recipe) -> None:
 def prepare(recipe: Recipe, resumed: Path | None = None) -> Prepared:
     """`resumed` is the run's own folder, if it has begun already."""
     data = read_data(recipe.data)
+    if recipe.noises:
+        data = monolingual(data, recipe)
     sources, targets = (tuple(sorted({each.direction[side] for each in data.train})) for side in (0, 1))
     if resumed:
         tokenizer, module = files.read_tokenizer(resumed), files.new_module(files.read_config(resumed))
@@ -69,7 +90,8 @@ def prepare(recipe: Recipe, resumed: Path | None = None) -> Prepared:
             LabConfig(recipe.architecture, shape, size, sources, targets, is_tagged, recipe.reverse_source)
         )
     encoded = encode(tokenizer, module.config, data.train)
-    examples = [each for each in encoded if max(map(len, each)) <= POSITIONS]
+    kept = [index for index, each in enumerate(encoded) if max(map(len, each)) <= POSITIONS]
+    examples, texts = [encoded[index] for index in kept], [data.train[index] for index in kept]
     notes = list(data.notes)
     if not examples:
         raise BeamscopeError(
@@ -79,7 +101,7 @@ def prepare(recipe: Recipe, resumed: Path | None = None) -> Prepared:
         notes.append(f"Left out {counted(overlong, 'pair')} with a side of more than {POSITIONS} subwords.")
     if unknown := sum(UNKNOWN in each.source or UNKNOWN in each.target for each in examples):
         notes.append(f"The first model's vocabulary lacks a character of {counted(unknown, 'pair')}.")
-    return Prepared(data, tokenizer, module, examples, tuple(notes))
+    return Prepared(recipe, data, tokenizer, module, examples, texts, tuple(notes))
 
 
 def _inherited(

@@ -7,8 +7,10 @@ from msgspec import Struct
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.lab.config import Architecture, Shape
+from beamscope.engine.text.noise import Noise
 
 Direction: TypeAlias = tuple[str, str]  # The source language and the target language.
+_FEW_PAIRS = 3
 
 
 class Numbers(Struct, frozen=True, tag="numbers"):
@@ -17,6 +19,9 @@ class Numbers(Struct, frozen=True, tag="numbers"):
     pairs: tuple[Direction, ...] = (("en", "de"),)
     longest: int = 5  # Numbers in a list.
     size: int = 30_000  # Training examples, over all pairs.
+    thinning: int = 1  # Lists of each length are this many times as common as the next longer ones.
+    # With this, the first pair has only so many single numbers, repeated, and the run is judged on others.
+    scarce: int | None = None
 
 
 class ParallelFiles(Struct, frozen=True, tag="files"):
@@ -52,6 +57,7 @@ class Recipe(Struct, frozen=True):
     start_from: str | None = None  # A Lab model's folder, whose vocabulary, shape and weights are taken over.
     steps: int | None = None  # None takes the default.
     seed: int = 1
+    noises: tuple[Noise, ...] = ()  # With any, it learns to restore each side's text, and not to translate.
 
     @property
     def defaults(self) -> Settings:
@@ -59,7 +65,17 @@ class Recipe(Struct, frozen=True):
 
     @property
     def total_steps(self) -> int:
-        return self.defaults.steps if self.steps is None else self.steps
+        if self.steps is not None:
+            return self.steps
+        if isinstance(self.data, Numbers) and (pairs := len(self.data.pairs)) > 1:
+            more = self.defaults.steps * (pairs ** (1 / 3) - 1)  # Pairs share much of what is learnt.
+            return self.defaults.steps + int(round(more, -2))
+        return self.defaults.steps
+
+
+def numbers_for(pairs: tuple[Direction, ...]) -> Numbers:
+    """The default corpus. With many pairs most lists are short, so that a run still takes about a minute."""
+    return Numbers(pairs, thinning=4 if len(pairs) > _FEW_PAIRS else 1)
 
 
 def read_pairs(text: str) -> tuple[Direction, ...]:

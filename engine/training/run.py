@@ -7,6 +7,7 @@ from collections.abc import Generator, Iterator
 from pathlib import Path
 
 import torch
+from msgspec.structs import replace
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.devices import choose_device, reporting_memory
@@ -22,7 +23,7 @@ from beamscope.engine.training.history import (
 )
 from beamscope.engine.training.loop import Schedule, Trainer
 from beamscope.engine.training.preparing import Prepared, check, prepare
-from beamscope.engine.training.recipe import Recipe
+from beamscope.engine.training.recipe import Numbers, Recipe
 from beamscope.engine.training.watching import Watcher, token_losses
 
 STATE_FILE = "training.state"  # In the safetensors format. Its name keeps it apart from the model's weights.
@@ -42,6 +43,7 @@ def train(
     """
     check(recipe)
     device, earlier = choose_device(device), _earlier_run(recipe, folder, resume)
+    recipe = earlier.recipe if earlier else recipe
     if earlier and earlier.is_finished:
         yield earlier
         return
@@ -66,11 +68,12 @@ class _Run:
     ) -> None:
         self._folder, self._module = folder, prepared.module.to(device)
         self._watcher = Watcher(prepared.tokenizer, prepared.data.held_out, prepared.data.probes)
-        examples, settings, steps = prepared.examples, recipe.defaults, recipe.total_steps
+        examples, settings = prepared.examples, recipe.defaults
+        steps = earlier.steps if earlier else recipe.total_steps  # The default may have changed since.
         schedule = Schedule([len(each.target) for each in examples], settings.batch, recipe.seed)
 
         def loss(step: int) -> torch.Tensor:
-            return token_losses(self._module, [examples[index] for index in schedule.batch(step)]).mean()
+            return token_losses(self._module, prepared.batch(schedule.batch(step), step)).mean()
 
         self._trainer = Trainer(self._module, loss, steps, settings.learning_rate, recipe.seed)
         if earlier:
@@ -128,10 +131,17 @@ def _earlier_run(recipe: Recipe, folder: Path, resume: bool) -> History | None:
     earlier = read_history(folder) if folder.is_dir() else None
     if resume and earlier is None:
         raise BeamscopeError(f"{folder} holds no training run to resume.")
-    if resume and earlier and earlier.recipe != recipe:
+    if resume and earlier and _chosen(earlier.recipe) != _chosen(recipe):
         raise BeamscopeError(
             f"The run in {folder} has other settings. Resume it with those that it began with."
         )
     if not resume:
         require_empty(folder, is_resumable=earlier is not None and not earlier.is_finished)
     return earlier
+
+
+def _chosen(recipe: Recipe) -> Recipe:
+    """What the user chose. The lengths of the built-in lists are Beamscope's choice."""
+    if isinstance(recipe.data, Numbers):
+        return replace(recipe, data=replace(recipe.data, thinning=1))
+    return recipe

@@ -26,13 +26,13 @@ class Run:
 
 def runs_folder() -> Path:
     base = os.environ.get("BEAMSCOPE_CONFIG") or platformdirs.user_data_path("beamscope", False)
-    return Path(base).resolve() / "lab"
+    return Path(base, "lab").resolve()
 
 
-def list_runs() -> tuple[list[Run], list[str]]:
-    """The runs, oldest first, and a message for each that cannot be read."""
+def list_runs(parent: Path | None = None) -> tuple[list[Run], list[str]]:
+    """The runs in a folder or else the window's, oldest first, and a message for each that cannot be read."""
     runs, problems = [], []
-    for folder in _folders():
+    for folder in _folders(parent or runs_folder()):
         try:
             if history := read_history(folder):
                 runs.append(Run(folder, history))
@@ -41,10 +41,13 @@ def list_runs() -> tuple[list[Run], list[str]]:
     return runs, problems
 
 
-def new_run_folder(recipe: Recipe) -> Path:
+def new_run_folder(recipe: Recipe, parent: Path | None = None) -> Path:
     """A path that is not in use, such as attention-3. The folder is not made."""
     kind = f"{recipe.architecture}-reversed" if recipe.reverse_source else recipe.architecture
-    return runs_folder() / f"{kind}-{max(map(_number, _folders()), default=0) + 1}"
+    if recipe.noises:
+        kind += "-denoising"
+    parent = parent or runs_folder()
+    return parent / f"{kind}-{max(map(_number, _folders(parent)), default=0) + 1}"
 
 
 def delete_run(folder: Path, record: str = RUN_FILE) -> None:
@@ -67,8 +70,8 @@ def delete_run(folder: Path, record: str = RUN_FILE) -> None:
         register_model(name, None)
 
 
-def _folders() -> list[Path]:
-    return sorted(runs_folder().glob("*/"), key=lambda each: (_number(each), each.name))
+def _folders(parent: Path) -> list[Path]:
+    return sorted(parent.glob("*/"), key=lambda each: (_number(each), each.name))
 
 
 def _number(folder: Path) -> int:

@@ -7,7 +7,7 @@ import torch
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 from torch import Tensor
 
-from beamscope.engine.models.lab.config import CONTROLS, END, PAD, UNKNOWN, LabConfig, target_tag
+from beamscope.engine.models.lab.config import CONTROLS, END, MASK, PAD, UNKNOWN, LabConfig, target_tag
 from beamscope.engine.training.examples import Example
 
 
@@ -38,10 +38,17 @@ def encode(tokenizer: Tokenizer, config: LabConfig, examples: Sequence[Example])
     sources, targets = (tokenizer.encode_batch_fast([each[side] for each in examples]) for side in (0, 1))
     ids = tokenizer.get_vocab()
     tags = {code: [ids[target_tag(code)]] if config.tags_target else [] for code in config.targets}
-    return [
-        Encoded([*tags[example.direction[1]], *source.ids, END], [*target.ids, END])
-        for example, source, target in zip(examples, sources, targets, strict=True)
-    ]
+    encoded = []
+    for example, source, target in zip(examples, sources, targets, strict=True):
+        has_masks = example.direction[0] == example.direction[1] and CONTROLS[MASK] in example.source
+        read = _with_masks(tokenizer, example.source) if has_masks else source.ids
+        encoded.append(Encoded([*tags[example.direction[1]], *read, END], [*target.ids, END]))
+    return encoded
+
+
+def _with_masks(tokenizer: Tokenizer, text: str) -> list[int]:
+    parts = tokenizer.encode_batch_fast(text.split(CONTROLS[MASK]))
+    return [token for part in parts for token in (MASK, *part.ids)][1:]
 
 
 def padded(rows: Sequence[list[int]], device: torch.device) -> Tensor:

@@ -1,5 +1,6 @@
 """How well a model does while it learns: held-out loss, BLEU, and a few sentences in full."""
 
+import math
 from collections.abc import Sequence
 
 import sacrebleu
@@ -9,6 +10,7 @@ from tokenizers import Tokenizer
 from torch import Tensor
 
 from beamscope.engine import languages
+from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.lab.config import END, PAD
 from beamscope.engine.models.lab.seq2seq import Seq2Seq
 from beamscope.engine.training.examples import Example
@@ -67,12 +69,18 @@ class Watcher:
             tokenize="13a" if is_spaced else "char",
             references=[[each.target for each in self._judged]],
             force=True,
+            effective_order=True,  # Or single numbers, which have no 4-grams, would always score 0.
         )
 
     @torch.no_grad()
     def checkpoint(self, module: Seq2Seq, step: int, seconds: float) -> Checkpoint:
         module.eval()
         loss = token_losses(module, encode(self._tokenizer, module.config, self._held_out)).mean().item()
+        if not math.isfinite(loss):
+            raise BeamscopeError(
+                f"The held-out loss at step {step:,} is not a finite number, so this model has diverged. "
+                "Try another seed, or start from another model."
+            )
         outputs = translations(module, self._tokenizer, self._judged)
         right = sum(output == each.target for output, each in zip(outputs, self._judged, strict=True))
         probes = tuple(self._probe(module, each) for each in self._probes)

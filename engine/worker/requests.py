@@ -11,6 +11,7 @@ from beamscope.engine.alignment.ibm1 import Iteration
 from beamscope.engine.alignment.ibm1_table import Translations
 from beamscope.engine.alignment.ibm1_words import PairLinks
 from beamscope.engine.analysis.alternative import Alternative
+from beamscope.engine.analysis.experiment import ExperimentName
 from beamscope.engine.analysis.reconstruction import Reconstruction
 from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.analysis.verdict import Followed, Trials
@@ -22,6 +23,7 @@ from beamscope.engine.findings import Finding, Question
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.installed import InstalledModels
 from beamscope.engine.trace import Trace
+from beamscope.engine.training.experiments import ExperimentEvent
 from beamscope.engine.training.history import History, TrainingEvent
 from beamscope.engine.training.recipe import Recipe
 from beamscope.engine.training.teaching.plan import Plan, TeachingEvent
@@ -196,6 +198,22 @@ class Train(Request[TrainingEvent]):
     device: str = "auto"
     resume: bool = False
     threads: int | None = None  # None leaves torch's own choice.
+
+    @property
+    def model_name(self) -> str:
+        return str(self.folder)
+
+
+@dataclass(frozen=True)
+class RunExperiment(Request[ExperimentEvent]):
+    """Its runs in turn, each as for `Train`, and then its outcome."""
+
+    handler = "lab.experiment"
+    name: ExperimentName
+    seed: int
+    folder: Path
+    device: str = "auto"
+    threads: int | None = None
 
     @property
     def model_name(self) -> str:

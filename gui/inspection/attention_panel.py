@@ -25,6 +25,7 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.vector_view import VectorView
 
 _KINDS = {Kind.SOURCE: "Cross", Kind.ENCODER: "Encoder", Kind.DECODER: "Decoder"}
 _DRAWINGS: tuple[Drawing, ...] = get_args(Drawing)  # In the order of the canvases.
@@ -77,6 +78,8 @@ class AttentionPanel(QStackedWidget, Panel):
             self.drawing.addItem(name)
             self.addWidget(canvas)
             canvas.setAccessibleName(f"Alignment: {name.lower()}")
+        self.vector = described(VectorView(), "Alignment: the one vector")
+        self.addWidget(self.vector)
         self.kind.addItems(list(_KINDS.values()))
         self._fill(self.layer, "layer", 0, None)
         self._fill(self.head, "head", 0, None)
@@ -122,12 +125,21 @@ class AttentionPanel(QStackedWidget, Panel):
             self.evidence.refresh()
         elif message or branch is None:
             canvas.display(None, message)
+        elif (vector := branch.trace.started.source_vector) is not None:
+            self._show_vector(vector.tolist(), len(branch.trace.started.source_tokens))
         elif is_raw or canvas is self.overview:
             self._show_raw(canvas, branch, list(_KINDS)[self.kind.currentIndex() if is_raw else 0], excuse)
         elif (links := inspection.attention(Kind.LINKS)) and (heads := branch.trace.started.calibration):
             canvas.display(links, f"Word links, by probability, from {len(heads.heads)} calibrated heads")
         else:
             canvas.display(None, _NOT_RECORDED[None] if branch.text else "No word has been written yet.")
+
+    def _show_vector(self, vector: list[float], tokens: int) -> None:
+        self.vector.display(vector, tokens)
+        self.setCurrentWidget(self.vector)
+        self.setFocusProxy(self.vector)
+        for control in (self.what_if, self.kind, self.layer, self.head):
+            control.hide()
 
     def _show_raw(self, canvas: AttentionCanvas, branch: Branch, kind: Kind, excuse: str) -> None:
         inspection, decoder_only = self._inspection, branch.trace.started.decoder_only

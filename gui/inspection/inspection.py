@@ -40,6 +40,7 @@ class Inspection(QObject):
     highlight_changed = Signal()
     rival_chosen = Signal()  # In another panel than the one that shows the evidence.
     noise_wanted = Signal(object)  # A Corruption, whose text, rate and seed are to be tried live.
+    experiment_wanted = Signal(str)  # The name of one that is to be shown in the Lab.
     what_if_wanted = Signal(object)  # The names of heads to switch off, which may be none.
     picked = Signal(object, int)  # The user chose a trace's finished hypothesis, by its node.
 

@@ -1,39 +1,15 @@
-"""What the decoder sees of a probe sentence: its attention, or else its one vector."""
-
-import math
+"""What the decoder sees of a probe sentence: its attention."""
 
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from beamscope.engine.training.history import Probe
-from beamscope.gui.widgets.canvas import NO_PEN, RIGHT, Canvas, pen, text_width, write
+from beamscope.gui.widgets.canvas import NO_PEN, RIGHT, pen, text_width, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
-from beamscope.gui.widgets.text import number, scaled, tooltip
-from beamscope.gui.widgets.wrapping import wrapped
+from beamscope.gui.widgets.grid_view import GridView
+from beamscope.gui.widgets.text import scaled, tooltip
 
 _LEAST_WRITTEN = 0.1  # Weights from here up are written into cells that have the room.
-
-
-class GridView(Canvas):
-    """Cells of equal size, which show something of a probe."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.probe: Probe | None = None
-        self._corner, self._cell = QPointF(), QSizeF(1, 1)
-
-    def display(self, probe: Probe) -> None:
-        self.probe = probe
-        self.rearrange()
-
-    def box(self, row: int, column: int) -> QRectF:
-        cell = self._cell
-        return QRectF(self._corner - self.offset + QPointF(column * cell.width(), row * cell.height()), cell)
-
-    def cell_at(self, point: QPointF) -> tuple[int, int]:
-        """Its row and column, which may be out of range."""
-        inside = point + self.offset - self._corner
-        return int(inside.y() // self._cell.height()), int(inside.x() // self._cell.width())
 
 
 class AttentionView(GridView):
@@ -43,8 +19,13 @@ class AttentionView(GridView):
 
     def __init__(self) -> None:
         super().__init__()
+        self.probe: Probe | None = None
         self._labels: ColumnLabels | None = None
         self._font = self.font()
+
+    def display(self, probe: Probe) -> None:
+        self.probe = probe
+        self.rearrange()
 
     def arrange(self) -> QSizeF:
         if not (self.probe and self.probe.attention):
@@ -111,61 +92,3 @@ class AttentionView(GridView):
             f"\u2068{probe.output_tokens[row]}\u2069 attends to \u2068{probe.source_tokens[column]}\u2069",
             f"Weight {probe.attention[row][column]:.3f}",
         )
-
-
-class VectorView(GridView):
-    """The numbers of the vector, row by row."""
-
-    PAGE = (30, 18)
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._columns = 1
-
-    @property
-    def statement(self) -> str:
-        if self.probe is None:
-            return ""
-        return (
-            f"This model has no attention. All that its decoder gets of the {len(self.probe.source_tokens)} "
-            f"source tokens is one vector of {len(self.probe.vector)} numbers, however long the sentence."
-        )
-
-    def arrange(self) -> QSizeF:
-        if not (self.probe and self.probe.vector):
-            return QSizeF()
-        em, room, size = self.em, self.room, len(self.probe.vector)
-        top = wrapped(self.statement, self.font(), room.width() - 12).boundingRect().height() + em * 0.6
-        self._columns = 2 ** math.ceil(math.log2(size) / 2)
-        rows = math.ceil(size / self._columns)
-        side = max(min((room.width() - 12) / self._columns, (room.height() - top - em * 1.5) / rows), 6)
-        self._corner, self._cell = QPointF(6, top), QSizeF(side, side)
-        return QSizeF(room.width(), top + rows * side + em * 1.5)
-
-    def draw(self, painter: QPainter) -> None:
-        if not (self.probe and self.probe.vector):
-            return
-        colours, vector = self.colours, self.probe.vector
-        painter.setPen(QColor(colours.text))
-        wrapped(self.statement, self.font(), self.room.width() - 12).draw(
-            painter, QPointF(6, 0) - self.offset
-        )
-        reach = max(1.0, *map(abs, vector))  # An LSTM's output lies within ±1.
-        painter.setPen(pen(colours.border))
-        for index, value in enumerate(vector):
-            painter.setBrush(colours.tint(colours.accent if value > 0 else colours.alert, abs(value) / reach))
-            painter.drawRect(self.box(*divmod(index, self._columns)))
-        bottom = self.box((len(vector) - 1) // self._columns, 0).bottom()
-        key = [
-            (QColor(colours.alert), NO_PEN, number(-reach, 1)),
-            (QColor(colours.surface), pen(colours.border), "0"),
-            (QColor(colours.accent), NO_PEN, number(reach, 1)),
-        ]
-        self.draw_key(painter, QRectF(6, bottom + 4, self.room.width(), self.em), key)
-
-    def describe(self, point: QPointF) -> str:
-        row, column = self.cell_at(point)
-        index = row * self._columns + column
-        if not (self.probe and 0 <= column < self._columns and 0 <= index < len(self.probe.vector)):
-            return ""
-        return tooltip(f"Number {index + 1}: {number(self.probe.vector[index], 3)}")

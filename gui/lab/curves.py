@@ -11,10 +11,17 @@ from beamscope.engine.training.runs import Run
 from beamscope.gui.lab.wording import checkpoint_text
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.theme import appearance
 
 Points = list[tuple[int, float]]  # Steps and values.
-_MARKS = "●■▲◆▼✚"  # A run has a mark as well as a colour.
-MOST_RUNS = len(_MARKS)
+MARKS = "●■▲◆▼✚"  # A run has a mark as well as a colour.
+MOST_RUNS = len(MARKS)
+
+
+def inks() -> tuple[str, ...]:
+    """A colour for each of the marks."""
+    colours = appearance().colours
+    return colours.accent, colours.alert, colours.finished, colours.selected, colours.doubt, colours.muted
 
 
 def ticks(highest: float, most: int) -> list[float]:
@@ -73,14 +80,12 @@ class Curves(Canvas):
         )
 
     def draw(self, painter: QPainter) -> None:
-        colours = self.colours
         painter.setFont(scaled(self.font(), 0.85))
         self._draw_axes(painter)
-        inks = colours.accent, colours.alert, colours.finished, colours.selected, colours.doubt, colours.muted
-        for run, ink, mark in reversed(list(zip(self.runs, inks, _MARKS, strict=False))):
+        for run, ink, mark in reversed(list(zip(self.runs, inks(), MARKS, strict=False))):
             self._draw_run(painter, run.history, ink, mark)
         if len(self.runs) > 1:
-            for run, ink, mark, place in zip(self.runs, inks, _MARKS, self._key_places(), strict=False):
+            for run, ink, mark, place in zip(self.runs, inks(), MARKS, self._key_places(), strict=False):
                 line = QRectF(place.x(), place.y() * self.em, self.room.width() - place.x(), self.em)
                 write(painter, line, f"{mark} {run.name}", ink, LEFT)
 

@@ -20,6 +20,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import MEMORY, TABLE, FileType
 from beamscope.engine.models.lab.config import TITLES
 from beamscope.engine.registry.catalogue import catalogue_languages
+from beamscope.engine.text.noise import NOISE_NAMES, NOISES
 from beamscope.engine.training.recipe import (
     BilingualFile,
     Data,
@@ -27,6 +28,7 @@ from beamscope.engine.training.recipe import (
     Numbers,
     ParallelFiles,
     Recipe,
+    numbers_for,
     read_pairs,
 )
 from beamscope.engine.training.runs import Run
@@ -100,6 +102,11 @@ class RunForm(QFrame):
         self.source, self.target = FileField("source file"), FileField("target file")
         self.bilingual = FileField("file", _BILINGUAL_FILES.filter)
         self.languages = LanguagePicker("Source language"), LanguagePicker("Target language")
+        self.task = described(
+            QComboBox(), "Learn to", "In pre-training, it restores each side's text from one of BART's noises"
+        )
+        self.task.addItem("Translate")
+        self.task.addItems([f"Undo {NOISE_NAMES[each].lower()} (pre-training)" for each in NOISES])
         self.start_from = described(QComboBox(), "Start from", "An earlier run of the same architecture")
         self.steps = described(QSpinBox(minimum=1, maximum=1_000_000, singleStep=100), "Steps")
         self.seed = described(QSpinBox(maximum=2**31 - 1), "Seed", "The same seed repeats a run")
@@ -115,6 +122,7 @@ class RunForm(QFrame):
             self.architecture.currentIndexChanged,
             self.data.currentIndexChanged,
             self.reverse.toggled,
+            self.pairs.textChanged,
         ):
             changed.connect(lambda: self._follow_choices())
         self.train.clicked.connect(self.submitted)
@@ -130,6 +138,7 @@ class RunForm(QFrame):
             self.start_from.currentData(),
             self.steps.value(),
             self.seed.value(),
+            (NOISES[task - 1],) if (task := self.task.currentIndex()) else (),
         )
 
     def offer_runs(self, runs: Sequence[Run]) -> None:
@@ -150,7 +159,7 @@ class RunForm(QFrame):
     def _data(self) -> Data:
         kind, direction = self.data.currentIndex(), (self._direction[0], self._direction[1])
         if kind == _NUMBERS:
-            return Numbers(read_pairs(self.pairs.text()))
+            return numbers_for(read_pairs(self.pairs.text()))
         if kind == _BILINGUAL:
             return BilingualFile(self.bilingual.chosen(), direction, self.bilingual.encoding.encoding)
         encodings = self.source.encoding.encoding, self.target.encoding.encoding
@@ -169,7 +178,7 @@ class RunForm(QFrame):
             ("Architecture", self.architecture), ("", self.about), ("", self.reverse),
             ("Data", self.data), ("", self.about_data), ("Pairs", self.pairs),
             ("Source", self.source), ("Target", self.target), ("File", self.bilingual),
-            ("Languages", self._language_row), ("Start from", self.start_from),
+            ("Languages", self._language_row), ("Learn to", self.task), ("Start from", self.start_from),
         ):  # fmt: skip
             rows.addRow(label, field)
         rows.addRow("Steps", hbox(self.steps, plain_label("   Seed"), self.seed, STRETCH))
@@ -197,7 +206,8 @@ class RunForm(QFrame):
             (self._language_row, kind != _NUMBERS),
         ):
             self._rows.setRowVisible(field, is_shown)
-        data = Numbers() if kind == _NUMBERS else BilingualFile("", ("", ""))  # Only its kind matters.
+        pairs = (("", ""),) * (self.pairs.text().count(",") + 1)  # Only their number matters, and the kind.
+        data = Numbers(pairs) if kind == _NUMBERS else BilingualFile("", ("", ""))
         default = Recipe(architecture, data).total_steps
         if self._default_steps in (0, self.steps.value()):  # A number that the user typed stays.
             self.steps.setValue(default)

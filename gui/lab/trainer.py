@@ -9,16 +9,19 @@ import psutil
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QWidget
 
+from beamscope.engine.analysis.experiment import ExperimentName, Outcome
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.training.history import History, TrainingEvent, read_history
+from beamscope.engine.training.experiments import ExperimentEvent, Turn, list_outcomes
+from beamscope.engine.training.history import History, read_history
 from beamscope.engine.training.recipe import Recipe
-from beamscope.engine.training.runs import Run, delete_run, list_runs, new_run_folder
+from beamscope.engine.training.runs import Run, delete_run, list_runs, new_run_folder, runs_folder
 from beamscope.engine.worker.messages import Failure
-from beamscope.engine.worker.requests import ReadRun, Train
+from beamscope.engine.worker.requests import ReadRun, RunExperiment, Train
 from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.tasks.files import read_in_thread, wait_for
 
 State: TypeAlias = Literal["preparing", "training", "saving", "paused", "stopped", "finished"]
+Trial: TypeAlias = tuple[ExperimentName, int]  # An experiment, and its seed.
 _MOST_THREADS = 4  # Such small models gain little from more.
 
 
@@ -32,7 +35,7 @@ def training_threads() -> int:
 
 class Trainer(QObject):
     changed = Signal()  # The list of runs, or the state of one.
-    began = Signal(object)  # The Run whose steps have started or resumed.
+    began = Signal(object)  # The Run whose steps have started or resumed, unless it is an experiment's.
     advanced = Signal()  # The history of the run in training has grown.
     models_changed = Signal()  # A model was listed, or taken off the list.
     failed = Signal(str)
@@ -41,6 +44,8 @@ class Trainer(QObject):
         """`host` is the parent of progress dialogs."""
         super().__init__(host)
         self.runs: list[Run] = []
+        self.outcomes: dict[Trial, Outcome] = {}
+        self.trial: Trial | None = None  # The one whose queue of runs is going, or paused.
         self.link = EngineLink(self, "Training was cut off. {cause}")
         self.state: State = "stopped"  # Of the run in `_folder`.
         self._host = host
@@ -62,15 +67,29 @@ class Trainer(QObject):
 
     def load(self) -> None:
         self.runs, problems = wait_for(self._host, "Reading the runs…", list_runs, can_cancel=False)
+        outcomes, unread = wait_for(
+            self._host, "Reading the experiments…", lambda: list_outcomes(runs_folder()), can_cancel=False
+        )
+        self.outcomes = {(each.experiment, each.seed): each for each in outcomes}
         self.changed.emit()
-        if problems:
-            self.failed.emit(" ".join(problems))
+        if problems or unread:
+            self.failed.emit(" ".join(problems + unread))
 
     def start(self, recipe: Recipe, device: str) -> None:
         folder = wait_for(self._host, "Reading the runs…", partial(new_run_folder, recipe), can_cancel=False)
         self._train(Train(recipe, folder, device, threads=training_threads()))
 
+    def run_experiment(self, trial: Trial, device: str) -> None:
+        """Train the runs that it lacks, one after another. This also resumes it."""
+        self._folder, self.trial = None, trial
+        request = RunExperiment(*trial, runs_folder(), device, training_threads())
+        self.link.run(request, self._receive, self._fail, partial(self._set_state, "stopped"))
+        self._set_state("preparing")
+
     def resume(self, run: Run, device: str) -> None:
+        if self.trial and run is self.current:
+            self.run_experiment(self.trial, device)
+            return
         self._train(Train(run.history.recipe, run.folder, device, resume=True, threads=training_threads()))
 
     def pause(self) -> None:
@@ -103,15 +122,21 @@ class Trainer(QObject):
         self.link.shut_down()
 
     def _train(self, request: Train) -> None:
-        self._folder = request.folder
+        self._folder, self.trial = request.folder, None
         self.link.run(request, self._receive, self._fail, partial(self._save, "stopped"))
         self._set_state("preparing")
 
-    def _receive(self, event: TrainingEvent) -> None:
-        if isinstance(event, History):
+    def _receive(self, event: ExperimentEvent) -> None:
+        if isinstance(event, Turn):
+            self._folder = event.folder
+            self._set_state("preparing")
+        elif isinstance(event, Outcome):
+            self.outcomes[event.experiment, event.seed] = event
+        elif isinstance(event, History):
             self._keep(event)
             self._set_state("training")
-            self.began.emit(self.current)
+            if not self.trial:
+                self.began.emit(self.current)
         elif run := self.current:
             run.history.add(event)
             self.advanced.emit()
@@ -161,6 +186,7 @@ class Trainer(QObject):
     def _set_state(self, state: State) -> None:
         self.state = state
         if state == "stopped":
+            self.trial = None
             self.link.end()
         self.changed.emit()
 

@@ -10,7 +10,7 @@ from beamscope.engine.training.history import Checkpoint, Probe
 from beamscope.engine.training.runs import Run
 from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption, quoted
-from beamscope.gui.lab.attention_view import AttentionView, VectorView
+from beamscope.gui.lab.attention_view import AttentionView
 from beamscope.gui.lab.curves import BleuCurves, LossCurves
 from beamscope.gui.lab.forcing_view import ForcingView
 from beamscope.gui.lab.wording import checkpoint_text, pairs_text, recipe_text
@@ -22,6 +22,7 @@ from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
+from beamscope.gui.widgets.vector_view import VectorView
 
 
 class WatchPage(QWidget):
@@ -106,8 +107,9 @@ class WatchPage(QWidget):
         self.reference.setText(probe.reference)
         self.output.setText(probe.output or "(empty)")
         self._verdict.setText("Output ✓" if probe.output == probe.reference else "Output")
+        self.attention.display(probe)
+        self.vector.display(probe.vector, len(probe.source_tokens))
         for view, is_used in ((self.attention, not probe.vector), (self.vector, bool(probe.vector))):
-            view.display(probe)
             self._cards[view].setVisible(is_used)
             self.exports[view].setVisible(is_used)
         # One scale for all checkpoints, so that the bars are seen to shrink.

@@ -27,12 +27,16 @@ def recipe_text(recipe: Recipe) -> str:
     data = recipe.data
     if isinstance(data, Numbers):
         corpus = f"numbers, {pairs_text(data.pairs)}"
+        if data.scarce:
+            corpus += f" (only {data.scarce} of {pairs_text(data.pairs[:1])})"
     else:
         path = data.source if isinstance(data, ParallelFiles) else data.path
         corpus = f"{Path(path).name}, {pairs_text((data.direction,))}"
     parts = [TITLES[recipe.architecture], corpus]
     if recipe.reverse_source:
         parts.insert(1, "reversed source")
+    if recipe.noises:
+        parts.insert(1, f"denoising ({', '.join(recipe.noises)})")
     if recipe.start_from:
         parts.append(f"from {Path(recipe.start_from).name}")
     return " · ".join([*parts, f"seed {recipe.seed}"])

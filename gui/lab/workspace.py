@@ -1,14 +1,17 @@
-"""The Lab: the list of runs, beside either the form for a new one or the run on show."""
+"""The Lab: the list of runs, beside the form for a new one, the run on show, or an experiment."""
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer
 from PySide6.QtGui import QKeySequence, QShowEvent
-from PySide6.QtWidgets import QFrame, QMenu, QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QFrame, QListWidget, QMenu, QScrollArea, QStackedWidget, QWidget
 
+from beamscope.engine.analysis.experiment import ExperimentName
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.training.experiments import EXPERIMENTS
 from beamscope.engine.training.runs import Run
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.context import Context
 from beamscope.gui.lab.curves import MOST_RUNS
+from beamscope.gui.lab.experiment_page import ExperimentPage
 from beamscope.gui.lab.form import RunForm
 from beamscope.gui.lab.run_list import RunList
 from beamscope.gui.lab.trainer import Trainer
@@ -19,6 +22,7 @@ from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.card import card
 from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
+from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
@@ -30,7 +34,8 @@ class Lab(QWidget):
     def __init__(self, context: Context, menu: QMenu) -> None:
         super().__init__()
         self._context = context
-        self.run: Run | None = None  # The one on show. None while the form is.
+        self.run: Run | None = None  # The one on show. None while the form or an experiment is.
+        self.experiment: ExperimentName | None = None
         self.trainer = Trainer(context.parent)
         self.problem, self.notice = Banner(problem=True), Banner(problem=False)
         self.new = Action(
@@ -53,18 +58,27 @@ class Lab(QWidget):
         self.watch = WatchPage(
             hbox(self._title, (self._recipe, 1), *buttons, margins=(4, 0, 0, 0), spacing=8)
         )
+        self.experiments = described(QListWidget(), "Experiments")
+        self.experiments.addItems([each.title for each in EXPERIMENTS.values()])
+        self.experiment_page = ExperimentPage(
+            self.trainer, ActionButton(self.pause, labelled=True), ActionButton(self.stop, labelled=True)
+        )
         self._pages, self._form_page = QStackedWidget(), _centred(self.form)
         self._redraw = QTimer(self, singleShot=True, interval=_REDRAW_MS)
         self._lay_out()
         add_items(menu, self.new, None, self.pause, self.stop, None, self.explore, self.delete, None)
-        add_items(menu, *self.watch.exports.values())
+        add_items(menu, *self.watch.exports.values(), self.experiment_page.export)
         self._connect()
         self.trainer.load()
         self.show_run(self.trainer.runs[-1] if self.trainer.runs else None)
 
     def show_run(self, run: Run | None) -> None:
         """None shows the form."""
-        self.run = run
+        self.run, self.experiment = run, None
+        self._refresh()
+
+    def show_experiment(self, name: ExperimentName) -> None:
+        self.run, self.experiment = None, name
         self._refresh()
 
     def showEvent(self, event: QShowEvent) -> None:
@@ -72,9 +86,13 @@ class Lab(QWidget):
 
     def _lay_out(self) -> None:
         self._hint = plain_label("Tick runs to compare their curves.", "muted", wrap=True)
-        vbox((self.list, 1), self._hint, on=(runs := QWidget()), margins=(2, 0, 2, 4))
-        self._side = card(runs, "Runs", ActionButton(self.new, labelled=True))
-        for page in (self._form_page, self.watch):
+        vbox((self.list, 1), self._hint, on=(listed := QWidget()), margins=(2, 0, 2, 4))
+        self._side = QWidget()
+        runs = card(listed, "Runs", ActionButton(self.new, labelled=True))
+        vbox(card(self.experiments, "Experiments"), (runs, 1), on=self._side, margins=0, spacing=6)
+        self.experiments.setSpacing(2)
+        self.experiments.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        for page in (self._form_page, self.watch, self.experiment_page):
             self._pages.addWidget(page)
         body = hbox(self._side, (self._pages, 1), spacing=6)
         vbox(self.problem, self.notice, (body, 1), on=self, margins=(8, 2, 8, 8), spacing=6)
@@ -83,6 +101,7 @@ class Lab(QWidget):
     def _fit_to_font(self) -> None:
         em = self.fontMetrics().height()
         self._side.setFixedWidth(em * _LIST_EMS)
+        self.experiments.setFixedHeight((self.experiments.sizeHintForRow(0) + 4) * len(EXPERIMENTS) + 6)
         self.form.setMaximumWidth(em * _FORM_EMS)
 
     def _connect(self) -> None:
@@ -91,15 +110,24 @@ class Lab(QWidget):
         trainer.began.connect(self._began)
         trainer.advanced.connect(self._advanced)
         trainer.models_changed.connect(self._context.library.survey)
-        for failed in (trainer.failed, self.watch.complained):
+        for failed in (trainer.failed, self.watch.complained, self.experiment_page.complained):
             failed.connect(self.problem.say)
-        self.watch.exported.connect(self.notice.say)
+        for exported in (self.watch.exported, self.experiment_page.exported):
+            exported.connect(self.notice.say)
+        self.experiments.itemSelectionChanged.connect(self._follow_experiments)
+        self.experiment_page.start.clicked.connect(self._run_experiment)
+        self.experiment_page.seed.valueChanged.connect(lambda: self._refresh())
+        self.experiment_page.run_chosen.connect(self.show_run)
         self._redraw.timeout.connect(self._refresh)
         self.list.chosen.connect(self.show_run)
         self.list.itemChanged.connect(lambda: self._refresh())
         self.form.submitted.connect(self._train)
         self.form.cancelled.connect(trainer.stop)
         appearance().changed.connect(self._fit_to_font)
+
+    def _follow_experiments(self) -> None:
+        for item in self.experiments.selectedItems():
+            self.show_experiment(list(EXPERIMENTS)[self.experiments.row(item)])
 
     def _advanced(self) -> None:
         if self.isVisible() and not self._redraw.isActive():
@@ -130,13 +158,22 @@ class Lab(QWidget):
             self._title.setText(run.name)
             self._recipe.setText(f"{recipe_text(run.history.recipe)} · {size_text(run.history)}")
             self.watch.display(run, others[: MOST_RUNS - 1])
-        self._pages.setCurrentWidget(self.watch if run else self._form_page)
+        with QSignalBlocker(self.experiments):
+            for row, name in enumerate(EXPERIMENTS):
+                self.experiments.item(row).setSelected(name == self.experiment)
+        if self.experiment:
+            self.experiment_page.display(self.experiment)
+            self._pages.setCurrentWidget(self.experiment_page)
+        else:
+            self._pages.setCurrentWidget(self.watch if run else self._form_page)
         self._enable_commands()
 
     def _enable_commands(self) -> None:
         trainer = self.trainer
         state = trainer.state_of(self.run) if self.run else None
         is_at_rest = state in ("paused", "stopped", "finished")
+        if self.experiment and trainer.trial == self.experiment_page.trial:
+            state = trainer.state
         can_resume = state in ("paused", "stopped")
         if can_resume != (self.pause.text() == "&Resume"):
             self.pause.relabel(*(("&Resume", "play") if can_resume else ("&Pause", "pause")))
@@ -146,6 +183,7 @@ class Lab(QWidget):
             action.setEnabled(is_at_rest)
         for action in self.watch.exports.values():
             action.setEnabled(self.run is not None)
+        self.experiment_page.export.setVisible(self.experiment is not None)
         if trainer.busy and trainer.current:
             self.form.show_wait(f"{trainer.current.name} is training. Pause it first.", can_cancel=False)
         else:
@@ -166,9 +204,15 @@ class Lab(QWidget):
         except BeamscopeError as error:
             self.problem.say(str(error))
 
+    def _run_experiment(self) -> None:
+        self._clear_messages()
+        self.trainer.run_experiment(self.experiment_page.trial, self._context.session.setup.device)
+
     def _pause_or_resume(self) -> None:
         if self.trainer.busy:
             self.trainer.pause()
+        elif self.experiment:
+            self._run_experiment()
         elif self.run:
             self._clear_messages()
             self.trainer.resume(self.run, self._context.session.setup.device)

@@ -5,7 +5,16 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.lessonfile import BleuPage, Ibm1Page, Lesson, NoisePage, Page, TracePage, WhatIfPage
+from beamscope.engine.lessonfile import (
+    BleuPage,
+    ExperimentPage,
+    Ibm1Page,
+    Lesson,
+    NoisePage,
+    Page,
+    TracePage,
+    WhatIfPage,
+)
 from beamscope.engine.trace import TraceEntry
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.exhibit import Exhibit
@@ -26,6 +35,10 @@ def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
         from beamscope.gui.lessons.what_if_exhibit import WhatIfExhibit
 
         return WhatIfExhibit(explore)
+    if kind is ExperimentPage:
+        from beamscope.gui.lessons.experiment_exhibit import ExperimentExhibit
+
+        return ExperimentExhibit(explore.inspection)
     if kind is NoisePage:
         from beamscope.gui.lessons.noise_exhibit import NoiseExhibit
 

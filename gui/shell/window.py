@@ -10,6 +10,7 @@ from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile
+from beamscope.engine.analysis.experiment import ExperimentName
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import OPENED, TRACE
 from beamscope.engine.heap import trim_heap
@@ -219,6 +220,7 @@ class Window(QMainWindow):
         self.projects.opened.connect(self.remember)
         self.lab = LabLauncher(context)
         self.workspaces.add("Lab", self.lab.build)
+        explore.inspection.experiment_wanted.connect(self._show_experiment)
 
         example = Action(self, "Open the &example", self.open_example)
         pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep, self.comparer.what_if
@@ -233,6 +235,12 @@ class Window(QMainWindow):
             lessons=self.lessons.menu,
         )
         self.workspaces.owned["Explore"] += [self.save, self.exporter.export]
+
+    def _show_experiment(self, name: ExperimentName) -> None:
+        self.presentation.leave()
+        self.workspaces.go_to("Lab")
+        assert self.lab.workspace is not None
+        self.lab.workspace.show_experiment(name)
 
     def _restore(self) -> None:
         """Go on where the user left off. A file that was named at the start replaces the last project."""

@@ -139,7 +139,8 @@ def test_shipped_captions_are_true_of_their_recordings(name):
     lesson, recorder = shipped(name)
     pages = [page for page in lesson.pages if isinstance(page, lessonfile.NoisePage)]
     found = {(each.original, each.corrupted): each for page in pages for each in page.reconstructions}
-    again = compose(SCRIPTS[name], recorder, lambda *texts: found[texts])
+    outcomes = {(each.experiment, each.seed): each for each in getattr(lesson.pages[0], "outcomes", ())}
+    again = compose(SCRIPTS[name], recorder, lambda *texts: found[texts], lambda *trial: outcomes[trial])
     assert again.title == lesson.title
     for ours, theirs in zip(again.pages, lesson.pages, strict=True):
         assert (ours.caption, ours.view) == (theirs.caption, theirs.view)

@@ -1,17 +1,19 @@
 """A Lab model behind the protocol that search uses."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import ExitStack
 
 import torch
 from torch import Tensor
 
+from beamscope.engine.ablation import Head, Shapes
 from beamscope.engine.events import Array
+from beamscope.engine.models.ablating import MaskedNetwork, head_mask
 from beamscope.engine.models.encoding import pad_right
 from beamscope.engine.models.lab.attention import Attention
 from beamscope.engine.models.lab.config import PAD
 from beamscope.engine.models.lab.seq2seq import Seq2Seq, State
-from beamscope.engine.models.protocol import Decoder, Prompt, StepOutput
+from beamscope.engine.models.protocol import Decoder, Network, Prompt, StepOutput
 
 
 class LabNetwork:
@@ -22,6 +24,23 @@ class LabNetwork:
 
     def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
         return LabDecoder(self._module, prompts, attention)
+
+    def head_shapes(self) -> Shapes:
+        """Only the Transformer's: additive attention is one head, with no projection to leave it out of."""
+        config, kinds = self._module.config, self._module.attentions()
+        if config.architecture != "transformer":
+            return {}
+        return {kind: (len(layers), config.shape.heads) for kind, layers in kinds.items()}
+
+    def without(self, heads: Collection[Head]) -> Network:
+        count, device = self._module.config.shape.heads, self._module.embedding.weight.device
+        masks = {
+            attention.W_O: mask
+            for kind, layers in self._module.attentions().items()
+            for layer, attention in enumerate(layers)
+            if (mask := head_mask(heads, kind, layer, count, device)) is not None
+        }
+        return MaskedNetwork(self, masks)
 
     def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
         module, device = self._module, self._module.embedding.weight.device
@@ -49,6 +68,9 @@ class LabDecoder:
             return None
         length = self._lengths[prompt]
         return self._encoder_maps[prompt, :, :, :length, :length].cpu().numpy().copy()
+
+    def source_vector(self, prompt: int) -> Array | None:
+        return None if self._module.attentions() else self._memory.vector[prompt].cpu().numpy().copy()
 
     def first(self) -> StepOutput:
         return self._step([PAD] * len(self._lengths), None)

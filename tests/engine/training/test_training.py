@@ -111,7 +111,7 @@ def test_a_checkpoint_reports_the_saved_models_own_figures(trained):
     outputs = translations(module, files.read_tokenizer(folder), held_out)
     assert last.held_out_loss < first.held_out_loss
     assert last.bleu == pytest.approx(
-        sacrebleu.corpus_bleu(outputs, [[each.target for each in held_out]]).score
+        sacrebleu.corpus_bleu(outputs, [[each.target for each in held_out]], use_effective_order=True).score
     )
     probe = last.probes[0]
     score = translator.score(probe.source, probe.reference, target="de")
@@ -186,6 +186,11 @@ def test_a_diverging_loss_is_named_and_leaves_a_usable_model(tmp_path, monkeypat
     with pytest.raises(BeamscopeError, match="diverged at step 5"):
         list(train(Recipe("attention", FEW), tmp_path, device="cpu"))
     assert all(each.isfinite().all() for each in files.read_module(tmp_path).parameters())
+    module = files.read_module(tmp_path)
+    module.output.bias.data[0] = math.nan
+    files.write_weights(tmp_path, module)
+    with pytest.raises(BeamscopeError, match="at step 0 is not a finite number"):
+        next(train(Recipe("attention", FEW, start_from=str(tmp_path)), tmp_path / "next", device="cpu"))
 
 
 def test_a_lab_model_is_listed_and_never_chosen_for_the_user(trained, config):

@@ -8,6 +8,7 @@ from typing import get_args
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
@@ -15,13 +16,24 @@ from beamscope.engine import Decoding
 from beamscope.engine.models.adding import add_model
 from beamscope.engine.models.lab.config import Architecture
 from beamscope.engine.registry.register import read_register
-from beamscope.engine.training.history import MOST_LOSSES, RUN_FILE, History, Loss, read_history
+from beamscope.engine.training.experiments import EXPERIMENTS
+from beamscope.engine.training.history import (
+    MOST_LOSSES,
+    RUN_FILE,
+    History,
+    Loss,
+    read_history,
+    write_history,
+)
 from beamscope.engine.training.recipe import BilingualFile, Numbers, Recipe
 from beamscope.engine.training.run import STATE_FILE, train
 from beamscope.engine.training.runs import runs_folder
+from beamscope.gui.export.figure import export
+from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.lab import workspace
 from beamscope.gui.lab.curves import ticks
 from beamscope.gui.lab.forcing_view import first_slip, gold_prefix
+from beamscope.gui.lab.outcome_view import outcome_caption
 from tests.engine.training.test_training import tiny  # noqa: F401
 from tests.gui.shell.test_access import faults
 
@@ -92,6 +104,9 @@ def test_the_form_follows_the_engines_defaults_and_keeps_typed_steps(open_lab, t
     assert form.recipe() == Recipe("recurrent", Numbers((("en", "de"), ("fr", "es"))), True, steps=77)
     form.architecture.setCurrentIndex(1)
     assert not form.recipe().reverse_source
+    form.task.setCurrentText("Undo text infilling (pre-training)")
+    assert form.recipe().noises == ("infilling",)
+    form.task.setCurrentIndex(0)
 
 
 def test_bad_data_is_explained_and_good_data_gives_a_listed_model(app, open_lab, tmp_path):
@@ -157,6 +172,53 @@ def test_pausing_a_kill_stopping_and_deleting(app, open_lab, trained, monkeypatc
         monkeypatch.setattr(workspace, "confirmed", lambda *_, answer=answer: answer)
         app.menu("Lab", "Delete")
         assert run.folder.exists() == (run in trainer.runs) == (str(run.folder) in read_register()) != answer
+
+
+def test_an_experiments_queue_is_paused_resumed_and_stopped(app, open_lab):
+    lab = open_lab()
+    page, trainer = lab.experiment_page, lab.trainer
+    lab.experiments.setCurrentRow(0)
+    app.click(page.start)
+    app.wait(lambda: trainer.state == "training")
+    app.menu("Lab", "Pause")
+    app.wait(lambda: trainer.state == "paused")
+    (run,) = trainer.runs
+    step = read_history(run.folder).step
+    states = [f"One vector\nPaused, step {step} of 1,500", "Attention\nWaiting"]
+    assert [each.text() for each in page.queue if each.isVisible()] == states
+    app.click(page.queue[0])
+    app.menu("Lab", "Resume")  # From a run's own page, that goes on with the whole queue.
+    app.wait(lambda: run.history.step > step)
+    assert (lab.run, trainer.runs, trainer.trial) == (run, [run], ("bottleneck", 1))
+    lab.show_experiment("reversal")
+    assert (page.start.isEnabled(), lab.stop.isEnabled()) == (False, False)
+    lab.show_experiment("bottleneck")
+    app.menu("Lab", "Stop")
+    app.wait(lambda: not trainer.busy)
+    assert (trainer.trial, page.start.isEnabled(), page.export.isEnabled()) == (None, True, False)
+
+
+def test_an_experiment_uses_finished_runs_and_keeps_its_figure(app, open_lab, trained, tmp_path):
+    for number, arm in enumerate(EXPERIMENTS["bottleneck"].arms, 1):  # Tiny models stand in for its own.
+        folder = runs_folder() / f"run-{number}"
+        shutil.copytree(trained / f"{arm.recipe.architecture}-{number}", folder)
+        history = read_history(folder)
+        history.recipe, history.steps = arm.recipe, arm.recipe.total_steps
+        history.checkpoints[-1] = replace(history.checkpoints[-1], step=history.steps)
+        write_history(folder, history)
+    lab = open_lab()
+    page = lab.experiment_page
+    lab.show_experiment("bottleneck")
+    app.click(page.start)
+    app.wait(lambda: not lab.trainer.busy)
+    outcome = lab.trainer.outcomes["bottleneck", 1]
+    assert outcome.runs == {"One vector": "run-1", "Attention": "run-2"}
+    assert page.view.charts[0].series["Attention"] == {
+        each.length: [each.right] for each in outcome.of("Attention")
+    }
+    export(tmp_path / "a.svg", outcome_caption([outcome]), page.view)
+    assert "Numbers in the list" in (tmp_path / "a.svg").read_text("utf-8")
+    assert open_lab().trainer.outcomes == {("bottleneck", 1): outcome}
 
 
 def test_explore_gets_the_newest_weights(app, open_lab, trained):
@@ -261,12 +323,17 @@ def test_every_panel_of_explore_takes_each_architecture(app, open_lab, trained):
         assert app.source.text == lab.watch.probe.source
         for dock in app.panels.docks:
             app.bring_forward(panel := dock.content)
-            app.wait(lambda panel=panel: "Asking the model…" not in messages_of(panel))
+            app.wait(lambda panel=panel: "Asking the model…" not in " ".join(messages_of(panel)))
             panel.grab()  # An error in painting fails the test.
             if found := messages_of(panel):
                 messages[architecture, dock.windowTitle()] = found
         assert app.problem == ""
-    assert set(messages) == {("recurrent", "Alignment"), ("recurrent", "Head")}
+        app.bring_forward(alignment := app.window.findChild(AttentionPanel))
+        assert alignment.vector.isVisible() == (architecture == "recurrent")
+        if architecture == "recurrent":
+            assert alignment.vector.vector == pytest.approx(lab.watch.probe.vector, abs=1e-3)
+            assert "has no attention" in alignment.vector.statement
+    assert set(messages) == {("recurrent", "Head")}
     assert all("has no attention" in message for (message,) in messages.values())
 
 
@@ -294,6 +361,8 @@ def test_access(app, open_lab, trained):
     for name in ("attention", "long"):
         show(lab, name)
         found += faults(app.window)
+    lab.show_experiment("multilingual")
+    found += faults(app.window)
     assert found == []
 
 
