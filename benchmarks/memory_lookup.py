@@ -1,17 +1,23 @@
-"""A fuzzy look-up among 100,000 units (target: 100 ms), and finding terms among 50,000."""
+"""A fuzzy look-up (target: 100 ms) and concordance among 100,000 units; finding terms among 50,000."""
 
 import random
 import statistics
 import tempfile
 import time
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from itertools import accumulate
 from pathlib import Path
 from typing import TypeVar
 
+from beamscope.engine.document.concordance import concordance
 from beamscope.engine.document.memory import Memory, Pair, read_memory, write_memory
+from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.terminology.glossary import Entry, Glossary
+from beamscope.engine.document.workbench import Workbench
+from beamscope.engine.formats.document import Source
+from beamscope.engine.formats.registry import open_document
 
 _UNITS, _TERMS, _WORDS, _QUERIES = 100_000, 50_000, 30_000, 100
 _LETTERS = "eeeeeetttttaaaaoooiiiinnnnsssrrrhhllddcumfpgwybvk"  # About as often as in English.
@@ -36,6 +42,17 @@ def each_timed(label: str, work: Callable[[str], object], texts: list[str]) -> f
     return max(times)
 
 
+def time_concordance(pairs: list[Pair], phrases: list[str]) -> None:
+    document = open_document(Source("job.txt", b"One segment.", "en", "de"))
+    with tempfile.TemporaryDirectory() as folder:
+        files = [ClientFile(document, Path(folder))]
+        with closing(DocumentProject.create(Path(folder, "job.beamproject"), files)) as project:
+            bench = Workbench(project)
+            bench.set_resource("memory", "memory.tmx", pairs)
+            timed("First concordance search", partial(concordance, bench, phrases[0]))
+            each_timed("Concordance search", partial(concordance, bench), phrases)
+
+
 def main() -> None:
     """Sentences have 3 to 40 words, by Zipf's law. Half the queries are a unit with one more word."""
     draw = random.Random(0)
@@ -52,6 +69,7 @@ def main() -> None:
     memory = timed("Build the memory", partial(Memory, pairs))
     queries = [f"{draw.choice(pairs).source} {text(1, 1)}" if n % 2 else text() for n in range(_QUERIES)]
     longest = each_timed("Fuzzy look-up", partial(memory.fuzzy, count=4), queries)
+    time_concordance(pairs, [text(1, 2) for _ in range(_QUERIES)])
     entries = [Entry(f"{text(0, 2)} {draw.choice(words)}".strip(), (text(1, 2),)) for _ in range(_TERMS)]
     glossary = timed(f"Build a glossary of {_TERMS:,} terms", partial(Glossary, entries))
     each_timed("Find a segment's terms", glossary.find, queries)

@@ -41,6 +41,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--review", action="store_true", help="write a project's Word table for a reviewer")
     parser.add_argument(
+        "--dictionaries",
+        type=Path,
+        metavar="FOLDER",
+        help="check a project's spelling with a dictionary here",
+    )
+    parser.add_argument(
         "--view",
         choices=_VIEWS,
         default="tree",
@@ -125,15 +131,31 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _export_project(arguments: argparse.Namespace) -> int:
+    from beamscope.engine.document.checks.checker import Checked
     from beamscope.engine.document.delivery import OutdatedError, export_project
     from beamscope.engine.document.review import export_stored_review
+
+    def report(checked: Checked) -> None:
+        for line in checked.lines():
+            warn(line)
+        if not checked.dictionary:
+            warn(f"{checked.note} Name a folder that has one with --dictionaries.")
+        elif any(problem.word for problem in checked.problems):
+            warn(checked.note)
 
     _drop_options(arguments, ("scale", *_OPTIONS), "a project")
     if arguments.review:
         export_stored_review(arguments.trace, arguments.output)
         return 0
     try:
-        warnings = export_project(arguments.trace, arguments.output, outdated=arguments.outdated, warn=warn)
+        warnings = export_project(
+            arguments.trace,
+            arguments.output,
+            outdated=arguments.outdated,
+            warn=warn,
+            checked=report,
+            dictionaries=arguments.dictionaries,
+        )
     except OutdatedError as error:
         raise BeamscopeError(
             f"{error} Take the new one with 'beamscope update', or add --outdated."
@@ -151,7 +173,8 @@ def _drop_options(arguments: argparse.Namespace, names: Iterable[str], reason: s
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    unused = [name for name in ("outdated", "review", *_OPTIONS) if name not in _VIEWS[arguments.view]]
+    names = ("outdated", "review", "dictionaries", *_OPTIONS)
+    unused = [name for name in names if name not in _VIEWS[arguments.view]]
     _drop_options(arguments, unused, f"--view {arguments.view}")
     is_one_head = (arguments.layer, arguments.head) != (None, None)
     if arguments.attention == "links" and (

@@ -96,6 +96,13 @@ def borrow(tmp_path_factory):
         yield link
 
 
+@pytest.fixture(autouse=True)
+def no_system_dictionaries(monkeypatch):
+    """What this computer has installed must not change what a test finds."""
+    monkeypatch.setattr("beamscope.engine.document.checks.dictionaries._PLACES", {"linux": ()})
+    monkeypatch.delenv("DICPATH", raising=False)
+
+
 @pytest.fixture
 def config(tmp_path, monkeypatch):
     """A configuration folder for one test."""
@@ -172,3 +179,13 @@ def data():
 @pytest.fixture(scope="session")
 def fixtures():
     return Path(__file__).parent / "fixtures"
+
+
+@pytest.fixture
+def german_dictionary(tmp_path):
+    """A folder with a Hunspell dictionary of a few words. Those marked N may end in n."""
+    words = ["die", "ist", "offen", "rot", "Tür/N", "Türe/N", "Garten", "Hütte/N", "usw.", "und", "Zeitung"]
+    (folder := tmp_path / "dictionaries").mkdir()
+    (folder / "de_DE.aff").write_text("SET ISO8859-1\nWORDCHARS .\nSFX N Y 1\nSFX N 0 n e\n", "latin-1")
+    (folder / "de_DE.dic").write_text("\n".join([str(len(words)), *words, ""]), "latin-1")
+    return folder

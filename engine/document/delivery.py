@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path, PurePath
 
+from beamscope.engine.document.checks.checker import Checked, check_delivery
 from beamscope.engine.document.gathering import Skipped
 from beamscope.engine.document.memory import Pair, write_memory
 from beamscope.engine.document.revision import digest, revised_sources
@@ -51,6 +52,8 @@ def export_project(
     *,
     outdated: bool = False,
     warn: Callable[[str], object] | None = None,
+    checked: Callable[[Checked], object] | None = None,
+    dictionaries: str | os.PathLike[str] | None = None,
 ) -> list[str]:
     """Write a document project's translation, and return warnings. The project is only read.
 
@@ -59,6 +62,8 @@ def export_project(
     refused unless `outdated` is set.
     Words that still lack a character, and wrong numbers from a match, are named to `warn` before anything is
     written, or else in the warnings.
+    If `checked` is given, it gets all the checks before delivery instead. They spell with a dictionary from
+    the folder `dictionaries`, if one is named.
     """
     bench, path = Workbench.open(Path(project), snapshot=True), Path(output)
     with closing(bench.project):
@@ -68,9 +73,11 @@ def export_project(
         if any(is_same_file(path, file.origin) for file in bench.files):
             raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
         is_memory, notes = MEMORY.matches(path), list[str]()
-        if lacking := missing_characters(bench.rows, only_confirmed=is_memory):
+        if checked and not is_memory:
+            checked(check_delivery(bench, Path(dictionaries) if dictionaries else None))
+        elif lacking := missing_characters(bench.rows, only_confirmed=is_memory):
             (warn or notes.append)(lacking)
-        for message in () if is_memory else reused_numbers(bench.rows):
+        for message in () if is_memory or checked else reused_numbers(bench.rows):
             (warn or notes.append)(message)
         if is_memory:
             export_memory(bench, path)

@@ -18,7 +18,7 @@ from beamscope.engine.analysis.verdict import Followed, Trials
 from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.evaluation.measures import Examination, MetricColumn, ScoredSegment, Settings, Tally
 from beamscope.engine.evaluation.records import Item, Output, Rejudged
-from beamscope.engine.events import Calibration, Capture, Event, Guard
+from beamscope.engine.events import Calibration, Capture, Event, Guard, Word
 from beamscope.engine.findings import Finding, Question
 from beamscope.engine.quality.score import Score
 from beamscope.engine.registry.installed import InstalledModels
@@ -174,6 +174,14 @@ class CheckSegment(TaskRequest[Draft]):
     handler = "batches.check_segment"
     order: Order
     target: str
+
+
+@dataclass(frozen=True)
+class LinkWords(TaskRequest[tuple[int, tuple[Word, ...]]]):
+    """For each pair of plain texts, its index and its translation's words, with their links to the source."""
+
+    handler = "batches.link_words"
+    pairs: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)

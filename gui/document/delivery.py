@@ -13,6 +13,7 @@ from beamscope.engine.document.trees import require_apart
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.registry import MEMORY
 from beamscope.engine.text.counting import counted
+from beamscope.gui.document.checks import ChecksPanel
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
@@ -33,28 +34,41 @@ class Delivery(QObject):
     def __init__(self, editing: Editing) -> None:
         super().__init__(editing)
         self._editing, self._host = editing, editing.table
+        self.checks = ChecksPanel(editing)
+        self.checks.export_wanted.connect(partial(editing.run, self._ask))
         self.actions = [
-            Action(self, "&Export the translation…", partial(editing.run, self._ask), keys="Ctrl+Shift+E"),
+            Action(self, "&Export the translation…", partial(editing.run, self._check), keys="Ctrl+Shift+E"),
             Action(self, "Export confirme&d segments as TMX…", partial(editing.run, self._ask_for_memory)),
+            Action(self, "Check before delivery", partial(editing.run, self._only_check)),
         ]
 
-    def export(self, path: Path, *, outdated: bool = False) -> None:
+    def export(self, path: Path, *, outdated: bool = False, note: str = "") -> None:
         def write(bench: Workbench) -> None:
             work = partial(delivery.export_translation, bench, path, outdated=outdated)
             unfinished = wait_for(self._host, f"Exporting {path.name}…", work)
             what = f"the earlier version as {path}" if outdated else path
-            self.announced.emit(f"Exported {what}, with {unfinished}." if unfinished else f"Exported {what}.")
+            done = f"Exported {what}, with {unfinished}." if unfinished else f"Exported {what}."
+            self.checks.put_away()
+            self.announced.emit(f"{done} {note}".rstrip())
 
         self._editing.run(write)
 
-    def _ask(self, bench: Workbench) -> None:
+    def _only_check(self, bench: Workbench) -> None:
+        self.checks.check(bench, even_if_clean=True)
+
+    def _check(self, bench: Workbench) -> None:
+        """If the checks find something, their list takes over, and offers to export anyway."""
+        delivery.require_exportable(bench)
+        checked = self.checks.check(bench)
+        if not checked.problems:
+            self._ask(bench, "" if checked.dictionary else checked.note)
+
+    def _ask(self, bench: Workbench, note: str = "") -> None:
         delivery.require_exportable(bench)
         sources = check_source(self._host, bench)
         if sources and not confirmed(
             self._host, str(delivery.OutdatedError(sources)), "Export the earlier version"
         ):
-            return
-        if not self._may_lack(delivery.missing_characters(bench.rows)):
             return
         suggested = bench.project.path.with_name(delivery.suggested_name(bench))
         if bench.is_tree:
@@ -63,7 +77,7 @@ class Delivery(QObject):
             kinds = f"The client's format (*{suggested.suffix})"
             path = file_to_save(self._host, "Export the translation", kinds, suggested)
         if path:
-            self.export(path, outdated=bool(sources))
+            self.export(path, outdated=bool(sources), note=note)
 
     def _ask_for_folder(self, bench: Workbench, suggested: Path) -> Path | None:
         if bench.folder and suggested.is_relative_to(bench.folder):
@@ -76,12 +90,10 @@ class Delivery(QObject):
         question = f"{folder} has {counted(taken, 'file')} of the same name already."
         return folder if not taken or confirmed(self._host, question, "Replace") else None
 
-    def _may_lack(self, characters: str) -> bool:
-        return not characters or confirmed(self._host, characters, "Export anyway")
-
     def _ask_for_memory(self, bench: Workbench) -> None:
         delivery.require_confirmed(bench)
-        if not self._may_lack(delivery.missing_characters(bench.rows, only_confirmed=True)):
+        lacking = delivery.missing_characters(bench.rows, only_confirmed=True)
+        if lacking and not confirmed(self._host, lacking, "Export anyway"):
             return
         suggested = bench.project.path.with_name(f"{Path(bench.title).stem}.{bench.pair[1]}{MEMORY.suffix}")
         if path := file_to_save(self._host, "Export confirmed segments", MEMORY.filter, suggested):

@@ -86,6 +86,9 @@ class Drafter(QObject):
         self._urgent = request, on_result
         self._next()
 
+    def is_asking(self, request: TaskRequest[Any]) -> bool:
+        return self._urgent is not None and self._urgent[0] is request
+
     def withdraw(self) -> None:
         if self._urgent:
             self._urgent, self._loading = None, ""

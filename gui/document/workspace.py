@@ -27,9 +27,11 @@ from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
 from beamscope.gui.document.bars import DocumentToolbar, StatusLine
 from beamscope.gui.document.commands import Commands
+from beamscope.gui.document.concordance import ConcordancePanel
 from beamscope.gui.document.counts_dialog import CountsDialog
 from beamscope.gui.document.delivery import Delivery, check_source
 from beamscope.gui.document.drafter import Drafter
+from beamscope.gui.document.drawer import with_drawers
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.file_list import FileList
 from beamscope.gui.document.find_bar import FindBar
@@ -74,6 +76,7 @@ class DocumentWorkspace(QWidget):
         self.commands = Commands(
             editing, self.assistance, self.aids, self.resources, self._open_in_explore, self._explain_word
         )
+        self.concordance = ConcordancePanel(editing)
         self.alert, self.notice = Banner(problem=True), Banner(problem=False)
         self.outdated = Banner(problem=True)
         self._waiting: dict[Path, str] = {}  # Glossaries and memories that were opened before any document.
@@ -224,6 +227,7 @@ class DocumentWorkspace(QWidget):
         self._whole = [  # Those for the whole document.
             self.files.menu.menuAction(),
             self.resources.menu.menuAction(),
+            self.concordance.action,
             Action(self, "Counts for a &quote…", self._show_counts),
             self.teaching.action,
             *(self.pretranslation.toggle, self.pretranslation.again, self.pretranslation.matches),
@@ -243,7 +247,7 @@ class DocumentWorkspace(QWidget):
         vbox(self.table, on=card, margins=(4, 3, 4, 4))
         side = QWidget()
         vbox(self.file_list, (self.aids, 1), on=side, margins=0, spacing=6)
-        for part in (card, side):
+        for part in (with_drawers(card, self.concordance, self.delivery.checks), side):
             parts.addWidget(part)
         parts.setSizes([7500, 2500])
         self._work = self.toolbar, parts, self.status

@@ -79,6 +79,9 @@ class MarkedEditor(QTextEdit):
     def caret(self, position: int) -> None:
         self.setTextCursor(self._cursor((min(position, len(self.text)),) * 2))
 
+    def select(self, span: Span) -> None:
+        self.setTextCursor(self._cursor(span))
+
     def below(self, position: int) -> QPoint:
         """The foot of a character, on the screen."""
         return self.viewport().mapToGlobal(self.cursorRect(self._cursor((position,) * 2)).bottomLeft())

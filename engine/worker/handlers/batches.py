@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 from beamscope.engine.analysis.alternative import Alternative
 from beamscope.engine.document.drafting import check, draft_all, suggest_after
-from beamscope.engine.document.drafts import Draft
+from beamscope.engine.document.drafts import Draft, Order
 from beamscope.engine.evaluation.assessing import assess
 from beamscope.engine.evaluation.records import Output, Rejudged
+from beamscope.engine.events import Word
 from beamscope.engine.inference.batching import Batches
 from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import score_all
@@ -39,6 +40,14 @@ def draft_segments(request: requests.DraftSegments, context: HandlerContext) -> 
 
 def check_segment(request: requests.CheckSegment, context: HandlerContext) -> Iterator[Draft]:
     yield check(_job(request.task, context), request.order, request.target)
+
+
+def link_words(
+    request: requests.LinkWords, context: HandlerContext
+) -> Iterator[tuple[int, tuple[Word, ...]]]:
+    job = _job(request.task, context)
+    for index, (source, target) in enumerate(request.pairs):
+        yield index, check(job, Order(source), target).words
 
 
 def suggest_after_prefix(

@@ -36,15 +36,14 @@ def test_a_program_is_told_first(bench, tmp_path, name):
     assert export_project(bench.project.path, path)[0].endswith(NAMED)
 
 
-@pytest.mark.parametrize("action", [0, 1])
 @pytest.mark.parametrize("agrees", [False, True])
-def test_the_window_asks_first(qtbot, monkeypatch, bench, tmp_path, action, agrees):
+def test_the_window_asks_before_a_memory(qtbot, monkeypatch, bench, tmp_path, agrees):
     qtbot.addWidget(table := SegmentsTable())
-    editing, asked, path = Editing(table, Drafter(table)), [], tmp_path / ("out.txt", "out.tmx")[action]
+    editing, asked, path = Editing(table, Drafter(table)), [], tmp_path / "out.tmx"
     editing.set_bench(bench)
     monkeypatch.setattr(delivery, "confirmed", lambda _, question, verb: asked.append(question) or agrees)
     monkeypatch.setattr(delivery, "file_to_save", lambda *_: path)
-    delivery.Delivery(editing).actions[action].trigger()
+    delivery.Delivery(editing).actions[1].trigger()
     editing.set_bench(None)
     editing.drafter.link.shut_down()
     assert [question[-len(NAMED) :] for question in asked] == [NAMED]

@@ -1,0 +1,1 @@
+"""Checks before delivery. None needs a model."""
