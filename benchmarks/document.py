@@ -9,7 +9,9 @@ import resource
 import statistics
 import tempfile
 import time
+from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from functools import cache
 from pathlib import Path
 
 import docx
@@ -19,19 +21,28 @@ from beamscope.engine.storage.parallel import read_parallel
 SIZES = (2_000, 20_000)
 
 
-def build(path: Path, data: Path, size: int) -> None:
-    """Paragraphs of four numbered news sentences, each with a bold word."""
-    lines = [
+@cache
+def _sentences(data: Path) -> list[str]:
+    return [
         line
         for (line,) in read_parallel([data / "wmt/newstest2013.en-de.en"])
         if line.count(".") == 1 and line[-1] == "." and line[0].isupper()
     ]
+
+
+def paragraphs(data: Path, size: int, start: int = 0) -> Iterator[str]:
+    """`size` news sentences that are numbered from `start`, four to a paragraph."""
+    lines = _sentences(data)
+    for first in range(start, start + size, 4):
+        yield " ".join(f"{lines[n % len(lines)][:-1]} {n} times." for n in range(first, first + 4))
+
+
+def build(path: Path, data: Path, size: int, start: int = 0) -> None:
+    """A DOCX of those paragraphs, each with a bold word."""
     document = docx.Document()
     end = document.add_paragraph()
-    for first in range(0, size, 4):
-        word, rest = " ".join(
-            f"{lines[n % len(lines)][:-1]} {n} times." for n in range(first, first + 4)
-        ).split(" ", 1)
+    for text in paragraphs(data, size, start):
+        word, rest = text.split(" ", 1)
         paragraph = end.insert_paragraph_before()
         paragraph.add_run(word).bold = True
         paragraph.add_run(" " + rest)

@@ -1,0 +1,77 @@
+"""Opening a job of many files against one file of the same size, and against a job of a tenth of the size.
+
+Each job is opened in a process of its own, in turn. Times are processor time, so other load matters little.
+Linux only.
+"""
+
+import argparse
+import gc
+import statistics
+import tempfile
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
+
+import psutil
+
+from beamscope.engine.document.intake import Intake
+from beamscope.engine.document.revision import start_project
+from beamscope.engine.document.workbench import Workbench
+from benchmarks.document import build, paragraphs
+
+JOBS = {"one file": (1, 20_000), "200 files": (200, 100), "20 files": (20, 100)}  # Files, and segments in each.
+COMPARED = (("200 files", "one file", 1.5), ("200 files", "20 files", 12))  # With the highest ratio allowed.
+
+
+def build_job(folder: Path, suffix: str, data: Path, files: int, size: int) -> None:
+    folder.mkdir()
+    for number in range(files):
+        path = folder / f"{number}{suffix}"
+        if suffix == ".docx":
+            build(path, data, size, number * size)
+        else:
+            path.write_text("\n\n".join(paragraphs(data, size, number * size)), "utf-8")
+
+
+def measure(folder: Path, sample: Path) -> dict[str, float]:
+    """The `sample` is opened first, so that importing the reader does not count."""
+    with tempfile.TemporaryDirectory() as scratch:
+        start_project(Path(scratch) / "sample", Intake([sample]).read(("en", "de"), {}).files).project.close()
+        gc.disable()  # As in the window, which opens files in a thread.
+        path, process = Path(scratch) / "job.beamproject", psutil.Process()
+        idle, began = process.memory_info().rss, time.process_time()
+        bench = start_project(path, Intake([folder]).read(("en", "de"), {}).files, folder)
+        figures = {"first opening, s": time.process_time() - began}
+        figures |= {"memory, MB": (process.memory_info().rss - idle) / 2**20, "segments": len(bench.rows)}
+        bench.project.close()
+        began = time.process_time()
+        Workbench.open(path).project.close()
+        return figures | {"reopening, s": time.process_time() - began}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--suffix", choices=(".docx", ".md", ".txt"), default=".docx")
+    parser.add_argument("--rounds", type=int, default=3)
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        root, suffix = Path(scratch), arguments.suffix
+        for name, shape in (JOBS | {"sample": (1, 4)}).items():
+            build_job(root / name, suffix, arguments.data, *shape)
+        with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
+            rounds = [
+                {name: pool.submit(measure, root / name, root / "sample").result() for name in JOBS}
+                for _ in range(arguments.rounds)
+            ]
+    for job, base, target in COMPARED:
+        print(f"{job} against {base}; target {target}x")
+        for figure in rounds[0][job]:
+            own, other = (statistics.median(each[name][figure] for each in rounds) for name in (job, base))
+            ratio = statistics.median(each[job][figure] / each[base][figure] for each in rounds)
+            print(f"  {figure}: {own:.2f} and {other:.2f}; {ratio:.2f}x")
+
+
+if __name__ == "__main__":
+    main()
