@@ -15,6 +15,7 @@ from functools import cache
 from pathlib import Path
 
 import docx
+from docx.enum.style import WD_STYLE_TYPE
 
 from beamscope.engine.storage.parallel import read_parallel
 
@@ -37,9 +38,11 @@ def paragraphs(data: Path, size: int, start: int = 0) -> Iterator[str]:
         yield " ".join(f"{lines[n % len(lines)][:-1]} {n} times." for n in range(first, first + 4))
 
 
-def build(path: Path, data: Path, size: int, start: int = 0) -> None:
-    """A DOCX of those paragraphs, each with a bold word."""
+def build(path: Path, data: Path, size: int, start: int = 0, style: str = "") -> None:
+    """A DOCX of those paragraphs, each with a bold word. A `style` is added to those of its template."""
     document = docx.Document()
+    if style:
+        document.styles.add_style(style, WD_STYLE_TYPE.PARAGRAPH)
     end = document.add_paragraph()
     for text in paragraphs(data, size, start):
         word, rest = text.split(" ", 1)

@@ -20,16 +20,20 @@ from beamscope.engine.document.revision import start_project
 from beamscope.engine.document.workbench import Workbench
 from benchmarks.document import build, paragraphs
 
-JOBS = {"one file": (1, 20_000), "200 files": (200, 100), "20 files": (20, 100)}  # Files, and segments in each.
+JOBS = {
+    "one file": (1, 20_000),
+    "200 files": (200, 100),
+    "20 files": (20, 100),
+}  # Files, and segments in each.
 COMPARED = (("200 files", "one file", 1.5), ("200 files", "20 files", 12))  # With the highest ratio allowed.
 
 
-def build_job(folder: Path, suffix: str, data: Path, files: int, size: int) -> None:
+def build_job(folder: Path, suffix: str, data: Path, files: int, size: int, *, own_styles: bool) -> None:
     folder.mkdir()
     for number in range(files):
         path = folder / f"{number}{suffix}"
         if suffix == ".docx":
-            build(path, data, size, number * size)
+            build(path, data, size, number * size, f"Style {number}" if own_styles else "")
         else:
             path.write_text("\n\n".join(paragraphs(data, size, number * size)), "utf-8")
 
@@ -54,12 +58,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
     parser.add_argument("--suffix", choices=(".docx", ".md", ".txt"), default=".docx")
+    parser.add_argument("--own-styles", action="store_true", help="no two DOCX files have the same styles")
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         root, suffix = Path(scratch), arguments.suffix
         for name, shape in (JOBS | {"sample": (1, 4)}).items():
-            build_job(root / name, suffix, arguments.data, *shape)
+            build_job(root / name, suffix, arguments.data, *shape, own_styles=arguments.own_styles)
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
             rounds = [
                 {name: pool.submit(measure, root / name, root / "sample").result() for name in JOBS}

@@ -25,6 +25,7 @@ class Pretranslation:
     arguments: argparse.Namespace
     stops: list[str]
     decoding: Decoding
+    model: str = ""  # The one that drafted, if one did so alone.
 
     @property
     def plan(self) -> JobPlan:
@@ -41,6 +42,7 @@ class Pretranslation:
             format=given.format or "",
             keeps_lines=given.keep_lines,
             model="" if given.via else given.model or "",
+            drafted_by=lambda: self.model,
         )
 
     @property
@@ -59,6 +61,7 @@ class Pretranslation:
 
     def _translate(self, orders: list[Order]) -> list[Drafted]:
         legs = plan_legs(self.arguments, self.stops)
+        self.model = legs[0].translator.info.name if len(legs) == 1 else ""
         sample = " ".join(plain(order.source) for order in orders[:SAMPLE])
         if found := other_language(sample, self.stops[0]):
             warn(f"{mismatch_hint(found, self.stops[0])} If so, add --from {found}.")

@@ -121,7 +121,7 @@ def export_translation(bench: Workbench, path: Path, *, outdated: bool = False) 
     if bench.is_tree:
         if by_suffix(path.suffix) and not path.is_dir():
             raise BeamscopeError(f"This project is exported as a folder, and {path.name} is a file's name.")
-        require_apart(path, bench.folder, bench.files)
+        require_apart(path, bench.client_folders, bench.files)
     else:
         require_suffix(bench.documents[0].file, path)
     if not outdated and (sources := revised_sources(bench)):

@@ -11,6 +11,7 @@ from beamscope.engine.document.clients import Client, client_names
 from beamscope.engine.document.drafts import Order
 from beamscope.engine.document.gathering import Skipped, naming
 from beamscope.engine.document.intake import Intake
+from beamscope.engine.document.measured import note_model
 from beamscope.engine.document.memory import Memory, Pair, read_memory
 from beamscope.engine.document.pretranslation import Drafted, pretranslate
 from beamscope.engine.document.project import ClientFile, fresh_rows, require_size
@@ -40,6 +41,7 @@ class JobPlan:
     format: str = ""  # Of a single file. By default its extension says which.
     keeps_lines: bool = False  # Plain text is read line by line.
     model: str = ""  # The one that the project goes on with.
+    drafted_by: Callable[[], str] = str  # Once it has run, the name of the model, unless there were two.
 
 
 @dataclass(frozen=True)
@@ -142,7 +144,7 @@ def _require_places(plan: JobPlan, files: Sequence[ClientFile]) -> None:
                 f"{project} exists. Choose a new name, or update it with the revised source."
             )
     if plan.output and plan.input.is_dir():
-        require_apart(plan.output, plan.input, files)
+        require_apart(plan.output, [plan.input], files)
         make_folder(plan.output)
         require_writable(plan.output / "translation")
     elif plan.output:
@@ -157,6 +159,7 @@ def _require_places(plan: JobPlan, files: Sequence[ClientFile]) -> None:
 def _keep(plan: JobPlan, path: Path, files: Sequence[ClientFile], rows: Sequence[Row], aids: Aids) -> None:
     bench = start_project(path, files, plan.input if plan.input.is_dir() else None, plan.client, rows)
     with closing(bench.project):
+        note_model(bench, plan.drafted_by() or plan.model, is_only=True)
         is_folder = bool(plan.model) and Path(plan.model).is_dir()  # Its name must hold from anywhere.
         bench.project.set_fact("model", str(Path(plan.model).resolve()) if is_folder else plan.model)
         for name, entries in aids.glossaries.items():

@@ -24,7 +24,7 @@ def close_match(document: Document, row: Row, *memories: Memory) -> Match | None
     """The best match of CLOSE_SCORE or more. Of two with one score, that of the earlier memory."""
     if document.is_ambiguous(document.units[row.unit]) or is_literal(document, row):
         return None
-    found = (match for memory in memories for match in memory.fuzzy(row.source, 1, CLOSE_SCORE))
+    found = (match for memory in memories if (match := memory.closest(row.source, CLOSE_SCORE)))
     usable = (match for match in found if not is_copy(Pair(plain(match.source), plain(match.target))))
     return max(usable, key=lambda match: match.score, default=None)
 

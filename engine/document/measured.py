@@ -10,11 +10,14 @@ def has_calibrated_risks(bench: Workbench) -> bool:
     return bool(bench.project.fact(_FACT))
 
 
-def note_model(bench: Workbench, model: str) -> None:
-    """Record whether all risks will be calibrated probabilities. Call it before `model` adds any."""
+def note_model(bench: Workbench, model: str, *, is_only: bool = False) -> None:
+    """Record whether all risks will be calibrated probabilities. Call it before `model` adds any.
+
+    Or call it afterwards, with `is_only`, if no other model has added any.
+    """
     was_calibrated = has_calibrated_risks(bench)
     is_calibrated = is_measured(model, *bench.pair) and (
-        was_calibrated or all(row.risk is None for row in bench.rows)
+        is_only or was_calibrated or all(row.risk is None for row in bench.rows)
     )
     if is_calibrated != was_calibrated:
         bench.project.set_fact(_FACT, "yes" if is_calibrated else "")

@@ -28,6 +28,7 @@ from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, Code, Side, Tag, canonical, plain, tag_fault, tags_in
 
 LOWEST_SCORE = 60
+_COMPARED_IN_FULL = 2_000  # Sources.
 _PHRASE = regex.compile(r"\p{L}[,;:]? \p{Ll}{2,}(?:[\s,;:!?]|\.?$)|[\p{Han}\p{Hiragana}\p{Thai}]{6}")
 
 
@@ -163,6 +164,15 @@ class Memory:
             if (score := _score(words, texts[index])) >= lowest:
                 best = nlargest(count, [*best, (score, texts[index])], key=lambda each: each[0])
         return list(islice((match for each in best for match in self._matches(*each, tagged)), count))
+
+    def closest(self, tagged: str, lowest: int) -> Match | None:
+        """The best match, quickly enough for every segment of a job.
+
+        In a large memory, only the sources that share the rarest words with the segment are compared.
+        """
+        is_small = len(self) <= _COMPARED_IN_FULL
+        memory = self if is_small else Memory(Pair(*pair) for pair in self.similar.candidates(tagged)[::-1])
+        return next(iter(memory.fuzzy(tagged, 1, lowest)), None)
 
     def _matches(self, score: int, words: str, tagged: str) -> Iterator[Match]:
         found: dict[str, Match] = {}

@@ -101,12 +101,15 @@ class DocumentProject(ResourceStore):
 
         first = files[0].document.file
         return cls._create(
-            path, fill, **{"id": uuid4().hex, **facts}, source=first.source, target=first.target
+            path, fill, **{"id": uuid4().hex, "source": first.source, "target": first.target} | facts
         )
 
     @property
     def pair(self) -> tuple[str, str]:
         return self.fact("source"), self.fact("target")
+
+    def facts(self) -> dict[str, str]:
+        return dict(self.select("SELECT name, value FROM facts"))
 
     def originals(self) -> list[Source]:
         pair, files = self.pair, self.select("SELECT name, data, encoding, format FROM files ORDER BY id")

@@ -20,6 +20,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
 from beamscope.engine.storage.plaintext import read_file
+from beamscope.engine.storage.store import as_json
 from beamscope.engine.text.counting import counted
 
 Encodings = Mapping[Path, str]
@@ -242,7 +243,7 @@ def _put_file(old: Workbench, revision: Revision, path: Path, encodings: Encodin
     """Put a file in the place of the one that it is the next version of, or else after the others."""
     files, data = revision.files, read_file(path)
     is_inside = old.folder is not None and path.resolve().is_relative_to(old.folder)
-    number = _namesake(files, path, only_by_place=is_inside) if old.is_tree else 0
+    number = _namesake(files, path, name_in(old.folder, path) if is_inside else "") if old.is_tree else 0
     format, encoding = _reading(None if number is None else files[number], path, encodings)
 
     def read(name: str) -> ClientFile:
@@ -259,13 +260,13 @@ def _put_file(old: Workbench, revision: Revision, path: Path, encodings: Encodin
         files[number] = read(name_in(old.folder, path) if is_inside else beside)
 
 
-def _namesake(files: Sequence[ClientFile], path: Path, *, only_by_place: bool) -> int | None:
-    """The file that came from `path`, or else the one whose name fits the longest end of it."""
+def _namesake(files: Sequence[ClientFile], path: Path, name: str) -> int | None:
+    """The file that came from `path` or has its `name`, or else whose name fits the longest end of it."""
     place = path.resolve()
     for number, file in enumerate(files):
-        if file.origin == place:
+        if file.origin == place or file.name == name:
             return number
-    if only_by_place:
+    if name:
         return None
     named = [number for number, file in enumerate(files) if PurePath(file.name).name == path.name]
     fitting = [number for number in named if place.as_posix().endswith(f"/{files[number].name}")]
@@ -291,14 +292,16 @@ def _rewrite(old: Workbench, revision: Revision) -> Workbench:
         held: dict[str, list[object]] = project.resources(kind, entry)
         resources |= {(kind, name): entries for name, entries in held.items()}
     resources |= earlier_translations(project, own)
-    facts = {name: project.fact(name) for name in ("id", "model", "client")}
-    new = DocumentProject.create(project.path, files, carried.rows, resources, folder=folder, **facts)
+    facts = project.facts() | {"folder": folder, "place": ""}
+    if old.folder and old.folder != revision.folder:
+        facts["earlier folders"] = as_json([str(each) for each in old.client_folders])
+    new = DocumentProject.create(project.path, files, carried.rows, resources, **facts)
     try:
         bench = Workbench(new, [file.document for file in files])
         bench.fill_repeats()
         bench.fill_from_memory([row for row in bench.rows if row.state == "new"])
         bench.check_all()
-        bench.references.catch_up({row.source for row in bench.rows})
+        bench.references.catch_up()
     except BaseException:
         new.close()
         raise

@@ -13,14 +13,14 @@ from beamscope.engine.storage.atomic import is_same_file, write_file
 from beamscope.engine.storage.cancelling import report_progress
 
 
-def require_apart(output: Path, folder: Path | None, files: Sequence[ClientFile]) -> None:
-    """Refuse an output folder that would put a translation over an original, or into the client's folder."""
+def require_apart(output: Path, folders: Sequence[Path], files: Sequence[ClientFile]) -> None:
+    """Refuse an output folder that would put a translation over an original, or into a client's folder."""
     if os.path.lexists(output) and not output.is_dir():
         raise BeamscopeError(f"{output} is a file, and these translations need a folder.")
     originals = {_identity(file.origin) for file in files}
     places = [_place(output, file.name) for file in files]
-    if folder:
-        parents = {each for path in places for each in Path(os.path.realpath(path)).parents}
+    parents = {each for path in places for each in Path(os.path.realpath(path)).parents}
+    for folder in folders:
         if any(is_same_file(parent, folder) for parent in parents):
             raise BeamscopeError(
                 f"{output} would put translations among the originals. Choose a folder outside {folder}."

@@ -65,6 +65,12 @@ class Workbench(Ledger):
         return Path(folder) if (folder := self.project.fact("folder")) else None
 
     @property
+    def client_folders(self) -> list[Path]:
+        """Its folder and those of its earlier versions. No translation is written into them."""
+        earlier = self.project.read(self.project.fact("earlier folders") or "[]", list[str])
+        return [*map(Path, earlier), *filter(None, [self.folder])]
+
+    @property
     def is_tree(self) -> bool:
         """Whether its translation is a folder, and not one file."""
         return len(self.files) > 1 or self.folder is not None

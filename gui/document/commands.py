@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QKeySequence
+from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from beamscope.gui.document.aids import AidsPanel
@@ -64,8 +64,15 @@ class Commands(QObject):
             action("&Split at the source's caret", editing.split, keys="Ctrl+Shift+S"),
             action("Open in E&xplore", inspect, keys="Ctrl+I"),
         ]
-        self.items = [self.confirm, *moves, self.selection.menuAction(), None, *table.target.commands]
-        self.items += [*table.source.commands, self.term, self.comment, None, self.undo, self.redo]
+        self.segment = QMenu("This segment", table)
+        add_items(self.segment, *table.target.commands, None, *table.source.commands)
+        self.items: list[QAction | None] = [
+            self.confirm,
+            *moves,
+            self.selection.menuAction(),
+            self.segment.menuAction(),
+        ]
+        self.items += [self.term, self.comment, None, self.undo, self.redo]
         for cell in (table.source, table.target):
             cell.commands = [*cell.commands, self.term, self.comment]
         for signal in (editing.changed, table.target.textChanged):
@@ -86,7 +93,7 @@ class Commands(QObject):
 
     def _enable(self) -> None:
         editing, bench = self._editing, self._editing.bench
-        for action in filter(None, self.items[:-2]):
+        for action in filter(None, [*self.items[:-2], *self.segment.actions()]):
             action.setEnabled(editing.row is not None)
         self.undo.setEnabled(bool(bench and (bench.earlier or editing.table.target.is_edited)))
         self.redo.setEnabled(bool(bench and bench.later))

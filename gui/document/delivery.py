@@ -85,7 +85,7 @@ class Delivery(QObject):
         folder = folder_to_write(self._host, "Export the translations into a folder", suggested)
         if folder is None:
             return None
-        require_apart(folder, bench.folder, bench.files)
+        require_apart(folder, bench.client_folders, bench.files)
         taken = sum(os.path.lexists(folder / file.name) for file in bench.files)
         question = f"{folder} has {counted(taken, 'file')} of the same name already."
         return folder if not taken or confirmed(self._host, question, "Replace") else None

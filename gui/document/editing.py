@@ -12,7 +12,7 @@ from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Flag
 from beamscope.engine.text.counting import counted
-from beamscope.engine.text.tagged import Side, Tag, plain, tags_in
+from beamscope.engine.text.tagged import Side, Tag, tags_in
 from beamscope.gui.document import marks
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
@@ -363,5 +363,4 @@ class Editing(QObject):
             unit, table = self.bench.unit(row), self.table
             table.source.load(row.source, unit.codes, editable=False)
             table.target.load(row.target or "", unit.codes, editable=not unit.is_locked)
-            table.target.setPlaceholderText(plain(row.previous.target) if row.previous else "")
             table.target.takes_lines = "\n" in row.source + (row.target or "")

@@ -77,6 +77,7 @@ class ClientPicker(QComboBox):
             field.setPlaceholderText(
                 "None. Choose one, or type a name" if self.count() else "None, or a name"
             )
+        self.setAccessibleName("Client")
         self.setToolTip("A client's memory, glossary and own words are kept for its next job")
 
     @property

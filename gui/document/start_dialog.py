@@ -119,7 +119,9 @@ class StartDialog(QDialog):
         rows.addRow("&From", self.pickers[0])
         rows.addRow("&To", self.pickers[1])
         rows.addRow("&Client", self.client)
-        rows.addRow("&Encoding" if self._intake.is_single else "&Encoding, if not UTF-8", self.encoding)
+        rows.addRow("&Encoding", self.encoding)
+        if not self._intake.is_single:
+            self.encoding.setToolTip("For the files that are not UTF-8 and have no byte-order mark")
         rows.addRow("", self.join)
         rows.setRowVisible(self.encoding, not all(FORMATS[f].declares_encoding for f in self._intake.formats))
         rows.setRowVisible(self.join, "text" in self._intake.formats)

@@ -121,13 +121,16 @@ class _SegmentDelegate(QStyledItemDelegate):
             write(painter, line, index.data(), colours.muted, RIGHT)
         elif index.column() == STATUS:
             self._draw_status(painter, line, row, index.data(), has_calibrated_risks(bench))
-        elif is_current:  # Its editors draw the texts.
-            if index.column() == TARGET and not bench.unit(row).is_locked:
-                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-                painter.setPen(QColor(colours.accent))
-                painter.setBrush(QColor(colours.surface))
-                painter.drawRoundedRect(box.adjusted(0.5, 1.5, -0.5, -2.5), 4, 4)
-        else:
+        elif is_current and index.column() == TARGET and not bench.unit(row).is_locked:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setPen(QColor(colours.accent))
+            painter.setBrush(QColor(colours.surface))
+            painter.drawRoundedRect(box.adjusted(0.5, 1.5, -0.5, -2.5), 4, 4)
+        # The current row's editors draw its texts. The earlier translation shows through an empty one.
+        shows_previous = (
+            index.column() == TARGET and row.previous and not (row.target or table.target.is_edited)
+        )
+        if index.column() in (SOURCE, TARGET) and (shows_previous or not is_current):
             is_faint = bench.unit(row).is_locked or (index.column() == TARGET and row.target is None)
             context = QAbstractTextDocumentLayout.PaintContext()
             context.palette.setColor(
@@ -198,6 +201,7 @@ class SegmentsTable(QTableView):
         self.horizontalHeader().setMinimumSectionSize(1)
         self.selectionModel().currentRowChanged.connect(lambda: self.select(()))
         self.selectionModel().currentRowChanged.connect(self.moved)
+        self.target.textChanged.connect(self.viewport().update)
         self.target.textChanged.connect(lambda: self.select(()) if self.target.is_edited else None)
         self.verticalScrollBar().valueChanged.connect(self.fit)
         self.target.document().documentLayout().documentSizeChanged.connect(self.fit)

@@ -1,8 +1,12 @@
 """Asking for a file. Unless told otherwise, each dialog starts where the last one ended."""
 
+import os
 from pathlib import Path
 
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFileDialog, QLineEdit, QPushButton, QWidget
+
+from beamscope.gui.widgets.layouts import hbox, vbox
+from beamscope.gui.widgets.naming import styled
 
 _ANY = "All files (*)"
 
@@ -37,14 +41,21 @@ def folder_to_open(parent: QWidget, title: str) -> Path | None:
 
 
 def folder_to_write(parent: QWidget, title: str, suggested: Path) -> Path | None:
-    """A folder that need not exist yet. The caller asks before it replaces anything there."""
-    dialog = QFileDialog(parent, title, str(suggested.parent))
-    dialog.setOption(QFileDialog.Option.DontUseNativeDialog)  # The system's take no name of a new folder.
-    dialog.setOption(QFileDialog.Option.ShowDirsOnly)
-    dialog.setFileMode(QFileDialog.FileMode.Directory)
-    dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-    dialog.selectFile(suggested.name)
-    return next(iter(_chosen(dialog)), None)
+    """A folder that need not exist yet, which a file dialog refuses. A bare name lies beside `suggested`."""
+    dialog, field = QDialog(parent), QLineEdit(str(suggested))
+    dialog.setWindowTitle(title)
+    field.setAccessibleName("Folder")
+    field.setMinimumWidth(field.fontMetrics().height() * 26)
+    browse = QPushButton("&Browse…", autoDefault=False)
+    browse.clicked.connect(lambda: field.setText(str(folder_to_open(dialog, title) or field.text())))
+    buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Cancel)
+    styled(buttons.addButton("Export", QDialogButtonBox.ButtonRole.AcceptRole), "primary")
+    buttons.accepted.connect(dialog.accept)
+    buttons.rejected.connect(dialog.reject)
+    vbox(hbox((field, 1), browse, margins=0), buttons, on=dialog)
+    typed = field.text().strip() if dialog.exec() else ""
+    dialog.deleteLater()
+    return suggested.parent / os.path.expanduser(typed) if typed else None  # noqa: PTH111
 
 
 def _chosen(dialog: QFileDialog) -> list[Path]:

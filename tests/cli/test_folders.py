@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from beamscope.engine.document.measured import has_calibrated_risks
 from beamscope.engine.document.workbench import Workbench
 from tests.cli.test_documents import TMX
 from tests.engine.document.test_jobs import tree, write
@@ -30,6 +31,7 @@ def test_a_folder_is_translated_updated_and_exported(beamscope, t5, tmp_path, mo
     assert "beamscope update" in beamscope("export", "p.beamproject", "--output", "new").err
     result = beamscope("update", "p.beamproject", "--input", "job")
     assert (result.code, "3 translations kept, 0 segments changed, 1 new" in result.out) == (0, True)
+    assert has_calibrated_risks(Workbench.open(tmp_path / "p.beamproject", snapshot=True))
     assert "1 segment untranslated" in beamscope("export", "p.beamproject", "--output", "new").err
     assert tree(tmp_path / "new") == tree(tmp_path / "out") | {"a.txt": "Guten Morgen. Come in.\n"}
 

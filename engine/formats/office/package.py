@@ -1,13 +1,15 @@
 """An Office file's archive: its parts, how they refer to each other, and a copy with some replaced."""
 
+import hashlib
 import io
 import posixpath
 import shutil
+import struct
 import zipfile
 import zlib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import suppress
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from urllib.parse import unquote
 
 from lxml import etree
@@ -24,6 +26,9 @@ _COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _XML = (".xml", ".rels", ".vml")
 _DOCTYPES = [b"<!DOCTYPE", "<!DOCTYPE".encode("utf-16-le")[:-1]]  # The second fits either byte order.
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, ValueError, OSError)
+_MOST_REMEMBERED = 512
+_remembered: dict[tuple[object, ...], Any] = {}  # See `Package.read_once`.
+T = TypeVar("T")
 
 
 class Application(NamedTuple):
@@ -37,7 +42,7 @@ class Application(NamedTuple):
 
 class Package:
     def __init__(self, data: bytes, name: str, application: Application) -> None:
-        self.name, self._application = name, application
+        self.name, self._application, self._data = name, application, data
         self._embedded_size = 0  # In bytes, unpacked.
         self._require_zip(data)
         try:
@@ -45,7 +50,7 @@ class Package:
             self._members = {_key(member.filename): member for member in self._archive.infolist()}
             self._require_limits()
             for part in self._members:
-                self._check(part)
+                self.read_once(part, Package._check)
         except _DAMAGE as error:
             raise BeamscopeError(f"{name} is a damaged archive: {first_line(error)}.") from error
 
@@ -56,6 +61,23 @@ class Package:
         if part not in self._members:
             raise BeamscopeError(f"{self.name} is damaged: its part {part} is missing.")
         return safe_xml.parse(self._read(part), f"{part} in {self.name}")
+
+    def read_once(self, part: str, read: "Callable[[Package, str], T]") -> T:
+        """`read(self, part)`, or what it gave for a part of the same name and bytes in an earlier file.
+
+        The files of a job mostly share a template, whose styles take longer to read than a few pages of text.
+        `read` must look at no other part, and nobody may change its result.
+        """
+        if part not in self._members:
+            return read(self, part)
+        key = read, *self._fingerprint(self._members[part])
+        try:
+            found: T = _remembered[key]
+        except KeyError:
+            if len(_remembered) >= _MOST_REMEMBERED:
+                _remembered.clear()
+            found = _remembered[key] = read(self, part)
+        return found
 
     def main_part(self, root_name: str) -> str:
         """The name of the part that the package is about, which must have that root."""
@@ -125,9 +147,19 @@ class Package:
         """By their ids."""
         folder, name = posixpath.split(part)
         listing = posixpath.join(folder, "_rels", f"{name}.rels")
-        if listing not in self._members:
-            return {}
-        found = {}
+        return self.read_once(listing, Package._read_links) if listing in self._members else {}
+
+    def _fingerprint(self, member: zipfile.ZipInfo) -> tuple[object, ...]:
+        """All that decides what a member unpacks to. Its packed bytes are hashed, which is quicker."""
+        start = member.header_offset
+        header = self._data[start : start + 30]  # APPNOTE 4.3.7. Bytes 10 to 13 are the time of saving.
+        lengths = struct.unpack("<HH", header[26:].ljust(4, b"\0"))  # Of the name and the extra field.
+        packed = memoryview(self._data)[start + 30 : start + 30 + sum(lengths) + member.compress_size]
+        sizes = member.compress_type, member.CRC, member.file_size
+        return member.filename, header[:10], lengths, sizes, hashlib.sha256(packed).digest()
+
+    def _read_links(self, listing: str) -> dict[str, tuple[str, str]]:
+        folder, found = posixpath.dirname(posixpath.dirname(listing)), {}
         for link in self.parse(listing).iter("{*}Relationship"):
             if link.get("TargetMode") != "External":
                 target = posixpath.normpath(posixpath.join("/", folder, link.get("Target", "")))

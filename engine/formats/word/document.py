@@ -9,7 +9,7 @@ from beamscope.engine import languages
 from beamscope.engine.formats.document import Source, Unit
 from beamscope.engine.formats.excel.embedded import DocumentWithCharts
 from beamscope.engine.formats.office.graphics import GRAPHICS, graphic_paragraphs, graphic_parts
-from beamscope.engine.formats.office.package import Application
+from beamscope.engine.formats.office.package import Application, Package
 from beamscope.engine.formats.office.paragraphs import Paragraph, Part
 from beamscope.engine.formats.office.pieces import Element
 from beamscope.engine.formats.office.values import DESCRIPTION, descriptions
@@ -52,14 +52,13 @@ class WordDocument(DocumentWithCharts):
         main = self._package.main_part("document")
         related = self._package.related(main)
         styles = dict(related).get("styles", "")
-        self._styles = Styles(self._root(styles) if styles in self._package else None)
+        self._styles = self._package.read_once(styles, _read_styles)
         stories = [Part(main, "document", "")]
         for wanted, place in _PLACES.items():
             stories += [Part(name, kind, place) for kind, name in sorted(related) if kind == wanted]
         self._note_related(stories)
         for kind, name in related:
-            labels = self._root(name).iter("{*}lvlText") if kind == "numbering" else ()
-            if any(_WORD.search(attribute(label, "val")) for label in labels):
+            if kind == "numbering" and self._package.read_once(name, _has_numbering_words):
                 self._found.add("numbering words")
         return self._with_workbooks(
             stories + [each for s in stories for each in graphic_parts(self._package, s)]
@@ -81,3 +80,11 @@ class WordDocument(DocumentWithCharts):
     def _finish(self, roots: Mapping[str, Element]) -> Mapping[str, Element | bytes]:
         renumber_revisions(list(roots.values()))
         return super()._finish(roots)
+
+
+def _read_styles(package: Package, part: str) -> Styles:
+    return Styles(package.parse(part).getroot() if part in package else None)
+
+
+def _has_numbering_words(package: Package, part: str) -> bool:
+    return any(_WORD.search(attribute(label, "val")) for label in package.parse(part).iter("{*}lvlText"))

@@ -20,14 +20,16 @@ _LEAST_SHIFT = 2  # In half-points. Files converted from PDF nudge ordinary word
 class Styles:
     def __init__(self, root: Element | None) -> None:
         """`root` is that of the styles part, if the document has one."""
-        self._styles: dict[str, Element] = {}
+        self._styles: dict[str, tuple[Settings, str]] = {}  # With its base. The large tree is not kept.
         self._usual: dict[str, str] = {}  # The default style of each type.
         self._defaults: Settings = {}
         self._known: dict[str, Settings] = {}
         if root is not None:
             self._defaults = _settings(root.find("{*}docDefaults/{*}rPrDefault"))
             for style in root.iterfind("{*}style"):
-                self._styles[attribute(style, "styleId")] = style
+                link = style.find("{*}basedOn")
+                base = "" if link is None else attribute(link, "val")
+                self._styles[attribute(style, "styleId")] = _settings(style), base
                 if attribute(style, "default") not in ("", *_OFF):
                     self._usual[attribute(style, "type")] = attribute(style, "styleId")
 
@@ -68,9 +70,8 @@ class Styles:
             base, seen = name, set()
             while base and base in self._styles and base not in seen:
                 seen.add(base)
-                settings = {**_settings(self._styles[base]), **settings}
-                link = self._styles[base].find("{*}basedOn")
-                base = "" if link is None else attribute(link, "val")
+                own, base = self._styles[base]
+                settings = {**own, **settings}
             self._known[name] = settings
         return self._known[name]
 

@@ -193,6 +193,8 @@ def test_a_revised_folder_keeps_the_work(project, tmp_path):
         "c.srt is not UTF-8",
     ):
         assert part in notes
+    with pytest.raises(BeamscopeError, match="among the originals"):
+        export_project(project, tmp_path / "job")
     revised["terms.txt"] = revised["terms.txt"].replace("36", "48")
     update_project(project, write(tmp_path / "next", revised))
     assert (opened(project).rows[6].previous, opened(project).rows[6].comment) == (

@@ -1,5 +1,6 @@
 """Close matches in pre-translation, confirming many segments, and comments."""
 
+import random
 from contextlib import closing
 
 import pytest
@@ -127,3 +128,13 @@ def test_a_comment_stays_with_its_segment(bench):
     bench.merge(bench.rows[0])
     bench.split(bench.rows[0], 12)
     assert [row.comment for row in bench.rows] == ["Ask.\nWhich valve?", "", "", ""]
+
+
+def test_a_large_memorys_index_finds_the_match_of_a_full_comparison():
+    draw = random.Random(0)
+    words = ["".join(draw.choices("abcdefgh", k=5)) for _ in range(300)]
+    sources = [draw.choices(words, k=8) for _ in range(2100)]
+    memory = Memory(Pair(" ".join(source), str(number)) for number, source in enumerate(sources))
+    for source in sources[::100]:
+        segment = " ".join([*source[:-1], draw.choice(words)])
+        assert [memory.closest(segment, 75)] == memory.fuzzy(segment, 1, 75)

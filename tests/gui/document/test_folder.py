@@ -1,8 +1,10 @@
 """A folder of files in the window, from its first version to its client's next job."""
 
-from PySide6.QtCore import Qt, QUrl
+from PySide6.QtCore import Qt, QTimer, QUrl
+from PySide6.QtWidgets import QApplication
 
 from beamscope.gui.document.table import MATCH, SOURCE, STATUS
+from beamscope.gui.widgets.choosing import folder_to_write
 from tests.engine.document.test_jobs import FILES, tree, write
 
 
@@ -57,6 +59,8 @@ def test_a_folder_is_reviewed_revised_and_delivered(launch, config, tmp_path):
     assert "The source has 36, but the translation has 24." in desk.aids.page.toPlainText()
     desk.take([write(tmp_path, {"d.txt": "Please sign here."}) / "d.txt"])
     app.click(desk.dialog.add)
+    QTimer.singleShot(0, lambda: QApplication.activeModalWidget().accept())
+    assert folder_to_write(desk, "Export", tmp_path / "out") == tmp_path / "out"
     desk.delivery.export(tmp_path / "out")
     assert tree(tmp_path / "out").keys() == {*FILES, "d.txt"}
     assert tree(tmp_path / "out")["d.txt"] == "PLEASE SIGN HERE."
