@@ -245,6 +245,18 @@ def test_a_project_is_exported_while_a_window_holds_it(beamscope, saved, tmp_pat
     assert beamscope("export", project, "--output", folder, "--outdated").code == 0
 
 
+def test_an_export_prints_its_checks(beamscope, saved, german_dictionary, config, tmp_path):
+    source = saved("a.txt", "The door is red.")
+    document = open_document(Source(source.name, source.read_bytes(), "en", "de"))
+    bench = start_project(project := tmp_path / "a.beamproject", [ClientFile(document, source)])
+    bench.edit(bench.rows[0], "Die Tür ist rott.", "confirmed")
+    bench.project.close()
+    command = "export", project, "--output", tmp_path / "b.txt"
+    assert "no Hunspell dictionary for German" in beamscope(*command).err
+    result = beamscope(*command, "--dictionaries", german_dictionary)
+    assert (result.code, "Segment 1: Spelling. “rott”" in result.err) == (0, True)
+
+
 def test_an_encoding_belongs_to_one_file(beamscope, saved, tmp_path):
     text = saved("a.txt", "The café in Zürich has a ferry.")
     (glossary := tmp_path / "terms.csv").write_text("English;German\nferry;Fährschiff\n", "cp1252")

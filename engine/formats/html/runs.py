@@ -20,6 +20,7 @@ _TEMPLATE = regex.compile(TEMPLATE_CODE, regex.DOTALL)
 _BLANK = r"(?:\s|&(?:nbsp|ensp|emsp|thinsp|#0*(?:9|10|13|32|160)|#[xX]0*(?:9|[aAdD]|20|[aA]0));)*+"
 _LEADING, _TRAILING = regex.compile(_BLANK), regex.compile(_BLANK, regex.REVERSE)
 _OPENS_TEMPLATE = regex.compile(r"\{(?=[{%#])|(?<=\$)\{")
+_QUERY = regex.compile(r"&(?=[A-Za-z0-9]++=)")  # In an attribute, "&copy=1" holds no reference.
 _ANNOTATIONS = ("rt", "rp")
 
 
@@ -41,7 +42,7 @@ def runs(page: str, tokens: Iterable[Scoped]) -> Iterator[Run]:
 
 def attribute_text(value: str) -> tuple[str, dict[int, Code], dict[str, str]]:
     """An attribute's value as a tagged text, with its codes and how each is written."""
-    marked = mark(_with_templates(_SPACES.sub(" ", require_plain(value))))
+    marked = mark(_with_templates(value))
     return marked.source, marked.codes, marked.written
 
 
@@ -144,10 +145,14 @@ def _pieces(page: str, inline: list[Scoped], number: Callable[[Span], str]) -> I
 def _with_templates(text: str) -> Iterator[str | WrittenCode]:
     position = 0
     for found in _TEMPLATE.finditer(text):
-        yield text[position : found.start()]
+        yield _value_text(text[position : found.start()])
         yield WrittenCode(found[0], _template_code(found[0]))
         position = found.end()
-    yield text[position:]
+    yield _value_text(text[position:])
+
+
+def _value_text(written: str) -> str:
+    return require_plain(html.unescape(_QUERY.sub("&amp;", _SPACES.sub(" ", written))))
 
 
 def _template_code(written: str) -> Code:

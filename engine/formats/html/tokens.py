@@ -3,7 +3,6 @@
 HTML parsers do not say where a token ends, which writing a page back unchanged needs.
 """
 
-import html
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,11 +15,15 @@ TEMPLATE_CODE = (
 )
 """What a server or a script fills in: {{ name }}, {% if %}, <?php ?>."""
 
-_S = f"[{SPACE}]"
-_ATTRIBUTE = re.compile(
-    rf"""[{SPACE}/]*+([^{SPACE}/>][^{SPACE}/>=]*+)"""
-    rf"""(?:{_S}*+={_S}*+("[^"]*+"?|'[^']*+'?|[^{SPACE}>]*+))?"""
-)
+
+def _up_to(ends: str) -> str:
+    """A pattern for any text before one of these characters. Within a template's code they end nothing."""
+    return rf"(?:[^{ends}{{<$]++|{TEMPLATE_CODE}|[^{ends}])*+"
+
+
+_NAME = rf"(?=[^{SPACE}/>])=?{_up_to(SPACE + '/>=')}"
+_VALUE = "|".join([*(f"{quote}{_up_to(quote)}{quote}?" for quote in "'\""), _up_to(SPACE + ">")])
+_ATTRIBUTE = re.compile(rf"[{SPACE}/]*+({_NAME})(?:[{SPACE}]*+=[{SPACE}]*+({_VALUE}))?", re.DOTALL)
 _MARKUP = re.compile(
     rf"(?P<template>{TEMPLATE_CODE})|<(?P<slash>/?)(?P<name>[A-Za-z][^{SPACE}/>]*+)"
     r"|<!--(?:-?>|.*?(?:--!?>|\Z))|<!\[CDATA\[(?:(?!<!\[CDATA\[).)*?\]\]>|<[!?/][^>]*+>?",
@@ -30,11 +33,10 @@ _TAG_END = re.compile(rf"[{SPACE}/]*+>")
 _IN_SCRIPT = re.compile(rf"<!--(?!-*>)|-->|</?script[{SPACE}/>]", re.IGNORECASE)
 RAW = ("script", "style", "xmp", "iframe", "noembed", "noframes")  # Their content is not markup.
 _TEXT_ONLY = ("title", "textarea")
-_QUERY = re.compile(r"&(?=[A-Za-z0-9]++=)")  # In an attribute, "&copy=1" holds no reference.
 
 
 class Attribute(NamedTuple):
-    value: str
+    value: str  # With its references, such as &amp;, as they are written.
     start: int  # Of its value as it is written, with any quotes.
     end: int
 
@@ -79,7 +81,7 @@ def _tag(text: str, opening: re.Match[str]) -> Token:
     while found := _ATTRIBUTE.match(text, position):
         written, position = found[2] or "", found.end()
         value = written[1:-1] if written.startswith(("'", '"')) else written
-        attribute = Attribute(html.unescape(_QUERY.sub("&amp;", value)), position - len(written), position)
+        attribute = Attribute(value, position - len(written), position)
         attributes.setdefault(found[1].lower(), attribute)
     end = _TAG_END.match(text, position)
     if end is None:  # The file ends within the tag.

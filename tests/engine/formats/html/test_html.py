@@ -46,6 +46,11 @@ def written(page, *texts, target="de"):
         ("<input placeholder=Name value=No><input type=submit value=Go>", ["Name", "Go"]),
         ("<input type=submit name=action value=save><img alt=''>", []),
         ("<p>Hi {{ user.name }}, {% if a > b %}go<?php x('>') ?> on", ["Hi [1], [2]go[3] on"]),
+        (
+            '<a href="<?php u("x") ?>" {% if a > b %}hidden{% endif %} title="To {{ f("y") }}">Go',
+            ["To [1]", "Go"],
+        ),
+        ("<img alt='R&amp;D &copy=1' =x>", ["R&D &copy=1"]),
         ("<p>1 < 2 is so<a href='", ["1 < 2 is so"]),
     ],
 )
