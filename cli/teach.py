@@ -45,7 +45,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--output", type=Path, required=True, metavar="FOLDER", help="new or empty")
     parser.add_argument(
-        "--epochs", type=float, metavar="X", help="at most; default: 1 to 6, fewer for more text"
+        "--epochs", type=float, metavar="X", help="at most; default: 1 to 3, fewer for more text"
     )
     parser.add_argument("--seed", type=int, default=1, metavar="N", help="default: 1")
     parser.add_argument("--resume", action="store_true", help="go on with the same command's run in --output")

@@ -1,6 +1,7 @@
 """A module with a trainable low-rank adapter (LoRA: Hu et al., 2021), and its loss on a batch."""
 
 import json
+import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -25,6 +26,7 @@ T5's matrices differ fiftyfold in size, and are ten times Marian's. Relative upd
 (Shazeer and Stern, 2018), let one learning rate serve them all.
 """
 _CHUNK = 2**18  # Logits at a time: a megabyte, which stays in the processor's cache.
+_COMPILED_SHAPES = 64  # About as many as one step uses.
 _NAME = "default"  # peft's name for a module's only adapter.
 
 
@@ -147,6 +149,16 @@ def _config(matrices: Sequence[str], base: str | None = None) -> Any:
         target_modules=sorted({name.rpartition(".")[2] for name in matrices}),
         base_model_name_or_path=base,
     )
+
+
+def limit_compiled_shapes() -> None:
+    """Call it before a model is loaded, as oneDNN reads these settings on first use.
+
+    Nearly every batch has new shapes. Keeping the code for 1,024 of them, the default, fragments the heap:
+    that costs over a gigabyte, and a seventh of a step's time.
+    """
+    for setting in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+        os.environ.setdefault(setting, str(_COMPILED_SHAPES))
 
 
 def has_quick_bfloat16(device: torch.device) -> bool:

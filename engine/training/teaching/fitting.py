@@ -16,7 +16,7 @@ RATE = 0.002  # At its peak.
 BATCH_TOKENS = 640  # Of both sides.
 TOKEN_BUDGET = 180_000
 """What a run reads by default, unless one epoch is more."""
-MOST_EPOCHS = 6
+MOST_EPOCHS = 3  # After two, the held-out loss of a small memory rises again.
 CHECKS = 6  # Of the held-out loss in a run, or more in a long one.
 PATIENCE = 3  # Checks in a row without a new best, after which the run stops.
 SAVED_EVERY = 20.0  # Seconds.
@@ -30,9 +30,7 @@ def default_epochs(examples: Sequence[Encoded]) -> float:
 
 def schedule(examples: Sequence[Encoded], epochs: float, seed: int) -> list[list[Encoded]]:
     """Each step's batch."""
-    lengths = _lengths(examples)
-    batches = token_batches(lengths, min(BATCH_TOKENS, sum(lengths) // _FEWEST_STEPS + 1), epochs, seed)
-    return [[examples[index] for index in batch] for batch in batches]
+    return _batches(examples, min(BATCH_TOKENS, sum(_lengths(examples)) // _FEWEST_STEPS + 1), epochs, seed)
 
 
 class Fitting:
@@ -47,7 +45,7 @@ class Fitting:
         state: Path,
     ) -> None:
         self._student, self._steps, self._state = student, len(batches), state
-        self._held_out = schedule(held_out, 1, 0)
+        self._held_out = _batches(held_out, BATCH_TOKENS, 1, 0)
         count = max(CHECKS, self._steps // _MOST_UNCHECKED)
         self._checks = {math.ceil(self._steps * index / count) for index in range(count + 1)}
 
@@ -120,6 +118,11 @@ class Fitting:
             torch.tensor(each, dtype=torch.float64) for each in (self.losses, self.held_out_losses)
         )
         self._trainer.save(self._state, {"best": self._best, "losses": losses, "checks": checks})
+
+
+def _batches(examples: Sequence[Encoded], tokens: int, epochs: float, seed: int) -> list[list[Encoded]]:
+    batches = token_batches(_lengths(examples), tokens, epochs, seed)
+    return [[examples[index] for index in batch] for batch in batches]
 
 
 def _lengths(examples: Sequence[Encoded]) -> list[int]:

@@ -17,7 +17,7 @@ from beamscope.engine.models.adding import add_model
 from beamscope.engine.models.checkpoint import TransformersLoader
 from beamscope.engine.models.devices import release_memory
 from beamscope.engine.models.loading import Model, load_model
-from beamscope.engine.models.lora import Student, write_adapter
+from beamscope.engine.models.lora import Student, limit_compiled_shapes, write_adapter
 from beamscope.engine.registry import hub
 from beamscope.engine.registry.taught import RECORD_FILE, Comparison, Taught, read_taught, write_taught
 from beamscope.engine.training.examples import Example
@@ -46,6 +46,7 @@ def teaching(
     if earlier and earlier.comparison:
         yield _finish(folder, earlier, Outcome(*msgspec.structs.astuple(earlier.comparison)))
         return
+    limit_compiled_shapes()
     model = load_model(plan.model, plan.device, plan.precision)
     prepared = yield from prepare(plan, model, CHOSEN_FORMAT.read(folder / CHOSEN_FILE) if earlier else None)
     with holding(folder), _advising_on_full_disk(folder):
