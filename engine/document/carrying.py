@@ -43,7 +43,7 @@ def carry_over(earlier: Sequence[Row], document: Document, file: int = 0, *, is_
             for old, place in zip(run, _recut(replaced, run, unit), strict=True):
                 is_unsure = is_revised and (letters(old.source) in doubtful or not _is_alike(old, place))
                 rows.append(_carried(old, place, unit, is_unsure=is_unsure))
-    return _with_comments(rows, [row for row in matcher.unused() if _has_work(row)] + only_comments)
+    return _with_comments(rows, [row for row in matcher.unused() if has_work(row)] + only_comments)
 
 
 def carry_across(carried: Carried, documents: Sequence[Document]) -> Carried:
@@ -64,7 +64,7 @@ def carry_across(carried: Carried, documents: Sequence[Document]) -> Carried:
     return _with_comments(rows, [row for index, row in enumerate(carried.left) if index not in used])
 
 
-def _has_work(row: Row) -> bool:
+def has_work(row: Row) -> bool:
     return row.target is not None or bool(row.comment or row.previous)
 
 
@@ -84,7 +84,7 @@ def _with_comments(rows: list[Row], left: list[Row]) -> Carried:
         if old.comment and (index := places.get(letters(old.source))) is not None:
             rows[index] = replace(rows[index], comment=joined_comments([rows[index], old]))
             left[number] = replace(old, comment="")
-    return Carried(rows, list(filter(_has_work, left)))
+    return Carried(rows, list(filter(has_work, left)))
 
 
 def letters(tagged: str) -> str:
@@ -169,7 +169,7 @@ class _Matcher:
             else:
                 return None
         run = range(first, last)
-        return (end, run) if any(_has_work(self._earlier[index]) for index in run) else None
+        return (end, run) if any(has_work(self._earlier[index]) for index in run) else None
 
 
 def _twins(earlier: Sequence[Row], fresh: Sequence[Row], document: Document) -> set[str]:

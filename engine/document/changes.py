@@ -8,7 +8,7 @@ from itertools import groupby
 from rapidfuzz import process
 from rapidfuzz.distance import Indel
 
-from beamscope.engine.document.carrying import Carried, carry_across, carry_over, letters
+from beamscope.engine.document.carrying import Carried, carry_across, carry_over, has_work, letters
 from beamscope.engine.document.memory import Pair
 from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.rows import Row, joined_comments, rows_of
@@ -68,7 +68,7 @@ def carry_job(
         else:
             rows += rows_of(document, number)
     gone = (row.cleared() if row.origin == "file" else row for own in by_file.values() for row in own)
-    left += [replace(row, file=-1) for row in gone if row.target is not None or row.comment]
+    left += [replace(row, file=-1) for row in gone if has_work(row)]
     return _with_previous(carry_across(Carried(rows, left), [file.document for file in new]))
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from beamscope.engine.document.project import ClientFile
-from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.errors import AbandonedError, BeamscopeError, first_line
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import PROJECT, UnknownFormatError, by_suffix, open_document, unread
 from beamscope.engine.storage.cancelling import check_cancelled, report_progress
@@ -99,7 +99,9 @@ def read_files(
                 raise BeamscopeError(f"Another file of this job is named {name}.")
             format, encoding = reading(name, path)
             document = open_document(Source(name, read_file(path), *pair, encoding, format))
-        except BeamscopeError as error:
+        except AbandonedError:
+            raise
+        except Exception as error:  # Even a fault in a reader must not cost the other files.
             gathered.skipped.append(Skipped(name, naming(name, _cause(error)), is_fault=True))
         else:
             names.add(name)
@@ -112,8 +114,10 @@ def naming(name: str, message: str) -> str:
     return message if name in message else f"{name}: {message}"
 
 
-def _cause(error: BeamscopeError) -> str:
+def _cause(error: Exception) -> str:
     """Without a remedy that only the command line has."""
+    if not isinstance(error, BeamscopeError):
+        return f"Its reader failed ({type(error).__name__}: {first_line(error)})."
     if isinstance(error, EncodingError):
         return f"{error.cause} Save it as UTF-8, or name its encoding."
     return error.cause if isinstance(error, UnknownFormatError) else str(error)

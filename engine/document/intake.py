@@ -4,9 +4,9 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from beamscope.engine.document.encodings import Encodings, encoding_of
 from beamscope.engine.document.gathering import Found, Gathered, Listing, list_folder, list_paths, read_files
 from beamscope.engine.document.project import ClientFile
-from beamscope.engine.document.revision import Encodings, encoding_of
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import by_suffix, declared_languages, format_of, open_document

@@ -9,6 +9,7 @@ from pathlib import Path
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.clients import Client, client_names
 from beamscope.engine.document.drafts import Order
+from beamscope.engine.document.encodings import Encodings, encoding_of
 from beamscope.engine.document.gathering import Skipped, naming
 from beamscope.engine.document.intake import Intake
 from beamscope.engine.document.measured import note_model
@@ -16,7 +17,7 @@ from beamscope.engine.document.memory import Memory, Pair, read_memory
 from beamscope.engine.document.pretranslation import Drafted, pretranslate
 from beamscope.engine.document.project import ClientFile, fresh_rows, require_size
 from beamscope.engine.document.references import joined_glossary
-from beamscope.engine.document.revision import Encodings, encoding_of, start_project
+from beamscope.engine.document.revision import start_project
 from beamscope.engine.document.rows import Row, translations
 from beamscope.engine.document.terminology.glossary import Entry, Glossary, read_glossary
 from beamscope.engine.document.trees import make_folder, require_apart, write_tree

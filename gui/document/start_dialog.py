@@ -18,8 +18,9 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
+from beamscope.engine.document.encodings import Encodings
 from beamscope.engine.document.intake import Intake
-from beamscope.engine.document.revision import Earlier, Encodings, earlier_work, revise_project, start_project
+from beamscope.engine.document.revision import Earlier, earlier_work, revise_project, start_project
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import FORMATS, PROJECT

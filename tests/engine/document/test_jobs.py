@@ -19,6 +19,7 @@ from beamscope.engine.document.revision import Earlier, earlier_work, remove_fil
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.document import Source
+from beamscope.engine.formats.markdown.document import MarkdownDocument
 from beamscope.engine.formats.registry import open_document
 
 PAIR = "en", "de"
@@ -258,3 +259,10 @@ def test_every_translation_and_comment_is_kept_whatever_moves(before, after):
     )
     assert {line for row in everything for line in row.comment.split()} == {row.comment for row in rows}
     assert not {row.source for row in carried.left} & {row.source for row in carried.rows if not row.target}
+
+
+def test_a_fault_in_one_reader_costs_only_its_files(job, tmp_path, monkeypatch):
+    monkeypatch.setattr(MarkdownDocument, "__init__", lambda *_: [][0])
+    result = run(job, output=tmp_path / "out")
+    assert (result.failed, len(tree(tmp_path / "out"))) == (["help/b.md"], 3)
+    assert "help/b.md: Its reader failed (IndexError" in result.warnings[0]
