@@ -9,7 +9,7 @@ import os
 import tempfile
 import time
 from pathlib import Path
-from typing import get_args
+from typing import NamedTuple, get_args
 from unittest.mock import patch
 
 import psutil
@@ -69,28 +69,29 @@ def bare_loop(recipe: Recipe) -> float:
     return time.process_time() - began
 
 
-def in_window(lab: Lab, recipe: Recipe) -> tuple[float, list[tuple[float, float]]]:
-    """Processor seconds of all processes from the first step on, and at each quarter their megabytes.
+class Usage(NamedTuple):
+    window: float  # Processor seconds.
+    children: float
+    wall: float
+    sizes: list[tuple[float, float]]  # Megabytes of the window and of the training, after each quarter.
 
-    Those are the window's, and the training process's.
-    """
+
+def in_window(lab: Lab, recipe: Recipe) -> Usage:
+    """From the first step to the last."""
     trainer, me, loop = lab.trainer, psutil.Process(), QEventLoop()
-    times: dict[str, float] = {}
+    clocks: dict[str, tuple[float, float, float]] = {}
     sizes: list[tuple[float, float]] = []
 
     def note_state() -> None:
-        if trainer.state in ("training", "saving"):
-            times[trainer.state] = sum(
-                sum(each.cpu_times()[:2]) for each in (me, *me.children(recursive=True))
-            )
-        elif not trainer.busy:
+        children = sum(sum(each.cpu_times()[:2]) for each in me.children(recursive=True))
+        clocks[trainer.state] = time.process_time(), children, time.monotonic()
+        if trainer.state in ("saving", "stopped"):
             loop.quit()
 
     def note_memory() -> None:
         if trainer.current and trainer.current.history.step >= recipe.total_steps * (len(sizes) + 1) / 4:
-            sizes.append(
-                (me.memory_info().rss / 1e6, psutil.Process(trainer.link.pid).memory_info().rss / 1e6)
-            )
+            child = psutil.Process(trainer.link.pid)
+            sizes.append((me.memory_info().rss / 1e6, child.memory_info().rss / 1e6))
 
     trainer.changed.connect(note_state)
     trainer.advanced.connect(note_memory)
@@ -98,7 +99,8 @@ def in_window(lab: Lab, recipe: Recipe) -> tuple[float, list[tuple[float, float]
     loop.exec()
     trainer.changed.disconnect(note_state)
     trainer.advanced.disconnect(note_memory)
-    return times["saving"] - times["training"], sizes
+    window, children, wall = (b - a for a, b in zip(clocks["training"], clocks["saving"], strict=True))
+    return Usage(window, children, wall, sizes)
 
 
 def compare_with_bare_loop(recipe: Recipe, rounds: int) -> None:
@@ -111,10 +113,12 @@ def compare_with_bare_loop(recipe: Recipe, rounds: int) -> None:
         window.workspaces.go_to("Lab")
         assert window.lab.workspace is not None
         for _ in range(rounds):
-            (watched, sizes), bare = in_window(window.lab.workspace, recipe), bare_loop(recipe)
-            memory = ", ".join(f"{ours:.0f} + {theirs:.0f}" for ours, theirs in sizes)
+            used, bare = in_window(window.lab.workspace, recipe), bare_loop(recipe)
+            memory = ", ".join(f"{ours:.0f} + {theirs:.0f}" for ours, theirs in used.sizes)
             print(
-                f"window {watched:.1f} s, bare {bare:.1f} s: {watched / bare:.2f}x; MB: {memory}", flush=True
+                f"{(used.window + used.children) / bare:.2f}x: bare {bare:.1f} s, training {used.children:.1f} s, "
+                f"window {used.window:.1f} s over {used.wall:.0f} s; MB: {memory}",
+                flush=True,
             )
         window.close()
         application.quit()

@@ -22,7 +22,16 @@ from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.training.experimenting import run_experiment
 from beamscope.engine.training.runs import runs_folder
 from beamscope.engine.translator import job_for
-from benchmarks.lessons import attending, attributing, denoising, failing, heads, scoring, searching
+from benchmarks.lessons import (
+    attending,
+    attributing,
+    denoising,
+    experimenting,
+    failing,
+    heads,
+    scoring,
+    searching,
+)
 from benchmarks.lessons.studio import Denoiser, Experimenter, Recorder, Script, Studio
 
 RESOURCES = Path(__file__).parent.parent / "resources"
@@ -49,6 +58,8 @@ SCRIPTS: dict[str, Script] = {
     "14-attention-is-not-explanation": attributing.attention_is_not_explanation,
     "15-gendered-word": attributing.gendered_word,
     "16-barts-noise": denoising.barts_noise,
+    "17-bottleneck": experimenting.bottleneck,
+    "20-zero-shot": experimenting.zero_shot,
 }
 
 

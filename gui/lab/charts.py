@@ -69,13 +69,15 @@ class Lines:
         )
 
     def _draw_value(self, painter: QPainter, point: QPointF, system: str, x: int, ink: str) -> None:
-        """The best system's above its mark, and the others' below, or beside it if there is no room."""
+        """Above its mark, unless a better system's is near. Then below, or at the bottom beside it."""
         means = {name: fmean(values[x]) for name, values in self.series.items() if x in values}
-        em = _em(painter)
-        if system == max(means, key=lambda name: means[name]):
-            shift = QPointF(em * 0.5, -em * 0.75)
+        best, em = max(means, key=lambda name: means[name]), _em(painter)
+        if system == best or means[best] - means[system] > 0.3:
+            shift = QPointF(em * 0.8, -em * 0.75)
+        elif means[system] > 0.12:
+            shift = QPointF(-em * 0.5, em * 0.75)
         else:
-            shift = QPointF(-em * 0.5, em * 0.75) if means[system] > 0.12 else QPointF(-em * 1.5, -em * 0.35)
+            shift = QPointF(-em * 1.2, -em * 0.75)
         reach = QPointF(em * 2, em / 2)
         write(painter, QRectF(point + shift - reach, point + shift + reach), f"{means[system]:.0%}", ink)
 
@@ -94,7 +96,7 @@ class Bars:
             area.width() * 0.6,
         )
         left, width = area.left() + names, area.width() - names - em * 2.8
-        height = min(area.height() / len(self.series), em * 2.6)
+        height = min(area.height() / len(self.series), em * 4)
         for row, (system, shares) in enumerate(self.series.items()):
             y, mean = area.top() + height * (row + 0.5), fmean(shares)
             write(painter, QRectF(area.left(), y - em / 2, names - em * 0.4, em), system, colours.text, RIGHT)

@@ -1,0 +1,106 @@
+"""Lessons on the Lab's experiments. Each claim is checked on three seeds, and figures are their means."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+from statistics import fmean
+
+from beamscope.engine.analysis.experiment import ChartName, ExperimentName, Outcome
+from beamscope.engine.lessonfile import ExperimentPage
+from beamscope.engine.training.experiments import ATTENTION, ONE_VECTOR
+from benchmarks.lessons.studio import Studio, claim
+
+SEEDS = (1, 2, 3)
+
+
+class _Recording:
+    def __init__(self, studio: Studio, name: ExperimentName) -> None:
+        self._studio = studio
+        self.outcomes: tuple[Outcome, ...] = tuple(studio.experiment(name, seed) for seed in SEEDS)
+
+    def right(self, system: str, length: int | None = None) -> list[float]:
+        """For each seed."""
+        return [fmean(each.right for each in outcome.of(system, length)) for outcome in self.outcomes]
+
+    def wrong_language(self, system: str) -> list[float]:
+        return [fmean(each.wrong_language for each in outcome.of(system)) for outcome in self.outcomes]
+
+    def curves(self, system: str) -> list[dict[int, float]]:
+        return [
+            dict(each.points) for outcome in self.outcomes for each in outcome.curves if each.system == system
+        ]
+
+    def page(self, caption: str, *charts: ChartName) -> None:
+        self._studio.add(ExperimentPage(caption=caption, outcomes=self.outcomes, charts=charts), [])
+
+
+def bottleneck(studio: Studio) -> None:
+    """The bottleneck"""
+    found, vector, attention = _Recording(studio, "bottleneck"), ONE_VECTOR.name, ATTENTION.name
+    by_length = [found.right(vector, length) for length in range(1, 6)]
+    claim(min(by_length[0]) >= 0.95, max(by_length[4]) < 0.05)
+    claim(*(_leads(shorter, longer) for shorter, longer in pairwise(by_length[:4])))
+    found.page(
+        "A plain encoder-decoder squeezes its whole source into one vector. That holds one number well: "
+        f"{_mean(by_length[0])} are right. Of lists of three, {_mean(by_length[2])} are, and of five almost none.",
+        "length",
+    )
+    for each in (outcome.of(vector, 5)[0] for outcome in found.outcomes):
+        same = [a == b for a, b in zip(each.output.split(", "), each.reference.split(", "), strict=True)]
+        claim(same == [True, False, False, False, False])
+    claim(*(min(found.right(attention, length)) >= 0.95 for length in range(1, 6)))
+    found.page(
+        "With attention the decoder looks back at the source, and length hardly matters: "
+        f"{_mean(found.right(attention, 5))} at five numbers. In the example, the one-vector model gets "
+        "only the first number right, and still writes five.",
+        "length",
+    )
+    early = [max(share for step, share in curve.items() if step <= 400) for curve in found.curves(attention)]
+    claim(min(early) > 0.95, *(max(curve.values()) < 0.55 for curve in found.curves(vector)))
+    found.page(
+        "Attention also learns in fewer steps. After 400 it has nearly every held-out list right. "
+        "After 1,500, the one-vector model has about half of them at best.",
+        "curves",
+    )
+
+
+def zero_shot(studio: Studio) -> None:
+    """Zero-shot translation"""
+    found = _Recording(studio, "zero-shot")
+    english, english_pivot, many, many_pivot = found.outcomes[0].systems
+    claim(max(found.right(english)) < 0.1, min(found.right(english_pivot)) > 0.95)
+    found.page(
+        "A token before the source names the target language, so we can ask for a pair that was never trained. "
+        f"A model that learnt only to and from English gets {_mean(found.right(english))} right that way, "
+        f"and {_mean(found.right(english_pivot))} through English.",
+        "right",
+    )
+    claim(_leads(found.wrong_language(english), found.wrong_language(many), 0.1))
+    claim(max(found.wrong_language(many)) < 0.1)
+    found.page(
+        "That model only ever turned German and French into English. Asked for the new pair, it strays from "
+        f"the target language in {_mean(found.wrong_language(english))} of its outputs. "
+        "A model that also learnt Spanish with each of them rarely does.",
+        "wrong-language",
+    )
+    claim(min(found.right(many)) > 0.7, _leads(found.right(many_pivot), found.right(many)))
+    found.page(
+        f"The second model learnt every pair but this one, and gets {_mean(found.right(many))} right zero-shot. "
+        "Going through English takes two passes, and was still better on all three seeds.",
+        "right",
+    )
+    maps = [each.map for each in found.outcomes if each.map]
+    claim(len(maps) == len(SEEDS), *(each.beside_translation > 0.6 for each in maps))
+    found.page(
+        "Each mark is the encoder's vector for one number. They group by meaning more than by language: "
+        f"for {maps[0].beside_translation:.0%}, the nearest vector is the same number in another language.",
+        "map",
+    )
+
+
+def _mean(shares: Sequence[float]) -> str:
+    return f"{fmean(shares):.0%}"
+
+
+def _leads(ahead: Sequence[float], behind: Sequence[float], margin: float = 0.0) -> bool:
+    """On every seed, and by more than the margin."""
+    return all(a - b > margin for a, b in zip(ahead, behind, strict=True))
