@@ -116,8 +116,9 @@ def compare_with_bare_loop(recipe: Recipe, rounds: int) -> None:
             used, bare = in_window(window.lab.workspace, recipe), bare_loop(recipe)
             memory = ", ".join(f"{ours:.0f} + {theirs:.0f}" for ours, theirs in used.sizes)
             print(
-                f"{(used.window + used.children) / bare:.2f}x: bare {bare:.1f} s, training {used.children:.1f} s, "
-                f"window {used.window:.1f} s over {used.wall:.0f} s; MB: {memory}",
+                f"{(used.window + used.children) / bare:.2f}x: bare {bare:.1f} s, "
+                f"training {used.children:.1f} s, window {used.window:.1f} s over {used.wall:.0f} s; "
+                f"MB: {memory}",
                 flush=True,
             )
         window.close()

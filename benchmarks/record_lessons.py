@@ -59,6 +59,7 @@ SCRIPTS: dict[str, Script] = {
     "15-gendered-word": attributing.gendered_word,
     "16-barts-noise": denoising.barts_noise,
     "17-bottleneck": experimenting.bottleneck,
+    "18-reversed-source": experimenting.reversed_source,
     "20-zero-shot": experimenting.zero_shot,
 }
 

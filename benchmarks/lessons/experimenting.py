@@ -6,7 +6,11 @@ from statistics import fmean
 
 from beamscope.engine.analysis.experiment import ChartName, ExperimentName, Outcome
 from beamscope.engine.lessonfile import ExperimentPage
-from beamscope.engine.training.experiments import ATTENTION, ONE_VECTOR
+from beamscope.engine.training.experiments import (
+    ATTENTION,
+    ONE_VECTOR,
+    REVERSED,
+)
 from benchmarks.lessons.studio import Studio, claim
 
 SEEDS = (1, 2, 3)
@@ -41,7 +45,8 @@ def bottleneck(studio: Studio) -> None:
     claim(*(_leads(shorter, longer) for shorter, longer in pairwise(by_length[:4])))
     found.page(
         "A plain encoder-decoder squeezes its whole source into one vector. That holds one number well: "
-        f"{_mean(by_length[0])} are right. Of lists of three, {_mean(by_length[2])} are, and of five almost none.",
+        f"{_mean(by_length[0])} are right. Of lists of three, {_mean(by_length[2])} are, "
+        "and of five almost none.",
         "length",
     )
     for each in (outcome.of(vector, 5)[0] for outcome in found.outcomes):
@@ -63,15 +68,40 @@ def bottleneck(studio: Studio) -> None:
     )
 
 
+def reversed_source(studio: Studio) -> None:
+    """The reversed source"""
+    found, forwards, backwards = _Recording(studio, "reversal"), ONE_VECTOR.name, REVERSED.name
+    claim(*(_leads(found.right(backwards, length), found.right(forwards, length)) for length in (2, 3, 4)))
+    found.page(
+        "Read the source backwards, and its first words lie close to the first words of the output. "
+        f"That helped on all three seeds: lists of three go from {_mean(found.right(forwards, 3))} right "
+        f"to {_mean(found.right(backwards, 3))}.",
+        "length",
+    )
+    claim(max(found.right(backwards, 5)) < 0.05)
+    found.page(
+        "It is no cure for the bottleneck, since the source is still one vector. At five numbers the gain "
+        f"is all but gone: the reversed model gets {_mean(found.right(backwards, 5))} right.",
+        "length",
+    )
+    for ahead, behind in zip(found.curves(backwards), found.curves(forwards), strict=True):
+        claim(*(ahead[step] > behind[step] for step in ahead if step > 600))
+    found.page(
+        "Sutskever et al. thought that those short distances make learning easier. Here the reversed model "
+        "leads at every checkpoint after step 600, on each seed.",
+        "curves",
+    )
+
+
 def zero_shot(studio: Studio) -> None:
     """Zero-shot translation"""
     found = _Recording(studio, "zero-shot")
     english, english_pivot, many, many_pivot = found.outcomes[0].systems
     claim(max(found.right(english)) < 0.1, min(found.right(english_pivot)) > 0.95)
     found.page(
-        "A token before the source names the target language, so we can ask for a pair that was never trained. "
-        f"A model that learnt only to and from English gets {_mean(found.right(english))} right that way, "
-        f"and {_mean(found.right(english_pivot))} through English.",
+        "A token before the source names the target language, so we can ask for a pair that was never "
+        f"trained. A model that learnt only to and from English gets {_mean(found.right(english))} right "
+        f"that way, and {_mean(found.right(english_pivot))} through English.",
         "right",
     )
     claim(_leads(found.wrong_language(english), found.wrong_language(many), 0.1))
@@ -84,8 +114,8 @@ def zero_shot(studio: Studio) -> None:
     )
     claim(min(found.right(many)) > 0.7, _leads(found.right(many_pivot), found.right(many)))
     found.page(
-        f"The second model learnt every pair but this one, and gets {_mean(found.right(many))} right zero-shot. "
-        "Going through English takes two passes, and was still better on all three seeds.",
+        f"The second model learnt every pair but this one, and gets {_mean(found.right(many))} right "
+        "zero-shot. Going through English takes two passes, and was still better on all three seeds.",
         "right",
     )
     maps = [each.map for each in found.outcomes if each.map]
