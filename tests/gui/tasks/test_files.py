@@ -7,7 +7,7 @@ import pytest
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QApplication, QWidget
 
-from beamscope.engine.document import revision
+from beamscope.engine.document import encodings
 from beamscope.engine.document.delivery import export_translation
 from beamscope.engine.document.project import ClientFile
 from beamscope.engine.document.revision import start_project
@@ -175,7 +175,7 @@ def test_the_clients_file_is_read_and_bulk_changes_are_saved_in_a_thread(
         monkeypatch.setattr(owner, name, watched)
 
     watch(projects.store, "kind_of")
-    watch(revision, "read_file")
+    watch(encodings, "read_file")
     watch(Workbench, "replace_all")
     bench.edit(bench.rows[0], "Tür auf.")
     bench.project.close()
