@@ -1,16 +1,20 @@
 """The entry point: a subcommand, or else the window."""
 
 import argparse
+import atexit
+import gc
 import io
 import os
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
-from importlib import import_module, metadata
+from importlib import import_module
 from pathlib import Path
 from typing import NoReturn
 
+from beamscope.cli.display import require_display
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.heap import long_lived
 
 COMMANDS = {
     "translate": "translate a text, a file or a folder",
@@ -40,6 +44,8 @@ class _Parser(argparse.ArgumentParser):
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    if arguments is None:  # The process ends with the command.
+        atexit.register(gc.freeze)  # Or Python's last collections would walk all of torch.
     arguments = list(sys.argv[1:] if arguments is None else arguments)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -93,15 +99,27 @@ def _open_window(arguments: list[str]) -> int:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a trace, lesson, project or document to open"
     )
-    parser.add_argument("--version", action="version", version=f"beamscope {metadata.version('beamscope')}")
+    parser.add_argument("--version", action="store_true", help="show the version and exit")
     if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
         raise BeamscopeError(f"{arguments[0]} is neither a file nor a command ({', '.join(COMMANDS)}).")
-    file = parser.parse_args(arguments).file
-
-    from beamscope.cli.display import require_display
-
+    parsed = parser.parse_args(arguments)
+    if parsed.version:
+        print(f"beamscope {import_module('importlib.metadata').version('beamscope')}")
+        parser.exit()
     require_display()
+    with long_lived():
+        _start_engine()
 
-    from beamscope.gui.shell.app import run
+        from beamscope.gui.shell.app import run
 
-    return run(file)
+    return run(parsed.file)
+
+
+def _start_engine() -> None:
+    """Its imports take several times as long as the window's, so they begin first."""
+    from beamscope.engine.worker import starting
+
+    if not starting.warm_up():
+        from beamscope.engine.worker.client import start_spare
+
+        start_spare()

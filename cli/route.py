@@ -11,6 +11,7 @@ from beamscope.cli.options import warn
 from beamscope.cli.progress import calibration_bar, download_bar
 from beamscope.engine.errors import BeamscopeError, DownloadError
 from beamscope.engine.models.installing import locate
+from beamscope.engine.models.libraries import import_libraries
 from beamscope.engine.registry import hub
 from beamscope.engine.registry.catalogue import recommendations, size_text
 from beamscope.engine.registry.default import default_model, fallback_note, no_default_message
@@ -117,6 +118,8 @@ def require_loadable(name: str, arguments: argparse.Namespace, pair: tuple[str, 
         if pair and (others := survey().accepting(*pair)):
             raise DownloadError(f"{error} Installed for this pair: --model {others[0]}") from error
         raise
+
+    import_libraries()
 
     from beamscope.engine.models.memory import require_memory
 

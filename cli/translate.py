@@ -4,6 +4,7 @@ import argparse
 import itertools
 import sys
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -99,8 +100,10 @@ def run(arguments: argparse.Namespace) -> int:
 
     entries = []
     with _output(arguments.output) as write:
-        route = plan_legs(arguments, stops)
-        if arguments.task == "translate" and (found := other_language(text, stops[0])):
+        with ThreadPoolExecutor(1) as pool:  # The identifier takes a second to unpack, on another core.
+            guess = pool.submit(other_language, text if arguments.task == "translate" else "", stops[0])
+            route = plan_legs(arguments, stops)
+        if found := guess.result():
             options.warn(f"{mismatch_hint(found, stops[0])} If so, add --from {found}.")
         on_terminal = arguments.output is None and sys.stdout.isatty()
         with counting_bar(len(segments) * len(route)) as bar:

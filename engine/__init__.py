@@ -3,13 +3,13 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from beamscope.engine.decoding import Decoding
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.events import Finished, Started, Step
-from beamscope.engine.quality.score import Score
-from beamscope.engine.trace import Trace
 
 if TYPE_CHECKING:
+    from beamscope.engine.decoding import Decoding
+    from beamscope.engine.events import Finished, Started, Step
+    from beamscope.engine.quality.score import Score
+    from beamscope.engine.trace import Trace
     from beamscope.engine.document.delivery import export_project
     from beamscope.engine.document.revision import update_project
     from beamscope.engine.text.noise import corrupt
@@ -34,7 +34,14 @@ __all__ = [
 ]
 
 # Translator needs torch, which takes seconds to import and which replaying a Trace does not need.
+# The rest need numpy, and the command starts the engine's process before it imports even that.
 _ON_DEMAND = {
+    "Decoding": "decoding",
+    "Finished": "events",
+    "Score": "quality.score",
+    "Started": "events",
+    "Step": "events",
+    "Trace": "trace",
     "Translator": "translator",
     "corrupt": "text.noise",
     "export_project": "document.delivery",

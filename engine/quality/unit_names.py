@@ -18,7 +18,7 @@ from babel.units import format_unit
 from beamscope.engine import languages
 from beamscope.engine.events import Span
 
-_COUNTS = (1, 2, 3, 5, 11, 21, 100, Decimal("1.5"))  # Between them, they have every plural form.
+_COUNTS: tuple[int | Decimal, ...] = (1, 2, 3, 5, 11, 21, 100, Decimal("1.5"))  # Every plural form.
 _SYMBOL = regex.compile(r"[\p{Latin}\p{Cyrillic}]{1,3}|\p{Lu}+|.*[^\w\s'’-].*|\w+[²³23]")
 _SPACED_LETTER = r"[\p{L}\p{M}--\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Hangul}ー]"
 _FLAT = str.maketrans("²³", "23")
@@ -110,11 +110,11 @@ def _names(language: str) -> Iterator[tuple[str, str]]:
             for unit in (meaning, *others):
                 styles = [(length, each) for each in locales for length in ("long", "short")]
                 for length, locale in (*styles, ("short", Locale("en"))):
-                    for name in {_unit_word(unit, count, length, locale) for count in _COUNTS}:
+                    for name in {_unit_word(unit, count, length, locale) for count in _counts(locale)}:
                         if locale in locales or (kind != "duration" and _SYMBOL.fullmatch(name)):
                             yield from ((meaning, each) for each in (name, name.translate(_FLAT)))
     for name, listed in resource["currencies"].items():
-        words = [_currency_word(listed.split()[1:], count, each) for count in _COUNTS for each in locales]
+        words = [_currency_word(listed.split()[1:], count, each) for each in locales for count in _counts(each)]
         yield from ((f"currency-{name}", each) for each in (*listed.split(), *words))
     for locale in locales:
         yield from ((f"scale-{scale}", word) for _, scale, word in _scale_words(locale, "long"))
@@ -123,6 +123,12 @@ def _names(language: str) -> Iterator[tuple[str, str]]:
         for key in own:
             meaning = f"scale-{int(key)}" if key[0].isdigit() else key
             yield from ((meaning, name) for name in _listed(own, key))
+
+
+@cache
+def _counts(locale: Locale) -> list[int | Decimal]:
+    """One count for each of a language's plural forms."""
+    return list({locale.plural_form(count): count for count in reversed(_COUNTS)}.values())
 
 
 def _unit_word(unit: str, amount: int | Decimal, length: Any, locale: Locale) -> str:

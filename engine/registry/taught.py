@@ -5,7 +5,6 @@ from pathlib import Path
 from msgspec import Struct
 
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.registry import hub
 from beamscope.engine.storage.versioned import JsonFormat
 
 RECORD_FILE = "taught.json"
@@ -64,6 +63,8 @@ def write_taught(folder: Path, taught: Taught) -> None:
 
 def locate_base(name: str, taught: Taught) -> Path:
     """The folder of the model that `name` was taught from. It is never downloaded unasked."""
+    from beamscope.engine.registry import hub  # Slow to import, and the window needs only the record's types.
+
     folder = hub.installed(taught.base)
     if folder and not hub.missing_part(folder):
         return folder
@@ -96,4 +97,7 @@ def is_complete(folder: Path) -> bool:
             folder = locate_base(folder.name, taught)
     except BeamscopeError:  # Loading it gives the cause.
         return False
+
+    from beamscope.engine.registry import hub
+
     return hub.missing_part(folder) is None

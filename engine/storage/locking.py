@@ -5,8 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import filelock
-
 from beamscope.engine.errors import BeamscopeError
 
 _PATIENCE = 2  # Seconds.
@@ -20,6 +18,8 @@ class WriterLock:
     """Held from when it is made until `release`, on a hidden file beside the project."""
 
     def __init__(self, project: Path) -> None:
+        import filelock  # Kept out of the first paint.
+
         real = project.resolve()
         self._path = real.with_name(f".{real.name}.lock")
         if not real.parent.is_dir():  # filelock would make the folder.
@@ -44,6 +44,8 @@ class WriterLock:
 @contextmanager
 def updating(path: Path) -> Iterator[None]:
     """Keeps other processes waiting while a small file that they share is read, changed and written."""
+    import filelock
+
     try:
         with filelock.FileLock(path.with_suffix(".lock"), timeout=_PATIENCE):
             yield

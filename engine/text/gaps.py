@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import regex
-from rapidfuzz.distance import Postfix, Prefix
 
 from beamscope.engine.events import Piece, Span, Started
 from beamscope.engine.text.words import SPACED_LETTER
@@ -131,6 +130,8 @@ def _agreement(gap: Gap, original: Gap) -> int:
 
 def _shared_letters(gap: Gap, original: Gap) -> int:
     (left, right), (own_left, own_right) = (map(folded, each.spaced_word) for each in (gap, original))
+    from rapidfuzz.distance import Postfix, Prefix  # Kept out of the first paint.
+
     return Postfix.similarity(left, own_left) + Prefix.similarity(right, own_right)
 
 

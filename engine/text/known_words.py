@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from functools import cache
 
-from spellchecker import SpellChecker
-
 
 @cache
 def word_list(language: str) -> Collection[str]:
     """A language's words, in small letters. Empty if there is no list for it."""
+    from spellchecker import SpellChecker  # Kept out of the first paint.
+
     if language not in SpellChecker.languages():
         return ()
     return SpellChecker(language=language).word_frequency.dictionary

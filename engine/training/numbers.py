@@ -4,8 +4,6 @@ import random
 from collections.abc import Sequence
 from functools import cache
 
-from unicode_rbnf import RbnfEngine
-
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.training.examples import Example
@@ -20,6 +18,8 @@ SEPARATOR = ", "
 @cache
 def spellings(language: str) -> tuple[str, ...]:
     """Of the numbers from 0 up."""
+    from unicode_rbnf import RbnfEngine  # Kept out of the first paint.
+
     if language not in RbnfEngine.get_supported_languages():
         raise BeamscopeError(f"There are no rules for spelling numbers in {languages.name(language)}.")
     engine = RbnfEngine.for_language(language)

@@ -5,10 +5,13 @@ import os
 import threading
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from queue import SimpleQueue
 
 from beamscope.engine.worker import child, starting
 from beamscope.engine.worker.messages import Died, Envelope, Reply
+
+Receiver = Callable[[int, Reply], None]
 
 _GRACE = 1.0  # Seconds for a child to leave by itself.
 
@@ -16,12 +19,12 @@ _GRACE = 1.0  # Seconds for a child to leave by itself.
 class Worker:
     """One child process. `receive` is called on a background thread with a request's number and a reply."""
 
-    def __init__(self, receive: Callable[[int, Reply], None], *, runs_models: bool = False) -> None:
+    def __init__(self, receive: Receiver, *, runs_models: bool = False) -> None:
         their_requests, self._requests = multiprocessing.Pipe(duplex=False)
         self._replies, their_replies = multiprocessing.Pipe(duplex=False)
         self._theirs = their_requests, their_replies
         self._process = starting.process_type(runs_models=runs_models)(
-            target=child.main, args=(*self._theirs, dict(os.environ)), daemon=True
+            target=child.main, args=(*self._theirs, dict(os.environ), runs_models), daemon=True
         )
         self._receive = receive
         self._closed = False
@@ -68,3 +71,23 @@ class Worker:
             self._process.join(_GRACE)
         if not self._closed:
             self._receive(0, Died(self._process.exitcode))
+
+
+# A child that was started before it was wanted, and the way to tell it who has taken it.
+_spare: list[tuple[Worker, SimpleQueue[Receiver]]] = []
+
+
+def start_spare() -> None:
+    """Spawn a child now, so that its imports are under way when a model is first wanted."""
+    taker: SimpleQueue[Receiver] = SimpleQueue()
+    receiver = cache(taker.get)  # A death is reported only once there is someone to tell.
+    _spare.append((Worker(lambda number, reply: receiver()(number, reply), runs_models=True), taker))
+
+
+def start_worker(receive: Receiver, *, runs_models: bool) -> Worker:
+    """The spare child if there is one that suits, or else a new one."""
+    if not (runs_models and _spare):
+        return Worker(receive, runs_models=runs_models)
+    worker, taker = _spare.pop()
+    taker.put(receive)
+    return worker

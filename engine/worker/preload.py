@@ -1,19 +1,9 @@
 """The fork server's program. multiprocessing offers no way to run one but to import it."""
 
-import gc
 import os
 import threading
-from contextlib import suppress
-from importlib import import_module
 
-from beamscope.engine.worker.child import give_way
-
-_MODULES = (
-    "beamscope.engine.worker.handlers.decoding",
-    "beamscope.engine.worker.handlers.batches",
-    "transformers.modeling_utils",
-    "transformers.generation.utils",
-)
+from beamscope.engine.worker.child import give_way, import_engine
 
 
 def _leave_with(parent: int, imported: threading.Event) -> None:
@@ -28,12 +18,9 @@ def _preload() -> None:
     imported = threading.Event()
     watcher = threading.Thread(target=_leave_with, args=(os.getppid(), imported))
     watcher.start()
-    with suppress(Exception):  # The child will meet the same failure, and can tell the user.
-        for name in _MODULES:
-            import_module(name)
+    import_engine()
     imported.set()
     watcher.join()  # A fork takes no threads along.
-    gc.freeze()  # Or a fork's collections would copy the pages that it shares.
 
 
 _preload()

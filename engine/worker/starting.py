@@ -8,9 +8,10 @@ import multiprocessing
 import os
 import sys
 from functools import cache
-from importlib import metadata
+from importlib.util import find_spec
 from multiprocessing import forkserver
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 
 def process_type(*, runs_models: bool) -> type[BaseProcess]:
@@ -36,7 +37,11 @@ def warm_up() -> bool:
 @cache
 def _can_fork() -> bool:
     """CUDA and macOS's frameworks do not survive a fork, and an import may touch them."""
-    return sys.platform == "linux" and metadata.version("torch").endswith("+cpu")
+    torch = find_spec("torch")
+    if sys.platform != "linux" or torch is None or torch.origin is None:
+        return False
+    # Far quicker than importlib.metadata, which the window would wait for.
+    return "+cpu" in Path(torch.origin).with_name("version.py").read_text("utf-8")
 
 
 def _hub_settings() -> dict[str, str]:

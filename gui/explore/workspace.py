@@ -3,7 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from importlib import resources
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
@@ -26,7 +26,6 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.layout_watch import LayoutWatch
 from beamscope.gui.inspection.panels import Panels
 from beamscope.gui.models.library import Library
-from beamscope.gui.models.manager import ModelManager
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.session.route import with_model, with_suitable_models, with_suitable_task
@@ -37,6 +36,9 @@ from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.fonts import fallback_faces
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.theme import appearance
+
+if TYPE_CHECKING:
+    from beamscope.gui.models.manager import ModelManager
 
 
 class Explore(QMainWindow):
@@ -120,7 +122,9 @@ class Explore(QMainWindow):
         self.session.download(model)
 
     @cached_property
-    def manager(self) -> ModelManager:
+    def manager(self) -> "ModelManager":
+        from beamscope.gui.models.manager import ModelManager  # Kept out of the first paint.
+
         manager = ModelManager(self.session.library, self)
         manager.chosen.connect(lambda name: self.use_model(self._managed_role, name))
         return manager

@@ -7,14 +7,17 @@ a Canvas as its `stand_in()`, and a container gives the views that it shows, in 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
-import pyqtgraph as pg
 from PySide6.QtCore import QPoint, QSize, QSizeF, Qt
 from PySide6.QtGui import QPainter, QPen, QPicture
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QGraphicsView, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.widgets.canvas import Canvas
+
+if TYPE_CHECKING:
+    import pyqtgraph as pg
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,7 @@ def views_in(widget: QWidget) -> list[QWidget]:
     """The views that a widget shows, from top to bottom. An empty view is an error that gives its reason."""
     if stand_in := getattr(widget, "stand_in", None):
         widget = stand_in()
-    if isinstance(widget, Canvas | pg.GraphicsView):
+    if isinstance(widget, Canvas | QGraphicsView):
         if message := getattr(widget, "message", ""):
             raise BeamscopeError(f"There is nothing to export. {message}")
         return [widget]
@@ -55,8 +58,9 @@ def _of_canvas(canvas: Canvas) -> Iterator[Drawing]:
 
 
 @contextmanager
-def _of_plot(plot: pg.GraphicsView) -> Iterator[Drawing]:
+def _of_plot(plot: "pg.GraphicsView") -> Iterator[Drawing]:
     """pyqtgraph's own SVG exporter crashes on current Qt, and misses what a plot paints over its scene."""
+    import pyqtgraph as pg  # Kept out of the first paint.
 
     def paint(painter: QPainter) -> None:
         with ExitStack() as undo:
@@ -90,7 +94,7 @@ def _of_plot(plot: pg.GraphicsView) -> Iterator[Drawing]:
         _resize(plot, before)
 
 
-def _resize(plot: pg.GraphicsView, size: QSize) -> None:
+def _resize(plot: "pg.GraphicsView", size: QSize) -> None:
     plot.resize(size)
     for _ in range(2):  # The first painting delivers a hidden widget's new size, and measures the axes.
         plot.grab()

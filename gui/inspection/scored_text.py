@@ -6,7 +6,6 @@ from beamscope.engine.alignment.links import link_words
 from beamscope.engine.analysis.evidence import evidence_of
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Fate, Flag, Review, Span, Word
-from beamscope.engine.quality.review import judge, review_branch
 from beamscope.engine.text.words import group_words
 from beamscope.engine.trace import Trace
 
@@ -56,6 +55,8 @@ def of_branch(branch: Branch, subwords: bool) -> ScoredText:
     if trace.finished and branch.tip == trace.best.node:
         review, flags = _review_of_best(trace), trace.flags
     elif trace.finished and _is_whole(branch):  # Flags are too slow to find while a search is drawn.
+        from beamscope.engine.quality.review import review_branch
+
         review, flags = review_branch(branch)
     risk = review.risk if review else None  # Only a finished translation has one.
     if review is None and not subwords and trace.signature.task == "translate":
@@ -82,5 +83,7 @@ def _review_of_best(trace: Trace) -> Review | None:
 
 
 def _judged(branch: Branch) -> Review:
+    from beamscope.engine.quality.review import judge  # Kept out of the first paint.
+
     evidence = evidence_of(branch)
     return judge(evidence, link_words(evidence))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cached_property, partial
 from importlib import resources
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout, QWidget
@@ -14,7 +15,6 @@ from beamscope.engine.formats.registry import LESSON
 from beamscope.engine.lessonfile import Lesson
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.bar import LessonBar
-from beamscope.gui.lessons.editor import LessonEditor
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
@@ -23,6 +23,9 @@ from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.tabbing import put_before
+
+if TYPE_CHECKING:
+    from beamscope.gui.lessons.editor import LessonEditor
 
 
 def shipped_lessons() -> list[Path]:
@@ -71,7 +74,9 @@ class Lessons(QObject):
         self._refresh()
 
     @cached_property
-    def editor(self) -> LessonEditor:
+    def editor(self) -> "LessonEditor":
+        from beamscope.gui.lessons.editor import LessonEditor  # Kept out of the first paint.
+
         return LessonEditor(self.player, self._window)
 
     def open(self, path: Path) -> None:

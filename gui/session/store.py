@@ -3,7 +3,6 @@
 from collections.abc import Collection
 
 from beamscope.engine.events import Calibration, Event, Started, Step, attention_bytes
-from beamscope.engine.quality.review import adopt
 from beamscope.engine.registry.info import LOCAL_REVISION, ModelIdentity
 from beamscope.engine.trace import Trace
 from beamscope.engine.worker.messages import ModelChoice, Task
@@ -60,6 +59,8 @@ class TraceStore:
 
     def calibrate(self, model: ModelChoice, calibration: Calibration) -> None:
         """Give word links to a model's earlier translations, or forget those that recorded no attention."""
+        from beamscope.engine.quality.review import adopt  # Kept out of the first paint.
+
         for task, trace in list(self._traces.items()):
             if task.model == model and task.name == "translate" and trace.started.calibration is None:
                 if trace.started.capture == "full":

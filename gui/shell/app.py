@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PySide6.QtWidgets import QApplication
 
+from beamscope.engine.heap import long_lived
 from beamscope.gui.session.preferences import settings_path
 from beamscope.gui.shell.window import Window
 from beamscope.gui.tasks.log import Log
@@ -18,12 +19,13 @@ def start(file: Path | None = None) -> Window:
     """Open the window in the application that exists."""
     QApplication.setApplicationName("Beamscope")
     QApplication.setDesktopFileName("beamscope")
-    window = Window(settings_path(), file)
-    log = Log(window)
-    log.complained.connect(window.alert.say)
-    log.start()
-    window.show()
-    gc.freeze()  # Or each full collection walks all of Qt's wrappers, and stalls the window.
+    with long_lived():  # Or each full collection walks all of Qt's wrappers, and stalls the window.
+        window = Window(settings_path(), file)
+        log = Log(window)
+        log.complained.connect(window.alert.say)
+        log.start()
+        window.show()
+    window.explore.refresher.request(log.note_start)
     gc.set_threshold(*gc.get_threshold()[:2], _NEVER)  # The window makes full collections while it is idle.
     return window
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
 from beamscope.gui.context import Context
 from beamscope.gui.explore.workspace import Explore
-from beamscope.gui.export.dialog import ExportDialog
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.dock import Dock
+
+if TYPE_CHECKING:
+    from beamscope.gui.export.dialog import ExportDialog
 
 
 class Exporter(QObject):
@@ -27,7 +30,9 @@ class Exporter(QObject):
             dock.export_requested.connect(partial(self.export_dock, dock))
 
     @cached_property
-    def dialog(self) -> ExportDialog:
+    def dialog(self) -> "ExportDialog":
+        from beamscope.gui.export.dialog import ExportDialog  # Kept out of the first paint.
+
         return ExportDialog(self._context.parent, self._context.alert)
 
     def export_dock(self, dock: Dock) -> None:

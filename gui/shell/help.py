@@ -1,7 +1,6 @@
 """What the Help menu opens."""
 
 import html
-from importlib import metadata
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFontDatabase, QKeySequence, QTextCursor
@@ -80,6 +79,8 @@ def show_log(window: QWidget) -> None:
 
 
 def show_about(window: QWidget) -> None:
+    from importlib import metadata  # Kept out of the first paint.
+
     QMessageBox.about(
         window,
         "About Beamscope",

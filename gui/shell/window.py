@@ -3,10 +3,12 @@
 import gc
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
+from importlib import import_module
 from pathlib import Path
 
 from PySide6.QtCore import QByteArray, QSize, Qt, QTimer
-from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QVBoxLayout, QWidget
 
 from beamscope.engine import lessonfile
@@ -46,6 +48,8 @@ from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.theme import appearance, application_icon
 
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
+# What the first translation needs and the first paint does not. Each takes under 40 ms to import.
+_WANTED_SOON = ("filelock", "rapidfuzz", "unicode_rbnf", "beamscope.engine.quality.review")
 _NOTICE_MS = 6000
 _TRIMMING_MS = 10_000
 _COLLECTIONS_BETWEEN_FULL = 10  # As in Python's own rule.
@@ -94,9 +98,9 @@ class Window(QMainWindow):
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
         self.explore.session.changed.connect(self._session_changed)
-        self.explore.source.paused.connect(self.remember)
+        self.explore.source.paused.connect(self._remember_when_painted)
         # Queued, so that whatever asked for the translation has finished changing the window.
-        self.explore.session.requested.connect(self.remember, Qt.ConnectionType.QueuedConnection)
+        self.explore.session.requested.connect(self._remember_when_painted, Qt.ConnectionType.QueuedConnection)
         self.explore.source.setFocus()
         trimming = QTimer(self, interval=_TRIMMING_MS)
         trimming.timeout.connect(self._free_memory)
@@ -152,8 +156,11 @@ class Window(QMainWindow):
             return
         self._is_restored = True
         self.explore.session.set_paused(True)  # Until it is known which workspace opens.
+        refresher = self.explore.refresher
+        refresher.hold()  # The window is painted first. Then its panels fill, one at a time.
         self._restore()
         self._switched()
+        refresher.request(*(partial(import_module, name) for name in _WANTED_SOON))
         QTimer.singleShot(_HELPERS_DELAY_MS, self, self._start_helpers)
 
     def remember(self) -> None:
@@ -172,6 +179,10 @@ class Window(QMainWindow):
             self._saved = self._preferences
         except BeamscopeError as error:
             self.alert.say(f"The settings will not be remembered. {error}")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        self.explore.refresher.release()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if not all(feature.may_close() for feature in (self.lessons, self.comparer, self.projects)):
@@ -256,7 +267,6 @@ class Window(QMainWindow):
                 self.open_file(path)
         if explore.session.recording is None and self.lessons.player.lesson is None:
             explore.translate.trigger()
-        explore.refresher.flush()
 
     def _take(self, paths: list[Path]) -> None:
         if paths and not self.projects.take(paths):
@@ -269,7 +279,14 @@ class Window(QMainWindow):
                 gc.collect()
             trim_heap()
 
+    def _remember_when_painted(self) -> None:
+        if self.explore.refresher.is_held:
+            self.explore.refresher.request(self.remember)
+        else:
+            self.remember()
+
     def _start_helpers(self) -> None:
+        self.explore.refresher.release()  # A window that opens minimised is not painted.
         if not self.library.busy:
             self.library.survey()
         if not self.explore.session.link.is_running:

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Qt, Signal
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.registry.catalogue import listed
-from beamscope.engine.worker.client import Worker
+from beamscope.engine.worker.client import Worker, start_worker
 from beamscope.engine.worker.messages import (
     Died,
     Done,
@@ -98,7 +98,7 @@ class EngineLink(QObject):
         if self._worker is None:
             self._first = self._number
             receive = partial(self._arrived.emit, self._first)
-            self._worker = Worker(receive, runs_models=bool(request.model_name))
+            self._worker = start_worker(receive, runs_models=bool(request.model_name))
         self._worker.send(self._number, Envelope(request, self.keep, frozenset(self.insisted)))
 
     def remedies(self, resume: Callable[[], object]) -> Remedies:

@@ -10,7 +10,6 @@ import platform
 import re
 import sys
 import traceback
-from importlib import metadata
 from pathlib import Path
 from types import TracebackType
 
@@ -70,6 +69,11 @@ class Log(QObject):
             self.complained.emit(f"Cannot write the log {path}: {error.strerror}.")
             return
         qInstallMessageHandler(_qt_said)
+
+    def note_start(self) -> None:
+        """Write the versions in use, which take as long to find as a panel takes to draw."""
+        from importlib import metadata
+
         versions = ", ".join(f"{name} {metadata.version(name)}" for name in _PACKAGES)
         system = f"{platform.system()} {platform.release()} {platform.machine()}"
         write_log(logging.INFO, f"Started: {versions}, Python {platform.python_version()}, {system}")

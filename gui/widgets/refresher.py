@@ -14,6 +14,7 @@ class Refresher(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._queue: dict[Callable[[], object], None] = {}
+        self.is_held = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._run_one)
 
@@ -23,14 +24,24 @@ class Refresher(QObject):
 
     def request(self, *refreshes: Callable[[], object]) -> None:
         self._queue.update(dict.fromkeys(refreshes))
-        if not self._timer.isActive():
+        if not (self._timer.isActive() or self.is_held):
             self._timer.start()
+
+    def hold(self) -> None:
+        """Run nothing until `release` or `flush`."""
+        self.is_held = True
+        self._timer.stop()
+
+    def release(self) -> None:
+        self.is_held = False
+        self.request()
 
     def set_leisurely(self, leisurely: bool) -> None:
         """Pause longer between refreshes, to leave the processor to the engine."""
         self._timer.setInterval(_LEISURELY_MS if leisurely else _PAUSE_MS)
 
     def flush(self) -> None:
+        self.is_held = False
         while self._queue:
             self._run_one()
 
