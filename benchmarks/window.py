@@ -1,4 +1,4 @@
-"""The real window with the real model: first paint, event-loop gaps, Stop and memory.
+"""The real window with the real model: event-loop gaps, Stop and memory.
 
 Needs a display: xvfb-run -s "-screen 0 1600x1000x24" .venv/bin/python -m benchmarks.window SENTENCES
 """
@@ -6,8 +6,6 @@ Needs a display: xvfb-run -s "-screen 0 1600x1000x24" .venv/bin/python -m benchm
 import argparse
 import os
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -22,27 +20,6 @@ from PySide6.QtWidgets import QApplication
 from beamscope.engine import Decoding
 from beamscope.gui.shell.app import start
 from beamscope.gui.shell.window import Window
-
-# The command's own path to the window, ended at the first paint of the search.
-_FIRST_PAINT = """
-import os, time
-from beamscope.cli.main import main
-from beamscope.gui.inspection.map_view import MapView
-MapView.draw = lambda *_: (print(time.time(), flush=True), os._exit(0))
-main([])
-"""
-_BARE_QT = """
-import os, time
-from PySide6.QtWidgets import QApplication, QWidget
-class Bare(QWidget):
-    def paintEvent(self, event): print(time.time(), flush=True), os._exit(0)
-app = QApplication([]); window = Bare(); window.show(); app.exec()
-"""
-
-
-def seconds_to_paint(script: str) -> float:
-    began = time.time()
-    return float(subprocess.check_output([sys.executable, "-c", script], stderr=subprocess.DEVNULL)) - began
 
 
 def run_until(done: Callable[[], object]) -> list[float]:
@@ -109,15 +86,10 @@ def main() -> None:
     lines = parser.parse_args().sentences.read_text("utf-8").splitlines()[:200]
     with tempfile.TemporaryDirectory() as folder:
         os.environ["BEAMSCOPE_CONFIG"] = folder
-        os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # Or each launch would compile a checkout anew.
-        pairs = [(seconds_to_paint(_FIRST_PAINT), seconds_to_paint(_BARE_QT)) for _ in range(7)]
-        ratio = statistics.median(ours / bare for ours, bare in pairs)
-        print(f"First paint: {statistics.median(p[0] for p in pairs):.2f} s, {ratio:.1f}x an empty Qt window")
-
         _application = QApplication([])
         window = start()
         shown = time.perf_counter()
-        run_until(lambda: time.perf_counter() > shown + 0.3)  # The first paint has its own figure.
+        run_until(lambda: time.perf_counter() > shown + 0.3)  # start.py measures the first paint.
         report_gaps("while loading", run_until(lambda: window.explore.session.info))
         gaps, memory = [], []
         for line in lines:

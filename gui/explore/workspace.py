@@ -42,8 +42,8 @@ if TYPE_CHECKING:
 
 
 class Explore(QMainWindow):
-    def __init__(self, preferences: Preferences, library: Library) -> None:
-        super().__init__()
+    def __init__(self, preferences: Preferences, library: Library, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setWindowFlags(Qt.WindowType.Widget)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.setContentsMargins(8, 0, 8, 0)
@@ -78,6 +78,7 @@ class Explore(QMainWindow):
         self.steering.to_evidence.clicked.connect(self.why_this_word.go_to_loss)
         self.steering.suggestions.popup.add_action(self.why_this_word.action)
         self.panels.search.map.token_actions.append(self.why_this_word.action)
+        self.refresher.favoured = self._refresh_editors, self.panels.refresh_of(self.panels.search)
         self.layout_watch = LayoutWatch(self, self.panels)
         panes = self.source, self.pivot, self.translation, self.direct, self.back
         self.editor_fit = EditorFit(self, [pane.editor for pane in panes], self.panels, session)
@@ -97,7 +98,7 @@ class Explore(QMainWindow):
         self.translation.resized.connect(lambda: self.refresher.request(self._refresh_editors))
         self.panels.arranged.connect(lambda: self.refresher.request(self._refresh_editors))
         session.changed.connect(self._session_changed)
-        session.advanced.connect(self._show_trace)
+        session.advanced.connect(inspection.note_step)
         inspection.changed.connect(self._refresh)
         appearance().changed.connect(self._refresh)
         self._show_setup()

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from beamscope.engine.alignment.attention import AttentionMap, Kind, attention_map
 from beamscope.engine.alignment.links import WordLinks, link_words
@@ -22,6 +22,8 @@ from beamscope.gui.inspection.scored_text import ScoredText, of_branch
 
 Side = Literal["source", "target"]
 T = TypeVar("T")
+
+_GATHERING_MS = 10  # Steps that come within this time are announced together.
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,8 @@ class Inspection(QObject):
         self._rival: tuple[Node | None, Rival | None] = None, None  # With the token that it was chosen for.
         self._derived: dict[object, Any] = {}
         self._dismissed: dict[str, list[Flag]] = {}  # By the sentence that they are about.
+        self._gathering = QTimer(self, singleShot=True, interval=_GATHERING_MS)
+        self._gathering.timeout.connect(self._change)
 
     @property
     def steps(self) -> int:
@@ -159,6 +163,12 @@ class Inspection(QObject):
             self.trace, self._cursor, self.chosen, self._focus = trace, None, chosen, None
             self.questions.turn_to(trace)
         self._change()
+
+    def note_step(self) -> None:
+        """The search has grown. A quick decoder takes steps more often than anything can be redrawn."""
+        self._derived.clear()
+        if not self._gathering.isActive():
+            self._gathering.start()
 
     def seek(self, step: int) -> None:
         self._cursor = None if step >= self.steps else max(step, 0)
@@ -302,6 +312,7 @@ class Inspection(QObject):
         return value
 
     def _change(self) -> None:
+        self._gathering.stop()
         self._derived.clear()
         self.highlight = Highlight()
         self.changed.emit()

@@ -30,6 +30,7 @@ _SIZES = ((1.6, 4), (1.4, 4), (1.2, 3), (1.0, 2), (0.92, 2), (1.0, 1), (0.92, 1)
 _MOST_ROWS, _EXPORTED_ROWS = 6, 4
 _TRIED_PER_ROW = 10  # How many rivals the folded map seeks a place for, for each row under a line.
 # While a search grows it tries those of one row only, since each takes a millisecond to word.
+_WORDED_AT_ONCE = 15
 _MOST_UNDER_A_WORD = 16  # When it is unfolded.
 _NOTABLE_DEFICIT = 0.25  # Nats. Lesser overtakings show in the shading alone, until the map is unfolded.
 _GROWTH = 1.15  # How much longer than its source a translation is expected to be.
@@ -46,20 +47,30 @@ class MapView(SearchCanvas):
         self.places: MapLayout[Remark] = MapLayout()  # Relative to the drawing's top left corner.
         self._phraser: Phraser | None = None
         self._final: DecisionMap | None = None  # As the search ended, if it has.
+        self._unworded: list[Strand] = []  # Its rivals that `prepare` has not reached.
         self._size = 1.0
         self._moments: list[tuple[Moment, QRectF]] = []
         self._followed: tuple[object, ...] = ()
         inspection.highlight_changed.connect(self.viewport().update)
 
+    def prepare(self) -> bool:
+        """Fold a finished search, or word a few of its rivals. False once that is all done."""
+        if self.why_empty() or not self._inspection.is_final:
+            return False
+        if self._read_trace():
+            return True
+        rivals, self._unworded = self._unworded[:_WORDED_AT_ONCE], self._unworded[_WORDED_AT_ONCE:]
+        if self._final:
+            for rival in rivals:
+                self._final.phrase(rival)
+        return bool(rivals)
+
     def refresh(self) -> None:
         inspection, trace = self._inspection, self._inspection.trace
         self.message, self.decisions = self.why_empty(), None
         if trace and not self.message:
-            if not (self._phraser and self._phraser.serves(trace, inspection.subwords)):
-                self._phraser = Phraser(trace, inspection.subwords)
-                self._final = None
-            if trace.finished and self._final is None:
-                self._final = DecisionMap(self._phraser, inspection.steps)
+            self._read_trace()
+            assert self._phraser is not None
             is_final = inspection.is_final
             self.decisions = self._final if is_final else DecisionMap(self._phraser, inspection.cursor)
         self.rearrange()
@@ -170,6 +181,18 @@ class MapView(SearchCanvas):
             self._inspection.choose(strands[place].tip.id, self.decisions.first_own_token(strands[place]).id)
         elif shown:
             self._choose_on_winner(self.decisions.path[min(shown.shared, len(self.decisions.path) - 1)])
+        return True
+
+    def _read_trace(self) -> bool:
+        """Keep up with the trace on show, and say whether a finished search had to be folded."""
+        inspection, trace = self._inspection, self._inspection.trace
+        assert trace is not None
+        if not (self._phraser and self._phraser.serves(trace, inspection.subwords)):
+            self._phraser, self._final = Phraser(trace, inspection.subwords), None
+        if self._final or not trace.finished:
+            return False
+        self._final = DecisionMap(self._phraser, inspection.steps)
+        self._unworded = self._final.notable()[: _TRIED_PER_ROW * (_MOST_ROWS + 1)]
         return True
 
     @property

@@ -33,6 +33,10 @@ class Panel:
     DOCK: ClassVar[DockSpec]
     controls: Sequence[QWidget] = ()  # Shown in the dock's heading.
 
+    def prepare(self) -> bool:
+        """Do some of the next refresh's work ahead, and say whether there was any. The window may then paint."""
+        return False
+
     def refresh(self) -> None:
         """Redraw from the inspection. Called when that has changed and the panel is in front."""
         raise NotImplementedError

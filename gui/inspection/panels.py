@@ -1,6 +1,7 @@
 """The inspection panels, and their arrangement in docks."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from itertools import groupby, pairwise
 from typing import TypeVar, cast
@@ -45,9 +46,10 @@ class Panels(QObject):
         self.search.offer(onward)
         self.playback = Playback(inspection)
         self._panels = {
-            Dock(panel.DOCK.name, panel.DOCK.title, cast(QWidget, panel), panel.controls): panel
+            Dock(host, panel.DOCK.name, panel.DOCK.title, cast(QWidget, panel), panel.controls): panel
             for panel in panels
         }
+        self._refreshes = {panel: partial(self._refresh_panel, panel) for panel in panels}
         self.docks = list(self._panels)
         places = {dock: (panel.DOCK.row, panel.DOCK.column) for dock, panel in self._panels.items()}
         self._areas = [list(tabs) for _, tabs in groupby(self.docks, places.get)]
@@ -75,7 +77,11 @@ class Panels(QObject):
 
     def refresh(self) -> None:
         visible = (panel for dock, panel in self._panels.items() if dock.is_in_front)
-        self._refresher.request(self.playback.refresh, *(panel.refresh for panel in visible))
+        self._refresher.request(self.playback.refresh, *map(self.refresh_of, visible))
+
+    def refresh_of(self, panel: Panel) -> Callable[[], None]:
+        """What the refresher runs for a panel."""
+        return self._refreshes[panel]
 
     def set_shown(self, shown: bool) -> None:
         self._restore_full_layout()
@@ -159,6 +165,12 @@ class Panels(QObject):
         self._retabbing.start()
         return True
 
+    def _refresh_panel(self, panel: Panel) -> None:
+        if panel.prepare():
+            self._refresher.request(self.refresh_of(panel))
+        else:
+            panel.refresh()
+
     def _state(self) -> QByteArray:
         return self._host.saveState(_USER_SPLIT_LAYOUT if self.is_split_by_user else _FITTED_LAYOUT)
 
@@ -221,7 +233,7 @@ class Panels(QObject):
     def _visibility_changed(self, dock: Dock, visible: bool) -> None:
         self._retabbing.start()
         if visible:
-            self._refresher.request(self._panels[dock].refresh)
+            self._refresher.request(self.refresh_of(self._panels[dock]))
 
     def _follow_focus(self, _: QWidget | None, focused: QWidget | None) -> None:
         """The Tab key also reaches the panels that are behind others."""

@@ -61,6 +61,9 @@ class SearchPanel(QStackedWidget, Panel):
         if had_focus:
             self.canvas.setFocus()
 
+    def prepare(self) -> bool:
+        return self.canvas is self.map and self.map.prepare()
+
     def refresh(self) -> None:
         self.setCurrentWidget(self.canvas)
         self.setFocusProxy(self.canvas)

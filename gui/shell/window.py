@@ -66,7 +66,6 @@ class Window(QMainWindow):
         appearance().apply(preferences.scheme, preferences.zoom)
         self.setWindowIcon(application_icon())
         self.library = Library(self)
-        self.explore = Explore(preferences, self.library)
         self.alert = Banner(problem=True)  # For failures that are no workspace's own.
         self.alert.say(complaint)
         self.library.failed.connect(self.alert.say)
@@ -75,10 +74,13 @@ class Window(QMainWindow):
         self.workspaces, page = Workspaces(), QWidget()
         self.workspaces.add("Explore", lambda: page)
         self.setCentralWidget(central := QWidget())
+        column = _stack(central, self.alert, self.workspaces)
+        # It is built in its place, since Qt styles every widget anew when one of their ancestors is moved.
+        self.explore = Explore(preferences, self.library, self.workspaces.page("Explore"))
         self.model_notice = ModelNotice(self.explore)
+        column.insertWidget(1, self.model_notice)
         for banner in (self.alert, self.model_notice):
             banner.setProperty("outermost", True)
-        _stack(central, self.alert, self.model_notice, self.workspaces)
         self.menuBar().setCornerWidget(self.workspaces.bar)
         self.stage = Stage(self.explore)
         self.presentation = PresentationMode(self, self.explore, self.stage)

@@ -17,8 +17,8 @@ class Dock(QDockWidget):
     export_requested = Signal()
     tab_chosen = Signal(object)  # Another dock.
 
-    def __init__(self, name: str, title: str, content: QWidget, controls: Sequence[QWidget] = ()) -> None:
-        super().__init__(title)
+    def __init__(self, host: QWidget, name: str, title: str, content: QWidget, controls: Sequence[QWidget] = ()) -> None:
+        super().__init__(title, host)
         self.setObjectName(name)
         self.content = content
         content.setAccessibleName(title)

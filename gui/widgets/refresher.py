@@ -1,11 +1,11 @@
 """Redrawing many panels without blocking the event loop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QObject, QTimer
 
 _PAUSE_MS = 2
-_LEISURELY_MS = 20
+_LEISURELY_MS = 12
 
 
 class Refresher(QObject):
@@ -14,6 +14,7 @@ class Refresher(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._queue: dict[Callable[[], object], None] = {}
+        self.favoured: Collection[Callable[[], object]] = ()  # These run again after each of the others.
         self.is_held = False
         self._timer = QTimer(self, singleShot=True, interval=_PAUSE_MS)
         self._timer.timeout.connect(self._run_one)
@@ -49,6 +50,9 @@ class Refresher(QObject):
         if self._queue:
             refresh = next(iter(self._queue))
             del self._queue[refresh]
+            if refresh not in self.favoured:
+                first = [each for each in self.favoured if each in self._queue]
+                self._queue = dict.fromkeys([*first, *self._queue])
             try:
                 refresh()
             finally:

@@ -119,6 +119,7 @@ def launch(qtbot, t5, tmp_path):
     def open_window(file=None):
         windows.append(Window(tmp_path / "settings.json", file))
         windows[-1].show()
+        windows[-1].explore.refresher.flush()  # As the event loop does after the first paint.
         return Driver(windows[-1], qtbot)
 
     yield open_window

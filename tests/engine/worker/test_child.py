@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from beamscope.engine import Decoding, Trace
-from beamscope.engine.worker import messages, requests
+from beamscope.engine.worker import client, messages, requests
 from beamscope.engine.worker.client import Worker
 from tests.processes import survivors
 
@@ -59,3 +59,14 @@ def test_the_child_streams_the_same_trace_and_sends_failures_as_text(t5):
         worker.close()
         worker.wait()
     assert trace == t5.translate("Hello.", target="de")
+
+
+def test_a_spare_child_that_dies_unused_is_reported_to_whoever_takes_it(t5):
+    client.start_spare()
+    spare, replies = client._spare[-1][0], SimpleQueue()
+    while spare.pid is None:
+        time.sleep(0.01)
+    psutil.Process(spare.pid).kill()
+    assert client.start_worker(lambda _, reply: replies.put(reply), runs_models=True) is spare
+    assert isinstance(replies.get(timeout=30), messages.Died)
+    assert not client._spare
