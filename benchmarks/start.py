@@ -15,7 +15,7 @@ from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.preferences import Preferences, save_preferences, settings_path
 
 _SENTENCE = "The government said on Tuesday that it would publish the results of the inquiry next week."
-# Each script calls `done` at the moment that is measured. It adds up the time of the whole family of processes.
+# Each script calls `done` at the moment that is measured. It adds up the time of all their processes.
 _DONE = """
 import os, time
 def done(*_):
@@ -88,7 +88,9 @@ def main() -> None:
         clock, used = (statistics.median(run[name][kind] for run in runs) for kind in (0, 1))
         ratio = statistics.median(run[name][0] / run[other][0] for run in runs)
         theirs = statistics.median(run[other][1] for run in runs)
-        print(f"{name}: {clock:.2f} s, {ratio:.1f}x {other}. Processor time: {used:.2f} s beside {theirs:.2f} s")
+        print(
+            f"{name}: {clock:.2f} s, {ratio:.1f}x {other}. Processor time: {used:.2f} s beside {theirs:.2f} s"
+        )
 
 
 if __name__ == "__main__":

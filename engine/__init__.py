@@ -7,12 +7,12 @@ from beamscope.engine.errors import BeamscopeError
 
 if TYPE_CHECKING:
     from beamscope.engine.decoding import Decoding
-    from beamscope.engine.events import Finished, Started, Step
-    from beamscope.engine.quality.score import Score
-    from beamscope.engine.trace import Trace
     from beamscope.engine.document.delivery import export_project
     from beamscope.engine.document.revision import update_project
+    from beamscope.engine.events import Finished, Started, Step
+    from beamscope.engine.quality.score import Score
     from beamscope.engine.text.noise import corrupt
+    from beamscope.engine.trace import Trace
     from beamscope.engine.training.api import train
     from beamscope.engine.training.teaching.api import teach
     from beamscope.engine.translator import Translator

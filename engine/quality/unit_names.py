@@ -114,7 +114,9 @@ def _names(language: str) -> Iterator[tuple[str, str]]:
                         if locale in locales or (kind != "duration" and _SYMBOL.fullmatch(name)):
                             yield from ((meaning, each) for each in (name, name.translate(_FLAT)))
     for name, listed in resource["currencies"].items():
-        words = [_currency_word(listed.split()[1:], count, each) for each in locales for count in _counts(each)]
+        words = [
+            _currency_word(listed.split()[1:], count, each) for each in locales for count in _counts(each)
+        ]
         yield from ((f"currency-{name}", each) for each in (*listed.split(), *words))
     for locale in locales:
         yield from ((f"scale-{scale}", word) for _, scale, word in _scale_words(locale, "long"))

@@ -34,7 +34,7 @@ class Panel:
     controls: Sequence[QWidget] = ()  # Shown in the dock's heading.
 
     def prepare(self) -> bool:
-        """Do some of the next refresh's work ahead, and say whether there was any. The window may then paint."""
+        """Do a slice of the next refresh's work ahead, and say whether there was any left."""
         return False
 
     def refresh(self) -> None:

@@ -102,7 +102,9 @@ class Window(QMainWindow):
         self.explore.session.changed.connect(self._session_changed)
         self.explore.source.paused.connect(self._remember_when_painted)
         # Queued, so that whatever asked for the translation has finished changing the window.
-        self.explore.session.requested.connect(self._remember_when_painted, Qt.ConnectionType.QueuedConnection)
+        self.explore.session.requested.connect(
+            self._remember_when_painted, Qt.ConnectionType.QueuedConnection
+        )
         self.explore.source.setFocus()
         trimming = QTimer(self, interval=_TRIMMING_MS)
         trimming.timeout.connect(self._free_memory)

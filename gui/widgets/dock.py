@@ -17,7 +17,9 @@ class Dock(QDockWidget):
     export_requested = Signal()
     tab_chosen = Signal(object)  # Another dock.
 
-    def __init__(self, host: QWidget, name: str, title: str, content: QWidget, controls: Sequence[QWidget] = ()) -> None:
+    def __init__(
+        self, host: QWidget, name: str, title: str, content: QWidget, controls: Sequence[QWidget] = ()
+    ) -> None:
         super().__init__(title, host)
         self.setObjectName(name)
         self.content = content

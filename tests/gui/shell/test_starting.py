@@ -4,11 +4,11 @@ import subprocess
 import sys
 
 HEAVY = {
-    "filelock", "httpx2", "lxml", "psutil", "pyqtgraph", "rapidfuzz", "sacrebleu", "scipy", "spellchecker", "torch",
-    "transformers", "unicode_rbnf", "wordfreq", "beamscope.engine.registry.hub", "beamscope.gui.document",
-    "beamscope.gui.evaluate", "beamscope.gui.lab.workspace",
+    "filelock", "httpx2", "lxml", "psutil", "pyqtgraph", "rapidfuzz", "sacrebleu", "scipy", "spellchecker",
+    "torch", "transformers", "unicode_rbnf", "wordfreq", "beamscope.engine.registry.hub",
+    "beamscope.gui.document", "beamscope.gui.evaluate", "beamscope.gui.lab.workspace",
 }  # fmt: skip
-# Prints the modules that are loaded when the engine is started, at the first paint, and when the search is drawn.
+# Prints the modules loaded at the engine's start, at the first paint, and when the search is drawn.
 LAUNCH = """
 import json, multiprocessing.process, os, sys, threading
 from beamscope.cli.main import main
