@@ -43,6 +43,14 @@ class _Parser(argparse.ArgumentParser):
         self.exit(2, f"{self.prog}: {message}. See '{self.prog} --help'.\n")
 
 
+class _ShowVersion(argparse.Action):
+    """argparse's own wants the version beforehand, and finding it would delay every start."""
+
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> NoReturn:
+        print(f"beamscope {import_module('importlib.metadata').version('beamscope')}")
+        parser.exit()
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     if arguments is None:  # The process ends with the command.
         atexit.register(gc.freeze)  # Or Python's last collections would walk all of torch.
@@ -99,20 +107,19 @@ def _open_window(arguments: list[str]) -> int:
     parser.add_argument(
         "file", nargs="?", type=Path, metavar="FILE", help="a trace, lesson, project or document to open"
     )
-    parser.add_argument("--version", action="store_true", help="show the version and exit")
+    parser.add_argument(
+        "--version", action=_ShowVersion, nargs=0, default=argparse.SUPPRESS, help="show the version and exit"
+    )
     if arguments and not arguments[0].startswith("-") and not Path(arguments[0]).exists():
         raise BeamscopeError(f"{arguments[0]} is neither a file nor a command ({', '.join(COMMANDS)}).")
-    parsed = parser.parse_args(arguments)
-    if parsed.version:
-        print(f"beamscope {import_module('importlib.metadata').version('beamscope')}")
-        parser.exit()
+    file = parser.parse_args(arguments).file
     require_display()
     with long_lived():
         _start_engine()
 
         from beamscope.gui.shell.app import run
 
-    return run(parsed.file)
+    return run(file)
 
 
 def _start_engine() -> None:

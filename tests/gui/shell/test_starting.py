@@ -20,18 +20,18 @@ moments = {}
 def note(moment):
     moments.setdefault(moment, list(sys.modules))
 
+def paint(view, _):
+    note("painted")
+    if view.decisions:
+        note("drawn")
+        print(json.dumps(moments), flush=True)
+        os._exit(0)
+
 def warm_up():
-    note("engine")
-    from beamscope.gui.inspection.map_view import MapView
-
-    def paint(view, _):
-        note("painted")
-        if view.decisions:
-            note("drawn")
-            print(json.dumps(moments), flush=True)
-            os._exit(0)
-
-    MapView.paintEvent = paint
+    if not moments:
+        note("engine")
+        from beamscope.gui.inspection.map_view import MapView
+        MapView.paintEvent = paint
     return True
 
 starting.warm_up = warm_up
