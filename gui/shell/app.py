@@ -23,9 +23,8 @@ def start(file: Path | None = None) -> Window:
         window = Window(settings_path(), file)
         log = Log(window)
         log.complained.connect(window.alert.say)
-        log.start()
+        log.start(window.explore.refresher.request)
         window.show()
-    window.explore.refresher.request(log.note_start)
     gc.set_threshold(*gc.get_threshold()[:2], _NEVER)  # The window makes full collections while it is idle.
     return window
 

@@ -6,10 +6,12 @@ is passed to `write_log` is written as it is. Of any other record, the log keeps
 
 import faulthandler
 import logging
+import operator
 import platform
 import re
 import sys
 import traceback
+from collections.abc import Callable
 from pathlib import Path
 from types import TracebackType
 
@@ -54,7 +56,8 @@ class Log(QObject):
 
     complained = Signal(str)
 
-    def start(self) -> None:
+    def start(self, schedule: Callable[[Callable[[], None]], object] = operator.call) -> None:
+        """`schedule` may put off the first entry, whose versions take as long to find as a panel to draw."""
         sys.excepthook = self._uncaught
         path = log_path()
         try:
@@ -69,9 +72,9 @@ class Log(QObject):
             self.complained.emit(f"Cannot write the log {path}: {error.strerror}.")
             return
         qInstallMessageHandler(_qt_said)
+        schedule(self._note_start)
 
-    def note_start(self) -> None:
-        """Write the versions in use, which take as long to find as a panel takes to draw."""
+    def _note_start(self) -> None:
         from importlib import metadata
 
         versions = ", ".join(f"{name} {metadata.version(name)}" for name in _PACKAGES)
