@@ -25,7 +25,8 @@ from beamscope.engine.events import Capture
 from beamscope.engine.findings import DEFAULT_METHOD, Method
 from beamscope.engine.inference.scoring import prepare, spaced_words
 from beamscope.engine.interpret.attribution_text import spaced_tokens
-from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.network import CompactNetwork
+from beamscope.engine.models.compact.reading import SourceReader
 from beamscope.engine.storage.parallel import read_parallel
 from beamscope.engine.translator import job_for
 
@@ -139,7 +140,8 @@ class Bench:
         """Processor time, with no encoder output left from the work before."""
         network = job_for(self.translator, "en", "de").model.network
         assert isinstance(network, CompactNetwork)
-        network.encodings._recent.clear()
+        assert isinstance(network.reader, SourceReader)
+        network.reader.encodings._recent.clear()
         began = time.process_time()
         work()
         return time.process_time() - began

@@ -103,7 +103,9 @@ class Job:
     def rows(self) -> int | None:
         """About how many hypotheses a sentence has at once. None if it must be decoded alone."""
         decoding = self.decoding
-        if decoding.strategy == "exact":
+        is_steered = decoding.prefix or decoding.prefix_tokens or decoding.require or decoding.ban
+        # A batch shares one steering, which knows where the output begins. In a chat, that differs.
+        if decoding.strategy == "exact" or (is_steered and self.model.decoder_only):
             return None
         return (decoding.beams or decoding.samples or 1) * (4 if decoding.require else 1)
 

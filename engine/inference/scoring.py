@@ -17,7 +17,7 @@ from beamscope.engine.models.protocol import Batch, Prompt
 from beamscope.engine.quality.flags import reading_flags
 from beamscope.engine.quality.review import review
 from beamscope.engine.quality.score import Score, ScoredToken
-from beamscope.engine.search.tensors import NOT_A_NUMBER, chosen_heads, entropy
+from beamscope.engine.search.tensors import NOT_A_NUMBER, Distribution, chosen_heads
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,12 +80,13 @@ def force(job: Job, text: str, translation: str, *, every_head: bool = False) ->
     ids = [token.piece.id for token in answer]
     with reporting_memory(job.model.info.device), torch.inference_mode():
         output = job.network.force(prompt, ids)
-        log_probs = output.logits.float().log_softmax(1)  # [tokens, vocabulary]
-        own = log_probs.gather(1, torch.tensor(ids, device=log_probs.device)[:, None])
+        logits = output.logits.float()  # [tokens, vocabulary]
+        predicted, given = Distribution.of(logits, 2), torch.tensor(ids, device=logits.device)[:, None]
+        own = predicted.log_probs(given)
         if own.isnan().any():
             raise BeamscopeError(NOT_A_NUMBER)
-        ranks = ((log_probs > own).sum(1) + 1).tolist()
-        numbers = torch.cat([entropy(log_probs)[:, None], log_probs.topk(2).values], 1).tolist()
+        ranks = ((logits > logits.gather(1, given)).sum(1) + 1).tolist()
+        numbers = torch.cat([predicted.entropy[:, None], predicted.best_log_probs], 1).tolist()
         attention = output.source_attention
         shape = (0, 0) if attention is None else (attention.shape[1], attention.shape[2])
         heads = [divmod(index, shape[1]) for index in range(math.prod(shape))] if every_head else job.heads

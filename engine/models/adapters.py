@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -11,8 +12,8 @@ from torch import Tensor, nn
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models.checkpoint import TransformersLoader
-from beamscope.engine.models.compact.kernels import fits_float16
 from beamscope.engine.models.families.family import CheckpointFiles, Family
+from beamscope.engine.models.native.packing import holds
 from beamscope.engine.registry.info import TAUGHT_FAMILY
 from beamscope.engine.registry.taught import WEIGHTS_FILE, Taught, locate_base
 from beamscope.engine.storage.atomic import write_file
@@ -40,7 +41,7 @@ class AdaptedLoader(TransformersLoader):
         return family
 
     def load_module(self, files: CheckpointFiles, warn: Callable[[str], object]) -> Any:
-        module = super().load_module(files, warn)
+        module = super().load_module(replace(files, keeps_16_bits=False), warn)
         if weights_digest(module) != self.taught.base_digest:
             raise BeamscopeError(
                 f"{self.name} was taught from {self.taught.base}, whose weights have changed since. "
@@ -91,4 +92,4 @@ def write_factors(folder: Path, factors: Mapping[str, Factors]) -> None:
 def _merged(weight: Tensor, factors: Factors) -> Tensor:
     """The sum keeps the base's precision: where 16 bits hold the base, the decoder reads half as much."""
     merged = torch.addmm(weight, factors.up, factors.down)
-    return merged.half().float() if fits_float16(weight) else merged
+    return merged.half().float() if holds(torch.float16, weight) else merged

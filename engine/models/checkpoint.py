@@ -11,6 +11,7 @@ from torch import Tensor
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, HeadNumbers
 from beamscope.engine.models import forward, internals
+from beamscope.engine.models.compact.conversion import is_convertible
 from beamscope.engine.models.families.family import CheckpointFiles, Family
 from beamscope.engine.models.families.recognise import recognise
 from beamscope.engine.models.generation import token_ids
@@ -37,8 +38,10 @@ class TransformersLoader:
     def load_module(self, files: CheckpointFiles, warn: Callable[[str], object]) -> Any:
         seq2seq = files.config.is_encoder_decoder
         kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
+        is_narrow = files.keeps_16_bits and not seq2seq and is_convertible(files.config)
+        dtype = "auto" if is_narrow else torch.float32
         # Only eager attention returns its weights.
-        module = load_weights(files.name, files.folder, kind, attn_implementation="eager")
+        module = load_weights(files.name, files.folder, kind, dtype, attn_implementation="eager")
         if retie(module, files.folder, files.vocabulary):
             warn(f"{files.name} stores a stale copy of its embedding, so Beamscope uses the trained one.")
         return module
@@ -82,11 +85,10 @@ def require_generator(name: str, settings: dict[str, Any]) -> None:
         raise BeamscopeError(f"{name} is a {kind} model, which does not write text from text.")
 
 
-def load_weights(name: str, folder: Path, kind: Any, **options: Any) -> Any:
+def load_weights(name: str, folder: Path, kind: Any, dtype: object = torch.float32, **options: Any) -> Any:
     """`kind` is one of transformers' AutoModel classes."""
-    # Without a dtype, the config's would be used.
     module, report = kind.from_pretrained(
-        folder, dtype=torch.float32, output_loading_info=True, **options, **LOCAL
+        folder, dtype=dtype, output_loading_info=True, **options, **LOCAL
     )
     # transformers fills a missing weight with random numbers. These two kinds it computes.
     computed = ("embed_positions.weight", "final_logits_bias")

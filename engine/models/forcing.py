@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 import torch
 from torch import Tensor
 
-from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.protocol import Continuation, Network, Prompt, StepOutput
 
 BATCH_TOKENS = (

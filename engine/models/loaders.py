@@ -29,7 +29,10 @@ class Loader(Protocol):
         """
 
     def load_module(self, files: CheckpointFiles, warn: Callable[[str], object]) -> Any:
-        """A new torch module on the CPU, in float32 and in evaluation mode. `warn` takes notes for users."""
+        """A new torch module on the CPU, in evaluation mode. `warn` takes notes for users.
+
+        It is in float32, unless `files` allow less and `build_network` can work with that.
+        """
 
     def build_network(self, name: str, load: Callable[[], Any], precision: str) -> BuiltNetwork:
         """What searches decode with. Each call of `load` gives a new module, on the model's device."""

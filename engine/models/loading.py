@@ -4,7 +4,7 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -110,7 +110,7 @@ def load_model(name: str, device: str, precision: str, progress: Progress | None
         identity = identify_model(name, folder)  # First, so that a change during the load is noticed later.
         loader = find_loader(name, folder)
         family = loader.read_family(name, folder)
-        files = family.files
+        files = replace(family.files, keeps_16_bits=True)
         built = loader.build_network(
             name, lambda: loader.load_module(files, repairs.add).to(device), precision
         )

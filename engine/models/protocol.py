@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Protocol
 from torch import Tensor
 
 from beamscope.engine.events import Array, Piece, SimilarPair, SourceToken
+from beamscope.engine.models.operations import Summarise
 from beamscope.engine.text.stand_ins import Presentation
 
 
@@ -53,16 +54,19 @@ class StepOutput:
     """One step of the model. A row is a live hypothesis; the rows of a prompt are adjacent.
 
     A model gives None for a kind of attention that it lacks. A single attention is one layer with one head.
+    The next step may overwrite the tensors.
     """
 
     logits: Tensor  # [rows, vocabulary]
     source_attention: Tensor | None = None  # [rows, layers, heads, longest source], padded on the right
     self_attention: Tensor | None = None  # [rows, layers, heads, inputs so far]
     states: Tensor | None = None  # [rows, width]: what the output layer reads.
+    summary: Summarise | None = None  # Of the logits, if the step has made one anyway.
 
     def part(self, rows: slice) -> "StepOutput":
         rest = self.source_attention, self.self_attention, self.states
-        return StepOutput(self.logits[rows], *(None if each is None else each[rows] for each in rest))
+        attention, own, states = (None if each is None else each[rows] for each in rest)
+        return StepOutput(self.logits[rows], attention, own, states, self.summary and self.summary.part(rows))
 
 
 class Decoder(Protocol):

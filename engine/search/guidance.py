@@ -69,16 +69,16 @@ class Guide:
         return np.asarray(standard / (np.linalg.norm(standard, axis=1, keepdims=True) + 1e-12))
 
 
-def mix(scores: Tensor, log_probs: Tensor, votes: Sequence[tuple[Vote, ...]]) -> Tensor:
+def mix(scores: Tensor, offset: Tensor | float, votes: Sequence[tuple[Vote, ...]]) -> Tensor:
     """Turn the model's logits or log-probabilities into the mixture's, in place.
 
-    Returns the tokens voted for, [rows, MOST_VOTES], padded with 0. A row without votes is not changed.
+    `offset` [rows, 1] is how far the scores lie above log-probabilities. Returns the tokens voted for, [rows, MOST_VOTES], padded with 0.
+    A row without votes is not changed.
     """
     tokens, shares = np.zeros((len(votes), MOST_VOTES), np.int64), np.zeros((len(votes), MOST_VOTES), "f4")
     for row, own in enumerate(votes):
         tokens[row, : len(own)], shares[row, : len(own)] = [v.token for v in own], [v.share for v in own]
     index, share = (torch.from_numpy(each).to(scores.device) for each in (tokens, shares))
-    offset = scores.gather(1, index) - log_probs.gather(1, index)  # What makes logits of log-probabilities.
     scores += torch.log1p(-share.sum(1, keepdim=True))
     scores.scatter_reduce_(1, index, torch.logaddexp(scores.gather(1, index), share.log() + offset), "amax")
     return index

@@ -16,12 +16,12 @@ from beamscope.engine.events import Array, Vote
 from beamscope.engine.models.protocol import StepOutput
 from beamscope.engine.search.filters import Filter, Histories
 from beamscope.engine.search.guidance import mix
-from beamscope.engine.search.tensors import NOT_A_NUMBER, entropy, to_host, top
+from beamscope.engine.search.tensors import NOT_A_NUMBER, Distribution, to_host
 
 SHOWN = 10
 """How many of the model's most probable tokens a Trace keeps for each expansion."""
 
-_CACHED_SCORES = 2**19  # A CPU reads this many at a time, so that the copies of them stay in its cache.
+_CACHED_SCORES = 2**20  # A CPU reads this many at a time, so that the copies of them stay in its cache.
 
 
 class TokenOption(NamedTuple):
@@ -95,6 +95,9 @@ class Rows(NamedTuple):
         """Split the rows into chunks that fit a CPU's cache. On a GPU there is a single chunk."""
         count, size = self.output.logits.shape
         at_once = max(_CACHED_SCORES // size, 1) if self.output.logits.is_cpu else count
+        if count <= at_once:
+            yield self
+            return
         for first in range(0, count, at_once):
             part = slice(first, first + at_once)
             noise, heads = (None if each is None else each[part] for each in (self.noise, self.heads))
@@ -117,44 +120,44 @@ def _reduce(
     """Filter the scores and select the best, on the device. Each result has a row per hypothesis."""
     output, histories, noise, heads, votes = rows
     logits = output.logits.float()  # [rows, vocabulary]
-    log_probs = logits.log_softmax(1)
     count = min(max(logit_needs.options, SHOWN if detailed else 2), logits.shape[1])
-    favourites = top(log_probs, count)
-    parts = {"entropy": entropy(log_probs), "favourite_log_probs": log_probs.gather(1, favourites)}
+    own = Distribution.of(logits, count, output.summary)
+    favourites = own.best
+    parts = {"entropy": own.entropy, "favourite_log_probs": own.best_log_probs}
     if heads is not None:
         parts["heads"] = heads
 
-    filtered = log_probs
-    is_changed = bool(filters) or any(votes)
-    if is_changed:
-        filtered = (logits if logit_needs.filter_logits else log_probs).clone()
+    filtered = own
+    if filters or any(votes):
+        scores = logits.clone() if logit_needs.filter_logits else own.log_probs()
         if any(votes):
-            proposed = mix(filtered, log_probs, votes)
+            proposed = mix(scores, own.peak + own.log_total if logit_needs.filter_logits else 0.0, votes)
         survived = []  # Per filter, which favourites are still allowed.
         for each in filters:
-            each.apply(filtered, histories)
+            each.apply(scores, histories)
             if detailed:
-                survived.append(filtered.gather(1, favourites) > -math.inf)
-        if logit_needs.renormalise:
-            filtered = filtered.log_softmax(1)
+                survived.append(scores.gather(1, favourites) > -math.inf)
+        filtered = Distribution.of(scores, count, normalises=logit_needs.renormalise)
         if detailed and any(votes):
-            parts["proposed"] = torch.stack([each.gather(1, proposed) for each in (log_probs, filtered)], 2)
+            parts["proposed"] = torch.stack([each.log_probs(proposed) for each in (own, filtered)], 2)
         if detailed and filters:
             parts["survived"] = torch.stack(survived).sum(0)
             if noise is not None:
-                parts["allowed"] = (filtered > -math.inf).sum(1)
+                parts["allowed"] = (scores > -math.inf).sum(1)
 
-    if noise is not None:
-        best = (filtered[:, None] + noise.to(filtered.device)).argmax(2)
+    if noise is None:
+        best, after = filtered.best, filtered.best_log_probs
     else:
-        best = top(filtered, count) if is_changed else favourites
-    parts |= {"tokens": best, "log_probs": log_probs.gather(1, best), "filtered": filtered.gather(1, best)}
+        best = (filtered.log_probs()[:, None] + noise.to(logits.device)).argmax(2)
+        after = filtered.log_probs(best)
+    is_own = best is favourites
+    parts |= {"tokens": best, "log_probs": after if is_own else own.log_probs(best), "filtered": after}
 
     if logit_needs.whole_rows:
-        parts |= {"all_log_probs": log_probs, "all_filtered": filtered}
+        parts |= {"all_log_probs": own.log_probs(), "all_filtered": filtered.log_probs()}
     if detailed:
         parts["favourites"] = favourites
-        parts["favourite_filtered"] = filtered.gather(1, favourites)
+        parts["favourite_filtered"] = after if is_own else filtered.log_probs(favourites)
         maps = {"source_attention": output.source_attention, "self_attention": output.self_attention}
         parts |= {name: weights for name, weights in maps.items() if weights is not None}
     return parts

@@ -7,15 +7,40 @@ from torch import Tensor
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Array
+from beamscope.engine.models.operations import Summarise
+from beamscope.engine.models.program import summarised
 from beamscope.engine.models.protocol import StepOutput
 
 NOT_A_NUMBER = "The model's output is not a number: its weights are damaged or overflowed."
 
-_BLOCK = 64
 
+class Distribution:
+    """Rows of scores [rows, vocabulary], read as log-probabilities without writing those out."""
 
-def entropy(log_probs: Tensor) -> Tensor:
-    return log_probs.softmax(1).mul_(log_probs).nansum(1).abs_()
+    def __init__(self, summary: Summarise, count: int, normalises: bool) -> None:
+        self._scores, self._sums, self._normalises = summary.scores, summary.sums, normalises
+        self.best, best_scores = summary.best[:, :count], summary.best_scores[:, :count]  # Highest first.
+        self.peak, self.log_total = best_scores[:, :1], summary.sums[:, :1].log()
+        self.best_log_probs = self._normalised(best_scores)
+
+    @classmethod
+    def of(
+        cls, scores: Tensor, count: int, known: Summarise | None = None, *, normalises: bool = True
+    ) -> "Distribution":
+        """With the `count` best of each row. Without `normalises`, the scores are taken as they are."""
+        is_enough = known is not None and known.best.shape[1] >= count
+        return cls(known if known and is_enough else summarised(scores, count), count, normalises)
+
+    @property
+    def entropy(self) -> Tensor:
+        return self.log_total[:, 0] - self._sums[:, 1] / self._sums[:, 0]
+
+    def log_probs(self, tokens: Tensor | None = None) -> Tensor:
+        """Of some tokens [rows, n], or of all."""
+        return self._normalised(self._scores if tokens is None else self._scores.gather(1, tokens))
+
+    def _normalised(self, scores: Tensor) -> Tensor:
+        return (scores - self.peak).sub_(self.log_total) if self._normalises else scores
 
 
 def chosen_heads(output: StepOutput, heads: Sequence[tuple[int, int]]) -> Tensor | None:
@@ -31,20 +56,6 @@ def chosen_heads(output: StepOutput, heads: Sequence[tuple[int, int]]) -> Tensor
         [layer * attention.shape[2] + head for layer, head in heads], device=attention.device
     )
     return attention.flatten(1, 2).index_select(1, places)
-
-
-def top(scores: Tensor, count: int) -> Tensor:
-    """The indices of each row's `count` highest scores, highest first."""
-    size = scores.shape[1]
-    if not scores.is_cpu or size < 8 * count * _BLOCK:
-        return scores.topk(count).indices
-    # They lie in the `count` blocks with the highest maxima, which are far quicker to find.
-    whole = size - size % _BLOCK
-    blocks = scores[:, :whole].unflatten(1, (-1, _BLOCK)).amax(2).topk(count, sorted=False).indices
-    places = torch.add(torch.arange(_BLOCK), blocks[:, :, None], alpha=_BLOCK).flatten(1)
-    if whole < size:
-        places = torch.cat([places, torch.arange(whole, size).expand(len(scores), -1)], 1)
-    return places.gather(1, scores.gather(1, places).topk(count).indices)
 
 
 def to_host(parts: dict[str, Tensor]) -> dict[str, Array]:

@@ -1,143 +1,94 @@
-"""The compact Transformer behind the protocol that search uses."""
+"""A batch of beams, step by step. The cache has a slot for each node of the search trees that is still alive."""
 
-import copy
-import math
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from beamscope.engine.ablation import Head, Shapes
 from beamscope.engine.events import Array
-from beamscope.engine.models.compact.cache import TreeCache
-from beamscope.engine.models.compact.mapping import Mapped
-from beamscope.engine.models.compact.scoring import score_continuations
+from beamscope.engine.models.compact.passes import Pass, Sight, Tokens, new_caches
+from beamscope.engine.models.compact.reading import Context
 from beamscope.engine.models.compact.transformer import Transformer
-from beamscope.engine.models.encoding import Encoded, Encodings, pad_right
-from beamscope.engine.models.protocol import Continuation, Decoder, Network, Prompt, StepOutput
+from beamscope.engine.models.protocol import Prompt, StepOutput
 
-
-class CompactNetwork:
-    batches = True
-
-    def __init__(self, transformer: Transformer) -> None:
-        self.transformer = transformer
-        self.encodings = Encodings(transformer.encode, transformer.encoder.embed.table.device)
-        self._tables = Mapped([transformer.encoder.embed.table, transformer.decoder.embed.table])
-
-    def decoder(self, prompts: Sequence[Prompt], *, attention: bool) -> Decoder:
-        return CompactDecoder(self.transformer, prompts, self._encode(prompts, attention), attention)
-
-    def force(self, prompt: Prompt, tokens: Sequence[int]) -> StepOutput:
-        (read,) = self.read([prompt], [tokens])
-        assert read.states is not None
-        return replace(read, logits=self.transformer.output(read.states))
-
-    def read(self, prompts: Sequence[Prompt], answers: Sequence[Sequence[int]]) -> list[StepOutput]:
-        """As `force`, for many pairs at once, and with empty logits."""
-        transformer, stack, length = self.transformer, self.transformer.decoder, max(map(len, answers))
-        encoded = self._encode(prompts, False)
-        cross = transformer.remember(encoded.states)
-        own = [each.new_empty(*each.shape[:3], length, each.shape[4]) for each in cross]
-        future = torch.full((length, length), -math.inf, device=encoded.states.device).triu_(1)
-        inputs, _ = pad_right([[prompts[0].start[0], *each[:-1]] for each in answers], future.device)
-        bias = (stack.bias(range(length), length) + future).repeat(len(prompts), 1, 1)
-        states, _, maps = transformer.decode(
-            stack.embed(inputs, 0), own, bias, cross, stack.padding(encoded.mask)
-        )
-        attention = torch.stack(maps).unflatten(1, (len(prompts), -1)).permute(1, 3, 0, 2, 4)
-        return [
-            StepOutput(rows[: len(answer), :0], weights[: len(answer)], states=rows[: len(answer)])
-            for rows, weights, answer in zip(states.split(length), attention, answers, strict=True)
-        ]
-
-    def score(self, prompts: Sequence[Prompt], targets: Sequence[Continuation]) -> Tensor:
-        """Log-probabilities [prompts, scored tokens] of every target after every prompt."""
-        encoded = self._encode(prompts, False)
-        return score_continuations(self.transformer, encoded, prompts[0].start[0], targets)
-
-    def head_shapes(self) -> Shapes:
-        encoder, decoder = self.transformer.encoder, self.transformer.decoder
-        stacks = {"encoder": encoder, "decoder": decoder, "cross": decoder}
-        return {kind: (len(stack.layers), stack.heads) for kind, stack in stacks.items()}
-
-    def without(self, heads: Collection[Head]) -> Network:
-        network = copy.copy(self)
-        network.transformer = transformer = self.transformer.without(heads)
-        if any(head.kind == "encoder" for head in heads):  # Its outputs must not meet the intact encoder's.
-            network.encodings = Encodings(transformer.encode, transformer.encoder.embed.table.device)
-        return network
-
-    def _encode(self, prompts: Sequence[Prompt], attention: bool) -> Encoded:
-        encoded = self.encodings.get(prompts, attention)
-        self._tables.unload_all()  # The rows looked up would add up to a second copy of the embedding.
-        return encoded
+USUAL_BEAM = 4
+STEPS_AHEAD = 64  # Room is made for this many at a time. Each time, the step is planned anew.
 
 
 class CompactDecoder:
-    """Hypotheses stand in a grid of [sentences, beam]. A sentence with fewer repeats its last."""
-
     def __init__(
-        self, transformer: Transformer, prompts: Sequence[Prompt], encoded: Encoded, attention: bool
+        self, transformer: Transformer, prompts: Sequence[Prompt], context: Context, attention: bool
     ) -> None:
-        self._transformer, self._attention = transformer, attention
-        self._cache = TreeCache(
-            transformer.remember(encoded.states), transformer.decoder.padding(encoded.mask)
-        )
-        self._start = [prompt.start[0] for prompt in prompts]
-        self._cells = [(sentence, 0) for sentence in range(len(prompts))]  # Of the last output's rows.
-        self._encoded = encoded
+        self._transformer, self._context, self._attention = transformer, context, attention
+        self._start = [prompt.start[-1] for prompt in prompts]
+        self._prompt_lengths = context.before.counts + 1
+        # For each row of the last step: its prompt, the slots of its inputs so far, and how many those are.
+        self._prompts, self._counts = np.arange(len(prompts)), context.before.counts
+        self._lineage = np.pad(context.before.slots, ((0, 0), (0, STEPS_AHEAD)))
+        self._free = np.arange(context.used, len(context.caches[0]))
+        self._step: Pass | None = None
 
     def encoder_attention(self, prompt: int) -> Array | None:
-        return self._encoded.own_map(prompt)
+        return self._context.encoded.own_map(prompt) if self._context.encoded else None
 
     def first(self) -> StepOutput:
         return self.advance(range(len(self._start)), self._start)
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
-        children: dict[int, list[tuple[int, int, int]]] = {}
-        for row, (parent, token) in enumerate(zip(parents, tokens, strict=True)):
-            sentence, place = self._cells[parent]
-            children.setdefault(sentence, []).append((place, token, row))
-        retired = len(children) < len(self._cache.lineage)
-        groups = [children[s] for s in (self._cache.keep(set(children)) if retired else range(len(children)))]
-        beam = max(map(len, groups))
-        self._cells = [(0, 0)] * len(tokens)
-        for sentence, group in enumerate(groups):
-            for place, (_, _, row) in enumerate(group):
-                self._cells[row] = sentence, place
-        grid = np.array([group + group[-1:] * (beam - len(group)) for group in groups], np.int64)
-        return self._step(grid[..., 0], grid[..., 1], [s * beam + place for s, place in self._cells])
+        rows, chosen = len(tokens), np.asarray(parents)
+        self._prompts, self._lineage, positions = self._prompts[chosen], self._lineage[chosen], self._counts[chosen]
+        self._counts = positions + 1
+        step = self._with_room(positions)
+        slots, self._free = self._free[:rows], self._free[rows:]
+        self._lineage[np.arange(rows), positions] = slots
+        own, source = Sight(self._lineage, self._counts), self._context.sources_of(self._prompts)
+        step.run(Tokens(np.asarray(tokens), positions, slots, own, source))
+        assert step.summary is not None
+        summary = step.summary.part(slice(rows))
+        return StepOutput(summary.scores, *self._maps(step, rows), step.states[:rows], summary)
 
     def rewind(self, steps: int) -> None:
-        self._cache.lineage = self._cache.lineage[..., :-steps]
+        self._counts = self._counts - steps
 
-    def _step(self, parents: Array, tokens: Array, rows: list[int]) -> StepOutput:
-        transformer, stack, cache = self._transformer, self._transformer.decoder, self._cache
-        (sentences, beam), position = tokens.shape, cache.lineage.shape[2]
-        own, device = cache.extend(parents), cache.cross_bias.device
-        shape = (sentences, stack.heads, beam, position + 1)
-        lineage = torch.from_numpy(cache.lineage).to(device)[:, None].expand(shape)
-        bias = torch.full((*shape[:3], own[0].shape[3]), -math.inf, device=device)
-        bias.scatter_(3, lineage, stack.bias(range(position, position + 1), position + 1).expand(shape))
-        states = stack.embed(torch.from_numpy(tokens.reshape(-1, 1)).to(device), position)
-        states, own_maps, cross_maps = transformer.decode(
-            states, own, bias.flatten(0, 1), cache.cross, cache.cross_bias
-        )
-        wanted = slice(None) if rows == list(range(len(states))) else torch.tensor(rows, device=device)
-        states = states[wanted]
-        logits = transformer.output(states)
-        cross = _by_row(torch.stack(cross_maps).unflatten(1, shape[:2]))[wanted]
+    def _with_room(self, positions: Array) -> Pass:
+        """The step's pass, after making sure of a place in each lineage and a slot for each row."""
+        rows = len(positions)
+        if positions.max() >= self._lineage.shape[1]:
+            self._lineage, self._step = np.pad(self._lineage, ((0, 0), (0, STEPS_AHEAD))), None
+        if len(self._free) < rows:
+            self._reclaim(positions)
+        if self._step is None or self._step.rows < rows:
+            transformer, room = self._transformer, max(rows, USUAL_BEAM * len(set(self._prompts)))
+            both = self._context.attentions(transformer, room, self._lineage.shape[1], keeps_own=self._attention)
+            self._step = Pass(transformer.decoder, room, *both, transformer.output)
+        return self._step
+
+    def _reclaim(self, positions: Array) -> None:
+        """Free the slots of dead hypotheses, and enlarge the cache if that is too little for a few steps."""
+        old = self._context.caches
+        is_free = np.ones(len(old[0]), bool)
+        is_free[self._lineage[np.arange(self._lineage.shape[1]) < positions[:, None]]] = False
+        self._free = is_free.nonzero()[0]
+        if len(self._free) < 2 * len(positions):
+            size, self._step = len(is_free) * 3 // 2 + 8 * len(positions), None
+            caches = new_caches(self._transformer, self._transformer.decoder, size)
+            for cache in caches:
+                cache[: len(is_free)] = old.pop(0)  # One layer at a time, to keep the peak of memory low.
+            self._context = replace(self._context, caches=caches)
+            self._free = np.concatenate([self._free, np.arange(len(is_free), size)])
+
+    def _maps(self, step: Pass, rows: int) -> tuple[Tensor, Tensor | None]:
+        """Attention to the source, and to the output. For the latter, a chat prompt is one column."""
+        own = step.own.weights[:rows]
+        if step.cross:
+            return step.cross.weights[:rows], own[..., : self._counts[0]] if self._attention else None
+        onto_prompt, lengths = own[..., : self._prompt_lengths.max()], self._prompt_lengths[self._prompts]
         if not self._attention:
-            return StepOutput(logits, cross, states=states)
-        by_slot = torch.stack(own_maps).unflatten(1, shape[:2])
-        return StepOutput(
-            logits, cross, _by_row(by_slot.gather(4, lineage.expand(len(own), *shape)))[wanted], states
-        )
-
-
-def _by_row(maps: Tensor) -> Tensor:
-    """[layers, sentences, heads, beam, keys] to [sentences * beam, layers, heads, keys]."""
-    return maps.permute(1, 3, 0, 2, 4).flatten(0, 1)
+            return onto_prompt, None
+        written = [
+            torch.cat([weights[..., :length].sum(-1, keepdim=True), weights[..., length:count]], -1)
+            for weights, length, count in zip(own, lengths, self._counts, strict=True)
+        ]
+        return onto_prompt, torch.stack(written)

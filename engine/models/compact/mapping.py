@@ -21,12 +21,13 @@ class Mapped:
             if tensor.is_cpu
             and any(start <= tensor.data_ptr() <= end - tensor.nbytes for start, end in files)
         }
+        self._storages = {tensor.untyped_storage().data_ptr() for tensor in self._tensors.values()}
 
     def __contains__(self, tensor: Tensor) -> bool:
-        return tensor.data_ptr() in self._tensors
+        return tensor.untyped_storage().data_ptr() in self._storages
 
     def unload(self, tensor: Tensor) -> None:
-        """Give up its pages, if it is mapped. They are read from the file again if it is used."""
+        """Give up the pages of a mapped tensor or of some of its rows. They are read again if they are used."""
         if sys.platform == "linux" and tensor in self:
             start = -(-tensor.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
             length = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE

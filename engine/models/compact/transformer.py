@@ -1,64 +1,68 @@
-"""The arithmetic of an encoder-decoder. States are [sentences * queries, width]."""
+"""A transformer's weights, in one form for T5, the BART-like families and the Llama-like ones."""
 
-import math
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import torch
 import torch.nn.functional as F
 from torch import Tensor
 
 from beamscope.engine.ablation import Head
-from beamscope.engine.models.ablating import head_mask, zeroed
-from beamscope.engine.models.compact.kernels import Linear
-
-Function = Callable[[Tensor], Tensor]
+from beamscope.engine.models.native.packing import narrowest_type, packed
+from beamscope.engine.models.program import kernels_for
 
 
-def unchanged(states: Tensor) -> Tensor:
-    return states
+class Matrix(NamedTuple):
+    weight: Tensor  # In panels, for the native kernels. Otherwise [outputs, inputs].
+    bias: Tensor | None
+    outputs: int
+    scales: Tensor | None = None  # Of int8 weights.
+
+    @classmethod
+    def of(cls, weights: Sequence[Tensor], bias: Tensor | None, *, fast: bool, on_read: Callable[[Tensor], object]) -> "Matrix":
+        """One product for weights that read the same input. `fast` is int8 on a CPU, and else bfloat16.
+
+        `on_read` is given each part of a weight that is no longer needed.
+        """
+        whole = torch.cat(list(weights)) if len(weights) > 1 else weights[0]
+        if (kernels := kernels_for(whole.device)) is None:
+            kind = torch.bfloat16 if fast else torch.float32  # Not float16, which T5's activations overflow.
+            return cls(whole.to(kind), None if bias is None else bias.to(kind), len(whole))
+        kind = torch.int8 if fast else narrowest_type(whole, kernels.processor, on_read)
+        panels, scales = packed(whole, kind, kernels.processor, on_read)
+        for weight in weights:
+            on_read(weight)
+        padding = 0, -len(whole) % kernels.processor.panel
+        return cls(panels, None if bias is None else F.pad(bias.float(), padding), len(whole), scales)
+
+    @property
+    def reads_bytes(self) -> bool:
+        """Whether its inputs must be quantised too."""
+        return self.scales is not None and self.weight.shape[-1] > 1
 
 
-def layer_norm(weight: Tensor, bias: Tensor, epsilon: float) -> Function:
-    return lambda states: torch.layer_norm(states, weight.shape, weight, bias, epsilon)
+class Norm(NamedTuple):
+    gain: Tensor
+    bias: Tensor | None  # None for an RMS norm.
+    epsilon: float
 
 
-def rms_norm(weight: Tensor, epsilon: float) -> Function:
-    """x / sqrt(mean(x²) + ε), in fewer operations than torch's own takes on a CPU."""
-    gain, floor = weight * math.sqrt(len(weight)), weight.new_tensor(math.sqrt(len(weight) * epsilon))
-    return lambda states: (states * gain).div_(torch.linalg.vector_norm(states, 2, 1, True).hypot_(floor))
+class Block(NamedTuple):
+    """A residual block: `after(x + out(f(into(before(x)))))`. It has one of the two norms."""
+
+    before: Norm | None
+    into: Matrix
+    out: Matrix
+    after: Norm | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
-    """A residual block: `after(x + out(f(into(before(x)))))`. One of the two norms does nothing."""
-
-    before: Function
-    into: Linear
-    out: Linear
-    after: Function
-
-    def enter(self, states: Tensor) -> Tensor:
-        return self.into(self.before(states))
-
-    def leave(self, states: Tensor, inner: Tensor) -> Tensor:
-        return self.after(self.out(inner).add_(states))
-
-    def masked(self, mask: Tensor | None) -> "Block":
-        """An attention block without the heads for which `mask` is true."""
-        return self if mask is None else replace(self, out=lambda mixed: self.out(zeroed(mixed, mask)))
-
-
-@dataclass(frozen=True, slots=True)
-class Layer:
+class Layer(NamedTuple):
     own: Block  # Self-attention; `into` gives queries, keys and values.
     feed: Block
-    activation: Function
     cross: Block | None = None  # `into` gives queries.
-    memory: Linear | None = None  # From the encoder's states to cross-attention's keys and values.
-
-    def feed_forward(self, states: Tensor) -> Tensor:
-        return self.feed.leave(states, self.activation(self.feed.enter(states)))
+    memory: Matrix | None = None  # From the encoder's states to cross-attention's keys and values.
+    head_norms: tuple[Norm, Norm] | None = None  # Qwen3's, of each query and each key.
 
 
 @dataclass(frozen=True)
@@ -68,125 +72,69 @@ class Embedding:
     positions: Tensor | None = None
     first_position: int = 0
     pad: int | None = None  # M2M-100 gives this token no position.
-    norm: Function = unchanged
+    norm: Norm | None = None
 
-    def __call__(self, ids: Tensor, start: int) -> Tensor:
-        """`ids` are [sequences, length], and stand at positions from `start`."""
-        states = F.embedding(ids, self.table).float()
-        if self.positions is not None:
-            first = self.first_position + start
-            if self.pad is None:
-                placed = self.positions[first : first + ids.shape[1]]
-            else:
-                real = ids != self.pad
-                placed = F.embedding(torch.where(real, real.cumsum(1) + first - 1, self.pad), self.positions)
-            states = torch.add(placed, states, alpha=self.scale)
-        return self.norm(states.flatten(0, 1))
+    def write(self, ids: Tensor, positions: Tensor, out: Tensor) -> None:
+        """Each token at its position, before the norm."""
+        tokens = self.table.index_select(0, ids)
+        if self.positions is None:
+            out.copy_(tokens)
+            return
+        places = positions + self.first_position
+        places = places if self.pad is None else places.masked_fill_(ids == self.pad, self.pad)
+        torch.add(self.positions.index_select(0, places), tokens, alpha=self.scale, out=out)
+
+
+class Rotary(NamedTuple):
+    frequencies: Tensor  # [head size / 2]
+    scale: float
+
+    def write(self, positions: Tensor, out: Tensor) -> None:
+        angles = positions[:, None] * self.frequencies
+        torch.mul(torch.cat([angles.cos(), angles.sin()], 1), self.scale, out=out)
 
 
 @dataclass(frozen=True)
 class Stack:
     embed: Embedding
     layers: list[Layer]
-    final_norm: Function
+    final_norm: Norm | None
     heads: int
+    head_size: int
     scaling: float
-    relative: Tensor | None = None  # T5's bias [heads, 2n + 1], for a key n before its query to n after.
+    activation: str  # One of ACTIVATIONS.
+    is_gated: bool = False
+    relative: Tensor | None = None  # See `Attend`.
+    rotary: Rotary | None = None
 
-    def without(self, off: Collection[Head], kind: str) -> "Stack":
-        """`kind` names this stack's self-attention."""
-        device, layers = self.embed.table.device, []
-        for index, layer in enumerate(self.layers):
-            own, cross = (head_mask(off, each, index, self.heads, device) for each in (kind, "cross"))
-            layers.append(
-                replace(layer, own=layer.own.masked(own), cross=layer.cross and layer.cross.masked(cross))
-            )
-        return replace(self, layers=layers)
+    @property
+    def width(self) -> int:
+        return self.embed.table.shape[1]
 
-    def bias(self, queries: range, keys: int) -> Tensor:
-        """[heads, queries, keys]"""
-        device = self.embed.table.device
-        if self.relative is None:
-            return torch.zeros(self.heads, len(queries), keys, device=device)
-        reach = self.relative.shape[1] // 2
-        distance = torch.arange(keys) - torch.arange(queries.start, queries.stop)[:, None]
-        return self.relative[:, distance.clamp_(-reach, reach).add_(reach).to(device)]
-
-    def split(self, projected: Tensor, sentences: int, parts: int) -> Tensor:
-        """[sentences * n, parts * heads * size] to [parts, sentences, heads, n, size]."""
-        shape = (sentences, len(projected) // sentences, parts, self.heads, -1)
-        return projected.view(shape).permute(2, 0, 3, 1, 4)
-
-    def attend(self, queries: Tensor, keys: Tensor, values: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
-        """The mixed values as states, and the weights [sentences * heads, n, keys].
-
-        Queries are [sentences, heads, n, size], and keys and values [sentences * heads, keys, size].
-        """
-        weights = torch.baddbmm(bias, queries.flatten(0, 1), keys.mT, alpha=self.scaling).softmax(2)
-        mixed = torch.bmm(weights, values).view(queries.shape).transpose(1, 2)
-        return mixed.reshape(-1, self.heads * queries.shape[3]), weights
-
-    def padding(self, mask: Tensor) -> Tensor:
-        """From [sentences, length], true for real tokens, to a bias [sentences * heads, 1, length]."""
-        return torch.where(mask, 0.0, -math.inf).repeat_interleave(self.heads, 0)[:, None]
+    @property
+    def slot_width(self) -> int:
+        """One token's keys and values in one layer."""
+        return self.layers[0].own.into.outputs - self.heads * self.head_size
 
 
 @dataclass(frozen=True)
 class Transformer:
-    encoder: Stack
+    encoder: Stack | None
     decoder: Stack
-    output: Linear
+    output: Matrix
+    off: frozenset[Head] = frozenset()
+
+    @property
+    def device(self) -> torch.device:
+        return self.decoder.embed.table.device
 
     def without(self, off: Collection[Head]) -> "Transformer":
         """A copy that shares the weights, with these heads switched off."""
-        return Transformer(
-            self.encoder.without(off, "encoder"), self.decoder.without(off, "decoder"), self.output
-        )
+        return replace(self, off=frozenset(off))
 
-    def encode(self, ids: Tensor, mask: Tensor, attention: bool) -> tuple[Tensor, Tensor | None]:
-        """States [sentences, length, width], and attention [sentences, layers, heads, length, length]."""
-        stack, (sentences, length) = self.encoder, ids.shape
-        bias = stack.bias(range(length), length).repeat(sentences, 1, 1).add_(stack.padding(mask))
-        states, maps = stack.embed(ids, 0), []
-        for layer in stack.layers:
-            queries, keys, values = stack.split(layer.own.enter(states), sentences, 3)
-            mixed, weights = stack.attend(queries, keys.flatten(0, 1), values.flatten(0, 1), bias)
-            states = layer.feed_forward(layer.own.leave(states, mixed))
-            if attention:
-                maps.append(weights.view(sentences, -1, length, length))
-        return stack.final_norm(states).view(sentences, length, -1), torch.stack(maps, 1) if maps else None
-
-    def remember(self, encoded: Tensor) -> list[Tensor]:
-        """Per layer, cross-attention's keys and values [2, sentences, heads, source, size]."""
-        stack, states = self.decoder, encoded.flatten(0, 1)
-        return [
-            stack.split(layer.memory(states), len(encoded), 2).contiguous()
-            for layer in stack.layers
-            if layer.memory
-        ]
-
-    def decode(
-        self, states: Tensor, own: list[Tensor], own_bias: Tensor, cross: list[Tensor], cross_bias: Tensor
-    ) -> tuple[Tensor, list[Tensor], list[Tensor]]:
-        """The final states, and each layer's self- and cross-attention.
-
-        `own` is like `cross`, and the new keys and values are written into its last slots.
-        """
-        stack, sentences = self.decoder, own[0].shape[1]
-        new = len(states) // sentences
-        own_maps, cross_maps = [], []
-        for layer, cache, memory in zip(stack.layers, own, cross, strict=True):
-            assert layer.cross is not None
-            projected = stack.split(layer.own.enter(states), sentences, 3)
-            cache[:, :, :, -new:] = projected[1:]
-            keys, values = cache.flatten(1, 2).unbind()
-            mixed, weights = stack.attend(projected[0], keys, values, own_bias)
-            states = layer.own.leave(states, mixed)
-            own_maps.append(weights)
-
-            queries = stack.split(layer.cross.enter(states), sentences, 1)[0]
-            keys, values = memory.flatten(1, 2).unbind()
-            mixed, weights = stack.attend(queries, keys, values, cross_bias)
-            states = layer.feed_forward(layer.cross.leave(states, mixed))
-            cross_maps.append(weights)
-        return stack.final_norm(states), own_maps, cross_maps
+    def gates(self, kind: str, stack: Stack) -> Tensor:
+        """[layers, heads]: 0 for a head that is off, and otherwise 1."""
+        gates = torch.ones(len(stack.layers), stack.heads)
+        for _, layer, number in (head for head in self.off if head.kind == kind):
+            gates[layer, number] = 0
+        return gates.to(self.device)

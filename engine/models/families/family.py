@@ -24,6 +24,7 @@ class CheckpointFiles:
     config: Any
     generation: Any
     vocabulary: Vocabulary
+    keeps_16_bits: bool = False  # Whether a loader may leave weights as narrow as they are stored.
 
 
 class Family(ABC):

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 from beamscope.engine import BeamscopeError, Decoding
 from beamscope.engine.inference import batching
 from beamscope.engine.search import loop
-from beamscope.engine.search.tensors import top
 from beamscope.engine.translator import job_for
 from tests.oracle import output_ids
 
@@ -88,10 +87,3 @@ def test_a_path_keeps_only_its_own_attention(t5):
     kept = [summary.heads for search in searches for summary in search.finished[0].summaries()]
     assert kept
     assert all(heads.flags.owndata for heads in kept)
-
-
-@given(st.integers(20, 20_000), st.integers(1, 20), st.integers(0, 99))
-def test_top_is_torchs_topk(size, count, seed):
-    scores = torch.randn(3, size, generator=torch.Generator().manual_seed(seed))
-    scores[0, -1], scores[1, 5:] = 9.0, -torch.inf
-    assert torch.equal(scores.gather(1, top(scores, count)), scores.topk(count).values)

@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from beamscope.engine import Decoding, Translator
-from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.network import CompactNetwork
 from tests.oracle import Oracle, input_ids, output_ids
 
 pytestmark = pytest.mark.skipif(not torch.cuda.is_available(), reason="No CUDA device")
@@ -13,7 +13,7 @@ TEXTS = ["The ferry is late.", "Hello.", "Bring a coat, because the ferry is lat
 OPTIONS = {"target": "de", "decoding": Decoding(max_length=14), "capture": "full"}
 
 
-@pytest.mark.parametrize("name", ["marian-separate", "flan", "gpt"])
+@pytest.mark.parametrize("name", ["marian-separate", "flan", "chat", "gpt"])
 def test_exact_is_the_cpus_forced_pass(checkpoints, name):
     translator = Translator.load(checkpoints[name], device="cuda")
     assert isinstance(translator._model.network, CompactNetwork) == (name != "gpt")

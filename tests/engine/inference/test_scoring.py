@@ -5,7 +5,7 @@ import pytest
 
 from beamscope.engine import Score, Translator
 from beamscope.engine.models import networks
-from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.reference import ReferenceNetwork
 from tests.oracle import Oracle
 from tests.shortcuts import brief_calibration  # noqa: F401

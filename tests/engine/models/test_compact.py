@@ -1,19 +1,20 @@
 import dataclasses
+import shutil
 import sys
 
 import numpy as np
 import pytest
 import torch
-import torch.nn.functional as F
+import transformers
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from beamscope.engine import Decoding, Translator
 from beamscope.engine.events import Piece, SourceToken
 from beamscope.engine.models import networks
-from beamscope.engine.models.compact import kernels
-from beamscope.engine.models.compact.decoder import CompactNetwork
-from beamscope.engine.models.compact.kernels import works
+from beamscope.engine.models import program
+from beamscope.engine.models.compact import decoder as stepping
+from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.compact.mapping import Mapped
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
@@ -21,10 +22,9 @@ from tests.oracle import Oracle, input_ids, output_ids
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 COMPACT = ["marian", "marian-big", "marian-separate", "m2m", "nllb", "mbart", "madlad", "flan", "bart"]
+COMPACT += ["chat", "llama-inst"]
 SHORT = Decoding(max_length=12)
-# Asked of the processor, since asking the kernels would skip the tests of one that is broken.
-HAS_KERNELS = bool(torch.cpu.get_capabilities().get("avx2"))
-NO_KERNELS = "The packed kernels need an x86 processor with AVX2"
+TO_GERMAN = {"target": "de", "decoding": SHORT}
 
 
 def network(translator):
@@ -57,62 +57,45 @@ def test_a_decoder_that_disagrees_is_not_used(checkpoints, monkeypatch, precisio
     Oracle(checkpoints["marian"]).assert_forced_pass_agrees(trace)
 
 
-@pytest.mark.parametrize("precision", ["exact", "fast"])
-def test_a_machine_without_the_packed_kernels_gets_the_same_result(checkpoints, monkeypatch, precision):
-    monkeypatch.setattr(kernels, "works", lambda kernel: False)
-    translator = Translator.load(checkpoints["flan"], device="cpu", precision=precision)
-    assert isinstance(network(translator), CompactNetwork)
-    Oracle(checkpoints["flan"]).assert_generates(translator.translate("Hi.", target="de", decoding=SHORT))
+@pytest.mark.parametrize("name", ["flan", "m2m", "marian-separate", "chat"])
+def test_torch_alone_gets_the_same_result_as_it_must_on_a_gpu(checkpoints, monkeypatch, name):
+    monkeypatch.setattr(program, "library", lambda: None)
+    translator = Translator.load(checkpoints[name], device="cpu")
+    assert not network(translator).transformer.output.weight.ndim > 2
+    for trace in translator.translate_many(["Hi.", "The ferry is late."], **TO_GERMAN, capture="full"):
+        Oracle(checkpoints[name]).assert_forced_pass_agrees(trace)
+
+
+@pytest.mark.parametrize("kind", ["Llama", "Mistral", "Qwen2", "Qwen3"])
+def test_chat_models_decode_in_batches_at_their_own_16_bits(checkpoints, tmp_path, kind):
+    folder = shutil.copytree(checkpoints["chat"], tmp_path / "model", ignore=shutil.ignore_patterns("model*"))
+    sizes = {"hidden_size": 32, "intermediate_size": 48, "num_hidden_layers": 2, "head_dim": 8}
+    sizes |= {"num_attention_heads": 4, "num_key_value_heads": 2, "vocab_size": 330, "sliding_window": None}
+    torch.manual_seed(0)
+    module = getattr(transformers, f"{kind}ForCausalLM")(getattr(transformers, f"{kind}Config")(**sizes))
+    for parameter in module.parameters():
+        parameter.data.normal_(0.0 if parameter.ndim > 1 else 1.0, 0.3)
+    module.generation_config = transformers.GenerationConfig.from_pretrained(folder)
+    module.bfloat16().save_pretrained(folder)
+    translator, oracle = Translator.load(folder, device="cpu"), Oracle(folder)
+    assert network(translator).transformer.output.weight.dtype == torch.bfloat16
+    texts = ["Bring a coat, because the ferry is late.", "Hi.", "Bring a hat."]
+    for trace in (*translator.translate_many(texts, **TO_GERMAN, capture="full"), translator.translate("Bring it.", **TO_GERMAN)):
+        oracle.assert_generates(trace)
+        oracle.assert_forced_pass_agrees(trace)
 
 
 @pytest.mark.parametrize("obstacle", ["architecture", "kernel", "error"])
 def test_where_fast_cannot_run_exact_is_run_signed_and_explained(checkpoints, monkeypatch, obstacle):
     folder = checkpoints["gpt" if obstacle == "architecture" else "flan"]
     if obstacle == "kernel":
-        monkeypatch.setattr(kernels, "works", lambda kernel: kernel is not kernels.int8 and works(kernel))
+        monkeypatch.setattr(program, "library", lambda: None)
     if obstacle == "error":
         monkeypatch.setitem(networks.TOLERANCES, "fast", 0.0)
     translator = Translator.load(folder, device="cpu", precision="fast")
     trace = translator.translate("Hi.", target="de", decoding=SHORT)
     assert (trace.signature.precision, says_not_fast(translator)) == ("exact", True)
     Oracle(folder).assert_forced_pass_agrees(trace)
-
-
-@pytest.mark.skipif(not HAS_KERNELS, reason=NO_KERNELS)
-@pytest.mark.parametrize("rectified", [False, True])
-def test_int8_keeps_eight_bits_of_its_inputs_and_no_sum_overflows(rectified):
-    """Weights of one size round without loss, and give the largest sums. So do inputs on the 8-bit grid."""
-    torch.manual_seed(0)
-    weight = torch.cat([torch.ones(1, 64), -torch.ones(1, 64), torch.randn(30, 64).sign()])
-    top = 255 if rectified else 127
-    inputs = torch.randint(0 if rectified else -top, top, (4, 64)).float()
-    inputs[0], inputs[:, 0] = top, top
-    found = kernels.int8(weight, None, rectified)(inputs)
-    torch.testing.assert_close(found, F.linear(inputs, weight), atol=0.01, rtol=1e-5)
-
-
-@pytest.mark.parametrize("outputs", [24, 8192 + 70])
-@pytest.mark.parametrize("biased", [False, True])
-@pytest.mark.parametrize(
-    ("kernel", "error"),
-    [(kernels.packed_float32, 1e-6), (kernels.float16, 1e-3), (kernels.bfloat16, 0.01), (kernels.int8, 0.03)],
-)
-def test_kernels_are_the_plain_product_whatever_the_size_of_other_rows(kernel, error, outputs, biased):
-    if kernel is not kernels.bfloat16 and not HAS_KERNELS:
-        pytest.skip(NO_KERNELS)
-    assert works(kernel)
-    torch.manual_seed(0)
-    weight, bias = torch.randn(outputs, 64), torch.randn(outputs) if biased else None
-    inputs = torch.randn(3, 64) * torch.tensor([[0.01], [1.0], [1e4]])
-    expected = F.linear(inputs, weight, bias)
-    assert ((kernel(weight, bias)(inputs) - expected).norm(dim=1) < error * expected.norm(dim=1)).all()
-
-
-def test_exact_narrows_only_weights_that_lose_nothing():
-    weight = torch.randn(50, 50, generator=torch.Generator().manual_seed(0))
-    assert kernels.fits_float16(weight.bfloat16().float())
-    assert not kernels.fits_float16(weight)
-    assert not kernels.fits_float16(weight.bfloat16().float() * 2**17)
 
 
 def test_only_a_view_of_a_file_is_unloaded_and_it_keeps_its_values(tmp_path):
@@ -126,24 +109,23 @@ def test_only_a_view_of_a_file_is_unloaded_and_it_keeps_its_values(tmp_path):
     assert own.tolist() == view.tolist() == list(range(2**18))
 
 
-def test_fast_is_close_to_a_forced_pass_and_signed(t5, t5_oracle):
+def test_fast_is_close_to_a_forced_pass_and_the_same_in_a_batch(t5, t5_oracle):
     fast = Translator.load(t5.info.name, device="cpu", precision="fast")
-    trace = fast.translate("The weather is nice today, so we are going to the park.", target="de")
+    texts = ["The weather is nice today, so we are going to the park.", "Hello, old friend.", "Who is it, then?"]
+    trace = fast.translate(texts[0], target="de")
     output = output_ids(trace.best)
     expected = t5_oracle.force(input_ids(trace), output)[0][np.arange(len(output)), output]
-    errors = np.abs([token.log_prob for token in trace.best.tokens] - expected)
-    assert errors.max() < 0.3
-    is_rounded = errors.max() > 1e-4
-    assert is_rounded or not HAS_KERNELS
-    assert trace.signature.precision == ("fast" if is_rounded else "exact")
-    assert says_not_fast(fast) != is_rounded
+    assert 1e-4 < np.abs([token.log_prob for token in trace.best.tokens] - expected).max() < 0.3
+    assert (trace.signature.precision, says_not_fast(fast)) == ("fast", False)
+    alone = [fast.translate(text, target="de", capture="result").hypotheses for text in texts]
+    assert [each.hypotheses for each in fast.translate_many(texts, target="de")] == alone
 
 
 def test_the_encoder_runs_once_while_only_settings_change(checkpoints, monkeypatch):
     translator, calls = Translator.load(checkpoints["flan"], device="cpu"), []
     translator.calibrate()
     text = "The ferry is late."  # A shorter one gets a trial search, without the encoder's attention.
-    encodings = network(translator).encodings
+    encodings = network(translator).reader.encodings
     encode = encodings._encoder
     monkeypatch.setattr(encodings, "_encoder", lambda *given: calls.append(1) or encode(*given))
     first = translator.translate(text, target="de", decoding=SHORT)
@@ -164,13 +146,16 @@ def pair(request, checkpoints):
 @given(st.integers(0, 2**32))
 @torch.inference_mode()
 def test_any_forks_and_retirements_equal_a_forced_pass(pair, seed):
+    """Wide steps outgrow the cache, and many steps the lineage."""
     (compact, oracle), random = pair, np.random.default_rng(seed)
     sources = [random.integers(5, 40, random.integers(1, 9)).tolist() for _ in range(4)]
     prompts = [Prompt("", tuple(SourceToken(Piece(i, b""), None) for i in ids), (7,)) for ids in sources]
-    decoder = compact.decoder(prompts, attention=True)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stepping, "STEPS_AHEAD", 3)
+        decoder = compact.decoder(prompts, attention=True)
     rows, output = [(number, []) for number in range(4)], decoder.first()
     for _ in range(20):
-        parents = sorted(random.integers(0, len(rows), random.integers(3, 14)).tolist())
+        parents = sorted(random.integers(0, len(rows), random.integers(3, 60)).tolist())
         tokens = random.integers(5, 40, len(parents)).tolist()
         rows = [(rows[p][0], [*rows[p][1], token]) for p, token in zip(parents, tokens, strict=True)]
         output = decoder.advance(parents, tokens)

@@ -1,0 +1,1 @@
+"""Machine code for the compact decoder's operations, made for this processor by LLVM (llvmlite)."""
