@@ -7,7 +7,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.systems import Subject, opus_shape, t5_small
+from benchmarks.systems import Subject, subject_named
 from benchmarks.workers import Worker
 
 
@@ -38,14 +38,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", choices=["peak", "growth"])
     parser.add_argument("sentences", type=Path, help="English, one a line")
+    parser.add_argument("--models", nargs="+", choices=["t5", "opus", "chat"], default=["t5", "opus"])
     arguments = parser.parse_args()
     lines = arguments.sentences.read_text("utf-8").splitlines()
     if arguments.work == "growth":
         short, long = (command_peak(lines[::3][:1000] * times) for times in (1, 10))
         print(f"1,000 lines: {short:.0f} MB; 10,000 lines: {long:.0f} MB; {long / short:.2f}x")
         return
-    works = {"sentences": [[line] for line in lines[::300]], "file": [lines[::30]]}
-    for model, subject in (("t5", t5_small()), ("opus", opus_shape(arguments.sentences))):
+    works = {"sentences": [[line] for line in lines[::300]], "file": [lines[::60]]}
+    for model in arguments.models:
+        subject = subject_named(model, arguments.sentences)
         for label, work in works.items():
             peaks = {
                 name: peak(name, subject, work, record=label == "sentences")

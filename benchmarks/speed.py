@@ -7,12 +7,13 @@ from pathlib import Path
 
 import torch
 
-from benchmarks.systems import for_ctranslate2, opus_shape, t5_small
+from benchmarks.systems import for_ctranslate2, subject_named
 from benchmarks.workers import Worker
 
-RIVALS = {
-    "sentence": [("exact", "generate"), ("exact", "ct2-float32"), ("fast", "ct2-int8")],
-    "file": [("exact", "ct2-float32"), ("fast", "ct2-int8")],
+QUICKEST = ("ct2-float32", "ct2-int8", "ct2-int8-packed")
+RIVALS: dict[str, list[tuple[str, tuple[str, ...]]]] = {  # Where there are several, the quickest counts.
+    "sentence": [("exact", ("generate",)), ("exact", ("ct2-float32",)), ("fast", QUICKEST)],
+    "file": [("exact", ("ct2-float32",)), ("fast", QUICKEST[1:2])],
 }
 _REST = 0.03  # Seconds for the last engine's threads to stop spinning.
 
@@ -39,30 +40,30 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", choices=RIVALS, help="one sentence with a full trace, or a whole file")
     parser.add_argument("sentences", type=Path, help="English, one a line")
-    parser.add_argument("--models", nargs="+", choices=["t5", "opus"], default=["t5", "opus"])
+    parser.add_argument("--models", nargs="+", choices=["t5", "opus", "chat"], default=["t5", "opus"])
     parser.add_argument("--count", type=int, help="default: 40 sentences, or a file of 1,000")
     parser.add_argument("--rounds", type=int, default=3, help="times that the file is translated")
-    parser.add_argument("--device", default="cpu", help="on a GPU, only generate() is compared")
+    parser.add_argument("--device", default="cpu", help="on a GPU or for chat, only generate() is compared")
     arguments = parser.parse_args()
     single = arguments.work == "sentence"
     count = arguments.count or (40 if single else 1000)
     lines = arguments.sentences.read_text("utf-8").splitlines()
     lines = lines[:: max(len(lines) // count, 1)][:count]
     works = [[line] for line in lines] if single else [lines] * arguments.rounds
-    pairs = (
-        RIVALS[arguments.work] if arguments.device == "cpu" else [("exact", "generate"), ("fast", "generate")]
-    )
     for model in arguments.models:
         print(f"{model}, {len(lines)} sentences, {torch.get_num_threads()} threads")
-        subject = t5_small() if model == "t5" else opus_shape(arguments.sentences)
-        names = dict.fromkeys(name for pair in pairs for name in pair)
-        if arguments.device == "cpu":
+        subject = subject_named(model, arguments.sentences)
+        pairs: list[tuple[str, tuple[str, ...]]] = [("exact", ("generate",)), ("fast", ("generate",))]
+        if arguments.device == "cpu" and model != "chat":
+            pairs = RIVALS[arguments.work]
             for_ctranslate2(subject)
+        names = dict.fromkeys(name for ours, rivals in pairs for name in (ours, *rivals))
         systems = {name: Worker(name, subject, arguments.device, record=single) for name in names}
         seconds = interleave(systems, works)
         for worker in systems.values():
             worker.close()
-        for ours, theirs in pairs:
+        for ours, rivals in pairs:
+            _, theirs = min((sum(seconds[name]), name) for name in rivals)
             ratios = sorted(b / a for a, b in zip(seconds[ours], seconds[theirs], strict=True))
             low, high = ratios[len(ratios) // 4], ratios[-1 - len(ratios) // 4]
             print(f"  {ours} is {statistics.median(ratios):.2f}x {theirs} ({low:.2f} to {high:.2f})")

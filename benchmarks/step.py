@@ -42,7 +42,10 @@ def main() -> None:
                     ballast.sum()
                 reads.append((time.perf_counter() - began) / 10)
             step, read = (1000 * statistics.median(each) for each in (steps, reads))
-            print(f"{model} {precision}: {step:.1f} ms; reading {ballast.nbytes / 1e6:.0f} MB: {read:.1f} ms")
+            ratio = statistics.median(a / b for a, b in zip(steps, reads, strict=True))
+            print(
+                f"{model} {precision}: {step:.1f} ms; {ballast.nbytes / 1e6:.0f} MB: {read:.1f} ms; {ratio:.2f}x"
+            )
 
 
 if __name__ == "__main__":

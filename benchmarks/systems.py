@@ -1,6 +1,7 @@
 """The engines that are compared, each as a function from English sentences to German ones, at beam 4."""
 
 import json
+import os
 import shutil
 import tempfile
 from collections.abc import Callable
@@ -31,6 +32,17 @@ def t5_small() -> Subject:
     from beamscope.engine.registry.info import STARTER_MODEL
 
     return Subject(locate(STARTER_MODEL), "translate English to German: ")
+
+
+def chat() -> Subject:
+    from beamscope.engine.models.installing import locate
+
+    request = "Translate this English text into German. Give only the translation.\n\n"
+    return Subject(locate("HuggingFaceTB/SmolLM2-135M-Instruct"), request, shortest=30, longest=30)
+
+
+def subject_named(name: str, text: Path) -> Subject:
+    return opus_shape(text) if name == "opus" else {"t5": t5_small, "chat": chat}[name]()
 
 
 def opus_shape(text: Path) -> Subject:
@@ -90,16 +102,23 @@ def load_system(name: str, subject: Subject, device: str, *, record: bool) -> Sy
 
 def _generate(subject: Subject, device: str, record: bool) -> System:
     tokenizer = transformers.AutoTokenizer.from_pretrained(subject.folder)
-    model = transformers.AutoModelForSeq2SeqLM.from_pretrained(
-        subject.folder, attn_implementation="eager" if record else None
-    ).to(device)
+    is_chat = not transformers.AutoConfig.from_pretrained(subject.folder).is_encoder_decoder
+    kind: Any = transformers.AutoModelForCausalLM if is_chat else transformers.AutoModelForSeq2SeqLM
+    model = kind.from_pretrained(subject.folder, attn_implementation="eager" if record else None).to(device)
+    tokenizer.padding_side = "left" if is_chat else "right"
+
+    def prompt(line: str) -> str:
+        if not is_chat:
+            return subject.prefix + line
+        turns = [{"role": "user", "content": subject.prefix + line}]
+        return str(tokenizer.apply_chat_template(turns, add_generation_prompt=True, tokenize=False))
 
     def run(lines: list[str]) -> list[str]:
         ordered = sorted(range(len(lines)), key=lambda index: len(lines[index]))
         results: dict[int, str] = {}
         for start in range(0, len(lines), BATCH):
             batch = ordered[start : start + BATCH]
-            inputs = tokenizer([subject.prefix + lines[i] for i in batch], return_tensors="pt", padding=True)
+            inputs = tokenizer([prompt(lines[i]) for i in batch], return_tensors="pt", padding=True)
             result = model.generate(
                 **inputs.to(device),
                 num_beams=BEAMS,
@@ -108,7 +127,8 @@ def _generate(subject: Subject, device: str, record: bool) -> System:
                 output_attentions=record,
                 return_dict_in_generate=True,
             )
-            texts = tokenizer.batch_decode(result.sequences, skip_special_tokens=True)
+            written = result.sequences[:, inputs.input_ids.shape[1] if is_chat else 0 :]
+            texts = tokenizer.batch_decode(written, skip_special_tokens=True)
             results.update(zip(batch, texts, strict=True))
         return [results[index] for index in range(len(lines))]
 
@@ -126,6 +146,9 @@ def for_ctranslate2(subject: Subject) -> Path:
 
 
 def _ctranslate2(subject: Subject, device: str, kind: str) -> System:
+    if kind.endswith("-packed"):
+        os.environ.update(CT2_USE_MKL="1", CT2_USE_EXPERIMENTAL_PACKED_GEMM="1")
+        kind = kind.removesuffix("-packed")
     import ctranslate2
 
     tokenizer: Any = transformers.AutoTokenizer.from_pretrained(subject.folder)

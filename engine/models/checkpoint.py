@@ -87,9 +87,7 @@ def require_generator(name: str, settings: dict[str, Any]) -> None:
 
 def load_weights(name: str, folder: Path, kind: Any, dtype: object = torch.float32, **options: Any) -> Any:
     """`kind` is one of transformers' AutoModel classes."""
-    module, report = kind.from_pretrained(
-        folder, dtype=dtype, output_loading_info=True, **options, **LOCAL
-    )
+    module, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True, **options, **LOCAL)
     # transformers fills a missing weight with random numbers. These two kinds it computes.
     computed = ("embed_positions.weight", "final_logits_bias")
     if missing := sorted(key for key in report["missing_keys"] if not key.endswith(computed)):

@@ -23,7 +23,7 @@ _GATHERED = 2**25  # Numbers of the cache that `Attend.apply` copies at a time.
 
 
 class Normalise(NamedTuple):
-    """Layer norm, or without a bias T5's and Llama's RMS norm. Each run of `len(gain)` columns is one vector."""
+    """Layer norm, or without a bias the RMS norm. Each run of `len(gain)` columns is one vector."""
 
     x: Tensor
     out: Tensor
@@ -40,7 +40,7 @@ class Normalise(NamedTuple):
 
 
 class Multiply(NamedTuple):
-    """out = x · weightᵀ + bias, or with `adds` out += that. For a CPU, `native/packing.py` lays the weight out."""
+    """out = x · weightᵀ + bias, or with `adds` out += that. For a CPU, the weight is in panels."""
 
     x: Tensor
     out: Tensor
@@ -109,7 +109,9 @@ class Attend(NamedTuple):
 
     queries: Tensor  # [rows, heads * size]
     out: Tensor
-    cache: Tensor  # [slots, keys then values]. It may have fewer heads, each shared by several of the queries'.
+    cache: (
+        Tensor  # [slots, keys then values]. It may have fewer heads, each shared by several of the queries'.
+    )
     visible: Tensor  # [rows, most keys]: slots, in the order of their positions.
     counts: Tensor  # [rows]: how many of those are meant.
     weights: Tensor  # [rows, heads, most keys]. It gets the attention, and zeros after a row's count.

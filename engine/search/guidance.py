@@ -72,8 +72,8 @@ class Guide:
 def mix(scores: Tensor, offset: Tensor | float, votes: Sequence[tuple[Vote, ...]]) -> Tensor:
     """Turn the model's logits or log-probabilities into the mixture's, in place.
 
-    `offset` [rows, 1] is how far the scores lie above log-probabilities. Returns the tokens voted for, [rows, MOST_VOTES], padded with 0.
-    A row without votes is not changed.
+    `offset` [rows, 1] is how far the scores lie above log-probabilities. A row without votes is not changed.
+    Returns the tokens voted for, [rows, MOST_VOTES], padded with 0.
     """
     tokens, shares = np.zeros((len(votes), MOST_VOTES), np.int64), np.zeros((len(votes), MOST_VOTES), "f4")
     for row, own in enumerate(votes):

@@ -64,7 +64,11 @@ class _Converter:
         if weight.data_ptr() not in self._tables:
             kind = weight.dtype
             if weight.is_cpu and weight not in self._mapped and kind == torch.float32:
-                kind = torch.float16 if self.fast else narrowest_type(weight, this_processor(), self._mapped.unload)
+                kind = (
+                    torch.float16
+                    if self.fast
+                    else narrowest_type(weight, this_processor(), self._mapped.unload)
+                )
             self._tables[weight.data_ptr()] = weight.to(kind)
         return self._tables[weight.data_ptr()]
 
@@ -99,7 +103,9 @@ class _T5(_Converter):
         if len(parts) == 2:
             return Layer(attention, feed)
         cross = parts[1].EncDecAttention
-        return Layer(attention, feed, self._block(parts[1], (cross.q,), cross.o), self.matrix(cross.k, cross.v))
+        return Layer(
+            attention, feed, self._block(parts[1], (cross.q,), cross.o), self.matrix(cross.k, cross.v)
+        )
 
     def _block(self, part: Any, into: tuple[Any, ...], out: Any) -> Block:
         return Block(_rms_norm(part.layer_norm), self.matrix(*into), self.matrix(out))
@@ -136,7 +142,9 @@ class _BartLike(_Converter):
 
     def _layer(self, layer: Any) -> Layer:
         own = layer.self_attn
-        attention = self._block(layer.self_attn_layer_norm, (own.q_proj, own.k_proj, own.v_proj), own.out_proj)
+        attention = self._block(
+            layer.self_attn_layer_norm, (own.q_proj, own.k_proj, own.v_proj), own.out_proj
+        )
         feed = self._block(layer.final_layer_norm, (layer.fc1,), layer.fc2)
         if (cross := getattr(layer, "encoder_attn", None)) is None:
             return Layer(attention, feed)
@@ -168,7 +176,10 @@ class _LlamaLike(_Converter):
 
     def _layer(self, layer: Any) -> Layer:
         own, feed = layer.self_attn, layer.mlp
-        into, inner = self.matrix(own.q_proj, own.k_proj, own.v_proj), self.matrix(feed.gate_proj, feed.up_proj)
+        into, inner = (
+            self.matrix(own.q_proj, own.k_proj, own.v_proj),
+            self.matrix(feed.gate_proj, feed.up_proj),
+        )
         return Layer(
             Block(_rms_norm(layer.input_layernorm), into, self.matrix(own.o_proj)),
             Block(_rms_norm(layer.post_attention_layernorm), inner, self.matrix(feed.down_proj)),

@@ -1,4 +1,4 @@
-"""A batch of beams, step by step. The cache has a slot for each node of the search trees that is still alive."""
+"""A batch of beams, step by step. The cache has a slot for each living node of the search trees."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -38,7 +38,11 @@ class CompactDecoder:
 
     def advance(self, parents: Sequence[int], tokens: Sequence[int]) -> StepOutput:
         rows, chosen = len(tokens), np.asarray(parents)
-        self._prompts, self._lineage, positions = self._prompts[chosen], self._lineage[chosen], self._counts[chosen]
+        self._prompts, self._lineage, positions = (
+            self._prompts[chosen],
+            self._lineage[chosen],
+            self._counts[chosen],
+        )
         self._counts = positions + 1
         step = self._with_room(positions)
         slots, self._free = self._free[:rows], self._free[rows:]
@@ -61,7 +65,9 @@ class CompactDecoder:
             self._reclaim(positions)
         if self._step is None or self._step.rows < rows:
             transformer, room = self._transformer, max(rows, USUAL_BEAM * len(set(self._prompts)))
-            both = self._context.attentions(transformer, room, self._lineage.shape[1], keeps_own=self._attention)
+            both = self._context.attentions(
+                transformer, room, self._lineage.shape[1], keeps_own=self._attention
+            )
             self._step = Pass(transformer.decoder, room, *both, transformer.output)
         return self._step
 

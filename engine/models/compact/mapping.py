@@ -27,7 +27,7 @@ class Mapped:
         return tensor.untyped_storage().data_ptr() in self._storages
 
     def unload(self, tensor: Tensor) -> None:
-        """Give up the pages of a mapped tensor or of some of its rows. They are read again if they are used."""
+        """Give up the pages of a mapped tensor or of some of its rows. They are read again when used."""
         if sys.platform == "linux" and tensor in self:
             start = -(-tensor.data_ptr() // mmap.PAGESIZE) * mmap.PAGESIZE
             length = (tensor.data_ptr() + tensor.nbytes - start) // mmap.PAGESIZE * mmap.PAGESIZE

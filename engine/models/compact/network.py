@@ -64,11 +64,15 @@ class CompactNetwork:
 
     def head_shapes(self) -> Shapes:
         encoder, decoder = self.transformer.encoder, self.transformer.decoder
-        stacks = {"encoder": encoder, "decoder": decoder, "cross": decoder} if encoder else {"decoder": decoder}
+        stacks = (
+            {"encoder": encoder, "decoder": decoder, "cross": decoder} if encoder else {"decoder": decoder}
+        )
         return {kind: (len(stack.layers), stack.heads) for kind, stack in stacks.items()}
 
     def without(self, heads: Collection[Head]) -> Network:
-        return CompactNetwork(self.transformer.without(heads))  # What it reads must not meet the intact one's.
+        return CompactNetwork(
+            self.transformer.without(heads)
+        )  # What it reads must not meet the intact one's.
 
     def _read(self, prompts: Sequence[Prompt], free: int, attention: bool = False) -> Context:
         context = self.reader.read(prompts, free, attention=attention)

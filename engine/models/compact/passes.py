@@ -50,7 +50,9 @@ class Tokens(NamedTuple):
 class Attention:
     """One kind of attention in all layers: its caches, what the rows see, and the weights that they give."""
 
-    def __init__(self, caches: Sequence[Tensor], gates: Tensor, rows: int, keys: int, *, is_kept: bool) -> None:
+    def __init__(
+        self, caches: Sequence[Tensor], gates: Tensor, rows: int, keys: int, *, is_kept: bool
+    ) -> None:
         self.caches, self.gates, (layers, heads) = caches, gates, gates.shape
         self.visible = gates.new_zeros(rows, keys, dtype=torch.long)
         self.counts = gates.new_zeros(rows, dtype=torch.long)
@@ -66,7 +68,12 @@ class Pass:
     """For up to `rows` tokens. Its results are overwritten by the next run."""
 
     def __init__(
-        self, stack: Stack, rows: int, own: Attention, cross: Attention | None = None, output: Matrix | None = None
+        self,
+        stack: Stack,
+        rows: int,
+        own: Attention,
+        cross: Attention | None = None,
+        output: Matrix | None = None,
     ) -> None:
         self._stack, self.rows, self.own, self.cross = stack, rows, own, cross
         device = stack.embed.table.device
@@ -83,8 +90,9 @@ class Pass:
 
     def run(self, tokens: Tokens) -> None:
         stack, rows = self._stack, len(tokens.ids)
-        for tensor, values in zip((self._ids, self._positions, self._slots), tokens, strict=False):
-            _fill(tensor, values)
+        _fill(self._ids, tokens.ids)
+        _fill(self._positions, tokens.positions)
+        _fill(self._slots, tokens.slots)
         self.own.show(tokens.own)
         if self.cross and tokens.cross:
             self.cross.show(tokens.cross)
@@ -107,7 +115,10 @@ class Pass:
 
     def _self_attention(self, number: int) -> Iterator[Operation]:
         stack, layer = self._stack, self._stack.layers[number]
-        projected, width = self._scratch.floats("inner", layer.own.into.outputs), stack.heads * stack.head_size
+        projected, width = (
+            self._scratch.floats("inner", layer.own.into.outputs),
+            stack.heads * stack.head_size,
+        )
         queries, keys_end = projected[:, :width], width + stack.slot_width // 2
         yield from self._enter(layer.own, projected)
         if layer.head_norms:
@@ -123,7 +134,9 @@ class Pass:
     ) -> Iterator[Operation]:
         mixed = self._scratch.floats("mixed", queries.shape[1])
         seen = attention.caches[layer], attention.visible, attention.counts, attention.weights[:, layer]
-        yield Attend(queries, mixed, *seen, attention.gates[layer], self._stack.scaling, relative, self._positions)
+        yield Attend(
+            queries, mixed, *seen, attention.gates[layer], self._stack.scaling, relative, self._positions
+        )
         yield from self._leave(block, mixed)
 
     def _feed_forward(self, block: Block) -> Iterator[Operation]:
@@ -136,7 +149,9 @@ class Pass:
     def _enter(self, block: Block, out: Tensor) -> Iterator[Operation]:
         x = self.states
         if block.before:
-            yield Normalise(self.states, x := self._scratch.floats("normed", self._stack.width), *block.before)
+            yield Normalise(
+                self.states, x := self._scratch.floats("normed", self._stack.width), *block.before
+            )
         yield from self._scratch.product(x, block.into, out)
 
     def _leave(self, block: Block, inner: Tensor) -> Iterator[Operation]:

@@ -12,7 +12,7 @@ class PrefixTree:
 
     def __init__(self, sequences: Sequence[Sequence[int]]) -> None:
         nodes: dict[tuple[int, int], int] = {}  # By parent and token.
-        places = []  # Each node's first sequence, and its depth.
+        places: list[tuple[int, int]] = []  # Each node's first sequence, and its depth.
         self.paths = np.zeros((len(sequences), max(map(len, sequences))), np.int64)  # Each sequence's nodes.
         for row, sequence in enumerate(sequences):
             node = -1

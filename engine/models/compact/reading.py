@@ -54,7 +54,9 @@ class SourceReader:
     def read(self, prompts: Sequence[Prompt], free: int, *, attention: bool = False) -> Context:
         """With `free` slots to write in."""
         stack, encoded = self._transformer.decoder, self.encodings.get(prompts, attention)
-        memory = multiplied(encoded.states[encoded.mask], [layer.memory for layer in stack.layers if layer.memory])
+        memory = multiplied(
+            encoded.states[encoded.mask], [layer.memory for layer in stack.layers if layer.memory]
+        )
         nothing = Sight(np.zeros((len(prompts), 0), np.int64), np.zeros(len(prompts), np.int64))
         source = _one_after_another(np.array([len(prompt.tokens) for prompt in prompts]))
         return Context(new_caches(self._transformer, stack, free), 0, nothing, memory, source, encoded)
@@ -77,7 +79,9 @@ class ChatReader:
         for cache, earlier in zip(caches, kept, strict=False):
             cache[:known] = earlier[:known]
         if rows := len(tree) - known:
-            own = Attention(caches, transformer.gates("decoder", stack), rows, tree.paths.shape[1], is_kept=False)
+            own = Attention(
+                caches, transformer.gates("decoder", stack), rows, tree.paths.shape[1], is_kept=False
+            )
             new = np.arange(known, len(tree))
             sight = Sight(*(each[new] for each in tree.ancestors))
             Pass(stack, rows, own).run(Tokens(tree.tokens[new], tree.depths[new], new, sight))
@@ -86,7 +90,9 @@ class ChatReader:
         return Context(caches, len(tree), Sight(tree.paths, np.array(list(map(len, sequences)))))
 
 
-def _encode(transformer: Transformer, ids: Tensor, mask: Tensor, attention: bool) -> tuple[Tensor, Tensor | None]:
+def _encode(
+    transformer: Transformer, ids: Tensor, mask: Tensor, attention: bool
+) -> tuple[Tensor, Tensor | None]:
     """States [sentences, length, width], and attention [sentences, layers, heads, length, length]."""
     stack, (sentences, positions) = transformer.encoder, mask.cpu().numpy().nonzero()
     assert stack is not None
@@ -96,7 +102,9 @@ def _encode(transformer: Transformer, ids: Tensor, mask: Tensor, attention: bool
     own = Attention([cache] * len(stack.layers), gates, rows, ids.shape[1], is_kept=attention)
     sight, encoder = Sight(source.slots[sentences], source.counts[sentences]), Pass(stack, rows, own)
     encoder.run(Tokens(ids[mask].cpu().numpy(), positions, np.arange(rows), sight))
-    return _padded(encoder.states, mask), _padded(own.weights, mask).permute(0, 2, 3, 1, 4) if attention else None
+    return _padded(encoder.states, mask), _padded(own.weights, mask).permute(
+        0, 2, 3, 1, 4
+    ) if attention else None
 
 
 def _padded(rows: Tensor, mask: Tensor) -> Tensor:

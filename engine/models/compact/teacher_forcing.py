@@ -23,14 +23,22 @@ def forced(
     before, rows = context.before, sum(map(len, trees))
     prompts = np.repeat(np.arange(len(trees)), list(map(len, trees)))
     positions = before.counts[prompts] + np.concatenate([tree.depths for tree in trees])
-    visible, first = np.zeros((rows, before.slots.shape[1] + max(t.paths.shape[1] for t in trees)), np.int64), 0
+    visible, first = (
+        np.zeros((rows, before.slots.shape[1] + max(t.paths.shape[1] for t in trees)), np.int64),
+        0,
+    )
     for tree, slots, count in zip(trees, *before, strict=True):
         own = visible[first : first + len(tree)]
         own[:, :count] = slots[:count]
         own[:, count : count + tree.paths.shape[1]] = context.used + first + tree.ancestors.slots
         first += len(tree)
-    attentions = context.attentions(transformer, rows, visible.shape[1], keeps_own=False, keeps_source=keeps_source)
-    decoder, ids = Pass(transformer.decoder, rows, *attentions), np.concatenate([tree.tokens for tree in trees])
+    attentions = context.attentions(
+        transformer, rows, visible.shape[1], keeps_own=False, keeps_source=keeps_source
+    )
+    decoder, ids = (
+        Pass(transformer.decoder, rows, *attentions),
+        np.concatenate([tree.tokens for tree in trees]),
+    )
     slots = context.used + np.arange(rows)
     decoder.run(Tokens(ids, positions, slots, Sight(visible, positions + 1), context.sources_of(prompts)))
     return decoder
@@ -43,6 +51,8 @@ def log_probs_of(output: Matrix, states: Tensor, rows: Array, tokens: Array) -> 
     for first in range(0, len(wanted), size):
         (logits,) = multiplied(states[torch.from_numpy(wanted[first : first + size])], [output])
         summary, inside = summarised(logits, 1), (places >= first) & (places < first + size)
-        row, token, place = (torch.from_numpy(each) for each in (places[inside] - first, tokens[inside], inside))
+        row, token, place = (
+            torch.from_numpy(each) for each in (places[inside] - first, tokens[inside], inside)
+        )
         found[place] = logits[row, token] - summary.best_scores[row, 0] - summary.sums[row, 0].log()
     return found

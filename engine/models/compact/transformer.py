@@ -20,7 +20,14 @@ class Matrix(NamedTuple):
     scales: Tensor | None = None  # Of int8 weights.
 
     @classmethod
-    def of(cls, weights: Sequence[Tensor], bias: Tensor | None, *, fast: bool, on_read: Callable[[Tensor], object]) -> "Matrix":
+    def of(
+        cls,
+        weights: Sequence[Tensor],
+        bias: Tensor | None,
+        *,
+        fast: bool,
+        on_read: Callable[[Tensor], object],
+    ) -> "Matrix":
         """One product for weights that read the same input. `fast` is int8 on a CPU, and else bfloat16.
 
         `on_read` is given each part of a weight that is no longer needed.

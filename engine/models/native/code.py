@@ -119,7 +119,9 @@ class Pointer:
 
     def __add__(self, offset: Operand) -> "Pointer":
         index = offset.raw if isinstance(offset, Value) else I64(offset)
-        return Pointer(self.code, self.code.builder.gep(self.raw, [index], source_etype=self.element), self.element)
+        return Pointer(
+            self.code, self.code.builder.gep(self.raw, [index], source_etype=self.element), self.element
+        )
 
     def __getitem__(self, index: Operand) -> Value:
         return (self + index).load()
@@ -166,7 +168,9 @@ class Chunk:
         code, kind = row.code, typed(row.element, self.lanes)
         fill = code.constant(beyond, row.element).repeated(self.lanes)
         place = Value(code, (row + self.start).raw)
-        return code.call(f"llvm.masked.load.{spelled(kind)}.p0", kind, place, code.constant(1, I32), self.mask, fill)
+        return code.call(
+            f"llvm.masked.load.{spelled(kind)}.p0", kind, place, code.constant(1, I32), self.mask, fill
+        )
 
     def store(self, row: Pointer, value: Value) -> None:
         if self.mask is None:
@@ -204,7 +208,9 @@ class Code:
     def call(self, name: str, result: Any, *arguments: Value) -> Value:
         module, raw = self.function.module, [each.raw for each in arguments]
         kind = ir.FunctionType(result, [each.type for each in raw])
-        return Value(self, self.builder.call(module.globals.get(name) or ir.Function(module, kind, name), raw))
+        return Value(
+            self, self.builder.call(module.globals.get(name) or ir.Function(module, kind, name), raw)
+        )
 
     def when(self, condition: Value) -> AbstractContextManager[object]:
         context: AbstractContextManager[object] = self.builder.if_then(condition.raw)

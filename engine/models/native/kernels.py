@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from itertools import product
 
 from beamscope.engine.models.native.arguments import Task
 from beamscope.engine.models.native.code import F32, I8, I32, I64, Pointer, Value, Variable, polynomial
@@ -101,7 +102,9 @@ def rotate(task: Task) -> None:
         for head in code.range(0, x.width // angles.width):
             start = x[row] + head * angles.width
             for chunk in code.chunks(half):
-                first, second, cos, sin = map(chunk.load, (start, start + half, angles[row], angles[row] + half))
+                first, second, cos, sin = map(
+                    chunk.load, (start, start + half, angles[row], angles[row] + half)
+                )
                 chunk.store(start, first * cos - second * sin)
                 chunk.store(start + half, second * cos + first * sin)
 
@@ -115,32 +118,40 @@ def store(task: Task) -> None:
 
 
 def attend(task: Task) -> None:
-    code, (queries, out, cache, weights, gates) = (
-        task.code,
-        map(task.rows, ("queries", "out", "cache", "weights", "gates")),
-    )
+    code, (out, cache, weights, gates) = task.code, map(task.rows, ("out", "cache", "weights", "gates"))
     visible, counts = task.rows("visible", I64), task.rows("counts", I64)
-    heads, values, scaling = gates.width, cache.width // 2, task.real("scaling")  # `values` is their offset.
-    size, sharing = queries.width // heads, queries.width // values
+    values = cache.width // 2  # Their offset in a slot.
+    size, sharing = out.width // gates.width, out.width // values
     for row in code.range(task.first, task.last):
         count = counts[row][0]
-        for head in code.range(0, heads):
-            query, own, column = queries[row] + head * size, weights[row] + head * weights.width, head // sharing * size
-            for key in code.range(0, count):
-                slot, products = cache[visible[row][key]] + column, code.vector(0.0, _HEAD)
-                for chunk in code.chunks(size, _HEAD):
-                    products.set(chunk.load(query).times_plus(chunk.load(slot), products.get()))
-                    for line in range(0, _HEAD, _LINE):
-                        (slot + values + chunk.start + line).prefetch()
-                own[key] = products.get().reduced() * scaling
+        _score_keys(task, row, size, sharing)
+        for head in code.range(0, gates.width):
+            own, column = weights[row] + head * weights.width, values + head // sharing * size
             _add_relative_bias(task, row, head, own, count)
             _softmax(own, count, weights.width)
             for chunk in code.chunks(size, _HEAD):
                 mixed = code.vector(0.0, _HEAD)
                 for key in code.range(0, count):
-                    value = chunk.load(cache[visible[row][key]] + values + column)
-                    mixed.set(value.times_plus(own[key], mixed.get()))
+                    mixed.set(chunk.load(cache[visible[row][key]] + column).times_plus(own[key], mixed.get()))
                 chunk.store(out[row] + head * size, mixed.get() * gates[head][0])
+
+
+def _score_keys(task: Task, row: Value, size: Value, sharing: Value) -> None:
+    """Slot by slot, so that memory is read in order. The slot's values are fetched meanwhile."""
+    code, (queries, cache, weights) = task.code, map(task.rows, ("queries", "cache", "weights"))
+    visible, scaling, values = task.rows("visible", I64), task.real("scaling"), cache.width // 2
+    count, shared_heads = task.rows("counts", I64)[row][0], values // size
+    for key in code.range(0, count):
+        slot, following = (cache[visible[row][each]] for each in (key, (key + 1).at_most(count - 1)))
+        for shared in code.range(0, shared_heads):
+            for head in code.range(shared * sharing, (shared + 1) * sharing):
+                products = code.vector(0.0, _HEAD)
+                for chunk in code.chunks(size, _HEAD):
+                    query = chunk.load(queries[row] + head * size)
+                    products.set(query.times_plus(chunk.load(slot + shared * size), products.get()))
+                    for start, line in product((slot + values, following), range(0, _HEAD, _LINE)):
+                        (start + shared * size + chunk.start + line).prefetch()
+                weights[row][head * weights.width + key] = products.get().reduced() * scaling
 
 
 def _add_relative_bias(task: Task, row: Value, head: Value, scores: Pointer, count: Value) -> None:
@@ -179,7 +190,9 @@ def summarise(task: Task) -> None:
         for chunk in code.chunks(rest, 32):  # Nearly all are passed over after one comparison.
             is_higher = chunk.load(own + best.width, -math.inf) > highest[last]
             with code.when(is_higher.cast("bitcast", I32, 0).cast("zext", I64) > 0):
-                for place in code.range(best.width + chunk.start, best.width + (chunk.start + 32).at_most(rest)):
+                for place in code.range(
+                    best.width + chunk.start, best.width + (chunk.start + 32).at_most(rest)
+                ):
                     with code.when(own[place] > highest[last]):
                         _insert(places, highest, last, place, own[place])
         peak, total, moment = highest[0], code.vector(0.0, 32), code.vector(0.0, 32)

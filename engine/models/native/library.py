@@ -19,13 +19,13 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.models import operations
 from beamscope.engine.models.native import kernels
 from beamscope.engine.models.native.arguments import HEADER, RECORD, Task, record
-from beamscope.engine.models.native.code import I64, VOID, Code, Value, Variable
+from beamscope.engine.models.native.code import I64, VOID, Code, Pointer, Value, Variable
 from beamscope.engine.models.native.processor import Processor, this_processor
 from beamscope.engine.models.native.products import TILE, product_kernels
 from beamscope.engine.models.operations import Multiply, Operation
 from beamscope.engine.storage.atomic import write_file
 
-_ROW_KERNELS: dict[Any, tuple[Callable[[Task], None], int]] = {  # With the rows that a task takes.
+_ROW_KERNELS: dict[Any, tuple[Callable[[Task], None], int]] = {  # With the fewest rows of a task.
     operations.Normalise: (kernels.normalise, 16),
     operations.Quantise: (kernels.quantise, 16),
     operations.Activate: (kernels.activate, 2),
@@ -35,6 +35,7 @@ _ROW_KERNELS: dict[Any, tuple[Callable[[Task], None], int]] = {  # With the rows
     operations.Summarise: (kernels.summarise, 1),
 }
 _PRODUCT_ROWS = 24 * TILE  # Their inputs stay in the cache while the panels go by.
+_MOST_TASKS = 32  # Of the other operations. Neighbouring rows read the same keys, and so stay together.
 _APART = 16  # Words between two counters, so that they share no cache line.
 _TORCH = {"win32": "torch_cpu.dll", "darwin": "libtorch_cpu.dylib"}.get(sys.platform, "libtorch_cpu.so")
 
@@ -78,7 +79,8 @@ class Library:
         if isinstance(step, Multiply):
             kernel = self._address(str(step.weight.dtype).removeprefix("torch."))
             return record(kernel, _PRODUCT_ROWS, len(step.weight), step)
-        return record(self._address(type(step).__name__), _ROW_KERNELS[type(step)][1], 1, step)
+        rows = max(_ROW_KERNELS[type(step)][1], len(step[0]) // _MOST_TASKS)
+        return record(self._address(type(step).__name__), rows, 1, step)
 
 
 @cache
@@ -129,26 +131,28 @@ def _work(code: Code, processor: Processor) -> None:
 
     So a thread that starts late, or that the system holds up between tasks, keeps no other waiting.
     """
-    builder, job = code.builder, code.pointer(code.arguments[2], I64)
+    job = code.pointer(code.arguments[2], I64)
     rows, records, counters = job[0], code.pointer(job[2], I64), code.pointer(job[3], I64)
-    kernel_type = ir.FunctionType(VOID, [I64] * 4).as_pointer()
     for step in code.range(0, job[1]):
-        own, taken = records + step * RECORD, counters + step * (2 * _APART)
-        done, (kernel, height, parts) = taken + _APART, (own[place] for place in range(len(HEADER)))
-        tasks = (rows + height - 1) // height * parts
-        task = Variable(_count(taken))
-        for _ in code.repeat(lambda: task.get() < tasks):  # noqa: B023
-            first = task.get() // parts * height
-            arguments = (first, (first + height).at_most(rows), task.get() % parts)
-            address = builder.ptrtoint(own.raw, I64)
-            builder.call(builder.inttoptr(kernel.raw, kernel_type), [address, *(a.raw for a in arguments)])
-            _count(done)
-            task.set(_count(taken))
-        for _ in code.repeat(lambda: Value(code, builder.load_atomic(done.raw, "acquire", 8, typ=I64)) < tasks):  # noqa: B023
-            if processor.is_x86:
-                code.call("llvm.x86.sse2.pause", VOID)
+        _share(records + step * RECORD, counters + step * (2 * _APART), rows, processor)
 
 
-def _count(counter: Any) -> Value:
+def _share(operation: Pointer, taken: Pointer, rows: Value, processor: Processor) -> None:
+    code, builder, done = rows.code, rows.code.builder, taken + _APART
+    kernel, height, parts = (operation[place] for place in range(len(HEADER)))
+    function = builder.inttoptr(kernel.raw, ir.FunctionType(VOID, [I64] * 4).as_pointer())
+    tasks, task = (rows + height - 1) // height * parts, Variable(_count(taken))
+    for _ in code.repeat(lambda: task.get() < tasks):
+        first = task.get() // parts * height
+        arguments = first, (first + height).at_most(rows), task.get() % parts
+        builder.call(function, [builder.ptrtoint(operation.raw, I64), *(each.raw for each in arguments)])
+        _count(done)
+        task.set(_count(taken))
+    for _ in code.repeat(lambda: Value(code, builder.load_atomic(done.raw, "acquire", 8, typ=I64)) < tasks):
+        if processor.is_x86:
+            code.call("llvm.x86.sse2.pause", VOID)
+
+
+def _count(counter: Pointer) -> Value:
     """Add 1, and give the value before."""
     return Value(counter.code, counter.code.builder.atomic_rmw("add", counter.raw, I64(1), "acq_rel"))

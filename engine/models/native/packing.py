@@ -26,7 +26,9 @@ def narrowest_type(weight: Tensor, processor: Processor, on_read: Callable[[Tens
     return next((kind for kind in kinds if holds(kind, weight, on_read)), torch.float32)
 
 
-def packed(weight: Tensor, kind: torch.dtype, processor: Processor, on_read: Callable[[Tensor], object]) -> tuple[Tensor, Tensor | None]:
+def packed(
+    weight: Tensor, kind: torch.dtype, processor: Processor, on_read: Callable[[Tensor], object]
+) -> tuple[Tensor, Tensor | None]:
     """The panels of a weight [outputs, inputs], and for int8 each output's scale and the sum of its bytes."""
     width, together = processor.panel, 4 if kind == torch.int8 and processor.byte_lanes else 1
     count, depth = -(-len(weight) // width), -(-weight.shape[1] // together)

@@ -83,7 +83,12 @@ def _byte_tile(processor: Processor, task: Task, first: Value, rows: int) -> Non
         for column, total in zip(columns, totals, strict=True):
             output = task.part * width + column
             scale, weight_sum = ((task.rows("scales")[place] + output).load(lanes) for place in range(2))
-            _write(task, first + row, output, (total.get().cast("sitofp", F32) * step + weight_sum * lowest) * scale)
+            _write(
+                task,
+                first + row,
+                output,
+                (total.get().cast("sitofp", F32) * step + weight_sum * lowest) * scale,
+            )
 
 
 def _prefetch(weights: Pointer, count: int, size: int) -> None:

@@ -3,8 +3,6 @@ import itertools
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding
 from beamscope.engine.inference import batching

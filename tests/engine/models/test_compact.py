@@ -11,11 +11,10 @@ from hypothesis import strategies as st
 
 from beamscope.engine import Decoding, Translator
 from beamscope.engine.events import Piece, SourceToken
-from beamscope.engine.models import networks
-from beamscope.engine.models import program
+from beamscope.engine.models import networks, program
 from beamscope.engine.models.compact import decoder as stepping
-from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.compact.mapping import Mapped
+from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.protocol import Prompt
 from beamscope.engine.models.reference import ReferenceNetwork
 from tests.oracle import Oracle, input_ids, output_ids
@@ -80,7 +79,10 @@ def test_chat_models_decode_in_batches_at_their_own_16_bits(checkpoints, tmp_pat
     translator, oracle = Translator.load(folder, device="cpu"), Oracle(folder)
     assert network(translator).transformer.output.weight.dtype == torch.bfloat16
     texts = ["Bring a coat, because the ferry is late.", "Hi.", "Bring a hat."]
-    for trace in (*translator.translate_many(texts, **TO_GERMAN, capture="full"), translator.translate("Bring it.", **TO_GERMAN)):
+    for trace in (
+        *translator.translate_many(texts, **TO_GERMAN, capture="full"),
+        translator.translate("Bring it.", **TO_GERMAN),
+    ):
         oracle.assert_generates(trace)
         oracle.assert_forced_pass_agrees(trace)
 
@@ -111,7 +113,11 @@ def test_only_a_view_of_a_file_is_unloaded_and_it_keeps_its_values(tmp_path):
 
 def test_fast_is_close_to_a_forced_pass_and_the_same_in_a_batch(t5, t5_oracle):
     fast = Translator.load(t5.info.name, device="cpu", precision="fast")
-    texts = ["The weather is nice today, so we are going to the park.", "Hello, old friend.", "Who is it, then?"]
+    texts = [
+        "The weather is nice today, so we are going to the park.",
+        "Hello, old friend.",
+        "Who is it, then?",
+    ]
     trace = fast.translate(texts[0], target="de")
     output = output_ids(trace.best)
     expected = t5_oracle.force(input_ids(trace), output)[0][np.arange(len(output)), output]

@@ -23,7 +23,9 @@ seeds, widths = st.integers(0, 2**31), st.sampled_from([1, 4, 15, 16, 50, 64, 80
 @pytest.fixture(scope="module", params=["own", "no AVX-512", "no VNNI"])
 def kernels(request):
     lacking = {"own": (), "no AVX-512": ("avx512", "avx10"), "no VNNI": ("avx512", "avx10", "avxvnni")}
-    features = frozenset(each for each in this_processor().features if not each.startswith(lacking[request.param]))
+    features = frozenset(
+        each for each in this_processor().features if not each.startswith(lacking[request.param])
+    )
     compiled = compiling.Library(dataclasses.replace(this_processor(), features=features))
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(program, "library", lambda: compiled)
@@ -44,7 +46,9 @@ def assert_as_torch(kernels, operation, rows, atol=2e-5):
 def test_norms_activations_rotations_and_stores(kernels, seed, width, parts, flag):
     torch.manual_seed(seed)
     x, out = (4 * torch.randn(20, width * parts) + 1 for _ in range(2))
-    assert_as_torch(kernels, ops.Normalise(x, out, torch.randn(width), torch.randn(width) if flag else None, 1e-5), 19)
+    assert_as_torch(
+        kernels, ops.Normalise(x, out, torch.randn(width), torch.randn(width) if flag else None, 1e-5), 19
+    )
     for kind in range(len(ops.ACTIVATIONS)):
         assert_as_torch(kernels, ops.Activate(x**3, out if flag else None, kind), 19)
     assert_as_torch(kernels, ops.Rotate(x.repeat(1, 2), torch.randn(20, 2 * width)), 19)
@@ -56,10 +60,16 @@ def test_norms_activations_rotations_and_stores(kernels, seed, width, parts, fla
 def test_attention(kernels, seed, size, keys, sharing, is_relative):
     torch.manual_seed(seed)
     rows, heads = 5, 2 * sharing
-    queries, out, cache = torch.randn(rows, heads * size), torch.zeros(rows, heads * size), torch.randn(30, 4 * size)
+    queries, out, cache = (
+        torch.randn(rows, heads * size),
+        torch.zeros(rows, heads * size),
+        torch.randn(30, 4 * size),
+    )
     seen = torch.randint(30, (rows, keys)), torch.randint(keys, (rows,)) + 1, torch.ones(rows, heads, keys)
     relative, gates = torch.randn(heads, 9) if is_relative else None, torch.randint(2, (heads,)).float()
-    assert_as_torch(kernels, ops.Attend(queries, out, cache, *seen, gates, 0.3, relative, torch.randint(keys, (rows,))), 4)
+    assert_as_torch(
+        kernels, ops.Attend(queries, out, cache, *seen, gates, 0.3, relative, torch.randint(keys, (rows,))), 4
+    )
 
 
 @settings(max_examples=15)
@@ -85,7 +95,9 @@ def test_a_score_that_is_no_number_is_noticed(kernels, place):
 @settings(max_examples=8)
 @given(seeds, widths, widths, st.sampled_from([1, 4, 7, 150]), st.booleans())
 @pytest.mark.parametrize("kind", [torch.float32, torch.float16, torch.bfloat16, torch.int8])
-def test_products_are_the_plain_ones_and_a_row_is_the_same_in_any_batch(kernels, kind, seed, inputs, outputs, rows, biased):
+def test_products_are_the_plain_ones_and_a_row_is_the_same_in_any_batch(
+    kernels, kind, seed, inputs, outputs, rows, biased
+):
     torch.manual_seed(seed)
     is_fast, bias = kind == torch.int8, torch.randn(outputs) if biased else None
     weight = torch.randn(outputs, inputs + 20).to(torch.float32 if is_fast else kind).float()

@@ -31,8 +31,8 @@ from beamscope.engine.inference.scoring import prepare
 from beamscope.engine.models import lora
 from beamscope.engine.models.adapters import adapted_matrices
 from beamscope.engine.models.compact.decoder import CompactNetwork
-from beamscope.engine.models.native.packing import holds
 from beamscope.engine.models.loading import load_model
+from beamscope.engine.models.native.packing import holds
 from beamscope.engine.registry.default import default_model
 from beamscope.engine.registry.manage import survey
 from beamscope.engine.registry.taught import WEIGHTS_FILE
@@ -215,7 +215,9 @@ def test_a_base_is_known_by_its_weights_and_keeps_its_sixteen_bits(checkpoints, 
     safetensors.torch.save_file(narrow, base / "model.safetensors", {"format": "pt"})
     last = [each for each in until_compared(plan_for(base), folder) if isinstance(each, Checked)][-1]
     with load_model(str(folder), "cpu", "exact").open() as plain:
-        assert all(holds(torch.float16, each.weight.detach()) for each in adapted_matrices(plain.module).values())
+        assert all(
+            holds(torch.float16, each.weight.detach()) for each in adapted_matrices(plain.module).values()
+        )
     with closing(teaching(plan_for(folder), tmp_path / "further")) as events:
         first = next(each for each in events if isinstance(each, Checked))
     assert first.loss.value == pytest.approx(last.loss.value, rel=0.01)
