@@ -43,9 +43,7 @@ def main() -> None:
                 reads.append((time.perf_counter() - began) / 10)
             step, read = (1000 * statistics.median(each) for each in (steps, reads))
             ratio = statistics.median(a / b for a, b in zip(steps, reads, strict=True))
-            print(
-                f"{model} {precision}: {step:.1f} ms; {ballast.nbytes / 1e6:.0f} MB: {read:.1f} ms; {ratio:.2f}x"
-            )
+            print(f"{model} {precision}: {step:.1f} ms; floor {read:.1f} ms; {ratio:.2f}x")
 
 
 if __name__ == "__main__":
