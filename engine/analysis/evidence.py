@@ -60,8 +60,11 @@ class Evidence:
         return [mixed_log_prob(piece.id, log_prob, summary.votes) for piece, log_prob, summary in steps]
 
     def pair_of(self, word: TokenGroup) -> SimilarPair | None:
-        """The similar pair that a word came from: one that gave a token of it more than the model did."""
-        for index in word.tokens:
+        """The similar pair that a word came from.
+
+        It gave a token of the word more than the model did, where the model alone was less than half sure.
+        """
+        for index in (index for index in word.tokens if self.log_probs[index] < math.log(0.5)):
             for vote in self.summaries[index].votes:
                 is_decisive = 2 * vote.share > math.exp(self.mixed_log_probs[index])
                 if vote.token == self.pieces[index].id and is_decisive:

@@ -25,7 +25,7 @@ Prepare = Callable[[SimilarPair], tuple[Prompt, list[SourceToken]] | None]
 _LINKED = 0.5  # An entry with this share of its attention to words on some of them translates those.
 _SHORTEST = 4  # Letters. A shorter word is seldom more than grammar, which the new source may share anyway.
 _STEM = 5  # Words that begin with the same letters count as forms of one.
-_MEANING = ("number", "negation", "name")
+_MEANING = ("number", "negation", "name", "omission", "addition")
 _CODE = regex.compile(r"\d|_|.\p{Lu}")  # As in 42, pg_dump or WAL.
 
 
@@ -67,7 +67,7 @@ def is_swayed(trace: Trace) -> bool:
 
 
 def departures(trace: Trace, pairs: Sequence[SimilarPair]) -> int:
-    """How often a translation seems not to follow its source in a number, a name or a negation."""
+    """How often a translation seems not to follow its source: in a number, a name, a negation or a phrase."""
     source, written = folded_words(trace.source), trace.best.text.casefold()
     language = trace.started.source_language
     # The first word has a capital whether it is a name or not, and so is rightly lost as a rule.
