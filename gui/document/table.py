@@ -120,7 +120,8 @@ class _SegmentDelegate(QStyledItemDelegate):
         elif index.column() == MATCH:
             write(painter, line, index.data(), colours.muted, RIGHT)
         elif index.column() == STATUS:
-            self._draw_status(painter, line, row, index.data(), has_calibrated_risks(bench))
+            is_calibrated = has_calibrated_risks(bench) and not any(word.pair for word in row.words)
+            self._draw_status(painter, line, row, index.data(), is_calibrated)
         elif is_current and index.column() == TARGET and not bench.unit(row).is_locked:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(QColor(colours.accent))

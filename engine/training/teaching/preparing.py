@@ -44,7 +44,7 @@ class Prepared:
 
 def prepare(plan: Plan, model: Model, earlier: Chosen | None) -> Generator[Working, None, Prepared]:
     """A resumed run keeps its `earlier` choice, though a translator may have confirmed more meanwhile."""
-    if not is_convertible(model.family.files.config):
+    if model.decoder_only or not is_convertible(model.family.files.config):
         raise BeamscopeError(
             f"{plan.model} cannot be taught ({model.info.family}). "
             "Choose a T5, Marian, M2M-100, NLLB or mBART model."

@@ -55,7 +55,9 @@ def test_each_family_is_generate_with_zeroed_columns(checkpoints, monkeypatch, n
         monkeypatch.setattr(networks, "is_convertible", lambda config: False)
     translator, oracle = Translator.load(checkpoints[name], device="cpu"), Oracle(checkpoints[name])
     places = PROJECTIONS[name]
-    assert isinstance(translator._model.network, ReferenceNetwork) == (modules or name in ("gpt", "translate-gemma"))
+    assert isinstance(translator._model.network, ReferenceNetwork) == (
+        modules or name in ("gpt", "translate-gemma")
+    )
     off = [each for each in OFF if each.split(":")[0] in places]
     for each in off:
         zero(oracle, places[each.split(":")[0]].format(OFF[each][0]), OFF[each][1], 4)
