@@ -60,6 +60,7 @@ SCRIPTS: dict[str, Script] = {
     "16-barts-noise": denoising.barts_noise,
     "17-bottleneck": experimenting.bottleneck,
     "18-reversed-source": experimenting.reversed_source,
+    "19-little-data": experimenting.little_data,
     "20-zero-shot": experimenting.zero_shot,
 }
 

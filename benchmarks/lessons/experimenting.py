@@ -8,8 +8,12 @@ from beamscope.engine.analysis.experiment import ChartName, ExperimentName, Outc
 from beamscope.engine.lessonfile import ExperimentPage
 from beamscope.engine.training.experiments import (
     ATTENTION,
+    FEW,
+    FROM_DENOISER,
+    FROM_MULTILINGUAL,
     ONE_VECTOR,
     REVERSED,
+    SHARING,
 )
 from benchmarks.lessons.studio import Studio, claim
 
@@ -89,6 +93,41 @@ def reversed_source(studio: Studio) -> None:
     found.page(
         "Sutskever et al. thought that those short distances make learning easier. Here the reversed model "
         "leads at every checkpoint after step 600, on each seed.",
+        "curves",
+    )
+
+
+def little_data(studio: Studio) -> None:
+    """A pair with little data"""
+    found = _Recording(studio, "multilingual")
+    alone, into, out_of, both = (found.right(arm.name) for arm in SHARING)
+    claim(max(alone) < 0.6, _leads(into, alone, 0.15))
+    found.page(
+        f"With only {FEW} German-French examples, a model gets {_mean(alone)} of other numbers right. "
+        f"Learning English and Spanish into French as well raises that to {_mean(into)}.",
+        "sharing",
+    )
+    claim(_leads(into, out_of, 0.1), _leads(both, alone, 0.1))
+    found.page(
+        f"Adding German into English and Spanish helps less: {_mean(out_of)}. Here, practice at writing "
+        "French matters more than practice at reading German. "
+        f"All of these pairs together give {_mean(both)}.",
+        "sharing",
+    )
+    multilingual, denoised = found.right(FROM_MULTILINGUAL.name), found.right(FROM_DENOISER.name)
+    claim(_leads(denoised, alone), _leads(multilingual, denoised, 0.1))
+    found.page(
+        "Or train on those few examples alone, but not from nothing. A model that first learnt to fill gaps "
+        f"in German and in French reaches {_mean(denoised)}, and a multilingual one {_mean(multilingual)}.",
+        "start",
+    )
+    curves = found.curves(FROM_MULTILINGUAL.name)
+    claim(
+        *(each[0] > 0.5 for each in curves), abs(fmean(each[max(each)] - each[0] for each in curves)) < 0.03
+    )
+    found.page(
+        "The multilingual model gets most of them right at step 0, before it has seen one German-French "
+        "pair. That is zero-shot translation. On average, the few examples bring no lasting gain.",
         "curves",
     )
 
