@@ -22,11 +22,13 @@ def import_libraries() -> None:
     if "transformers" in sys.modules or _COMPILER in sys.modules:
         return
     with long_lived():
-        torch, utils = import_module("torch"), import_module("transformers.utils")
-        # transformers asks each of these once, and keeps the answer.
-        with _replaced(sys.modules, {"scipy": None}):
-            utils.is_scipy_available()
-        with _replaced(vars(torch.distributed), {"is_available": lambda: False}):
+        torch = import_module("torch")
+        with (
+            _replaced(sys.modules, {"scipy": None}),
+            _replaced(vars(torch.distributed), {"is_available": lambda: False}),
+        ):
+            utils = import_module("transformers.utils")
+            utils.is_scipy_available()  # transformers asks each of these once, and keeps the answer.
             utils.is_torch_distributed_available()
         with _without_compiler(torch):
             import_module("transformers.modeling_utils")
@@ -43,7 +45,8 @@ def _without_compiler(torch: ModuleType) -> Iterator[None]:
 
         def stand_in(name: str, **members: object) -> ModuleType:
             def from_real(member: str) -> Any:
-                if member.startswith("__") and member != "__path__":  # `inspect` asks these of every module.
+                # Python asks any module for such names. Only a package's path leads to more of the compiler.
+                if member.startswith("__") and (name, member) != (_COMPILER, "__path__"):
                     raise AttributeError(member)
                 pretence.close()
                 return getattr(import_module(name), member)
