@@ -7,6 +7,7 @@ from typing import Any
 import torch
 import transformers
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, HeadNumbers
@@ -87,12 +88,30 @@ def require_generator(name: str, settings: dict[str, Any]) -> None:
 
 def load_weights(name: str, folder: Path, kind: Any, dtype: object = torch.float32, **options: Any) -> Any:
     """`kind` is one of transformers' AutoModel classes."""
-    module, report = kind.from_pretrained(folder, dtype=dtype, output_loading_info=True, **options, **LOCAL)
+    with _SkipEmptyDraws():
+        module, report = kind.from_pretrained(
+            folder, dtype=dtype, output_loading_info=True, **options, **LOCAL
+        )
     # transformers fills a missing weight with random numbers. These two kinds it computes.
     computed = ("embed_positions.weight", "final_logits_bias")
     if missing := sorted(key for key in report["missing_keys"] if not key.endswith(computed)):
         raise BeamscopeError(f"{name} is not a complete model: its weights lack {missing[0]}.")
     return module.eval()
+
+
+class _SkipEmptyDraws(TorchFunctionMode):
+    """transformers builds a module without data, whose embeddings then draw their first random values.
+
+    That does nothing, but torch would import its compiler for it, which takes over a second.
+    """
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        kwargs = kwargs or {}
+        if getattr(function, "__name__", "") == "normal_":
+            tensor = args[0] if args else kwargs["tensor"]
+            if tensor.is_meta:
+                return tensor
+        return function(*args, **kwargs)
 
 
 def _vocabulary(name: str, folder: Path, config: Any, end: tuple[int, ...]) -> Vocabulary:
