@@ -17,6 +17,9 @@ from beamscope.engine.models.encoding import pad_right
 from beamscope.engine.registry.taught import CONFIG_FILE
 from beamscope.engine.storage.atomic import write_file
 
+if torch.distributed.is_available():
+    import torch.distributed.tensor  # peft relies on transformers to import it, which libraries.py prevents.
+
 RANK = 16
 UNTAUGHT = -100  # In place of a label, at a position that the loss leaves out.
 _GAIN = 15.0
