@@ -48,8 +48,15 @@ from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.theme import appearance, application_icon
 
 _HELPERS_DELAY_MS = 200  # Their processes would compete with the first paint.
-# What the first translation needs and the first paint does not. Each takes under 40 ms to import.
-_WANTED_SOON = ("filelock", "rapidfuzz", "unicode_rbnf", "beamscope.engine.quality.review")
+# What the first translation needs and the first paint does not. One is imported in each turn.
+_WANTED_SOON = (
+    "filelock",
+    "rapidfuzz",
+    "unicode_rbnf",
+    "beamscope.engine.quality.numbers",
+    "beamscope.engine.quality.checks",
+    "beamscope.engine.quality.review",
+)
 _NOTICE_MS = 6000
 _TRIMMING_MS = 10_000
 _COLLECTIONS_BETWEEN_FULL = 10  # As in Python's own rule.
