@@ -172,31 +172,29 @@ def _predictions(host: dict[str, Array], asked: Rows, filters: Sequence[Filter])
     heads = [row.copy() for row in host["heads"]] if "heads" in host else [None] * len(tokens)
     summaries = map(StepSummary, host["entropy"].tolist(), first, second, heads, asked.votes or repeat(()))
     rows = list(map(Prediction, tokens, host["log_probs"].tolist(), host["filtered"].tolist(), summaries))
-    for index, row in enumerate(rows):
-        if "all_log_probs" in host:
-            row.whole = host["all_log_probs"][index], host["all_filtered"][index]
-        if "favourites" in host:
-            row.detail = _detail(
-                {name: array[index] for name, array in host.items()}, row.summary.votes, filters
-            )
+    if "all_log_probs" in host:
+        for row, before, after in zip(rows, host["all_log_probs"], host["all_filtered"], strict=True):
+            row.whole = before, after
+    if "favourites" in host:
+        for row, detail in zip(rows, _details(host, asked.votes, filters), strict=True):
+            row.detail = detail
     return rows
 
 
-def _detail(row: dict[str, Array], votes: tuple[Vote, ...], filters: Sequence[Filter]) -> Detail:
-    tokens = row["favourites"][:SHOWN].astype(int).tolist()
-    names = [*(each.name for each in filters), ""]
-    removed_by = [names[int(passed)] for passed in row["survived"]] if filters else [""] * len(tokens)
-    favourites = map(
-        TokenOption,
-        tokens,
-        row["favourite_log_probs"].tolist(),
-        row["favourite_filtered"].tolist(),
-        removed_by,
-    )
-    return Detail(
-        list(favourites),
-        int(row["allowed"]) if "allowed" in row else None,
-        row.get("source_attention"),
-        row.get("self_attention"),
-        [TokenOption(vote.token, *row["proposed"][place].tolist()) for place, vote in enumerate(votes)],
-    )
+def _details(
+    host: dict[str, Array], votes: Sequence[tuple[Vote, ...]], filters: Sequence[Filter]
+) -> Iterator[Detail]:
+    tokens, names = host["favourites"][:, :SHOWN].astype(int).tolist(), [*(each.name for each in filters), ""]
+    log_probs, filtered = host["favourite_log_probs"].tolist(), host["favourite_filtered"].tolist()
+    passed = host["survived"].astype(int).tolist() if filters else [[0] * SHOWN] * len(tokens)
+    source, own = host.get("source_attention"), host.get("self_attention")
+    for row, favourites in enumerate(tokens):
+        removed_by = [names[count] for count in passed[row]]
+        proposed = enumerate(votes[row] if votes else ())
+        yield Detail(
+            list(map(TokenOption, favourites, log_probs[row], filtered[row], removed_by)),
+            int(host["allowed"][row]) if "allowed" in host else None,
+            None if source is None else source[row],
+            None if own is None else own[row],
+            [TokenOption(vote.token, *host["proposed"][row, place].tolist()) for place, vote in proposed],
+        )

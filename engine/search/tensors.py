@@ -1,6 +1,7 @@
 """Small reductions of a step's output, for a search and for a forced pass."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import torch
 from torch import Tensor
@@ -48,14 +49,17 @@ def chosen_heads(output: StepOutput, heads: Sequence[tuple[int, int]]) -> Tensor
     attention = output.source_attention
     if attention is None or not heads:
         return None
-    if not all(0 <= layer < attention.shape[1] and 0 <= head < attention.shape[2] for layer, head in heads):
+    places = _places(tuple(heads), attention.shape[1], attention.shape[2], attention.device)
+    return attention.flatten(1, 2).index_select(1, places)
+
+
+@lru_cache(8)
+def _places(heads: tuple[tuple[int, int], ...], layers: int, count: int, device: torch.device) -> Tensor:
+    if not all(0 <= layer < layers and 0 <= head < count for layer, head in heads):
         raise BeamscopeError(
             "The stored calibration names a head that the model lacks. Run 'beamscope models calibrate'."
         )
-    places = torch.tensor(
-        [layer * attention.shape[2] + head for layer, head in heads], device=attention.device
-    )
-    return attention.flatten(1, 2).index_select(1, places)
+    return torch.tensor([layer * count + head for layer, head in heads], device=device)
 
 
 def to_host(parts: dict[str, Tensor]) -> dict[str, Array]:

@@ -8,8 +8,6 @@ import struct
 from dataclasses import dataclass
 from typing import Any
 
-from torch import Tensor
-
 from beamscope.engine.models.native.code import F32, I32, I64, Code, Operand, Pointer, Value
 
 HEADER = ("kernel", "rows per task", "parts")
@@ -21,12 +19,12 @@ RECORD = 40  # Words.
 def record(kernel: int, rows_per_task: int, parts: int, operation: tuple[Any, ...]) -> list[int]:
     words = [kernel, rows_per_task, parts]
     for field in operation:
-        if isinstance(field, Tensor):
-            words += field.data_ptr(), field.stride(0), field.shape[-1]
+        if field is None or isinstance(field, int):
+            words += field or 0, 0, 0
         elif isinstance(field, float):
             words += struct.unpack("i", struct.pack("f", field))[0], 0, 0
         else:
-            words += field or 0, 0, 0
+            words += field.data_ptr(), field.stride(0), field.shape[-1]
     return words + [0] * (RECORD - len(words))
 
 
