@@ -36,6 +36,14 @@ def interleave(systems: dict[str, Worker], works: list[list[str]]) -> dict[str, 
     return seconds
 
 
+def contenders(rivals: tuple[str, ...], systems: dict[str, Worker], line: str) -> tuple[str, ...]:
+    """Those that may prove quickest. Forced onto MKL, CTranslate2 is many times slower on some processors."""
+    if len(rivals) == 1:
+        return rivals
+    seconds = {name: systems[name].run([line])[1] for name in rivals}
+    return tuple(name for name in rivals if seconds[name] < 3 * min(seconds.values()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("work", choices=RIVALS, help="one sentence with a full trace, or a whole file")
@@ -59,7 +67,9 @@ def main() -> None:
             for_ctranslate2(subject)
         names = dict.fromkeys(name for ours, rivals in pairs for name in (ours, *rivals))
         systems = {name: Worker(name, subject, arguments.device, record=single) for name in names}
-        seconds = interleave(systems, works)
+        pairs = [(ours, contenders(rivals, systems, lines[0])) for ours, rivals in pairs]
+        timed = {name: systems[name] for ours, rivals in pairs for name in (ours, *rivals)}
+        seconds = interleave(timed, works)
         for worker in systems.values():
             worker.close()
         for ours, rivals in pairs:

@@ -30,7 +30,7 @@ from beamscope.engine.inference.job import Job
 from beamscope.engine.inference.scoring import prepare
 from beamscope.engine.models import lora
 from beamscope.engine.models.adapters import adapted_matrices
-from beamscope.engine.models.compact.decoder import CompactNetwork
+from beamscope.engine.models.compact.network import CompactNetwork
 from beamscope.engine.models.loading import load_model
 from beamscope.engine.models.native.packing import holds
 from beamscope.engine.registry.default import default_model

@@ -27,7 +27,7 @@ def workers(qapp, monkeypatch):
                 self.receive(number or self.number, reply)
             qapp.processEvents()
 
-    monkeypatch.setattr(engine_link, "Worker", FakeWorker)
+    monkeypatch.setattr(engine_link, "start_worker", FakeWorker)
     return started
 
 
