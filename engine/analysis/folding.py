@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
 from beamscope.engine.analysis.race import SURVIVING, Race
-from beamscope.engine.analysis.standings import is_final, standings
+from beamscope.engine.analysis.standings import is_final, standing_of, standings
 from beamscope.engine.events import LENGTH_LIMIT, ROOT, Fate, Node
 from beamscope.engine.trace import Trace
 
@@ -23,7 +23,8 @@ class Strand:
     parent: "Strand | None"  # The strand that it forks from. None for the first.
     shared: int  # How many tokens its hypothesis has in common with the first strand.
     ending: Ending  # "unfinished" was still live when the search stopped.
-    # Finished: its final score below the winner's. Live or unfinished: its running score behind the leader.
+    # Finished or live: its score below the first's in the standings, with the length penalty.
+    # Unfinished: its running score behind the leader's, in nats.
     # Pruned, not drawn or given: how far it fell short of being kept. None where the trace does not tell.
     margin: float | None
     rank: int | None = None  # From 1, among the results of a search that has ended.
@@ -43,10 +44,11 @@ def fold(trace: Trace, cursor: int, race: Race | None = None) -> list[Strand]:
 
     `race` is that of the same steps, if the caller has it already.
     """
-    ranking = [each.node for each in standings(trace, cursor) if each.node.fate in SURVIVING]
+    table = [each for each in standings(trace, cursor) if each.node.fate in SURVIVING]
+    ranking = [each.node for each in table]
     if not ranking:
         return []
-    endings = _Endings(trace, cursor, race or Race(trace, cursor))
+    endings = _Endings(trace, cursor, race or Race(trace, cursor), table[0].score)
     nodes = [node for step in trace.steps[:cursor] for node in step.nodes]
     parents = {node.parent for node in nodes}
     tips = sorted(
@@ -80,8 +82,8 @@ def _lifetime(tip: Node) -> int:
 class _Endings:
     """What became of the hypothesis that ends at a node, and by what margin."""
 
-    def __init__(self, trace: Trace, cursor: int, race: Race) -> None:
-        self._trace, self._race = trace, race
+    def __init__(self, trace: Trace, cursor: int, race: Race, best_score: float) -> None:
+        self._trace, self._race, self._best_score = trace, race, best_score
         self.is_final = is_final(trace, cursor)
         results = trace.hypotheses if self.is_final else ()
         self.ranks = {each.node: rank for rank, each in enumerate(results, 1)}
@@ -90,7 +92,7 @@ class _Endings:
 
     def of(self, tip: Node) -> tuple[Ending, float | None]:
         if tip.fate is Fate.FINISHED:
-            return "cut off" if tip.reason == LENGTH_LIMIT else "finished", self._below_winner(tip)
+            return "cut off" if tip.reason == LENGTH_LIMIT else "finished", self._below_best(tip)
         if tip.fate is Fate.GIVEN:
             return "given", self._trace.given[0].margin
         if tip.fate is Fate.BANNED:
@@ -98,14 +100,16 @@ class _Endings:
         if tip.fate is Fate.PRUNED:
             return "not drawn" if tip.reason == "not drawn" else "pruned", tip.margin
         if tip.id in self._latest or self._trace.expansion(tip.id) is None:
-            return "unfinished" if self.is_final else "live", self._race.behind(tip)
+            return (
+                ("unfinished", self._race.behind(tip)) if self.is_final else ("live", self._below_best(tip))
+            )
         return "pruned", self._short_of_the_cut(tip)
 
-    def _below_winner(self, tip: Node) -> float | None:
+    def _below_best(self, tip: Node) -> float | None:
         is_by_utility = self._trace.signature.decoding.strategy == "mbr"
-        if not self._scores or (is_by_utility and tip.id not in self._scores):
+        if self.is_final and is_by_utility and tip.id not in self._scores:
             return None
-        return self._trace.best.score - self._scores.get(tip.id, tip.score)
+        return self._best_score - self._scores.get(tip.id, standing_of(self._trace, tip).score)
 
     def _short_of_the_cut(self, tip: Node) -> float | None:
         """For a hypothesis so far behind that the beam did not record its best continuation as a node."""

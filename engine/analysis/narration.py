@@ -162,6 +162,11 @@ def _exact_ending(trace: Trace) -> str:
     return f"Not proven: the budget ran out after {len(trace.steps):,} nodes, with {what} the best so far."
 
 
+def gap_text(gap: float) -> str:
+    """How far one hypothesis's score is behind the best, as every view writes it."""
+    return f"{gap:z.{3 if abs(gap) >= 0.001 else 5}f}".replace("-", "−")
+
+
 def margin_text(value: float) -> str:
     return f"{value:.2f}" if value >= 0.1 else f"{value:.3f}" if value >= 0.001 else "less than 0.001"
 

@@ -30,12 +30,12 @@ def standings(trace: Trace, cursor: int) -> list[Standing]:
         return []
     if is_final(trace, cursor):
         return [
-            replace(_standing(trace, trace.node(each.node)), score=each.score) for each in trace.hypotheses
+            replace(standing_of(trace, trace.node(each.node)), score=each.score) for each in trace.hypotheses
         ]
     latest = trace.steps[cursor - 1].nodes
     is_deep = trace.signature.decoding.strategy == "exact"  # The node being explored then leads.
     running = [
-        _standing(trace, node) for node in (*pool(trace, cursor), *latest) if node.fate is not Fate.BANNED
+        standing_of(trace, node) for node in (*pool(trace, cursor), *latest) if node.fate is not Fate.BANNED
     ]
     unique = {standing.node.id: standing for standing in running}.values()
     return sorted(
@@ -50,7 +50,7 @@ def pool(trace: Trace, cursor: int) -> list[Node]:
     return sorted(finished, key=lambda node: -node.score)[: decoding.beams or decoding.samples or 1]
 
 
-def _standing(trace: Trace, node: Node) -> Standing:
+def standing_of(trace: Trace, node: Node) -> Standing:
     if node.fate is Fate.FINISHED:
         return Standing(node, "cut off" if node.reason == LENGTH_LIMIT else "finished", node.score)
     alpha = trace.signature.decoding.length_penalty or 0.0

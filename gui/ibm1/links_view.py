@@ -3,11 +3,12 @@
 from collections.abc import Set
 
 from PySide6.QtCore import QPointF, QRectF, QSize, QSizeF, Qt, Signal
-from PySide6.QtGui import QFontMetricsF, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetricsF, QPainter, QPen
 
 from beamscope.engine.alignment.symmetrise import Link
 from beamscope.gui.ibm1.comparison import LinkComparison
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, Canvas, pen, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.word_rows import joining, spread
 
@@ -163,31 +164,24 @@ class LinksView(Canvas):
             painter.setBrush(colours.tint(colours.selected if is_chosen else colours.accent, 0.18))
             painter.drawRoundedRect(box, 4, 4)
         if is_unseen:
-            self._outline(painter, box.adjusted(1, 0, -1, 0))
+            painter.setPen(self._dotted)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRoundedRect(box.adjusted(1, 0, -1, 0), 4, 4)
         write(painter, box, word, colours.muted if is_unseen else colours.text)
 
-    def _outline(self, painter: QPainter, box: QRectF) -> None:
-        painter.setPen(pen(self.colours.muted, 1.3, Qt.PenStyle.DotLine))
-        painter.setBrush(Qt.BrushStyle.NoBrush)
-        painter.drawRoundedRect(box, 4, 4)
+    @property
+    def _dotted(self) -> QPen:
+        """The outline of a word that the corpus lacks."""
+        return pen(self.colours.muted, 1.3, Qt.PenStyle.DotLine)
 
     def _draw_key(self, painter: QPainter) -> None:
         if not (self.comparison and self.comparison.ibm1):
             return
-        em, x = self.em, 6.0
-        y = self.area.height() - em * 0.6
-        lines = {} if self.comparison.attention is None else {"both agree": False, "one method only": True}
-        painter.setFont(scaled(self.font(), 0.85))
-        for meaning in (*lines, "not in the corpus"):
-            if meaning in lines:
-                painter.setPen(self._line(lines[meaning]))
-                painter.drawLine(QPointF(x, y), QPointF(x + em * 1.2, y))
-            else:
-                self._outline(painter, QRectF(x, y - em * 0.35, em * 1.2, em * 0.7))
-            width = text_width(painter.font(), [meaning])
-            write(painter, QRectF(x + em * 1.5, y - em / 2, width, em), meaning, self.colours.muted, LEFT)
-            x += width + em * 2.5
-        self.key_reaches(x)
+        key = Key(self, painter)
+        if self.comparison.attention is not None:
+            key.line(self._line(is_disputed=False), "both agree")
+            key.line(self._line(is_disputed=True), "one method only")
+        key.box(QColor(self.colours.surface), self._dotted, "not in the corpus")
 
     def _is_lit(self, link: Link) -> bool:
         return self._lit is None or link[self._lit[0]] == self._lit[1]

@@ -11,8 +11,8 @@ from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array
 from beamscope.gui.inspection.finding_canvas import FindingCanvas
 from beamscope.gui.inspection.inspection import Inspection, Side
-from beamscope.gui.inspection.key_strip import KeyStrip
 from beamscope.gui.widgets.canvas import pen
+from beamscope.gui.widgets.key import Key
 
 _SHARPEST = 3000  # Pixels along one side of an exported matrix.
 _HIGHEST_KNEE = 0.6  # The weight from which the colour scale goes on from the accent to the ink.
@@ -115,7 +115,7 @@ class AttentionCanvas(FindingCanvas):
 
     def draw_footer(self, painter: QPainter, ceiling: float, *, hatched: bool = False) -> None:
         """The colour scale, the look of masked cells, and the caption."""
-        key = KeyStrip(self, painter)
+        key = Key(self, painter)
         key.ramp([(f"{weight:.0%}", shade) for weight, shade in self.shades(ceiling)])
         if self.map is not None and self.map.masked.any():
             swatch = key.box(self.mask_colour, pen(self.colours.border), "masked")

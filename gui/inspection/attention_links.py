@@ -11,8 +11,8 @@ from beamscope.engine.events import Array
 from beamscope.gui.inspection.attention_bands import BandLayout, lay_out
 from beamscope.gui.inspection.attention_canvas import AttentionCanvas
 from beamscope.gui.inspection.inspection import Inspection, Side
-from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.widgets.canvas import NO_PEN, pen, write
+from beamscope.gui.widgets.key import STRIP, Key
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.word_rows import joining, set_direction
 
@@ -215,7 +215,7 @@ class AttentionLinks(AttentionCanvas):
         )
 
     def _draw_key(self, painter: QPainter, attention: AttentionMap) -> None:
-        key = KeyStrip(self, painter)
+        key = Key(self, painter)
         if attention.kind is Kind.LINKS:
             key.line(self._stroke(1.0), "in order")
             key.line(self._stroke(1.0, moved=True), "reordered")

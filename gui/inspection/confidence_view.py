@@ -11,9 +11,9 @@ from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.units import TokenGroup
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import NO_PEN, Canvas, pen, write
+from beamscope.gui.widgets.key import STRIP, Key
 from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.word_rows import flow, row_height, set_direction
 
@@ -96,7 +96,7 @@ class ConfidenceView(Canvas, Panel):
             if box.intersects(view):
                 self._draw_word(painter, bar, box.adjusted(1, 0, -1, 0), is_chosen=index == focused)
         painter.restore()
-        key, colours = KeyStrip(self, painter), self.colours
+        key, colours = Key(self, painter), self.colours
         key.ramp([("sure", self.fill(1.0)), ("doubtful", self.fill(0.0))])
         key.box(self._bar_colour, NO_PEN, "probability")
         key.box(QColor(colours.muted), NO_PEN, f"entropy, 0 to {self.entropy_scale} nats", _ENTROPY_BAR)

@@ -10,7 +10,7 @@ from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.findings import Attribution
 from beamscope.gui.inspection.attention_heatmap import AttentionHeatmap
 from beamscope.gui.inspection.evidence_view import evidence_colour
-from beamscope.gui.inspection.key_strip import KeyStrip
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import tooltip
 
 # The last two columns: the sum over the earlier words, and the source reliance.
@@ -49,7 +49,7 @@ class EvidenceMatrix(AttentionHeatmap):
         return signed(weight) if share >= 0.3 else "", share > 0.62
 
     def draw_footer(self, painter: QPainter, ceiling: float, *, hatched: bool = False) -> None:
-        key, labels = KeyStrip(self, painter), ("against, {}", "0", "{} nats or more, for")
+        key, labels = Key(self, painter), ("against, {}", "0", "{} nats or more, for")
         stops = zip(labels, self.shades(ceiling), strict=True)
         key.ramp([(label.format(signed(value)), shade) for label, (value, shade) in stops])
         key.say(self.caption)

@@ -12,8 +12,8 @@ from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.findings import Attribution, WordEvidence
 from beamscope.gui.inspection.finding_canvas import FindingCanvas
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.inspection.key_strip import STRIP, KeyStrip
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, pen, text_width, write
+from beamscope.gui.widgets.key import STRIP, Key
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.theme import Colours
 from beamscope.gui.widgets.word_rows import flow, row_height, set_direction
@@ -85,7 +85,7 @@ class EvidenceView(FindingCanvas):
         for each in self.words:
             self._draw_word(painter, each)
         painter.restore()
-        key = KeyStrip(self, painter)
+        key = Key(self, painter)
         stops = (
             (f"against, {signed(-self._ceiling)}", -1),
             ("0", 0),

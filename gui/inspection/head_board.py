@@ -12,6 +12,7 @@ from beamscope.gui.inspection.head_steps import Column, columns, peculiarities, 
 from beamscope.gui.inspection.inside import precision_note, token_label
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, NO_PEN, RIGHT, pen, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 # In ems.
@@ -191,7 +192,7 @@ class HeadBoard(FindingCanvas):
         key.append(
             (QColor(Qt.GlobalColor.transparent), NO_PEN, f"{numbers.queries.shape[1]} numbers a vector")
         )
-        self.draw_key(painter, self._cell(line, 1, -3).adjusted(4, 0, 0, 0), key)
+        Key(self, painter, self._cell(line, 1, -3).adjusted(4, 0, 0, 0)).boxes(key)
 
     def _draw_vector(
         self, painter: QPainter, cell: QRectF, vector: Array, among: Array, strength: float = 1.0

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import (
 )
 
 from beamscope.engine import languages
+from beamscope.engine.analysis.narration import gap_text
 from beamscope.engine.analysis.standings import DROPPED, Standing
 from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
@@ -117,9 +118,7 @@ class HypothesesModel(QAbstractTableModel):
         if row == 0:
             return "best" if self.is_final else "leads"
         first, own = self.standings[0].score, self.standings[row].score
-        if first == own:
-            return "tied"
-        return number(first - own, 5 if abs(first - own) < 0.0005 else self._decimals)
+        return "tied" if first == own else gap_text(first - own)
 
 
 class _Delegate(QStyledItemDelegate):

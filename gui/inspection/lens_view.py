@@ -15,6 +15,7 @@ from beamscope.gui.inspection.inside import finished_branch, precision_note, tok
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, pen, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 # In ems.
@@ -227,7 +228,7 @@ class LensView(FindingCanvas, Panel):
         key = [
             (colours.tint(colours.selected, 0.4), NO_PEN, "the chosen token; stronger where more probable")
         ]
-        self.draw_key(painter, line, key)
+        Key(self, painter, line).boxes(key)
         for cell in self.grid:
             token, area = lens.tokens[cell.token], cell.area
             layer = token.layers[cell.layer]

@@ -5,10 +5,12 @@ Positions run from the start of a line, whichever side that is.
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
 from PySide6.QtCore import QRectF
+
+from beamscope.gui.widgets.word_rows import flow
 
 T = TypeVar("T")
 
@@ -27,6 +29,7 @@ class Note(Generic[T]):
     item: T
     word: int
     width: float
+    is_required: bool = False  # If it finds no place under its word, it goes below the text.
 
 
 @dataclass
@@ -34,19 +37,7 @@ class MapLayout(Generic[T]):
     words: list[QRectF] = field(default_factory=list)
     notes: list[tuple[Note[T], QRectF]] = field(default_factory=list)
     height: float = 0.0
-
-
-def wrap(widths: Sequence[float], spaces: Sequence[float], width: float) -> list[tuple[int, float]]:
-    """Each word's line and position. A word's place never depends on the words after it."""
-    places, line, x = [], 0, 0.0
-    for word, space in zip(widths, spaces, strict=True):
-        if x and x + space + word > width:
-            line, x = line + 1, 0.0
-        elif x:
-            x += space
-        places.append((line, x))
-        x += word
-    return places
+    detached: list[Note[T]] = field(default_factory=list)  # The notes that stand below the text.
 
 
 def folded(
@@ -62,17 +53,25 @@ def folded(
 
     No note covers another, or the line that joins another to its word. `trim` drops the rows left empty.
     """
-    places = wrap(widths, spaces, measures.width)
+    places = flow(widths, measures.width, spaces)
     lines: dict[int, _Rows] = defaultdict(lambda: _Rows(rows, measures))
     placed: list[tuple[Note[T], int, int, float]] = []
+    detached: list[Note[T]] = []
     for note in notes:
         line, anchor = places[note.word]
         if found := lines[line].place(note, anchor):
             placed.append((note, line, *found))
+        elif note.is_required:
+            detached.append(note)
+    if detached:
+        last = places[-1][0]
+        free = max((row + 1 for _, line, row, _ in placed if line == last), default=0)
+        below = flow([note.width for note in detached], measures.width, [measures.gap] * len(detached))
+        placed += [(note, last, free + row, x) for note, (row, x) in zip(detached, below, strict=True)]
     counts = [0 if trim else rows] * (places[-1][0] + 1 if places else 0)
     for _, line, row, _ in placed:
         counts[line] = max(counts[line], row + 1)
-    return _laid_out(widths, places, placed, counts, measures)
+    return replace(_laid_out(widths, places, placed, counts, measures), detached=detached)
 
 
 def unfolded(
@@ -86,7 +85,7 @@ def unfolded(
         max([width, *(note.width + measures.gap for note in column)])
         for width, column in zip(widths, columns, strict=True)
     ]
-    places = wrap(needed, spaces, measures.width)
+    places = flow(needed, measures.width, spaces)
     counts = [0] * (places[-1][0] + 1 if places else 0)
     placed = []
     for (line, x), column in zip(places, columns, strict=True):

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPen
 
 from beamscope.engine.analysis.decision_map import DecisionMap
 from beamscope.engine.analysis.folding import Strand
-from beamscope.engine.analysis.narration import margin_text
+from beamscope.engine.analysis.narration import gap_text, margin_text
 from beamscope.engine.analysis.phrases import PhrasePart
 from beamscope.engine.analysis.race import Overtaking
 from beamscope.engine.text.spelling import subword_label
@@ -54,7 +54,7 @@ def of_rival(decisions: DecisionMap, rival: Strand, *, nested: bool = False) -> 
     if is_variation:
         parts = PhrasePart("↳", "shared"), *parts
     margin = "" if rival.margin is None else _figure(rival.margin)
-    below = f"−{margin}" if margin else ""
+    below = "" if rival.margin is None else ("−" if rival.margin >= 0 else "+") + gap_text(abs(rival.margin))
     before, after, style = "", f"out by {margin}" if margin else "out", "dropped"
     match rival.ending:
         case "finished" | "cut off":
@@ -63,7 +63,7 @@ def of_rival(decisions: DecisionMap, rival: Strand, *, nested: bool = False) -> 
         case "live":
             after, style = below, "live"
         case "unfinished":
-            after = f"stopped {below}"
+            after = f"stopped −{margin}"
         case "not drawn" if rival.margin is not None and rival.margin < 0:
             after = f"likelier by {margin}"
         case "banned":
@@ -94,7 +94,7 @@ def _without_words(rival: Strand) -> str:
 
 
 def _figure(margin: float) -> str:
-    return margin_text(abs(margin)) if abs(margin) >= 0.001 else f"{abs(margin):.5f}"
+    return margin_text(abs(margin)) if abs(margin) >= 0.001 else gap_text(abs(margin))
 
 
 class RemarkPainter:

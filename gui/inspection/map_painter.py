@@ -46,7 +46,7 @@ class MapPainter:
             above = self._places.words[note.word]
             x = above.right() - pad * 2 if self._is_backwards else above.left() + pad * 2
             painter.setPen(pen(self._remarks.styles[note.item.style][2], 1.2))
-            if isinstance(note.item.subject, Strand):
+            if isinstance(note.item.subject, Strand) and note not in self._places.detached:
                 painter.drawLine(QLineF(x, above.bottom(), x, box.top()))
         painter.setPen(NO_PEN)
         for box, is_behind in self._phrases():
@@ -124,7 +124,7 @@ class MapPainter:
             key.append((self._trailing, NO_PEN, "while behind"))
         is_drawn = decoding.seed is not None and decisions.race.is_single
         meanings = {
-            "finished": "finished, and how far behind" if is_final else "finished",
+            "finished": "finished, and how far behind",
             "live": "live, and how far behind",
             "dropped": "not drawn, and its margin" if is_drawn else "dropped, with its margin in nats",
         }

@@ -11,7 +11,7 @@ from beamscope.engine import languages
 from beamscope.engine.analysis.decision_map import DecisionMap
 from beamscope.engine.analysis.folding import Strand
 from beamscope.engine.analysis.moments import Moment
-from beamscope.engine.analysis.narration import margin_text, percent
+from beamscope.engine.analysis.narration import gap_text, margin_text, percent
 from beamscope.engine.analysis.phrases import Phraser
 from beamscope.engine.analysis.race import Overtaking
 from beamscope.engine.analysis.units import Branch
@@ -23,7 +23,9 @@ from beamscope.gui.inspection.map_layout import MapLayout, Measures, Note
 from beamscope.gui.inspection.map_notes import Remark, RemarkPainter, of_overtaking, of_rival
 from beamscope.gui.inspection.map_painter import MapPainter
 from beamscope.gui.inspection.search_canvas import SearchCanvas, describe_node
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
+from beamscope.gui.widgets.word_rows import flow
 
 # Text sizes, largest first, each with the rows of notes that must fit under every line.
 _SIZES = ((1.6, 4), (1.4, 4), (1.2, 3), (1.0, 2), (0.92, 2), (1.0, 1), (0.92, 1))
@@ -31,6 +33,7 @@ _MOST_ROWS, _EXPORTED_ROWS = 6, 4
 _TRIED_PER_ROW = 10  # How many rivals the folded map seeks a place for, for each row under a line.
 # While a search grows it tries those of one row only, since each takes a millisecond to word.
 _WORDED_AT_ONCE = 15
+_MOST_LIVE = 15  # Of a wider beam, the others are counted in the key.
 _MOST_UNDER_A_WORD = 16  # When it is unfolded.
 _NOTABLE_DEFICIT = 0.25  # Nats. Lesser overtakings show in the shading alone, until the map is unfolded.
 _GROWTH = 1.15  # How much longer than its source a translation is expected to be.
@@ -82,10 +85,13 @@ class MapView(SearchCanvas):
         self._size, rows, leading = self._fit(decisions)
         measures = replace(self._measures(self._size), leading=leading)
         widths, spaces = self._word_widths(decisions, self._size)
-        sizer = self._remark_painter()
+        sizer, required = self._remark_painter(), _still_live(decisions)
 
         def lay_out(remarks: Iterator[Remark]) -> MapLayout[Remark]:
-            notes = (Note(each, decisions.word_at(each.token), sizer.width(each)) for each in remarks)
+            notes = (
+                Note(each, decisions.word_at(each.token), sizer.width(each), each.subject in required)
+                for each in remarks
+            )
             if self.is_unfolded:
                 return map_layout.unfolded(widths, spaces, notes, measures)
             return map_layout.folded(widths, spaces, notes, measures, rows, trim=self.is_exporting)
@@ -120,7 +126,7 @@ class MapView(SearchCanvas):
         painter.setFont(self.font())
         self._moments = artist.draw_moments(painter, header.adjusted(_MARGIN, 0, -2, 0), moments)
         key = artist.key(inspection.is_final, self.is_exporting)
-        self.draw_key(painter, footer.adjusted(_MARGIN, 0, 0, 0), key)
+        Key(self, painter, footer.adjusted(_MARGIN, 0, 0, 0)).boxes(key)
 
     def node_at(self, point: QPointF) -> Node | None:
         if self.decisions is None:
@@ -244,15 +250,16 @@ class MapView(SearchCanvas):
         return size, rows, min(max(spare - rows * measures.row_height, 0.0), self.em)
 
     def _count_lines(self, decisions: DecisionMap, size: float) -> int:
-        places = map_layout.wrap(*self._word_widths(decisions, size), self._measures(size).width)
+        widths, spaces = self._word_widths(decisions, size)
+        places = flow(widths, self._measures(size).width, spaces)
         return places[-1][0] + 1 if places else 1
 
     def _notable_remarks(self, decisions: DecisionMap, wanted: Strand | None, rows: int) -> Iterator[Remark]:
-        """A `wanted` rival comes first, and then the key moments."""
+        """A `wanted` rival comes first, and then those still live and the key moments."""
         moments = self._inspection.moments if self._inspection.is_final else []
         close = (decisions.strand_of(moment.rival.id) for moment in moments if moment.rival)
         notable = decisions.notable()[: _TRIED_PER_ROW * (rows + 1 if decisions.trace.finished else 1)]
-        first = list(dict.fromkeys(filter(None, [wanted, *close, *notable[:1]])))
+        first = list(dict.fromkeys(filter(None, [wanted, *_still_live(decisions), *close, *notable[:1]])))
         overtakings = sorted(decisions.overtakings, key=lambda each: -each.deficit)
         yield from (of_rival(decisions, rival) for rival in first)
         yield from map(of_overtaking, overtakings[:1])
@@ -326,6 +333,12 @@ class MapView(SearchCanvas):
         return next((moment for moment, box in self._moments if box.contains(point)), None)
 
 
+def _still_live(decisions: DecisionMap) -> list[Strand]:
+    """The rivals that were in the beam at the step that a finished search is rewound to, best first."""
+    live = [each for each in decisions.rivals if each.ending == "live"]
+    return live[:_MOST_LIVE] if decisions.trace.finished else []
+
+
 def _about_word(decisions: DecisionMap, index: int) -> list[str]:
     word = decisions.words[index]
     first, last = word.nodes[0].depth, word.nodes[-1].depth
@@ -345,9 +358,10 @@ def _about_remark(decisions: DecisionMap, remark: Remark) -> list[str]:
         steps, deficit = counted(subject.steps, "step"), margin_text(subject.deficit)
         return [f"It takes the lead at step {subject.node.depth}, after {steps} up to {deficit} nats behind."]
     fork, margin = decisions.first_own_token(subject), margin_text(abs(subject.margin or 0.0))
+    gap = gap_text(subject.margin or 0.0)
     outcome = {
-        "finished": f"Its score ends {margin} below the winner’s",
-        "live": f"{margin} nats behind the leader",
+        "finished": f"Finished, with a score {gap} behind the best",
+        "live": f"Live, with a score {gap} behind the best",
         "unfinished": f"{margin} nats behind the leader when the search stopped",
         "pruned": f"Dropped, {margin} nats short of the cut",
     }.get(subject.ending if subject.margin is not None else "", "")

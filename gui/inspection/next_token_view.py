@@ -19,6 +19,7 @@ from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.wrapping import Styled, wrapped
 
@@ -204,7 +205,7 @@ class NextTokenView(Canvas, Panel):
                 )
             )
         if self._footer:
-            self.draw_key(painter, footer, key)
+            Key(self, painter, footer).boxes(key)
 
     def _draw_word(self, painter: QPainter, line: QRectF) -> None:
         """The reason, then the word with its token marked. The word is the last to be cut short."""

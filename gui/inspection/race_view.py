@@ -15,6 +15,7 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.inspection.search_canvas import describe_node
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, pen, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import number, scaled, tooltip
 
 _DEPTHS = (1.0, 2.0, 4.0, 8.0, 16.0, 32.0, 64.0)  # The ranges of the axis, in nats.
@@ -104,8 +105,7 @@ class RaceView(Canvas, Panel):
         if self.greedy.parting is None and self._inspection.is_final and not race.is_single:
             dots += ". Greedy search finds the same winner"
         key.append((QColor(Qt.GlobalColor.transparent), NO_PEN, dots))
-        area = self.area
-        self.draw_key(painter, QRectF(6, area.height() - self.em * 1.1, area.width(), self.em * 1.1), key)
+        Key(self, painter).boxes(key)
 
     def node_at(self, point: QPointF) -> Node | None:
         """The nearest. The winner's, where several coincide."""

@@ -11,6 +11,7 @@ from beamscope.gui.inspection.tree_layout import TreeLayout
 from beamscope.gui.inspection.tree_painter import Emphasis, TreePainter
 from beamscope.gui.widgets.canvas import NO_PEN, pen, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 
 _ROOMY_PITCH = 1.9  # Ems for a row of two lines, at a stretch of 1.
@@ -207,7 +208,7 @@ class TreeView(SearchCanvas):
             *((*artist.styles[fate], meaning) for fate, meaning in meanings.items()),
             (QColor(colours.surface), pen(colours.selected, 1.8), "on show"),
         ]
-        self.draw_key(painter, footer.adjusted(6, 0, 0, 0), key)
+        Key(self, painter, footer.adjusted(6, 0, 0, 0)).boxes(key)
 
     def _draw_header(self, painter: QPainter, tree: TreeLayout, columns: range, with_words: bool) -> None:
         font = scaled(self.font(), 0.8)

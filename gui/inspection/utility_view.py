@@ -10,6 +10,7 @@ from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.panel import DockSpec, Panel
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 
 _STRONGEST = 0.9
@@ -116,7 +117,7 @@ class UtilityView(Canvas):
         key = [
             (colours.tint(colours.accent, _STRONGEST * share), NO_PEN, text) for share, text in labels.items()
         ]
-        self.draw_key(painter, footer.adjusted(6, 0, 0, 0), key)
+        Key(self, painter, footer.adjusted(6, 0, 0, 0)).boxes(key)
 
 
 class HypothesesPanel(QStackedWidget, Panel):

@@ -7,6 +7,7 @@ from beamscope.engine.training.history import Probe
 from beamscope.gui.widgets.canvas import NO_PEN, RIGHT, pen, text_width, write
 from beamscope.gui.widgets.column_labels import ColumnLabels
 from beamscope.gui.widgets.grid_view import GridView
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 
 _LEAST_WRITTEN = 0.1  # Weights from here up are written into cells that have the room.
@@ -57,7 +58,7 @@ class AttentionView(GridView):
         painter.drawRect(self.box(0, 0) | last)
         painter.restore()
         key = [(self._shade(weight), NO_PEN, f"{weight:.0%}") for weight in (0.1, 0.5, 1.0)]
-        self.draw_key(painter, QRectF(window.left(), foot, self.room.width(), em), key)
+        Key(self, painter, QRectF(window.left(), foot, self.room.width(), em)).boxes(key)
 
     def _shade(self, weight: float) -> QColor:
         """The power keeps attention that is spread over a few tokens visible."""

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QFont, QPainter, QPen
 from beamscope.engine.evaluation.measures import BleuExplained, Fate, Precision
 from beamscope.engine.text.counting import counted
 from beamscope.gui.widgets.canvas import LEFT, Canvas, pen, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 
@@ -106,7 +107,7 @@ class BleuView(Canvas):
             font.setStrikeOut(fate == "clipped")
             painter.setFont(font)
             write(painter, area, text, colours.muted if fate == "unmatched" else colours.text)
-        self.draw_key(painter, self._key, [(*self._look(fate), text) for fate, text in _MEANINGS.items()])
+        Key(self, painter, self._key).boxes([(*self._look(fate), text) for fate, text in _MEANINGS.items()])
         painter.restore()
 
     def describe(self, point: QPointF) -> str:

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QPainter, QPainterPath
 
 from beamscope.engine.evaluation.measures import Transport
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, Canvas, pen, text_width, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.word_rows import spread
@@ -77,8 +78,8 @@ class TransportView(Canvas):
         ranges = ((0, f"distance below {_NEAR}"), (_NEAR, f"{_NEAR} to {_FAR}"), (_FAR, f"above {_FAR}"))
         key = [(QColor(self._colour(cost)), NO_PEN, text) for cost, text in ranges]
         key.append((QColor(0, 0, 0, 0), NO_PEN, f"Width is mass. The mean distance is {found.distance:.3f}."))
-        self.draw_key(
-            painter, QRectF(em * 0.5, self._boxes[1][0].bottom() + em * 0.4, em * 60, em * 1.2), key
+        Key(self, painter, QRectF(em * 0.5, self._boxes[1][0].bottom() + em * 0.4, em * 60, em * 1.2)).boxes(
+            key
         )
         painter.restore()
 

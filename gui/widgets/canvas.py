@@ -20,7 +20,6 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QAbstractScrollArea, QApplication, QFrame, QToolTip
 
-from beamscope.gui.widgets.text import scaled
 from beamscope.gui.widgets.theme import Colours, appearance
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
@@ -135,25 +134,6 @@ class Canvas(QAbstractScrollArea):
     def key_reaches(self, right: float) -> None:
         """Where a legend ends, so that an exported page is wide enough for it."""
         self._key_width = max(self._key_width, right + self.em * 0.5)
-
-    def draw_key(self, painter: QPainter, area: QRectF, items: Sequence[tuple[QColor, QPen, str]]) -> None:
-        """A legend of swatches, each a fill and an outline with its meaning."""
-        painter.setFont(scaled(self.font(), 0.85))
-        x, side = area.left(), self.em * 0.62
-        for fill, outline, meaning in items:
-            painter.setBrush(fill)
-            painter.setPen(outline)
-            painter.drawRoundedRect(QRectF(x, area.center().y() - side / 2, side * 1.4, side), 2, 2)
-            x += side * 1.4 + 5
-            write(
-                painter,
-                QRectF(x, area.top(), area.right() - x, area.height()),
-                meaning,
-                self.colours.muted,
-                LEFT,
-            )
-            x += painter.fontMetrics().horizontalAdvance(meaning) + self.em * 0.8
-        self.key_reaches(x)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(120, 50)

@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from beamscope.gui.widgets.canvas import NO_PEN, pen
 from beamscope.gui.widgets.grid_view import GridView
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import number, tooltip
 from beamscope.gui.widgets.wrapping import wrapped
 
@@ -64,7 +65,7 @@ class VectorView(GridView):
             (QColor(colours.surface), pen(colours.border), "0"),
             (QColor(colours.accent), NO_PEN, number(reach, 1)),
         ]
-        self.draw_key(painter, QRectF(6, bottom + 4, self.room.width(), self.em), key)
+        Key(self, painter, QRectF(6, bottom + 4, self.room.width(), self.em)).boxes(key)
 
     def describe(self, point: QPointF) -> str:
         row, column = self.cell_at(point)

@@ -33,12 +33,19 @@ def spread(
     return boxes
 
 
-def flow(widths: Sequence[float], room: float, *, backwards: bool) -> list[tuple[int, float]]:
-    """The row and left edge of each word, wrapped like text. A word wider than the room has its own row."""
+def flow(
+    widths: Sequence[float], room: float, spaces: Sequence[float] = (), *, backwards: bool = False
+) -> list[tuple[int, float]]:
+    """The row and left edge of each word, wrapped like text. A word wider than the room has its own row.
+
+    `spaces` has the gap before each word, which is dropped at the start of a row.
+    """
     row, x, places = 0, 0.0, []
-    for width in widths:
-        if x > 0 and x + width > room:
+    for width, space in zip(widths, spaces or [0.0] * len(widths), strict=True):
+        if x > 0 and x + space + width > room:
             row, x = row + 1, 0.0
+        elif x > 0:
+            x += space
         places.append((row, max(room - x - width, 0.0) if backwards else x))
         x += width
     return places

@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 from beamscope.engine.evaluation.plotted import ticks
 from beamscope.engine.training.teaching.plan import Loss
 from beamscope.gui.widgets.canvas import LEFT, NO_PEN, RIGHT, Canvas, pen, write
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.text import scaled
 
 _POINTS = 80  # On the training curve, each the mean of its steps.
@@ -43,10 +44,8 @@ class LossPlot(Canvas):
         colours, em = self.colours, self.em
         faint, strong = colours.tint(colours.muted, 0.6), QColor(colours.accent)
         key = QRectF(self._frame.left(), 2, self._frame.width(), em * 1.2)
-        self.draw_key(
-            painter,
-            key,
-            [(strong, NO_PEN, "Loss on held-out pairs"), (faint, NO_PEN, "on the pairs being learnt")],
+        Key(self, painter, key).boxes(
+            [(strong, NO_PEN, "Loss on held-out pairs"), (faint, NO_PEN, "on the pairs being learnt")]
         )
         painter.setFont(scaled(self.font(), 0.85))
         self._draw_axes(painter)

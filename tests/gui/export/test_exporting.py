@@ -11,6 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.export.figure import Caption, export
 from beamscope.gui.widgets.canvas import NO_PEN, Canvas
 from beamscope.gui.widgets.grid import Cell, Grid
+from beamscope.gui.widgets.key import Key
 from beamscope.gui.widgets.theme import appearance
 
 
@@ -26,7 +27,7 @@ class Strip(Canvas):
 
     def draw(self, painter):
         painter.fillRect(QRectF(self.needed - 50, 0, 50, 100).translated(-self.offset), QColor("red"))
-        self.draw_key(painter, self.area, [(QColor("blue"), NO_PEN, "a long legend " * 6 + "ends")])
+        Key(self, painter, self.area).boxes([(QColor("blue"), NO_PEN, "a long legend " * 6 + "ends")])
 
 
 def words(path):

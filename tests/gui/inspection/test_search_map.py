@@ -7,7 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 
 from beamscope.engine import Decoding
 from beamscope.engine.analysis.folding import Strand
+from beamscope.engine.events import Fate
 from beamscope.gui.inspection import map_layout
+from beamscope.gui.inspection.hypotheses_table import BEHIND, HypothesesModel
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.inspection.map_layout import Measures, Note
 from beamscope.gui.inspection.map_view import MapView
@@ -87,6 +89,25 @@ def test_settled_words_hold_still_while_it_grows(qtbot, news):
             if word.nodes != last_word.nodes:
                 break
             assert box == last_box
+
+
+def test_a_rewound_map_has_every_live_rival_with_the_gap_of_the_hypotheses_panel(qtbot, news):
+    inspection, view = shown(qtbot, MapView, news)
+    table = HypothesesModel()
+    for step in range(1, len(news.steps), 3):
+        inspection.seek(step)
+        table.fill(news, inspection.standings, is_final=False)
+        rows = {each.node.id: table.cell(row, BEHIND) for row, each in enumerate(table.standings) if row}
+        notes = {
+            note.item.subject.tip.id: note.item.after.lstrip("−")
+            for note, _ in view.places.notes
+            if note.item.style in ("live", "finished")
+        }
+        live = {node.id for node in news.steps[step - 1].nodes if node.fate is Fate.KEPT}
+        assert live - {inspection.branch.tip} <= notes.keys()
+        assert all(notes[node] == rows[node] for node in notes.keys() & rows.keys())
+        boxes = [*view.places.words, *(box for _, box in view.places.notes)]
+        assert not any(a.intersects(b) for a, b in combinations(boxes, 2))
 
 
 def test_the_keys_reach_every_rival_on_the_map(qtbot, news):
