@@ -1,4 +1,4 @@
-"""Save a document project's translation, or a view of a trace as SVG, PDF or PNG. Needs no model."""
+"""Save a document project's translation, or a trace as a web page or a figure. Needs no model."""
 
 import argparse
 import os
@@ -10,6 +10,7 @@ from pathlib import Path
 from beamscope.cli.display import require_display
 from beamscope.cli.options import warn
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import FIGURES, WEB_PAGE
 from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.trace import Trace, TraceEntry, read_entries
 from beamscope.engine.tracefile import Role
@@ -57,7 +58,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         type=Path,
         required=True,
         metavar="FILE|FOLDER",
-        help="for a project, a file in its format, a .tmx or a folder; for a trace, .svg, .pdf or .png",
+        help="for a project, a file in its format, a .tmx or a folder; "
+        "for a trace, .html for all its searches, or .svg, .pdf or .png for one view",
     )
     parser.add_argument("--theme", choices=("light", "dark"), default="light")
     parser.add_argument(
@@ -115,6 +117,9 @@ def run(arguments: argparse.Namespace) -> int:
     from beamscope.gui.export.figure import export
     from beamscope.gui.inspection import headless
 
+    if WEB_PAGE.matches(arguments.output):
+        _export_page(entries, arguments)
+        return 0
     if arguments.view == "runs":
         headless.start(arguments.theme, entries[0].trace)
         runs = RunsView()
@@ -128,6 +133,16 @@ def run(arguments: argparse.Namespace) -> int:
     caption, views = headless.figure(trace, arguments.view, headless.Selection(**wanted), owner)
     export(arguments.output, caption, *views, scale=arguments.scale)
     return 0
+
+
+def _export_page(entries: list[TraceEntry], arguments: argparse.Namespace) -> None:
+    from beamscope.engine.sharing.page import MOST_DRAWN, write_page
+    from beamscope.gui.inspection.headless import page_drawings
+
+    entries = _wanted(entries, arguments.segment, arguments.role)
+    if len(entries) > MOST_DRAWN:
+        warn(f"The page has all {len(entries):,} searches, and figures for the first {MOST_DRAWN}.")
+    write_page(arguments.output, entries, page_drawings)
 
 
 def _export_project(arguments: argparse.Namespace) -> int:
@@ -174,6 +189,15 @@ def _drop_options(arguments: argparse.Namespace, names: Iterable[str], reason: s
 
 def _check(arguments: argparse.Namespace) -> None:
     names = ("outdated", "review", "dictionaries", *_OPTIONS)
+    if WEB_PAGE.matches(arguments.output):
+        _drop_options(arguments, (n for n in (*names, "scale") if n not in ("segment", "role")), "a web page")
+        if (arguments.view, arguments.theme) != ("tree", "light"):
+            warn("--view and --theme have no effect with a web page.")
+        return
+    if not any(each.matches(arguments.output) for each in FIGURES):
+        raise BeamscopeError(
+            f"Cannot tell the format of {arguments.output.name}. End its name in .html, .svg, .pdf or .png."
+        )
     unused = [name for name in names if name not in _VIEWS[arguments.view]]
     _drop_options(arguments, unused, f"--view {arguments.view}")
     is_one_head = (arguments.layer, arguments.head) != (None, None)
@@ -197,18 +221,24 @@ def _finished(entries: list[TraceEntry]) -> list[Trace]:
 
 
 def _chosen(entries: list[TraceEntry], arguments: argparse.Namespace) -> Trace:
+    """The one search that a figure shows: by default the first segment's translation."""
+    count = len({entry.segment for entry in entries})
+    if arguments.segment is None and count > 1:
+        warn(f"This file holds {count} segments. Exporting the first; choose with --segment.")
+    wanted = _wanted(entries, 1 if arguments.segment is None else arguments.segment, arguments.role)
+    return next((entry for entry in wanted if entry.role is Role.TRANSLATION), wanted[0]).trace
+
+
+def _wanted(entries: list[TraceEntry], number: int | None, role: str | None) -> list[TraceEntry]:
+    """Those of one segment, counted from 1, and with one role. None allows any."""
     from beamscope.gui.inspection.headless import index_of
 
-    segments = list(dict.fromkeys(entry.segment for entry in entries))
-    number = 1 if arguments.segment is None else arguments.segment
-    if arguments.segment is None and len(segments) > 1:
-        warn(f"This file holds {len(segments)} segments. Exporting the first; choose with --segment.")
-    segment = segments[index_of("segment", number, len(segments))]
-    traces = {entry.role: entry.trace for entry in entries if entry.segment == segment}
-    if arguments.role and arguments.role not in traces:
-        raise BeamscopeError(f"Segment {number} has no {arguments.role} search. It has: {', '.join(traces)}.")
-    return (
-        traces[arguments.role]
-        if arguments.role
-        else traces.get(Role.TRANSLATION, next(iter(traces.values())))
-    )
+    if number is not None:
+        segments = list(dict.fromkeys(entry.segment for entry in entries))
+        segment = segments[index_of("segment", number, len(segments))]
+        entries = [entry for entry in entries if entry.segment == segment]
+    roles = dict.fromkeys(entry.role for entry in entries)
+    if role and role not in roles:
+        place = "This file" if number is None else f"Segment {number}"
+        raise BeamscopeError(f"{place} has no {role} search. It has: {', '.join(roles)}.")
+    return [entry for entry in entries if role in (None, entry.role)]

@@ -31,7 +31,7 @@ COMMANDS = {
     "train": "train a small translation model of your own",
     "experiment": "train and compare small models, as the Lab's experiments do",
     "corrupt": "apply one of BART's five kinds of noise to a text",
-    "export": "save a project's translation, or a view of a trace as SVG, PDF or PNG",
+    "export": "save a project's translation, or a trace as a web page or a figure",
     "review": "read a reviewer's Word table back into a project",
     "models": "list, download, add, remove, check and calibrate models",
     "desktop": "put Beamscope in the applications menu of a Linux desktop",

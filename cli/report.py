@@ -8,6 +8,7 @@ from typing import Any
 from beamscope.engine.document.rows import Row
 from beamscope.engine.events import Span, Stop
 from beamscope.engine.inference.pivoting import Quality, joined
+from beamscope.engine.sharing.data import outcome
 from beamscope.engine.text.tagged import TAG, Code, Tag, to_tagged
 from beamscope.engine.trace import Trace
 
@@ -21,7 +22,7 @@ def json_line(value: object) -> str:
 
 def report(legs: Sequence[Trace]) -> dict[str, Any]:
     """A pivot translation reads as one from source to target, and has its first leg under "via"."""
-    first, last = _leg(legs[0]), _leg(legs[-1])
+    first, last = outcome(legs[0]), outcome(legs[-1])
     if len(legs) == 1:
         return last
     via = {"language": legs[0].started.target_language} | first
@@ -76,31 +77,6 @@ def _marked_up(tagged: str) -> str:
     return TAG.sub(
         lambda t: ("<{}>", "</{}>", "<{}/>")[(tag := Tag.of(t[0])).side].format(tag.number), tagged
     )
-
-
-def _leg(trace: Trace) -> dict[str, Any]:
-    is_exact = trace.signature.decoding.strategy == "exact"
-    proof = {"proven": trace.finished.stop is not Stop.BUDGET} if trace.finished and is_exact else {}
-    heads_off = trace.signature.decoding.heads_off
-    ablation = {"heads_off": list(heads_off)} if heads_off else {}
-    return {
-        "source": trace.source,
-        "translation": trace.best.text,
-        "model_input": trace.started.model_input,
-        "stand_ins": [asdict(each) for each in trace.started.stand_ins],
-        "hypotheses": [
-            {
-                "text": hypothesis.text,
-                "log_prob": hypothesis.log_prob,
-                "score": hypothesis.score,
-                "tokens": [{"id": t.id, "text": t.text, "log_prob": t.log_prob} for t in hypothesis.tokens],
-            }
-            for hypothesis in trace.hypotheses
-        ],
-        **_quality(Quality.of(trace)),
-        **proof,
-        **ablation,
-    }
 
 
 def _quality(quality: Quality) -> dict[str, Any]:

@@ -4,7 +4,7 @@ import math
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 from beamscope.engine import tracefile
 from beamscope.engine.errors import BeamscopeError
@@ -21,8 +21,12 @@ from beamscope.engine.events import (
     Started,
     Step,
 )
-from beamscope.engine.findings import Finding, Question
+from beamscope.engine.findings import Finding, HeadKind, Question
 from beamscope.engine.tracefile import Record, Role
+
+if TYPE_CHECKING:
+    from beamscope.engine.sharing.arrays import Attention
+    from beamscope.engine.sharing.figures import Figure
 
 
 class Trace:
@@ -144,6 +148,43 @@ class Trace:
     @staticmethod
     def load_all(path: str | os.PathLike[str]) -> "list[Trace]":
         return [entry.trace for entry in read_entries(path)]
+
+    # The next five are for notebooks. `sharing` reads traces, so it is imported only when one is called.
+
+    def to_dict(self) -> dict[str, Any]:
+        """All but the attention, ready for `json.dumps`."""
+        from beamscope.engine.sharing.data import as_dict
+
+        return as_dict(self)
+
+    def attention(
+        self, kind: HeadKind = "cross", hypothesis: Hypothesis | None = None, *, words: bool = False
+    ) -> "Attention":
+        """`weights` as [layers, heads, rows, columns], with the labels of its `rows` and `columns`.
+
+        They are of the best hypothesis unless another is given, and by token unless `words` is set. A word's
+        weights are the sum over its columns and the mean over its rows.
+        """
+        from beamscope.engine.sharing.arrays import attention_of
+
+        return attention_of(self, kind, hypothesis, words)
+
+    def figure(self, view: str = "tree", **options: object) -> "Figure":
+        """A view of `beamscope export` as SVG. The options are that command's, and so count from 1."""
+        from beamscope.engine.sharing.figures import figure_of
+
+        return figure_of(self, {"view": view, **options})
+
+    def export(self, path: str | os.PathLike[str], view: str = "tree", **options: object) -> None:
+        """Write that figure as .svg, .pdf or .png, or the whole search as one .html file."""
+        from beamscope.engine.sharing.figures import export_trace
+
+        export_trace(self, path, {"view": view, **options})
+
+    def _repr_html_(self) -> str:
+        from beamscope.engine.sharing.figures import notebook_html
+
+        return notebook_html(self)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Trace):

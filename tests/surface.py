@@ -17,7 +17,8 @@ from beamscope.engine import Decoding, Score, Trace, Translator, events
 # What docs/python.md names. It also gives all fields of the records in events.py.
 METHODS = {
     Translator: "load translate stream translate_many score score_many explain calibrate",
-    Trace: "node path children expansion events from_events save load load_all",
+    Trace: "node path children expansion events from_events save load load_all "
+    "to_dict attention figure export",
 }
 TRACE = "best hypotheses flags review steps signature"
 SCORE = "log_prob cross_entropy perplexity review flags tokens"

@@ -85,6 +85,7 @@ _TEXT_TABLES = (CSV.suffix, TSV.suffix, ".txt")
 ANY_GLOSSARY = FileType(GLOSSARY.title, (TERMBASE.suffix, *_TEXT_TABLES))  # A dropped .txt is a document.
 MQM = FileType("MQM files", _TEXT_TABLES)
 WINOMT = FileType("WinoMT files", _TEXT_TABLES)
+WEB_PAGE = FileType("Web pages", (".html", ".htm"))
 REPORT = FileType("HTML report", (".html",))
 REVIEW = FileType("Word documents", FORMATS["docx"].suffixes)
 MQM_LABELS = FileType("MQM labels", (TSV.suffix,))

@@ -28,14 +28,17 @@ class Caption:
 
 def export(path: Path, caption: Caption, *widgets: QWidget, scale: float | None = None) -> None:
     """Write views, one below the other, in the format that the file's name ends in."""
-    suffix = format_of(path)
+    content = render(format_of(path), caption, *widgets, scale=scale)
+    wait_for(widgets[0], f"Exporting {path.name}…", lambda: write_file(path, content))
+
+
+def render(suffix: str, caption: Caption, *widgets: QWidget, scale: float | None = None) -> bytes:
     views = [view for widget in widgets for view in views_in(widget)]
     if not views:
         raise BeamscopeError(f"There is nothing to export. “{caption.title}” holds no drawing.")
     with ExitStack() as stack:
         page = _page(caption, [stack.enter_context(drawing_of(view)) for view in views])
-        content = encode(page, suffix, caption.title, caption.signature, scale)
-    wait_for(widgets[0], f"Exporting {path.name}…", lambda: write_file(path, content))
+        return encode(page, suffix, caption.title, caption.signature, scale)
 
 
 def quoted(name: str, text: str) -> str:
@@ -57,7 +60,7 @@ def _page(caption: Caption, drawings: Sequence[Drawing]) -> Drawing:
         return Drawing(layout.boundingRect().size(), write)
 
     parts = [
-        words(caption.title, 1.25, colours.text, bold=True),
+        *([words(caption.title, 1.25, colours.text, bold=True)] if caption.title else []),
         *([words("\n".join(caption.lines), 1.0, colours.text)] if caption.lines else []),
         *drawings,
         *([words(caption.signature, 0.8, colours.muted)] if caption.signature else []),

@@ -47,13 +47,27 @@ def _restore_directions(root: ElementTree.Element) -> None:
     """
     runs = [(group, run) for group in root.iter() for run in group.findall(f"{{{_SVG}}}text")]
     for _, members in groupby(runs, lambda each: (each[0].get("transform"), each[1].get("y"))):
+        line = [run for _, run in members]
+        mirrored = _mirrored_brackets(line)
         is_backwards = False  # A run of punctuation goes with the nearest letters to its right.
-        for _, run in reversed(list(members)):
+        for run in reversed(line):
             text = run.text or ""
             if _FORWARDS.search(text) or _BACKWARDS.search(text):
                 is_backwards = not _FORWARDS.search(text)
-            if is_backwards:
+            if is_backwards or run in mirrored:
                 run.text = f"\u202b{text}\u200f\u202c"  # The mark holds a last space in place.
+
+
+def _mirrored_brackets(line: list[ElementTree.Element]) -> list[ElementTree.Element]:
+    """Lone brackets that close before they open, as those around a Latin word in right-to-left text do."""
+    mirrored, depth = [], 0
+    for run in line:
+        if regex.fullmatch(r"\p{Ps}|\p{Pe}", text := (run.text or "").strip()):
+            is_opening = bool(regex.match(r"\p{Ps}", text))
+            if depth < 0 or (depth == 0 and not is_opening):
+                mirrored.append(run)
+            depth += 1 if is_opening else -1
+    return mirrored if depth == 0 else []
 
 
 @cache

@@ -1,5 +1,6 @@
 """The window's views of a trace, made without the window."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -10,8 +11,10 @@ from beamscope.engine.alignment.attention import Kind, attention_shape
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import Attribution, HeadQuestion, LensQuestion
 from beamscope.engine.lessonfile import Drawing, SearchDetail
+from beamscope.engine.sharing.arrays import KINDS
+from beamscope.engine.sharing.page import Drawings
 from beamscope.engine.trace import Trace
-from beamscope.gui.export.figure import Caption
+from beamscope.gui.export.figure import Caption, render
 from beamscope.gui.inspection.attention_panel import AttentionPanel
 from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.inspection.confidence_view import ConfidenceView
@@ -63,7 +66,7 @@ _TITLES = {
     "lens": "Layers",
     "head": "Head",
 }
-_RAW = {"cross": Kind.SOURCE, "encoder": Kind.ENCODER, "decoder": Kind.DECODER}
+_ON_A_PAGE = ("tree", "alignment", "utility", "evidence", "lens", "head")
 
 
 def start(theme: str, trace: Trace) -> QApplication:
@@ -112,6 +115,20 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
     for each in views:
         each.refresh()
     return caption_of(_TITLES[view], inspection), list(views)
+
+
+def page_drawings(trace: Trace) -> Drawings:
+    """The figures for a web page: the map, the alignment, and those of the others that the trace holds."""
+    start("light", trace)
+    owner, figures = QWidget(), {}
+    inspection = Inspection(owner)
+    inspection.show(trace)
+    if reason := why_empty(inspection, ""):
+        return Drawings(note=reason)
+    for view in _ON_A_PAGE:
+        with suppress(BeamscopeError):
+            figures[_TITLES[view]] = render(".svg", Caption(""), *figure(trace, view, Selection(), owner)[1])
+    return Drawings(figures)
 
 
 def index_of(flag: str, number: int, count: int) -> int:
@@ -178,7 +195,7 @@ def _alignment(inspection: Inspection, selection: Selection, owner: QWidget) -> 
     panel, unnamed = AttentionPanel(inspection), Kind.LINKS if chosen == (None, None) else Kind.SOURCE
     for control in panel.controls:
         control.setParent(owner)  # With no dock to hold it, it would be shown as a window.
-    panel.show_as(_RAW.get(selection.attention or "", unnamed), selection.drawing or "lines")
+    panel.show_as(KINDS.get(selection.attention or "", unnamed), selection.drawing or "lines")
     return panel
 
 

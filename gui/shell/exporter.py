@@ -1,18 +1,23 @@
-"""Exporting the main window's panels."""
+"""Exporting the main window's panels as figures, and its searches as a web page."""
 
 from collections.abc import Callable
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication, QWidget
 
+from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.registry import WEB_PAGE
 from beamscope.gui.context import Context
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.export.figure import Caption
 from beamscope.gui.inspection.caption import caption_of
 from beamscope.gui.lessons.player import Player
+from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action
+from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.dock import Dock
 
 if TYPE_CHECKING:
@@ -26,6 +31,7 @@ class Exporter(QObject):
         self.export = Action(
             context.parent, "E&xport the current panel…", self._export_current, keys="Ctrl+Shift+E"
         )
+        self.page = Action(context.parent, "Export as a &web page…", self._export_page)
         for dock in explore.panels.docks:
             dock.export_requested.connect(partial(self.export_dock, dock))
 
@@ -57,6 +63,20 @@ class Exporter(QObject):
             self.export_dock(next((d for d in shown if focused and d.isAncestorOf(focused)), shown[0]))
         else:
             self._context.alert("No panel is on show to export. Switch on Inspect first.")
+
+    def _export_page(self) -> None:
+        from beamscope.engine.sharing.figures import export_entries  # Kept out of the first paint.
+
+        context, suggested = self._context, Path(f"translation{WEB_PAGE.suffix}")
+        context.alert("")
+        if path := file_to_save(context.parent, "Export as a web page", WEB_PAGE.filter, suggested):
+            work = partial(export_entries, context.session.entries(), path, {})
+            try:
+                remarks = wait_for(context.parent, f"Exporting {path.name}…", work)
+            except BeamscopeError as error:
+                context.alert(str(error))
+            else:
+                context.notify(" ".join([f"Exported {path}", *remarks]))
 
     def _offer(self, caption: Callable[[], Caption], *views: QWidget) -> None:
         if path := self.dialog.offer(caption, *views):

@@ -247,16 +247,17 @@ class Window(QMainWindow):
         example = Action(self, "Open the &example", self.open_example)
         pins = self.comparer.pin, self.comparer.compare, self.comparer.sweep, self.comparer.what_if
         launchers = self.sentence_metrics, self.reranking, self.ibm1, self.noise
+        saving = self.save, self.exporter.page, self.exporter.export
         add_menus(
             self,
             self.workspaces,
             explore,
-            file=[self.open, self.recent.menu.menuAction(), self.save, self.exporter.export, example],
+            file=[self.open, self.recent.menu.menuAction(), *saving, example],
             compare=[*pins, None, *(each.action for each in launchers)],
             projects={**self.projects.menus, "Lab": self.lab.menu},
             lessons=self.lessons.menu,
         )
-        self.workspaces.owned["Explore"] += [self.save, self.exporter.export]
+        self.workspaces.owned["Explore"] += saving
 
     def _show_experiment(self, name: ExperimentName) -> None:
         self.presentation.leave()
@@ -334,7 +335,8 @@ class Window(QMainWindow):
         self.library.downloads.start(model)
 
     def _session_changed(self) -> None:
-        self.save.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
+        for action in (self.save, self.exporter.page):
+            action.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
         if not (self.presentation.active or self.lessons.player.lesson):
             self.model_notice.offer_better_model()
 

@@ -140,3 +140,13 @@ def test_it_needs_no_display_and_no_model(tmp_path):
     done = subprocess.run([sys.executable, "-c", script, *arguments], env=environment, capture_output=True)
     assert (done.returncode, done.stderr) == (0, b"")
     assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_a_web_page_takes_the_chosen_segment_and_warns_of_other_options(beamscope, qapp, t5, tmp_path):
+    traces = Trace.load(EXAMPLE), t5.translate("Good morning.", target="de")
+    write_entries(tmp_path / "two.beamtrace", [TraceEntry(each, n) for n, each in enumerate(traces)])
+    options = "--output", tmp_path / "a.html", "--segment", 2, "--step", 1
+    result = beamscope("export", tmp_path / "two.beamtrace", *options)
+    assert (result.code, result.err) == (0, "warning: --step has no effect with a web page.\n")
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert [each.best.text in page for each in traces] == [False, True]

@@ -1,14 +1,16 @@
 from functools import partial
 from xml.etree import ElementTree
 
+import lxml.html
 import pyqtgraph as pg
 import pytest
 from PySide6.QtCore import QPointF, QRectF, QSizeF, QTimer
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QLineEdit
+from PySide6.QtWidgets import QFileDialog, QLineEdit
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.export.figure import Caption, export
+from beamscope.gui.export.svg import portable
 from beamscope.gui.widgets.canvas import NO_PEN, Canvas
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.key import Key
@@ -84,6 +86,16 @@ def test_right_to_left_runs_keep_their_direction(qapp, tmp_path):
     assert "\u202bHello" not in written
 
 
+def test_brackets_around_a_latin_word_in_right_to_left_text_face_it():
+    def line(*runs):
+        body = "".join(f'<text y="1">{run}</text>' for run in runs)
+        svg = portable(f'<svg xmlns="http://www.w3.org/2000/svg"><g>{body}</g></svg>'.encode())
+        return [text.startswith("\u202b") for text in ElementTree.fromstring(svg).itertext()]
+
+    assert line("⟩", "end", "⟨") == [True, False, True]
+    assert not any(line("⟨", "start", "⟩", "and", "⟨", "end", "⟩"))
+
+
 def test_each_panels_button_exports_it(app, exporter, tmp_path):
     trace = app.translate("The cat sleeps.")
     dialog = exporter.dialog
@@ -105,3 +117,13 @@ def test_each_panels_button_exports_it(app, exporter, tmp_path):
 def test_an_empty_panel_says_so(app, exporter):
     exporter.export.trigger()
     assert "nothing to export" in app.window.alert.label.text()
+
+
+def test_the_file_menu_exports_every_sentence_as_a_web_page(app, tmp_path, monkeypatch):
+    app.translate("The hen sleeps. The dog barks.")
+    monkeypatch.setattr(QFileDialog, "exec", lambda _: True)
+    monkeypatch.setattr(QFileDialog, "selectedFiles", lambda _: [str(tmp_path / "a.html")])
+    app.menu("File", "Export as a web page")
+    searches = lxml.html.parse(tmp_path / "a.html").findall(".//details")
+    assert [each.findtext("summary/span") for each in searches] == ["The hen sleeps.", "The dog barks."]
+    assert [len(each.findall("img")) for each in searches] == [2, 2]
