@@ -1,7 +1,7 @@
 """Opening a job of many files against one file of the same size, and against a job of a tenth of the size.
 
-Each job is opened in a process of its own, in turn. Times are processor time, so other load matters little.
-Linux only.
+Each job is opened and reopened in processes of their own, in turn, so that nothing read is still cached.
+Times are processor time, so other load matters little. Linux only.
 """
 
 import argparse
@@ -38,20 +38,27 @@ def build_job(folder: Path, suffix: str, data: Path, files: int, size: int, *, o
             path.write_text("\n\n".join(paragraphs(data, size, number * size)), "utf-8")
 
 
-def measure(folder: Path, sample: Path) -> dict[str, float]:
-    """The `sample` is opened first, so that importing the reader does not count."""
+def measure(folder: Path, sample: Path, *, is_new: bool) -> dict[str, float]:
+    """Start the folder's project, or open it again.
+
+    The `sample` is opened first, so that importing the reader does not count.
+    """
     with tempfile.TemporaryDirectory() as scratch:
         start_project(Path(scratch) / "sample", Intake([sample]).read(("en", "de"), {}).files).project.close()
-        gc.disable()  # As in the window, which opens files in a thread.
-        path, process = Path(scratch) / "job.beamproject", psutil.Process()
-        idle, began = process.memory_info().rss, time.process_time()
+    gc.disable()  # As in the window, which opens files in a thread.
+    path, process = folder.with_suffix(".beamproject"), psutil.Process()
+    if is_new:
+        path.unlink(missing_ok=True)
+    idle, began = process.memory_info().rss, time.process_time()
+    if is_new:
         bench = start_project(path, Intake([folder]).read(("en", "de"), {}).files, folder)
-        figures = {"first opening, s": time.process_time() - began}
-        figures |= {"memory, MB": (process.memory_info().rss - idle) / 2**20, "segments": len(bench.rows)}
-        bench.project.close()
-        began = time.process_time()
-        Workbench.open(path).project.close()
-        return figures | {"reopening, s": time.process_time() - began}
+    else:
+        bench = Workbench.open(path)
+    seconds, megabytes = time.process_time() - began, (process.memory_info().rss - idle) / 2**20
+    bench.project.close()
+    if not is_new:
+        return {"reopening, s": seconds}
+    return {"first opening, s": seconds, "memory, MB": megabytes, "segments": len(bench.rows)}
 
 
 def main() -> None:
@@ -66,10 +73,15 @@ def main() -> None:
         for name, shape in (JOBS | {"sample": (1, 4)}).items():
             build_job(root / name, suffix, arguments.data, *shape, own_styles=arguments.own_styles)
         with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as pool:
-            rounds = [
-                {name: pool.submit(measure, root / name, root / "sample").result() for name in JOBS}
-                for _ in range(arguments.rounds)
-            ]
+
+            def run(name: str) -> dict[str, float]:
+                first, again = (
+                    pool.submit(measure, root / name, root / "sample", is_new=is_new).result()
+                    for is_new in (True, False)
+                )
+                return first | again
+
+            rounds = [{name: run(name) for name in JOBS} for _ in range(arguments.rounds)]
     for job, base, target in COMPARED:
         print(f"{job} against {base}; target {target}x")
         for figure in rounds[0][job]:

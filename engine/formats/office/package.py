@@ -62,6 +62,13 @@ class Package:
             raise BeamscopeError(f"{self.name} is damaged: its part {part} is missing.")
         return safe_xml.parse(self._read(part), f"{part} in {self.name}")
 
+    def mentions(self, part: str, words: Iterable[bytes]) -> bool:
+        """Whether a part may have any of these ASCII words. It takes a fraction of the time of parsing."""
+        if part not in self._members:
+            return False
+        data = self._read(part)
+        return b"\0" in data[:4] or any(word in data for word in words)  # Zeros mean UTF-16.
+
     def read_once(self, part: str, read: "Callable[[Package, str], T]") -> T:
         """`read(self, part)`, or what it gave for a part of the same name and bytes in an earlier file.
 

@@ -16,7 +16,7 @@ from beamscope.engine.formats.office.values import DESCRIPTION, descriptions
 from beamscope.engine.formats.word.looks import Looks
 from beamscope.engine.formats.word.markup import attribute
 from beamscope.engine.formats.word.stories import StoryReader
-from beamscope.engine.formats.word.styles import Styles
+from beamscope.engine.formats.word.styles import EFFECTS, Styles
 from beamscope.engine.formats.word.tags import tag_markup
 from beamscope.engine.formats.word.writing import bindings, renumber_revisions
 
@@ -83,7 +83,8 @@ class WordDocument(DocumentWithCharts):
 
 
 def _read_styles(package: Package, part: str) -> Styles:
-    return Styles(package.parse(part).getroot() if part in package else None)
+    """Styles are often the largest part by far, and parsing them is of no use if none has an effect."""
+    return Styles(package.parse(part).getroot() if package.mentions(part, EFFECTS) else None)
 
 
 def _has_numbering_words(package: Package, part: str) -> bool:

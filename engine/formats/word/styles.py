@@ -11,6 +11,8 @@ Settings = Mapping[str, str]
 """The values of some run properties, by name."""
 
 _WANTED = {"vanish", "strike", "dstrike", "vertAlign", "position", "rStyle"}
+EFFECTS = (b"vanish", b"strike", b"vertAlign", b"position")
+"""Styles that have none of these words change nothing here. The second is also part of "dstrike"."""
 _OFF = {"0", "false", "off"}
 _POSITION = regex.compile(r"([-+]?\d+(?:\.\d+)?)(mm|cm|in|pt|pc|pi)?")
 _HALF_POINTS = {None: 1, "pt": 2, "pc": 24, "pi": 24, "in": 144, "cm": 56.7, "mm": 5.67}
