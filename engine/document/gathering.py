@@ -2,15 +2,24 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
 
 from beamscope.engine.document.project import ClientFile
+from beamscope.engine.document.screening import other_languages, reason_to_leave_out
 from beamscope.engine.errors import AbandonedError, BeamscopeError, first_line
 from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import PROJECT, UnknownFormatError, by_suffix, open_document, unread
+from beamscope.engine.formats.registry import (
+    MEMORY,
+    PROJECT,
+    TERMBASE,
+    UnknownFormatError,
+    by_suffix,
+    open_document,
+    unread,
+)
 from beamscope.engine.storage.cancelling import check_cancelled, report_progress
 from beamscope.engine.storage.plaintext import EncodingError, read_file
 
@@ -25,6 +34,7 @@ _LOCK_PREFIXES = ("~$", ".~lock.")  # Microsoft Office's and LibreOffice's, besi
 class Found(NamedTuple):
     name: str  # Its path in the job's tree, with forward slashes.
     path: Path
+    is_chosen: bool = False  # The user named the file itself, and not just its folder.
 
 
 class Skipped(NamedTuple):
@@ -77,7 +87,7 @@ def list_paths(paths: Sequence[Path], root: Path | None = None) -> Listing:
         elif reason := _reason_to_skip(place, place.parent):
             listing.skipped.append(Skipped(path.name, f"{path.name} {reason}.", not place.exists()))
         else:
-            listing.found.append(Found(name_in(root, path), place))
+            listing.found.append(Found(name_in(root, path), place, is_chosen=True))
     return listing
 
 
@@ -88,17 +98,32 @@ def name_in(root: Path | None, path: Path) -> str:
 
 
 def read_files(
-    listing: Listing, pair: tuple[str, str], reading: Reading = lambda name, path: ("", None)
+    listing: Listing,
+    pair: tuple[str, str],
+    reading: Reading = lambda name, path: ("", None),
+    held: Container[str] = (),
 ) -> Gathered:
-    """A file that cannot be read does not stop the others."""
+    """A file that cannot be read does not stop the others.
+
+    One that seems not to be meant for translation is left out, unless it was chosen, or is `held` by
+    the project already.
+    """
+    editions = other_languages([each.name for each in listing.found], pair[0])
     gathered, names = Gathered(skipped=list(listing.skipped)), set[str]()
-    for done, (name, path) in enumerate(listing.found):
+    for done, (name, path, is_chosen) in enumerate(listing.found):
         report_progress(done, len(listing.found))
         try:
             if name in names:
                 raise BeamscopeError(f"Another file of this job is named {name}.")
             format, encoding = reading(name, path)
-            document = open_document(Source(name, read_file(path), *pair, encoding, format))
+            data = read_file(path)
+            reason = f"is {editions[name]} in another language" if name in editions else ""
+            if not (is_chosen or name in held) and (
+                reason := reason or reason_to_leave_out(path, data, pair[0])
+            ):
+                gathered.skipped.append(Skipped(name, f"{name} {reason}."))
+                continue
+            document = open_document(Source(name, data, *pair, encoding, format))
         except AbandonedError:
             raise
         except Exception as error:  # Even a fault in a reader must not cost the other files.
@@ -107,6 +132,11 @@ def read_files(
             names.add(name)
             gathered.files.append(ClientFile(document, path))
     return gathered
+
+
+def file_notes(files: Sequence[ClientFile]) -> list[str]:
+    """What the readers have to say about the files, such as parts that are not translated."""
+    return [naming(file.name, note) for file in files for note in file.document.notes]
 
 
 def naming(name: str, message: str) -> str:
@@ -160,10 +190,12 @@ def _reason_to_skip(path: Path, root: Path) -> str:
         if not Path(os.path.realpath(path)).is_relative_to(root):
             return "is a link that leads out of the folder, which is not followed"
     if is_folder:
-        return ""
+        return "holds the libraries of a program" if path.name == "node_modules" else ""
     if not os.path.isfile(path):  # noqa: PTH113
         return "is no file that can be read"
     if by_suffix(path.suffix):
         return ""
     kind = unread(path.suffix)
+    if MEMORY.matches(path) or TERMBASE.matches(path):
+        return f"is {kind}, not a document"
     return f"is {kind}, which has no reader" if kind else "has no reader"

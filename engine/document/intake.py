@@ -4,13 +4,13 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-from beamscope.engine.document.encodings import Encodings, encoding_of
+from beamscope.engine.document.encodings import Encodings, content_of, encoding_of, is_utf8
 from beamscope.engine.document.gathering import Found, Gathered, Listing, list_folder, list_paths, read_files
 from beamscope.engine.document.project import ClientFile
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import by_suffix, declared_languages, format_of, open_document
-from beamscope.engine.storage.plaintext import read_file
+from beamscope.engine.formats.registry import FORMATS, by_suffix, declared_languages, format_of, open_document
+from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, read_file
 
 _LOOKED_AT = 20  # Files, for the languages that they declare.
 
@@ -33,7 +33,7 @@ class Intake:
             self.formats = [format or format_of(first.name, self._data, source)]
             return
         self.listing = list_folder(first) if self.folder else list_paths(paths)
-        self.formats = [by_suffix(Path(name).suffix) for name, _ in self.listing.found]
+        self.formats = [by_suffix(Path(each.name).suffix) for each in self.listing.found]
         if not self.formats:
             Gathered(skipped=self.listing.skipped).require_files(str(self.place))
 
@@ -41,7 +41,7 @@ class Intake:
         """As the first file that names a target language declares them. Either may be empty."""
         if self.is_single:
             return declared_languages(self.place.name, self._data, self.formats[0])
-        for (name, path), format in zip(self.listing.found[:_LOOKED_AT], self.formats, strict=False):
+        for (name, path, _), format in zip(self.listing.found[:_LOOKED_AT], self.formats, strict=False):
             try:
                 pair = declared_languages(name, read_file(path), format)
             except BeamscopeError:  # Reading it says why.
@@ -49,6 +49,12 @@ class Intake:
             if pair[1]:
                 return pair
         return "", ""
+
+    def needs_encoding(self) -> bool:
+        """Whether a text file is not in UTF-8, and has no byte-order mark to say what it is in."""
+        files = zip(self.listing.found, self.formats, strict=True)
+        texts = (content_of(each.path) for each, format in files if not FORMATS[format].declares_encoding)
+        return any(not (data.startswith(BYTE_ORDER_MARKS) or is_utf8(data)) for data in texts if data)
 
     def read(self, pair: tuple[str, str], encodings: Encodings, *, keeps_lines: bool = False) -> Gathered:
         """With `keeps_lines`, plain text is read line by line."""
@@ -59,7 +65,7 @@ class Intake:
             return "lines" if is_lines else format, encoding_of(path, encodings)
 
         if self.is_single:
-            name, path = self.listing.found[0]
+            name, path, _ = self.listing.found[0]
             format, encoding = reading(name, path)
             return Gathered(
                 [ClientFile(open_document(Source(name, self._data, *pair, encoding, format)), path)]

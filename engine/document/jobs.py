@@ -10,7 +10,7 @@ from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.clients import Client, client_names
 from beamscope.engine.document.drafts import Order
 from beamscope.engine.document.encodings import Encodings, encoding_of
-from beamscope.engine.document.gathering import Skipped, naming
+from beamscope.engine.document.gathering import Skipped, file_notes
 from beamscope.engine.document.intake import Intake
 from beamscope.engine.document.measured import note_model
 from beamscope.engine.document.memory import Memory, Pair, read_memory
@@ -132,7 +132,7 @@ def translate_job(
         skipped += write_tree(plan.output, files, rows)
     elif plan.output:
         write_file(plan.output, documents[0].write(translations(documents[0], rows)))
-    notes = aids.notes + [naming(file.name, note) for file in files for note in file.document.notes]
+    notes = aids.notes + file_notes(files)
     return JobResult(files, rows, [traces for _, traces in filled], skipped, notes)
 
 

@@ -5,14 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
-from beamscope.engine.document.gathering import Skipped, naming
+from beamscope.engine.document.gathering import Skipped, file_notes
 from beamscope.engine.document.ledger import Ledger
 from beamscope.engine.document.matches import changed_numbers
 from beamscope.engine.document.memory import Memory
 from beamscope.engine.document.migration import fitted_rows
-from beamscope.engine.document.pretranslation import (
-    glossary_flags,
-)
+from beamscope.engine.document.pretranslation import glossary_flags
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.references import References
 from beamscope.engine.document.rows import Row, copied_to
@@ -89,10 +87,8 @@ class OpenProject(Ledger):
         return {"glossary": self.references.glossary_names, "memory": self.references.memory_names}
 
     def file_notes(self) -> list[str]:
-        """What the readers have to say about the files, such as parts that are not translated."""
-        if len(self.files) == 1:
-            return list(self.files[0].document.notes)
-        return [naming(file.name, note) for file in self.files for note in file.document.notes]
+        """The readers' notes. They name their file if there are several."""
+        return file_notes(self.files) if len(self.files) > 1 else list(self.files[0].document.notes)
 
     def add_files(self, files: Sequence[ClientFile]) -> None:
         """Their segments take the translations of those that they repeat."""

@@ -53,7 +53,10 @@ def with_folder(old: Workbench, folder: Path, encodings: Encodings) -> Revision:
         ]
     by_name = {file.name: file for file in old.files}
     gathered = read_files(
-        list_folder(folder, prefix), old.pair, lambda name, path: _reading(by_name.get(name), path, encodings)
+        list_folder(folder, prefix),
+        old.pair,
+        lambda name, path: _reading(by_name.get(name), path, encodings),
+        by_name,
     )
     gathered.require_files(str(folder))
     names = {file.name for file in gathered.files}
@@ -82,11 +85,15 @@ def _prefix(file: ClientFile, folder: Path) -> str:
     return file.name.removesuffix(inner) if file.name.endswith(f"/{inner}") else ""
 
 
-def put_file(old: Workbench, revision: Revision, path: Path, encodings: Encodings) -> None:
-    """Put a file in the place of the one that it is the next version of, or else after the others."""
+def put_file(old: Workbench, revision: Revision, path: Path, encodings: Encodings, *, is_only: bool) -> None:
+    """Put a file in the place of the one that it is the next version of, or else after the others.
+
+    If it `is_only`, with no others beside it, it replaces a project's single file whatever their names.
+    """
     files, data = revision.files, read_file(path)
     is_inside = old.folder is not None and path.resolve().is_relative_to(old.folder)
-    number = _namesake(files, path, name_in(old.folder, path) if is_inside else "") if old.is_tree else 0
+    name = name_in(old.folder, path) if is_inside else ""
+    number = 0 if is_only and not old.is_tree else _namesake(files, path, name)
     format, encoding = _reading(None if number is None else files[number], path, encodings)
 
     def read(name: str) -> ClientFile:
@@ -100,7 +107,7 @@ def put_file(old: Workbench, revision: Revision, path: Path, encodings: Encoding
         files.append(read(name_in(old.folder, path)))
     else:
         beside = PurePath(files[number].name).with_name(path.name).as_posix()
-        files[number] = read(name_in(old.folder, path) if is_inside else beside)
+        files[number] = read(name or beside)
 
 
 def _namesake(files: Sequence[ClientFile], path: Path, name: str) -> int | None:

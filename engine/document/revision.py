@@ -16,6 +16,7 @@ from beamscope.engine.document.references import KINDS
 from beamscope.engine.document.replacing import Revision, put_file, with_folder
 from beamscope.engine.document.resources import EARLIER
 from beamscope.engine.document.rows import Row
+from beamscope.engine.document.screening import other_languages
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
@@ -62,10 +63,12 @@ def earlier_work(
 
 def _holds_folder(held: dict[str, bytes], folder: Path, pair: tuple[str, str], encodings: Encodings) -> bool:
     """Whether these files, by name, are just those of the folder that can be read."""
-    places = dict(found := list_folder(folder).found)
+    found = list_folder(folder).found
+    places = {each.name: each.path for each in found}
     if any(name not in places or content_of(places[name]) != data for name, data in held.items()):
         return False
-    others = Listing([each for each in found if each.name not in held])
+    editions = other_languages(places, pair[0])
+    others = Listing([each for each in found if each.name not in held and each.name not in editions])
     return not read_files(others, pair, lambda _, path: ("", encoding_of(path, encodings))).files
 
 
@@ -114,10 +117,12 @@ def revise_project(path: Path, sources: Sequence[Path], encodings: Encodings | N
     with closing(old.project):
         revision = Revision(list(old.files), {number: number for number in range(len(old.files))}, old.folder)
         for source in sources:
-            if source.is_dir():
+            if not source.is_dir():
+                put_file(old, revision, source, encodings or {}, is_only=len(sources) == 1)
+            elif len(sources) == 1:
                 revision = with_folder(old, source.resolve(), encodings or {})
             else:
-                put_file(old, revision, source, encodings or {})
+                raise BeamscopeError(f"A folder stands for the whole job, so give {source.name} by itself.")
         return _rewrite(old, revision)
 
 

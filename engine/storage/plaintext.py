@@ -2,6 +2,7 @@
 
 import codecs
 import shlex
+from contextlib import suppress
 from pathlib import Path
 
 from beamscope.engine.errors import BeamscopeError
@@ -38,6 +39,14 @@ def read_file(path: Path) -> bytes:
         return path.read_bytes()
     except OSError as error:
         raise BeamscopeError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def skim(data: bytes) -> str:
+    """Text that is good enough to read ASCII from, before the encoding is known."""
+    if data.startswith(BYTE_ORDER_MARKS):
+        with suppress(BeamscopeError):  # Opening the file reports it.
+            return decode_text(data, "")
+    return data.decode("utf-8-sig", errors="replace")
 
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:

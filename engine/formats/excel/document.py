@@ -1,5 +1,6 @@
 """Excel workbooks (.xlsx). Equal texts are one unit, so that cells which were equal stay equal."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import partial
@@ -37,6 +38,8 @@ _ATTACHED = {"drawing": "", "comments": "comment", "threadedComment": "comment"}
 _MESSAGES = {"promptTitle": 32, "prompt": 255, "errorTitle": 32, "error": 255}  # With Excel's limits.
 _HEADER = Slot(limit=255, escape=lambda text: text.replace("&", "&&"))
 _LONGEST_HEADING = 255
+_UNNAMED = re.compile(r"(?:Sheet)?[\W\d_]*")  # A sheet's name that says nothing.
+_MOST_NAMED = 5
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
@@ -45,6 +48,11 @@ class ExcelDocument(OfficeDocument):
 
     def __init__(self, file: Source) -> None:
         super().__init__(file)
+        if names := [f"“{each.place}”" for each in self._survey.sheets if not _UNNAMED.fullmatch(each.place)]:
+            listed = ", ".join(names[:_MOST_NAMED]) + (", …" if len(names) > _MOST_NAMED else "")
+            self.notes.append(
+                f"Sheet names are not translated: {listed}. Rename them in Excel, which keeps formulas right."
+            )
         if locked := sum(unit.is_locked for unit in self.units):
             self.notes.append(
                 f"Locked, since formulas, filters or lists depend on them: {counted(locked, 'text')}."
@@ -53,7 +61,6 @@ class ExcelDocument(OfficeDocument):
     def _find_parts(self) -> Iterator[Part]:
         self._main = self._package.main_part("workbook")
         self._survey = survey = Survey(self._package, self._main)
-        self._found.add("sheet names")
         if any(map(has_letters, survey.formulas.literals)):
             self._found.add("formula words")
         self._note_related(survey.sheets)

@@ -11,10 +11,10 @@ from beamscope.engine.formats.html.charset import decode_page
 from beamscope.engine.formats.html.runs import Run, attribute_text, escaped, runs
 from beamscope.engine.formats.html.scopes import Scoped, with_scopes
 from beamscope.engine.formats.html.tokens import Attribute, Token, tokenize
-from beamscope.engine.formats.po.header import skim
 from beamscope.engine.formats.splicing import Edit, spliced
 from beamscope.engine.formats.text import require_writable
 from beamscope.engine.storage.cancelling import cancellable
+from beamscope.engine.storage.plaintext import skim
 from beamscope.engine.text.tagged import require_plain
 
 _SHOWN = ("alt", "title", "placeholder", "aria-label", "aria-description", "aria-placeholder")

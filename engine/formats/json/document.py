@@ -12,11 +12,11 @@ from beamscope.engine.formats.icu.syntax import IcuError, has_choice
 from beamscope.engine.formats.json.entries import Entry, Form, icu_entry, plural_entries
 from beamscope.engine.formats.json.messages import ArbMessage, ChromeMessage, JsonMessage, SimpleIcuMessage
 from beamscope.engine.formats.json.values import KeyPath, Value, parse, strings
-from beamscope.engine.formats.po.header import skim
 from beamscope.engine.formats.po.message import Message
 from beamscope.engine.formats.splicing import Edit, decode, spliced
 from beamscope.engine.formats.text import require_writable
 from beamscope.engine.storage.cancelling import cancellable
+from beamscope.engine.storage.plaintext import skim
 from beamscope.engine.text.tagged import require_plain
 
 _LOCALE = "@@locale"

@@ -26,7 +26,7 @@ _UNTRANSLATED = {  # By the kind of a related part, or by what the readers found
     "aFChunk": "embedded documents", "WordArt": "WordArt and watermarks",
     "numbering words": "words in automatic numbering",
     "field": "fields that are filled in automatically, such as dates and citations",
-    "stray": "drawings or markup from other programs", "sheet names": "sheet names",
+    "stray": "drawings or markup from other programs",
     "formula words": "words within formulas and drop-down lists", "pivotTable": "pivot tables",
     "mention": "comments that mention a person",
 }  # fmt: skip

@@ -20,6 +20,7 @@ from beamscope.engine.formats.po.message import Message
 from beamscope.engine.formats.po.syntax import directives
 from beamscope.engine.formats.text import require_writable
 from beamscope.engine.storage.cancelling import cancellable
+from beamscope.engine.storage.plaintext import skim
 from beamscope.engine.text.tagged import plain, require_plain
 
 _TRANSLATED = re.compile(r'msgstr\S*\s*(?:""\s*)*+"')  # The header is one such.
@@ -56,7 +57,7 @@ class PoDocument(Document):
 
     @classmethod
     def languages(cls, data: bytes) -> tuple[str, str]:
-        text = po_header.skim(data)
+        text = skim(data)
         header = po_header.header_in(text)
         source, target = (
             po_header.language_code(po_header.value(header, name))

@@ -3,7 +3,6 @@
 import codecs
 import gettext
 import re
-from contextlib import suppress
 from typing import NamedTuple
 
 from babel.messages.plurals import PLURALS, get_plural
@@ -12,7 +11,7 @@ from babel.plural import to_gettext
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.document import Source
-from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, decode_text
+from beamscope.engine.storage.plaintext import BYTE_ORDER_MARKS, decode_text, skim
 
 _HEADER = re.compile(r'(?<![^\r\n])[ \t]*msgid\s*""\s*msgstr((?:\s*"[^\r\n]*)+)')
 _CHARSET = re.compile(r"charset=\s*([^\s;]*)", re.IGNORECASE)
@@ -22,14 +21,6 @@ _SCRIPTS = {"latin": "Latn", "cyrillic": "Cyrl"}
 class Plurals(NamedTuple):
     rule: str  # As the header gives it.
     numbers: list[list[int]]  # For each form, those up to 1,000 that take it.
-
-
-def skim(data: bytes) -> str:
-    """Good enough to read ASCII from, before the charset is known."""
-    if data.startswith(BYTE_ORDER_MARKS):
-        with suppress(BeamscopeError):  # Opening the file reports it.
-            return decode_text(data, "")
-    return data.decode("utf-8-sig", errors="replace")
 
 
 def header_in(text: str) -> str:

@@ -11,7 +11,7 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import Span
 from beamscope.engine.formats import safe_xml
 from beamscope.engine.formats.document import Document, Source, Translation, Unit
-from beamscope.engine.formats.po.header import language_code, locale_name, skim
+from beamscope.engine.formats.po.header import language_code, locale_name
 from beamscope.engine.formats.po.message import Message
 from beamscope.engine.formats.qt.elements import append, set_text, text_of
 from beamscope.engine.formats.qt.messages import QtMessage, is_shortcut, numerus_forms
@@ -19,6 +19,7 @@ from beamscope.engine.formats.qt.numerus import numbers_by_form
 from beamscope.engine.formats.text import require_writable
 from beamscope.engine.formats.xml_editing import Element, XmlEditor
 from beamscope.engine.storage.cancelling import cancellable
+from beamscope.engine.storage.plaintext import skim
 from beamscope.engine.text.tagged import require_plain
 
 _PACKET = 188  # Bytes in a packet of an MPEG transport stream. Each begins with "G".

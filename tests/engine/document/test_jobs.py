@@ -15,7 +15,7 @@ from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.gathering import list_paths, read_files
 from beamscope.engine.document.jobs import JobPlan, translate_job
 from beamscope.engine.document.project import ClientFile, fresh_rows
-from beamscope.engine.document.revision import Earlier, earlier_work, remove_file
+from beamscope.engine.document.revision import Earlier, earlier_work, remove_file, revise_project
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.document import Source
@@ -95,6 +95,47 @@ def test_bad_files_are_named_and_stop_nothing(job, tmp_path):
     export_project(job / "job.beamproject", tmp_path / "again")
     assert tree(tmp_path / "out/de") == tree(tmp_path / "again") == SHOUTED
     assert earlier_work(job / "job.beamproject", PAIR, job) is Earlier.SAME_FILE
+
+
+SITE = {
+    "locales/en/settings.json": '{"ok": "Yes"}',
+    "en/index.html": "<p>Hello.</p>",
+    "it/help.md": "Ask the IT desk.",
+    "ui.json": '{"menu": {"save": "Save the file", "ok": "Yes"}}',
+    "app_de.ts": "<TS><context><message><source>Open</source></message></context></TS>",
+    "app_en.ts": "<TS><context><message><source>Open</source></message></context></TS>",
+}
+BESIDE_THE_SITE = {
+    "locales/fr/settings.json": '{"ok": "Oui"}',
+    "locales/package.json": '{"description": "Our own texts"}',
+    "pt-BR/index.html": "<p>Olá.</p>",
+    "main.ts": "export const greeting = 'Hello there';",
+    "empty.ts": "",
+    "tasks.json": '{\n  // Ours\n  "label": "Build it"\n}',
+    "appsettings.json": '{"Logging": {"Default": "Information"}, "Title": "Our shop", "Hosts": "*"}',
+    "books.json": '[{"title": "Moby Dick", "author": "Herman Melville"}]',
+    "server.json": '{"name": "Main server", "port": 80}',
+}
+
+
+def test_a_programs_own_files_and_other_languages_are_left_out_unless_chosen(tmp_path):
+    job = write(tmp_path / "site", SITE | BESIDE_THE_SITE | {"node_modules/a/README.md": "Theirs."})
+    result = run(job, project=(project := tmp_path / "site.beamproject"))
+    assert (set(result.translated), result.failed) == (set(SITE), [])
+    assert {each.name for each in result.skipped} == {*BESIDE_THE_SITE, "node_modules"}
+    assert earlier_work(project, PAIR, job) is Earlier.SAME_FILE
+    assert len(read_files(list_paths([job / "books.json"]), PAIR).files) == 1
+    update_project(project, job / "server.json")
+    update_project(project, write(job, {"server.json": '{"name": "Spare server", "port": 80}'}))
+    assert "Spare server" in [row.source for row in opened(project).rows]
+
+
+def test_several_new_versions_do_not_replace_each_other(job, tmp_path):
+    run(job / "a.txt", project=(project := tmp_path / "a.beamproject"))
+    with pytest.raises(BeamscopeError, match="give help by itself"):
+        revise_project(project, [job / "a.txt", job / "help"])
+    revise_project(project, [job / "help/b.md", job / "a.txt"]).project.close()
+    assert [file.name for file in opened(project).files] == ["a.txt", "b.md"]
 
 
 @needs_links

@@ -40,7 +40,7 @@ def test_every_text_is_found_and_named():
         ("Stock, chart", "Harvest"),
         ("Stock, comment on A2", "Ask first"),
     ]
-    assert document.notes == ["Not translated: sheet names."]
+    assert [note.split(".")[0] for note in document.notes] == ["Sheet names are not translated: “Stock”"]
 
 
 def test_openpyxl_reads_the_translation_and_its_copies():
