@@ -8,7 +8,7 @@ from PySide6.QtCore import QTimer, QUrl, Signal
 from PySide6.QtWidgets import QFrame, QTextBrowser
 from rapidfuzz.distance import Indel
 
-from beamscope.engine.document.memory import LOWEST_SCORE, Match, Memory, Pair, fitted
+from beamscope.engine.document.memory import Match, Memory, Pair, fitted
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.tagged import plain
@@ -21,7 +21,6 @@ _PAUSE_MS = 200  # Longer than the gap between the repeats of a held key.
 _MOST_MATCHES = 4
 _CONTEXT = 300  # Characters of a neighbour.
 _TOKEN = regex.compile(rf"{SPACED_LETTER}+|\X")
-_HOW = "Drop a {} file here, or add one under “Glossary and memory”."
 
 
 class AidsPanel(QFrame):
@@ -119,6 +118,7 @@ class AidsPanel(QFrame):
             f"""p {{ margin: 0 0 5px 0; white-space: pre-wrap; }}
             .heading {{ margin-top: 11px; font-weight: 600; }}
             .muted {{ color: {colours.muted}; }}
+            .hint {{ margin-top: 11px; color: {colours.muted}; }}
             .alert {{ color: {colours.alert}; }}
             .source {{ margin-bottom: 2px; color: {colours.muted}; }}
             .score {{ margin: 5px 0 2px 0; }}
@@ -133,17 +133,18 @@ class AidsPanel(QFrame):
                 *_change(row),
                 *_comment(row),
                 *self._glossary(bench, row),
-                *self._memory(bench, row),
+                *self._memory(row),
             ]
-            parts += _context(row, self._neighbours)
+            parts += [*_context(row, self._neighbours), *_lacking(bench)]
         place = self.page.verticalScrollBar().value()
         self.page.setHtml("".join(parts))
         self.page.verticalScrollBar().setValue(place)
 
     def _glossary(self, bench: Workbench, row: Row) -> Iterator[str]:
-        yield _line("Terms", "heading")
         entries = dict.fromkeys(hit.entry for hit in bench.glossary.find(bench.wording(row)))
         self._terms = []
+        if entries:
+            yield _line("Terms", "heading")
         for entry in entries:
             links = [
                 f'<a href="term:{index}" title="Insert at the caret">{escape(term)}</a>'
@@ -153,17 +154,11 @@ class AidsPanel(QFrame):
             links += [f"not <s>{escape(term)}</s>" for term in entry.forbidden]
             note = f'<br><span class="muted">{escape(entry.note)}</span>' if entry.note else ""
             yield f"<p>{escape(entry.source)} → {', '.join(links)}{note}</p>"
-        if not entries:
-            none = "No glossary yet. " + _HOW.format("TBX, CSV or TSV")
-            yield _line(
-                "None of the glossary's terms is in this segment." if bench.glossary else none, "muted"
-            )
 
-    def _memory(self, bench: Workbench, row: Row) -> Iterator[str]:
-        yield _line("Matches", "heading")
-        if self.matches is None:
-            yield _line("Looking…", "muted")
+    def _memory(self, row: Row) -> Iterator[str]:
+        if not self.matches:
             return
+        yield _line("Matches", "heading")
         source = plain(row.source)
         for index, (match, origin) in enumerate(self.matches):
             old = plain(match.source).strip()
@@ -175,12 +170,6 @@ class AidsPanel(QFrame):
             )
         if any(plain(match.source).strip() != source.strip() for match, _ in self.matches):
             yield '<p class="muted"><small><s>Only in the match</s>  <u>Only in this segment</u></small></p>'
-        if not self.matches:
-            where = "in the memory or among" if bench.memory else "among"
-            none = "No other" if row.previous else "None"
-            yield _line(f"{none} of {LOWEST_SCORE}% or more {where} the confirmed segments.", "muted")
-        if not bench.memory:
-            yield _line("No memory yet. " + _HOW.format("TMX"), "muted")
 
 
 def _standing(bench: Workbench, row: Row) -> Iterator[str]:
@@ -228,6 +217,12 @@ def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:
             texts = plain(other.source), plain(other.target or "")
             source, target = (f"{text[:_CONTEXT]}…" if len(text) > _CONTEXT else text for text in texts)
             yield _line(source, "source") + (_line(target) if target else "")
+
+
+def _lacking(bench: Workbench) -> Iterator[str]:
+    held = {"a glossary (TBX, CSV or TSV)": bench.glossary, "a memory (TMX)": bench.memory}
+    if lacking := " or ".join(name for name, entries in held.items() if not entries):
+        yield _line(f"To use {lacking}, drop it here.", "hint")
 
 
 def _line(text: str, style: str = "") -> str:

@@ -61,7 +61,9 @@ class StatusLine(QWidget):
         self.remark, self._key = plain_label("", "title"), DoubtKey()
         for label in (self._hint, self.remark):
             label.setMinimumWidth(1)
-        hbox(self.progress, (self.label, 1), self.remark, self._hint, self._key, on=self, margins=0)
+        hbox(
+            self.progress, (self.label, 1), self.remark, self._hint, self._key, on=self, margins=0, spacing=12
+        )
 
     def display(self, states: Counter[str], drafter: Drafter, remark: str, is_outdated: bool) -> None:
         total, done = states.total(), states["confirmed"]

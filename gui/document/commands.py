@@ -4,15 +4,14 @@ from collections.abc import Callable
 from functools import partial
 
 from PySide6.QtCore import QObject
-from PySide6.QtGui import QAction, QKeySequence
-from PySide6.QtWidgets import QMenu
+from PySide6.QtGui import QKeySequence
 
 from beamscope.gui.document.aids import AidsPanel
 from beamscope.gui.document.assistance import Assistance
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.forms import CommentForm
 from beamscope.gui.document.resources import Resources
-from beamscope.gui.widgets.actions import Action, add_items
+from beamscope.gui.widgets.actions import Action
 
 
 class Commands(QObject):
@@ -36,27 +35,23 @@ class Commands(QObject):
             action("Pre&vious segment", partial(editing.move_by, -1), keys="Alt+Up"),
             action("&Next segment", partial(editing.move_by, 1), keys="Alt+Down"),
         ]
-        self.selection = QMenu("Select segments", table)
-        add_items(
-            self.selection,
-            action("Also the &previous", partial(editing.select_by, -1), keys="Alt+Shift+Up"),
-            action("Also the &next", partial(editing.select_by, 1), keys="Alt+Shift+Down"),
-            action("&All that are listed", lambda: table.select(table.segments.keys), keys="Ctrl+Shift+L"),
-            action("N&one", partial(table.select, ())),
-        )
-        self.comment = action("Comment…", self._ask_for_comment, keys="Ctrl+Shift+T")
-        self.term = action("Add the selection as a term…", resources.ask_for_term, keys="Ctrl+G")
+        self.selecting = [
+            action("Select the &previous segment too", partial(editing.select_by, -1), keys="Alt+Shift+Up"),
+            action("Select the &next segment too", partial(editing.select_by, 1), keys="Alt+Shift+Down"),
+            action(
+                "Select &all that are listed", lambda: table.select(table.segments.keys), keys="Ctrl+Shift+L"
+            ),
+            action("Select n&one", partial(table.select, ())),
+        ]
+        self.comment = action("C&omment…", self._ask_for_comment, keys="Ctrl+Shift+T")
+        self.term = action("Add the selection as a te&rm…", resources.ask_for_term, keys="Ctrl+G")
         table.target.commands = [
             action("&Alternatives for this word", assistance.suggest, keys="Ctrl+Space"),
-            action("Why this word?", explain, keys="F4"),
+            action("&Why this word?", explain, keys="F4"),
             action("Comp&lete from the caret", assistance.complete, keys="Ctrl+J"),
             action("Insert the next &tag", editing.insert_tag, keys="Ctrl+T"),
             action("Cop&y the source", lambda: editing.set_target(table.source.tagged), keys="Ctrl+Shift+C"),
-            action(
-                "Use the &best match",
-                partial(self._use_best, aids),
-                keys="Ctrl+H",
-            ),
+            action("Use the &best match", partial(self._use_best, aids), keys="Ctrl+H"),
             action("Dismiss t&he first flag", lambda: editing.dismiss(), keys="Ctrl+Shift+D"),
         ]
         table.source.commands = [
@@ -64,15 +59,8 @@ class Commands(QObject):
             action("&Split at the source's caret", editing.split, keys="Ctrl+Shift+S"),
             action("Open in E&xplore", inspect, keys="Ctrl+I"),
         ]
-        self.segment = QMenu("This segment", table)
-        add_items(self.segment, *table.target.commands, None, *table.source.commands)
-        self.items: list[QAction | None] = [
-            self.confirm,
-            *moves,
-            self.selection.menuAction(),
-            self.segment.menuAction(),
-        ]
-        self.items += [self.term, self.comment, None, self.undo, self.redo]
+        self.items = [self.confirm, *moves, None, *table.target.commands, None, *table.source.commands]
+        self.items += [None, self.term, self.comment]  # These are the Segment menu's.
         for cell in (table.source, table.target):
             cell.commands = [*cell.commands, self.term, self.comment]
         for signal in (editing.changed, table.target.textChanged):
@@ -93,7 +81,7 @@ class Commands(QObject):
 
     def _enable(self) -> None:
         editing, bench = self._editing, self._editing.bench
-        for action in filter(None, [*self.items[:-2], *self.segment.actions()]):
+        for action in filter(None, [*self.items, *self.selecting]):
             action.setEnabled(editing.row is not None)
         self.undo.setEnabled(bool(bench and (bench.earlier or editing.table.target.is_edited)))
         self.redo.setEnabled(bool(bench and bench.later))

@@ -35,7 +35,7 @@ class ConcordancePanel(Drawer):
         self._total: int | None = None  # None before any search.
         self._request: LinkWords | None = None
         self._whole: set[int] = set()  # The hits that the user has unfolded.
-        self.action = Action(self, "Concordance", self.bring_up, keys="F3")
+        self.action = Action(self, "&Concordance", self.bring_up, keys="F3")
         for cell in (editing.table.source, editing.table.target):
             cell.commands = [*cell.commands, self.action]
         self.phrase = described(QLineEdit(placeholderText="A phrase in either language"), "Phrase to look up")

@@ -4,7 +4,7 @@ import os
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.document import delivery
@@ -29,18 +29,15 @@ def check_source(host: QWidget, bench: Workbench) -> list[Path]:
 class Delivery(QObject):
     """What would be refused is refused before a name is asked for."""
 
-    announced = Signal(str)
-
     def __init__(self, editing: Editing) -> None:
         super().__init__(editing)
         self._editing, self._host = editing, editing.table
         self.checks = ChecksPanel(editing)
         self.checks.export_wanted.connect(partial(editing.run, self._ask))
-        self.actions = [
-            Action(self, "&Export the translation…", partial(editing.run, self._check), keys="Ctrl+Shift+E"),
-            Action(self, "Export confirme&d segments as TMX…", partial(editing.run, self._ask_for_memory)),
-            Action(self, "Check before delivery", partial(editing.run, self._only_check)),
-        ]
+        run = editing.run
+        self.translation = Action(self, "The &translation…", partial(run, self._check), keys="Ctrl+Shift+E")
+        self.memory = Action(self, "Confirmed segments as T&MX…", partial(run, self._ask_for_memory))
+        self.check = Action(self, "&Check before delivery", partial(run, self._only_check), keys="F7")
 
     def export(self, path: Path, *, outdated: bool = False, note: str = "") -> None:
         def write(bench: Workbench) -> None:
@@ -49,7 +46,8 @@ class Delivery(QObject):
             what = f"the earlier version as {path}" if outdated else path
             done = f"Exported {what}, with {unfinished}." if unfinished else f"Exported {what}."
             self.checks.put_away()
-            self.announced.emit(f"{done} {note}".rstrip())
+            unread = (f"Not exported: {each.message}" for each in bench.skipped if each.is_fault)
+            self._editing.announce(done, note, *unread, *bench.file_notes())
 
         self._editing.run(write)
 
@@ -101,4 +99,4 @@ class Delivery(QObject):
                 self._host, f"Exporting {path.name}…", partial(delivery.export_memory, bench, path)
             )
             repeats = " Repeats are written once." if count < len(bench.confirmed()) else ""
-            self.announced.emit(f"Exported {counted(count, 'confirmed segment')} to {path}.{repeats}")
+            self._editing.announce(f"Exported {counted(count, 'confirmed segment')} to {path}.{repeats}")

@@ -18,6 +18,7 @@ from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.table import SegmentsTable
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import key_hint
+from beamscope.gui.widgets.banner import Remedies
 from beamscope.gui.widgets.marked_editor import Mark
 from beamscope.gui.widgets.theme import appearance
 
@@ -43,7 +44,9 @@ class Editing(QObject):
     """Each command first saves what was typed. A refusal is reported, and the typed text stays."""
 
     changed = Signal()
-    complained = Signal(str)  # An empty message withdraws the last.
+    commanded = Signal()  # A command begins.
+    announced = Signal(object, object, object)  # The arguments of `announce`.
+    complained = Signal(object, object)  # Those of `complain`.
 
     def __init__(self, table: SegmentsTable, drafter: Drafter) -> None:
         super().__init__(table)
@@ -130,7 +133,7 @@ class Editing(QObject):
         try:
             self.bench.edit(row, cell.tagged, joining=self._is_typing)
         except BeamscopeError as error:
-            self.complained.emit(str(error))
+            self.complain(str(error))
             return False
         cell.accept()
         self._held, self._is_typing = self.row, True
@@ -147,6 +150,16 @@ class Editing(QObject):
         self.remark = remark
         self.changed.emit()
 
+    def announce(
+        self, *sentences: str, remedies: Remedies | None = None, holds: Callable[[], object] | None = None
+    ) -> None:
+        """In place of the last notice. It stays until the next command, or for as long as it `holds`."""
+        self.announced.emit(list(filter(None, sentences)), remedies or {}, holds)
+
+    def complain(self, *sentences: str, remedies: Remedies | None = None) -> None:
+        """In place of the last complaint. It stays until the next command."""
+        self.complained.emit(list(filter(None, sentences)), remedies or {})
+
     def apply(self, change: Callable[[Workbench, Row], object]) -> bool:
         """To the row in hand."""
         return self.row is not None and self.run(lambda bench: self.row and change(bench, self.row))
@@ -158,7 +171,7 @@ class Editing(QObject):
     def run(self, change: Callable[[Workbench], object]) -> bool:
         if not (self.save() and self.bench):
             return False
-        self.complained.emit("")
+        self.commanded.emit()
         self.remark, self._is_typing, self._is_refused, count = "", False, False, len(self.bench.rows)
         try:
             change(self.bench)
@@ -166,11 +179,11 @@ class Editing(QObject):
             self.show(error.key)
             self.table.setFocus()
             how = f"Select its words or place the caret, and press {key_hint('Ctrl+T')}."
-            self.complained.emit(f"{error} {how}" if self._missing_tags() else str(error))
+            self.complain(f"{error} {how}" if self._missing_tags() else str(error))
             self._is_refused = True
             return False
         except BeamscopeError as error:
-            self.complained.emit(str(error))
+            self.complain(str(error))
             return False
         if len(self.bench.rows) != count:
             self._relist()
@@ -295,7 +308,7 @@ class Editing(QObject):
     def _withdraw(self) -> None:
         """What was said of the row in hand, once it is changed or left."""
         if self._is_refused:
-            self.complained.emit("")
+            self.complain()
         self.remark, self._is_refused = "", False
 
     def _missing_tags(self) -> list[Tag]:

@@ -101,11 +101,11 @@ class ClientForm(Form):
 class NotesDialog(QDialog):
     """More notes than a banner has room for."""
 
-    def __init__(self, parent: QWidget, title: str, notes: Sequence[str]) -> None:
+    def __init__(self, parent: QWidget, notes: Sequence[str]) -> None:
         super().__init__(parent)
-        self.setWindowTitle(title)
+        self.setWindowTitle("Notes")
         self.text = QPlainTextEdit("\n\n".join(notes), readOnly=True)
-        self.text.setAccessibleName(title)
+        self.text.setAccessibleName("Notes")
         buttons = QDialogButtonBox(QDialogButtonBox.StandardButton.Close)
         buttons.rejected.connect(self.reject)
         rows = QFormLayout(self)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.registry.default import default_model
@@ -18,15 +18,12 @@ from beamscope.gui.widgets.banner import Remedies
 
 
 class PretranslationControls(QObject):
-    announced = Signal(str, object)  # With remedies. An empty message withdraws the last.
-    complained = Signal(str, object)
-
     def __init__(self, editing: Editing, context: Context) -> None:
         super().__init__(editing)
         self._editing, self._drafter, self._context = editing, editing.drafter, context
         self.toggle = Action(self, "&Pre-translate", self._toggle, keys="Ctrl+R")
         self.again = Action(self, "Pre-translate aga&in", self._again)
-        self.matches = Action(self, "Fill in matches only", self._fill_matches)
+        self.matches = Action(self, "Fill in &matches only", self._fill_matches)
         self.picker = ModelPicker("Model")
         self.picker.chosen.connect(self.use_model)
         self.picker.more_wanted.connect(self._manage_models)
@@ -66,7 +63,7 @@ class PretranslationControls(QObject):
         self._drafter.stop() if self._drafter.is_running else self._start()
 
     def _start(self) -> None:
-        self.announced.emit("", {})
+        self._editing.announce()
         self.show_models()
         bench = self._waiting = self._editing.bench
         if bench and self._needs_download(bench):
@@ -104,15 +101,15 @@ class PretranslationControls(QObject):
             exact = sum(row.origin == "memory" and row.match == 100 for row in bench.rows)
             close = sum(row.is_close for row in bench.rows)
             filled = f"Matches fill {counted(exact + close, 'segment')}: {exact:,} exact, {close:,} close."
-            self.announced.emit(
-                f"{filled} Each close match has a flag that says what differs." if close else filled, {}
+            self._editing.announce(
+                filled, "Each close match has a flag that says what differs." if close else ""
             )
 
     def _default_failed(self, message: str) -> None:
         bench = self._editing.bench
         if bench and (bench.memory or bench.confirmed()):
             self._fill_matches()
-        self.complained.emit(message, {"Retry": self._start, "Models…": self._manage_models})
+        self._editing.complain(message, remedies={"Retry": self._start, "Models…": self._manage_models})
 
     def _again(self) -> None:
         self._drafter.stop()
@@ -124,7 +121,7 @@ class PretranslationControls(QObject):
         rows = self._editing.bench.rows if self._editing.bench else []
         has_matches = any(row.state == "new" and row.match for row in rows)
         matches = {"Fill in the close matches": self._fill_matches} if has_matches else {}
-        self.complained.emit(message, {**remedies, **matches, "Models…": self._manage_models})
+        self._editing.complain(message, remedies={**remedies, **matches, "Models…": self._manage_models})
 
     def _relabel(self) -> None:
         self.toggle.setText("Sto&p pre-translating" if self._drafter.is_running else "&Pre-translate")
@@ -132,17 +129,26 @@ class PretranslationControls(QObject):
     def _completed(self) -> None:
         """A translator who has begun is not disturbed."""
 
-        def review() -> None:
-            self.announced.emit("", {})
-            self._editing.choose_view("risk")
-
-        if (bench := self._editing.bench) is None:
+        editing, bench = self._editing, self._editing.bench
+        if bench is None:
             return
-        if refused := sum(row.state == "new" for row in bench.rows):
-            left = f"The model left {counted(refused, 'segment')} untranslated, with a flag that says why."
-            self.announced.emit(left, {"Show the flagged": lambda: self._editing.choose_view("flagged")})
-        elif not bench.earlier and self._editing.view == "order":
-            self.announced.emit("Pre-translation is done.", {"Review the riskiest first": review})
+
+        def count(state: str) -> int:
+            return sum(row.state == state for row in bench.rows)
+
+        refused, confirmed, view = count("new"), count("confirmed"), editing.view
+        if refused:
+            editing.announce(
+                f"The model left {counted(refused, 'segment')} untranslated, with a flag that says why.",
+                remedies={"Show the flagged": partial(editing.choose_view, "flagged")},
+                holds=lambda: count("new") == refused,
+            )
+        elif not bench.earlier and view == "order":
+            editing.announce(
+                "Pre-translation is done.",
+                remedies={"Review the riskiest first": partial(editing.choose_view, "risk")},
+                holds=lambda: (editing.view, count("confirmed")) == (view, confirmed),
+            )
 
     def use_model(self, name: str) -> None:
         self._default.withdraw()
@@ -150,7 +156,7 @@ class PretranslationControls(QObject):
         self._editing.run(lambda bench: bench.project.set_fact("model", name))
         self.show_models()
         if remedies := self.offer():
-            self.announced.emit("Segments that are translated already keep their text.", remedies)
+            self._editing.announce("Segments that are translated already keep their text.", remedies=remedies)
 
     def _manage_models(self) -> None:
         if bench := self._editing.bench:

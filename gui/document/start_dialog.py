@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Signal, SignalInstance
 from PySide6.QtWidgets import (
     QCheckBox,
     QDialog,
     QDialogButtonBox,
     QFormLayout,
+    QFrame,
     QLayout,
     QLineEdit,
     QPushButton,
@@ -23,8 +24,9 @@ from beamscope.engine.document.intake import Intake
 from beamscope.engine.document.revision import Earlier, earlier_work, revise_project, start_project
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import FORMATS, PROJECT
+from beamscope.engine.formats.registry import PROJECT
 from beamscope.engine.registry.catalogue import catalogue_languages
+from beamscope.engine.storage.plaintext import EncodingError
 from beamscope.engine.storage.store import SUFFIX
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.forms import ClientPicker
@@ -35,7 +37,7 @@ from beamscope.gui.widgets.encoding_picker import EncodingPicker, beside_picker
 from beamscope.gui.widgets.language_picker import LanguagePicker
 from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import styled
-from beamscope.gui.widgets.text import plain_label
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
 
 _OFFERS = {  # The main button, and what is said above it.
     Earlier.NOTHING: ("Start", ""),
@@ -59,7 +61,8 @@ class StartDialog(QDialog):
     resumed = Signal(object)  # The path of a project that exists.
     replacing = Signal(object)  # The path of a project that is about to be set aside, and must be closed.
     created = Signal(object)  # The new project's Workbench.
-    adding = Signal()  # The files are to go into the project that is open.
+    adding = Signal(object)  # The files are to go into the project that is open. With their Encodings.
+    revising = Signal(object)  # They are its new version.
 
     def __init__(
         self,
@@ -68,13 +71,18 @@ class StartDialog(QDialog):
         parent: QWidget,
         format: str = "",
         *,
-        can_add: bool = False,
+        current: Workbench | None = None,
     ) -> None:
-        """Raises if there is nothing to read. `pair` holds where the files name no language."""
+        """Raises if there is nothing to read. `pair` holds where the files name no language.
+
+        `current` is the open project, if the files may go into it.
+        """
         message = f"Reading {paths[0].name}…"
         self._intake = intake = wait_for(parent, message, partial(Intake, paths, format, pair[0]))
         declared, self.client = wait_for(parent, message, intake.languages), ClientPicker(parent)
+        needs_encoding = wait_for(parent, message, intake.needs_encoding)
         super().__init__(parent)
+        self._current = current
         files = counted(len(intake.formats), "file")
         self._path, self._suggested = intake.place, ""
         self._is_loose = len(paths) > 1  # Then no earlier project can be known for theirs.
@@ -93,11 +101,24 @@ class StartDialog(QDialog):
         self.join.setChecked("text" in intake.formats)
         self.project = QLineEdit()
         self.notice, self.problem = plain_label(wrap=True), Banner(problem=True)
+        self.belonging = self._offer_current()
         self._lay_out()
-        self.add.setVisible(can_add)
+        self._rows.setRowVisible(self.encoding, needs_encoding)
         self.project.textChanged.connect(self._show_earlier_work)
         self.start.setFocus()
         self._choose(1, self.pair[1])
+
+    def _offer_current(self) -> QFrame:
+        """The row that puts the files into the open project, in place of a new one."""
+        self.add = QPushButton("A&dd to it", autoDefault=False)
+        self.revise = QPushButton("Use as its &new version", autoDefault=False)
+        self.add.clicked.connect(lambda: self._hand_over(self.adding))
+        self.revise.clicked.connect(lambda: self._hand_over(self.revising))
+        label, frame = ElidedLabel(), styled(QFrame(), "notice")
+        label.setText(f"For {self._current.title}?" if self._current else "")
+        label.setMinimumWidth(self.fontMetrics().height() * 10)
+        hbox((label, 1), self.add, self.revise, on=frame, margins=(10, 4, 4, 4))
+        return frame
 
     def _lay_out(self) -> None:
         browse = QPushButton("&Browse…", autoDefault=False)
@@ -110,13 +131,11 @@ class StartDialog(QDialog):
         self.afresh = buttons.addButton("Start &afresh", QDialogButtonBox.ButtonRole.ResetRole)
         self.afresh.setAutoDefault(False)
         self.afresh.clicked.connect(lambda: self._create(is_revision=False))
-        self.add = buttons.addButton("Add to the &open project", QDialogButtonBox.ButtonRole.ResetRole)
-        self.add.setAutoDefault(False)
-        self.add.clicked.connect(self._add)
         buttons.accepted.connect(self._proceed)
         buttons.rejected.connect(self.reject)
         self._rows = rows = QFormLayout(self)
         rows.setSizeConstraint(QLayout.SizeConstraint.SetFixedSize)  # It grows with its messages.
+        rows.addRow(self.belonging)
         rows.addRow("&From", self.pickers[0])
         rows.addRow("&To", self.pickers[1])
         rows.addRow("&Client", self.client)
@@ -124,7 +143,6 @@ class StartDialog(QDialog):
         if not self._intake.is_single:
             self.encoding.setToolTip("For the files that are not UTF-8 and have no byte-order mark")
         rows.addRow("", self.join)
-        rows.setRowVisible(self.encoding, not all(FORMATS[f].declares_encoding for f in self._intake.formats))
         rows.setRowVisible(self.join, "text" in self._intake.formats)
         rows.addRow("Save the work as", place)
         for widget in (self.notice, self.problem, buttons):
@@ -137,11 +155,12 @@ class StartDialog(QDialog):
 
     @property
     def _encodings(self) -> Encodings:
-        return {self._path: self.encoding.encoding} if self.encoding.encoding else {}
+        return {self._path: name} if (name := self.encoding.encoding) else {}
 
-    def _add(self) -> None:
+    def _hand_over(self, signal: SignalInstance) -> None:
+        encodings = self._encodings
         self.accept()
-        self.adding.emit()
+        signal.emit(encodings)
 
     def _choose(self, side: int, code: str) -> None:
         self.pair[side] = code
@@ -160,7 +179,9 @@ class StartDialog(QDialog):
         self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
         self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
-        self._rows.setRowVisible(self.client, self._earlier in (Earlier.NOTHING, Earlier.OTHER_WORK))
+        is_own = self._earlier in (Earlier.SAME_FILE, Earlier.OTHER_VERSION)  # A project of these files.
+        self._rows.setRowVisible(self.belonging, self._current is not None and not is_own)
+        self._rows.setRowVisible(self.client, not is_own)
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))
 
@@ -201,6 +222,8 @@ class StartDialog(QDialog):
         except CancelledError:
             return
         except BeamscopeError as error:
+            if isinstance(error, EncodingError):
+                self._rows.setRowVisible(self.encoding, True)
             self.problem.say(beside_picker(error))
             self.problem.show()
             return

@@ -35,10 +35,10 @@ from beamscope.gui.document.drawer import with_drawers
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.file_list import FileList
 from beamscope.gui.document.find_bar import FindBar
-from beamscope.gui.document.forms import NotesDialog
+from beamscope.gui.document.messages import Messages
 from beamscope.gui.document.pretranslation import PretranslationControls
 from beamscope.gui.document.project_files import ProjectFiles
-from beamscope.gui.document.resources import Resources, kind_of_resource
+from beamscope.gui.document.resources import Resources, resources_among
 from beamscope.gui.document.review import Reviewing
 from beamscope.gui.document.start_dialog import StartDialog
 from beamscope.gui.document.table import SegmentsTable
@@ -52,17 +52,14 @@ from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.welcome import Welcome
 
-_WELCOME = (
-    f"Open the client's files or folder, or drop them here: {TITLES}.\n"
-    "Pre-translate it, review the risky segments first, and deliver the same format, all on this computer."
-)
-_BANNER_LENGTH = 320  # Characters of notes, after which the rest are a click away.
+_WELCOME = f"Open the client's files or folder, or drop them here.\n{TITLES}"
 
 
 class DocumentWorkspace(QWidget):
     opened = Signal(object)  # A project's path.
 
-    def __init__(self, context: Context, menu: QMenu) -> None:
+    def __init__(self, context: Context, menus: Sequence[QMenu]) -> None:
+        """It fills the `menus` Edit, Document and Segment."""
         super().__init__()
         self._context = context
         self.table, self.drafter = SegmentsTable(), Drafter(self)
@@ -77,24 +74,18 @@ class DocumentWorkspace(QWidget):
             editing, self.assistance, self.aids, self.resources, self._open_in_explore, self._explain_word
         )
         self.concordance = ConcordancePanel(editing)
-        self.alert, self.notice = Banner(problem=True), Banner(problem=False)
-        self.outdated = Banner(problem=True)
-        self._waiting: dict[Path, str] = {}  # Glossaries and memories that were opened before any document.
-        self._fill_menu(menu)
+        messages = Messages(self, editing)
+        self.alert, self.notice, self.outdated = messages.alert, messages.notice, Banner(problem=True)
+        self._waiting: dict[Path, str] = {}  # Glossaries and memories that came before their documents.
+        self._fill_menus(*menus)
         self._lay_out()
 
         editing.changed.connect(self._refresh)
-        editing.complained.connect(self._complain)
         self.resources.changed.connect(self._resources_changed)
-        self.files.added.connect(self._files_added)
+        self.files.added.connect(self._report)
         self.files.rewrite_wanted.connect(self._rewrite)
         self.file_list.chosen.connect(editing.choose_file)
         self.aids.comment_wanted.connect(self.commands.comment.trigger)
-        self.delivery.announced.connect(self._announce)
-        self.reviewing.announced.connect(self._announce)
-        self.pretranslation.announced.connect(self._announce)
-        self.teaching.announced.connect(self._announce)
-        self.pretranslation.complained.connect(self._complain)
         self.aids.target_wanted.connect(editing.set_target)
         self.aids.insert_wanted.connect(editing.insert)
         self.aids.dismissal_wanted.connect(editing.dismiss)
@@ -110,7 +101,7 @@ class DocumentWorkspace(QWidget):
         """A project, files or a folder to start one from, or a glossary or memory for the open one."""
         if not self.may_close():
             return
-        self._complain("")
+        self.editing.complain()
         try:
             if others or not PROJECT.matches(path):
                 self._start([path, *others], format)
@@ -119,16 +110,21 @@ class DocumentWorkspace(QWidget):
         except UnknownFormatError as error:
             self._refuse(path, error)
         except ProjectInUseError as error:
-            self._complain(str(error), {"Try again": partial(self.open, path)})
+            self.editing.complain(str(error), remedies={"Try again": partial(self.open, path)})
         except BeamscopeError as error:
-            self._complain(str(error))
+            self.editing.complain(str(error))
         self._watch_source()
 
     def take(self, paths: Sequence[Path]) -> None:
-        """Files that were dropped on it."""
-        documents = [path for path in paths if not (self.bench and self.resources.take(path))]
-        if documents:
-            self.open(documents[0], others=documents[1:])
+        """Dropped files. Glossaries and memories that come with documents are offered for those."""
+        resources = resources_among(paths)
+        documents = [path for path in paths if path not in resources]
+        if self.bench and not documents:
+            self.resources.add(resources)
+        else:
+            self._waiting |= resources
+            first, *others = documents or paths[:1]
+            self.open(first, others=others)
 
     def may_close(self) -> bool:
         """Whether all that was typed is saved, or may be given up."""
@@ -141,9 +137,10 @@ class DocumentWorkspace(QWidget):
         self.teaching.shut_down()
 
     def _start(self, paths: Sequence[Path], format: str) -> None:
-        setup, can_add = self._context.session.setup, self.bench is not None and not format
-        self.dialog = dialog = StartDialog(paths, (setup.source, setup.target), self, format, can_add=can_add)
+        setup, current = self._context.session.setup, None if format else self.bench
+        self.dialog = dialog = StartDialog(paths, (setup.source, setup.target), self, format, current=current)
         dialog.adding.connect(partial(self.files.add, paths))
+        dialog.revising.connect(partial(self.files.revise, paths))
         dialog.resumed.connect(self.open)
         dialog.replacing.connect(lambda path: self._set_bench(None) if self._holds(path) else None)
         dialog.created.connect(self._show)
@@ -158,16 +155,19 @@ class DocumentWorkspace(QWidget):
         self.opened.emit(bench.project.path)
 
     def _refuse(self, path: Path, error: UnknownFormatError) -> None:
-        if kind := kind_of_resource(path):
+        if kind := resources_among([path]).get(path):
             message = f"{path.name} is {unread(path.suffix)}, not a document."
             if self.bench:
-                self._announce(message, {f"Add it as a {kind}": partial(self.resources.add, kind, path)})
+                remedy = {f"Add it as a {kind}": partial(self.resources.add, {path: kind})}
+                self.editing.announce(message, remedies=remedy)
             else:
                 self._waiting[path] = kind
-                self._announce(f"{message} It will be offered as a {kind} for the next one that you open.")
-            return
-        remedy = {f"Open it as {FORMATS[error.format].title}": partial(self.open, path, error.format)}
-        self._complain(error.cause, remedy)
+                self.editing.announce(
+                    message, f"It will be offered as a {kind} for the next one that you open."
+                )
+        else:
+            label = f"Open it as {FORMATS[error.format].title}"
+            self.editing.complain(error.cause, remedies={label: partial(self.open, path, error.format)})
 
     def _watch_source(self) -> None:
         """Say so for as long as the client's file differs from the project's copy."""
@@ -189,59 +189,57 @@ class DocumentWorkspace(QWidget):
         """Close the project, and show the one that `make` puts in its place."""
         if (bench := self.bench) and self.may_close():
             path = bench.project.path
-            self._complain("")
+            self.editing.complain()
             self._set_bench(None)
             try:
                 self._show(wait_for(self, f"Updating {path.name}…", partial(make, path), can_cancel=False))
             except BeamscopeError as error:
                 self.open(path)
-                self._complain(str(error))
-
-    def _files_added(self, message: str, skipped: Sequence[Skipped], remedies: Remedies) -> None:
-        self._report([message], skipped, remedies)
+                self.editing.complain(str(error))
 
     def _report(self, notes: Sequence[str], skipped: Sequence[Skipped], remedies: Remedies) -> None:
-        """Files that could not be read are a problem. Those without a reader are named after the notes."""
+        """On files that have just come in. Glossaries and memories among them are offered."""
+        folder = self.bench.folder if self.bench else None
+        within = resources_among(folder / each.name for each in skipped) if folder else {}
+        self.resources.offered, self._waiting = self._waiting | within, {}
         if faults := [each.message for each in skipped if each.is_fault]:
-            self._complain(
-                *self._briefly([f"{counted(len(faults), 'file')} could not be read.", *faults], {})
-            )
+            self.editing.complain(f"{counted(len(faults), 'file')} could not be read.", *faults)
         if others := [each.message for each in skipped if not each.is_fault]:
             notes = [*notes, f"Left out: {others[0]}", *others[1:]]
-        self._announce(*self._briefly(notes, remedies))
+        offers = self.resources.offers()
+        self.editing.announce(
+            *notes or (["The project is open."] if offers else []), remedies={**remedies, **offers}
+        )
 
-    def _briefly(self, notes: Sequence[str], remedies: Remedies) -> tuple[str, Remedies]:
-        """The first notes, and a button for the whole list if a banner cannot hold it."""
-        shown = 1
-        while shown < len(notes) and len(" ".join(notes[: shown + 1])) <= _BANNER_LENGTH:
-            shown += 1
-        if shown < len(notes):
-            more = f"{len(notes) - shown:,} more…"
-            remedies = {more: lambda: NotesDialog(self, "Notes", notes).open(), **remedies}
-        return " ".join(notes[:shown]), remedies
-
-    def _fill_menu(self, menu: QMenu) -> None:
-        self.new = Action(self, "&Open a document…", self._ask_to_open)
-        self.new_folder = Action(self, "Open a folder…", self._ask_for_folder)
-        self._find = Action(self, "&Find and replace", self.find_bar.bring_up, keys="Ctrl+F", picture="find")
-        self._whole = [  # Those for the whole document.
-            self.files.menu.menuAction(),
-            self.resources.menu.menuAction(),
-            self.concordance.action,
-            Action(self, "Counts for a &quote…", self._show_counts),
-            self.teaching.action,
-            *(self.pretranslation.toggle, self.pretranslation.again, self.pretranslation.matches),
-            *self.delivery.actions,
-            *self.reviewing.actions,
-            Action(self, "Save no&w", self.editing.save_now, keys=QKeySequence.StandardKey.Save),
+    def _fill_menus(self, edit: QMenu, document: QMenu, segment: QMenu) -> None:
+        commands, drafting, delivery = self.commands, self.pretranslation, self.delivery
+        self._openers = [
+            Action(self, "&Open files…", self._ask_to_open),
+            Action(self, "Open a fo&lder…", self._ask_for_folder),
         ]
-        add_items(menu, self.new, self.new_folder, *self._whole, None, *self.commands.items, self._find)
+        self._find = Action(self, "&Find and replace", self.find_bar.bring_up, keys="Ctrl+F", picture="find")
+        self._exports = QMenu("&Export", self)
+        add_items(self._exports, delivery.translation, delivery.memory, self.reviewing.export)
+        searches = self._find, self.concordance.action
+        steps = [
+            *(
+                self.resources.menu.menuAction(),
+                Action(self, "Counts for a &quote…", self._show_counts),
+                None,
+            ),
+            *(drafting.toggle, drafting.again, drafting.matches, self.teaching.action, None),
+            *(delivery.check, self._exports.menuAction(), self.reviewing.read_back),
+        ]
+        add_items(edit, commands.undo, commands.redo, None, *searches, None, *commands.selecting)
+        add_items(document, *self._openers, self.files.removal, None, *steps)
+        add_items(segment, *commands.items)
+        self._project_actions = [*searches, *filter(None, steps), *self._exports.actions()]
+        # Every change is saved, so no menu lists this. It answers those who press the keys from habit.
+        self.addAction(Action(self, "Save", self.editing.save_now, keys=QKeySequence.StandardKey.Save))
 
     def _lay_out(self) -> None:
-        commands, exports = self.commands, QMenu(self)
-        add_items(exports, *self.delivery.actions)
-        buttons = commands.confirm, commands.undo, commands.redo, self._find
-        self.toolbar = DocumentToolbar(self.pretranslation, buttons, self.resources.menu, exports)
+        buttons = self.commands.confirm, self.commands.undo, self.commands.redo, self._find
+        self.toolbar = DocumentToolbar(self.pretranslation, buttons, self.resources.menu, self._exports)
         self.status = StatusLine()
         card, parts = styled(QFrame(), "card"), QSplitter(handleWidth=6, childrenCollapsible=False)
         vbox(self.table, on=card, margins=(4, 3, 4, 4))
@@ -251,9 +249,7 @@ class DocumentWorkspace(QWidget):
             parts.addWidget(part)
         parts.setSizes([7500, 2500])
         self._work = self.toolbar, parts, self.status
-        self.welcome = Welcome(
-            "Translate a document", _WELCOME, [self.new, self.new_folder], self._context.open_file
-        )
+        self.welcome = Welcome("Translate documents", _WELCOME, self._openers, self._context.open_file)
         bars = self.toolbar, self.find_bar, self.outdated, self.alert, self.notice
         vbox(*bars, (self.welcome, 1), (parts, 1), self.status, on=self, margins=(8, 2, 8, 4), spacing=5)
 
@@ -262,18 +258,12 @@ class DocumentWorkspace(QWidget):
         self.welcome.setVisible(bench is None)
         for widget in self._work:
             widget.setVisible(bench is not None)
-        for action in (*self._whole, self._find):
+        for action in self._project_actions:
             action.setEnabled(bench is not None)
-        self._announce("")
-        if bench:
-            offers = {
-                f"Add the {kind} {path.name}": partial(self.resources.add, kind, path)
-                for path, kind in self._waiting.items()
-            }
-            self._report(bench.notes or (["The document is open."] if offers else []), bench.skipped, offers)
-            self._waiting = {}
+        self.editing.announce()
         self.editing.set_bench(bench)
         if bench:
+            self._report(bench.notes, bench.skipped, {})
             self.pretranslation.show_models()
             self.table.setFocus()
         if earlier:
@@ -288,7 +278,7 @@ class DocumentWorkspace(QWidget):
             self.toolbar.title.setText(" · ".join(filter(None, (bench.title, bench.references.client_name))))
             if problem := bench.references.problem:
                 bench.references.problem = ""
-                self._complain(problem)
+                self.editing.complain(problem)
             states = Counter[str](row.state for row in bench.rows)
             selected = len(self.table.selected)
             remark = f"{counted(selected, 'segment')} selected" if selected else self.editing.remark
@@ -297,17 +287,9 @@ class DocumentWorkspace(QWidget):
             self.toolbar.show_stage(is_running=is_running, is_translated=not states["new"])
             self.toolbar.view.setCurrentIndex(self.toolbar.view.findData(view))
 
-    def _announce(self, message: str, remedies: Remedies | None = None) -> None:
-        self.notice.say(message, remedies)
-        self.notice.setVisible(bool(message))  # Even if the same words were dismissed before.
-
-    def _complain(self, message: str, remedies: Remedies | None = None) -> None:
-        self.alert.say(message, remedies)
-        self.alert.setVisible(bool(message))
-
-    def _resources_changed(self, kind: str, message: str) -> None:
+    def _resources_changed(self, sentences: Sequence[str]) -> None:
         self.table.restyle()
-        self._announce(message, self.pretranslation.offer() if kind == "glossary" else None)
+        self.editing.announce(*sentences, remedies={**self.resources.offers(), **self.pretranslation.offer()})
 
     def _show_counts(self) -> None:
         if self.bench:
@@ -333,11 +315,11 @@ class DocumentWorkspace(QWidget):
         return replace(task, decoding=replace(task.decoding, require=order.require), similar=similar)
 
     def _ask_to_open(self) -> None:
-        paths = files_to_open(self, "Open a document", DOCUMENT.filter)
+        paths = files_to_open(self, "Open files", DOCUMENT.filter)
         if len(paths) == 1:
             self._context.open_file(paths[0])
         elif paths:
-            self.open(paths[0], others=paths[1:])
+            self.take(paths)
 
     def _ask_for_folder(self) -> None:
         if path := folder_to_open(self, "Open a folder"):

@@ -26,10 +26,10 @@ def add_menus(
     *,
     file: Sequence[QAction],
     compare: Sequence[QAction | None],
-    projects: Mapping[str, QMenu],
+    projects: Mapping[str, Sequence[QMenu]],
     lessons: QMenu,
 ) -> None:
-    """`file` and `compare` are the items of those menus. `projects` has each other workspace's own menu."""
+    """`file` and `compare` are the items of those menus. `projects` has each other workspace's menus."""
     editor = explore.source.editor
 
     def menu(title: str, *items: QAction | None) -> QMenu:
@@ -91,8 +91,10 @@ def add_menus(
     comparing = menu("&Compare", *compare)
     playback = menu("&Playback", *explore.panels.playback.commands, None, *explore.panels.playback.jumps)
     own += [each.menuAction() for each in (steer, comparing, playback)]
-    for name, workspace_menu in projects.items():
-        workspaces.owned[name].append(window.menuBar().addMenu(workspace_menu))
+    for name, menus in projects.items():
+        workspaces.owned[name] += [
+            window.menuBar().insertMenu(translate.menuAction(), each) for each in menus
+        ]
     window.menuBar().addMenu(lessons)
     view = menu("&View", *workspaces.switches.values(), None)
     shared = len(view.actions())

@@ -40,8 +40,8 @@ class Projects(QObject):
         self._sentence_metrics = sentence_metrics
         self._built: list[DocumentWorkspace | Evaluate] = []
         self.menus = {
-            "Document": QMenu("&Document", context.parent),
-            "Evaluate": QMenu("Ev&aluate", context.parent),
+            "Document": [QMenu(title, context.parent) for title in ("&Edit", "&Document", "&Segment")],
+            "Evaluate": [QMenu("Ev&aluate", context.parent)],
         }
         for name in self.menus:
             workspaces.add(name, partial(self._build, name))
@@ -99,7 +99,7 @@ class Projects(QObject):
         if name == "Evaluate":
             from beamscope.gui.evaluate import workspace as evaluating
 
-            workspace = evaluating.Evaluate(self._context, self.menus[name], self._sentence_metrics)
+            workspace = evaluating.Evaluate(self._context, self.menus[name][0], self._sentence_metrics)
         else:
             from beamscope.gui.document import workspace as translating
 

@@ -254,7 +254,7 @@ class Window(QMainWindow):
             explore,
             file=[self.open, self.recent.menu.menuAction(), *saving, example],
             compare=[*pins, None, *(each.action for each in launchers)],
-            projects={**self.projects.menus, "Lab": self.lab.menu},
+            projects={**self.projects.menus, "Lab": [self.lab.menu]},
             lessons=self.lessons.menu,
         )
         self.workspaces.owned["Explore"] += saving

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject
 
 from beamscope.engine import languages
 from beamscope.engine.document.workbench import Workbench
@@ -29,13 +29,11 @@ T = TypeVar("T")
 
 
 class Teaching(QObject):
-    announced = Signal(str, object)  # With remedies.
-
     def __init__(self, editing: Editing, context: Context, use_model: Callable[[str], object]) -> None:
         """`use_model` makes a model the open project's."""
         super().__init__(editing)
         self._editing, self._context, self._use_model = editing, context, use_model
-        self.action = Action(self, "Teach the model…", self.show)
+        self.action = Action(self, "&Teach the model…", self.show)
         self.teacher = Teacher(self)
         self.teacher.failed.connect(self._fail)
         self.teacher.ended.connect(self._end)
@@ -138,7 +136,12 @@ class Teaching(QObject):
         self.window.title.setText(outcome.verdict)
         self.window.status.setText(sequel)
         if not self.window.isVisible():
-            self.announced.emit(f"{outcome.verdict} {sequel}", {"Show the result": self.window.bring_up})
+            remedies = {"Show the result": self._show_result}
+            self._editing.announce(outcome.verdict, sequel, remedies=remedies, holds=self.window.isHidden)
+
+    def _show_result(self) -> None:
+        self._editing.announce()
+        self.window.bring_up()
 
     def _discard(self, folder: Path) -> bool:
         try:

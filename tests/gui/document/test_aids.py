@@ -15,7 +15,7 @@ from beamscope.gui.document.counts_dialog import CountsDialog
 from beamscope.gui.document.delivery import Delivery
 from beamscope.gui.document.drafter import Drafter
 from beamscope.gui.document.editing import Editing
-from beamscope.gui.document.resources import Resources
+from beamscope.gui.document.resources import Resources, resources_among
 from beamscope.gui.document.table import SegmentsTable
 
 TEXT = "Open the red door.\n\nOpen the blue door.\n\nNothing like it.\n\nOpen the red door.\n"
@@ -56,7 +56,7 @@ def test_empty_states_say_what_to_add(panel, bench, qtbot):
     panel.show_row(bench, bench.rows[0])
     with qtbot.assertNotEmitted(panel.target_wanted):
         panel.use_best()
-    assert all(part in panel.page.toPlainText() for part in ("2 times", "TBX, CSV or TSV", "Drop a TMX"))
+    assert all(part in panel.page.toPlainText() for part in ("2 times", "TBX, CSV or TSV", "(TMX)"))
 
 
 def test_terms_and_flags_show_as_text_and_a_term_is_inserted_by_keyboard(
@@ -64,8 +64,7 @@ def test_terms_and_flags_show_as_text_and_a_term_is_inserted_by_keyboard(
 ):
     (tmp_path / "terms.csv").write_text("en,de,note\ndoor,<b>Tor,<i>big</i>\n")
     bench.edit(bench.rows[0], "Öffne sie.")
-    assert resources.take(tmp_path / "terms.csv")
-    assert not resources.take(tmp_path / "next.docx")
+    resources.add(resources_among([tmp_path / "terms.csv", tmp_path / "next.docx"]))
     panel.show_row(bench, bench.rows[0])
     for part in ("door → <b>Tor", "<i>big</i>", bench.rows[0].flags[0].message):
         assert part in panel.page.toPlainText()
@@ -83,7 +82,7 @@ def test_matches_come_after_a_pause_from_the_memory_and_the_document(
     write_memory(
         tmp_path / "old.tmx", [(Pair("Open the blue doors.", "Öffne die blauen Türen."), {})], "en", "de"
     )
-    resources.take(tmp_path / "old.tmx")
+    resources.add({tmp_path / "old.tmx": "memory"})
     bench.edit(bench.rows[0], "Öffne die rote Tür.", "confirmed")
     panel.show_row(bench, bench.rows[1])
     assert panel.matches is None
@@ -107,12 +106,12 @@ def test_matches_come_after_a_pause_from_the_memory_and_the_document(
 
 def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resources, qtbot, tmp_path):
     (tmp_path / "R&D.csv").write_bytes("en;de\ndoor;Tür\n".encode("cp1252"))
-    resources.take(tmp_path / "R&D.csv")
-    assert (len(bench.glossary), resources.question.picker.encoding) == (0, "cp1252")
+    resources.add({tmp_path / "R&D.csv": "glossary"})
+    assert len(bench.glossary) == 0
     with qtbot.waitSignal(resources.changed) as added:
-        resources.question.accept()
+        resources.form.accept()
     assert bench.glossary.required("a door") == ("door => Tür",)
-    assert added.args == ["glossary", "Added the glossary R&D.csv: 1 term."]
+    assert added.args == [["Added the glossary R&D.csv: 1 term."]]
     resources.menu.aboutToShow.emit()
     (removal,) = resources.menu.findChild(QMenu).actions()
     assert removal.text() == "R&&D.csv (glossary)"
@@ -121,10 +120,10 @@ def test_a_code_page_is_asked_for_and_the_glossary_can_be_removed(bench, resourc
 
 
 def test_refusals_come_before_a_name_is_asked_for(bench, editing, resources, qtbot, tmp_path):
-    with qtbot.waitSignal(editing.complained, check_params_cb=lambda message: "No segment" in message):
-        Delivery(editing).actions[1].trigger()
-    with qtbot.waitSignal(editing.complained, check_params_cb=lambda message: "Cannot read" in message):
-        resources.take(tmp_path / "absent.tmx")
+    with qtbot.waitSignal(editing.complained, check_params_cb=lambda said, _: "No segment" in said[0]):
+        Delivery(editing).memory.trigger()
+    with qtbot.waitSignal(editing.complained, check_params_cb=lambda said, _: "Cannot read" in said[0]):
+        resources.add({tmp_path / "absent.tmx": "memory"})
     assert bench.resources["memory"] == []
 
 
@@ -132,9 +131,11 @@ def test_an_export_says_what_is_left_to_do(bench, editing, qtbot, tmp_path):
     bench.set_resource("glossary", "terms.csv", [Entry("door", ("Tür",))])
     bench.edit(bench.rows[0], "Öffne sie.", "confirmed")
     delivery = Delivery(editing)
-    with qtbot.waitSignal(delivery.announced) as said:
+    with qtbot.waitSignal(editing.announced) as said:
         delivery.export(tmp_path / "out.txt")
-    assert said.args[0].endswith("2 segments untranslated, 1 segment not yet confirmed, 2 segments flagged.")
+    assert said.args[0][0].endswith(
+        "2 segments untranslated, 1 segment not yet confirmed, 2 segments flagged."
+    )
 
 
 def test_counts_can_be_copied(bench, editing):

@@ -43,7 +43,7 @@ def test_the_window_asks_before_a_memory(qtbot, monkeypatch, bench, tmp_path, ag
     editing.set_bench(bench)
     monkeypatch.setattr(delivery, "confirmed", lambda _, question, verb: asked.append(question) or agrees)
     monkeypatch.setattr(delivery, "file_to_save", lambda *_: path)
-    delivery.Delivery(editing).actions[1].trigger()
+    delivery.Delivery(editing).memory.trigger()
     editing.set_bench(None)
     editing.drafter.link.shut_down()
     assert [question[-len(NAMED) :] for question in asked] == [NAMED]

@@ -171,7 +171,7 @@ def test_a_killed_engine_and_earlier_work_lose_nothing(app, desk, letter):
 def test_the_word_at_the_caret_leads_to_its_evidence(app, desk):
     pretranslate(app, desk)
     desk.table.target.caret = desk.table.target.tagged.index("Straße") + 2
-    app.menu("Document", "This segment", "Why this word?")
+    app.menu("Segment", "Why this word?")
     panel = app.panels.get(EvidencePanel)
     app.wait(lambda: "Straße" in panel.headline and not panel.message)
     assert max((each for each in panel.words if each.is_source), key=lambda e: e.value).word.label == "street"

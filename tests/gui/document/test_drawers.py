@@ -29,7 +29,7 @@ def desk(app, tmp_path, config):
 def test_hits_show_at_once_and_the_model_links_them(app, desk):
     desk.bench.set_resource("memory", "m", [Pair("He opened the door <b>.", "Er öffnete die Tür <b>.")])
     desk.table.source.select((4, 8))
-    app.menu("Document", "Concordance")
+    app.menu("Edit", "Concordance")
     panel = desk.concordance
     assert panel.phrase.text() == "door"
     assert "Er öffnete die Tür <b>." in panel.page.toPlainText()
@@ -49,7 +49,7 @@ def test_the_list_leads_to_each_segment_before_the_export(
     path, panel = tmp_path / "out.txt", desk.delivery.checks
     monkeypatch.setattr(delivery, "file_to_save", lambda *_: path)
     monkeypatch.setattr(checks, "folder_to_open", lambda *_: german_dictionary)
-    app.menu("Document", "Export the translation")
+    app.menu("Document", "Export", "The translation")
     assert (panel.isVisible(), path.exists(), desk.editing.row) == (True, False, desk.bench.rows[1])
     assert "no Hunspell dictionary for German" in panel.note.text()
     panel.add.click()

@@ -1,5 +1,4 @@
 import docx
-from PySide6.QtWidgets import QMessageBox
 
 from beamscope.gui.document import review
 from beamscope.gui.document.drafter import Drafter
@@ -15,19 +14,17 @@ def test_the_two_commands_show_the_edits_and_the_problems(qtbot, monkeypatch, tm
     for name in ("file_to_save", "file_to_open"):
         monkeypatch.setattr(review, name, lambda *_: path)
     reviewing = review.Reviewing(editing)
-    reviewing.announced.connect(said.append)
-    reviewing.actions[0].trigger()
+    editing.complained.connect(lambda sentences, _: said.extend(sentences))
+    reviewing.export.trigger()
     sent = docx.Document(path)
     sent.tables[0].cell(1, 2).paragraphs[0].add_run(" Bitte.")
     sent.tables[0].cell(2, 2).text = ""
     sent.save(path)
-    reviewing.actions[1].trigger()
-    box = table.findChild(QMessageBox)
-    shown, problems = table.target.tagged, box.text()
-    box.close()
+    reviewing.read_back.trigger()
+    shown = table.target.tagged
     editing.set_bench(None)
     editing.drafter.link.shut_down()
     bench.project.close()
     assert shown.endswith("Tür. Bitte.")
-    assert said[1].startswith("Took 1 edit and 0 comments from the table, with 1 problem.")
-    assert "Segment 2: the edit was not taken" in problems
+    assert said[0].startswith("Took 1 edit and 0 comments from the table, with 1 problem.")
+    assert "Segment 2: the edit was not taken" in said[1]

@@ -87,6 +87,7 @@ class Translator:
 
     def retype_the_riskiest(self):
         self.app.press(self.desk.notice, "Review the riskiest first")
+        assert self.desk.notice.isHidden()
         rows = [self.desk.bench.rows[int(number) - 1] for number in self.column(NUMBER)]
         ranks = [(bool(row.flags), row.risk) for row in rows]
         assert ranks == sorted(ranks, reverse=True)
@@ -160,8 +161,8 @@ def test_a_document_is_drafted_reviewed_resumed_and_delivered(
     second.press(Key.Key_Delete, CTRL)
     second.type("Bus ")
     second.confirm_the_rest()
-    delivered = docx.Document(second.with_file("out.docx", "Document", "Export the translation"))
-    memory = etree.parse(second.with_file("out.tmx", "Document", "Export confirmed segments as TMX"))
+    delivered = docx.Document(second.with_file("out.docx", "Document", "Export", "The translation"))
+    memory = etree.parse(second.with_file("out.tmx", "Document", "Export", "Confirmed segments as TMX"))
 
     house, shop, door = (
         "Das alte Gebäude liegt am Ende der Straße.",

@@ -72,7 +72,7 @@ def test_a_revised_source_is_named_and_taken(launch, source, monkeypatch):
     source.write_text(TERMS.format(36))
     questions = []
     monkeypatch.setattr(delivery, "confirmed", lambda _, question, __: questions.append(question))
-    desk.delivery.actions[0].trigger()
+    desk.delivery.translation.trigger()
     assert "terms.txt has changed" in questions[0]
     app.window.close()
     desk = (app := launch()).window.projects.document
