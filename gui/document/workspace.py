@@ -215,7 +215,7 @@ class DocumentWorkspace(QWidget):
         commands, drafting, delivery = self.commands, self.pretranslation, self.delivery
         self._openers = [
             Action(self, "&Open files…", self._ask_to_open),
-            Action(self, "Open a fo&lder…", self._ask_for_folder),
+            Action(self, "Open &a folder…", self._ask_for_folder),
         ]
         self._find = Action(self, "&Find and replace", self.find_bar.bring_up, keys="Ctrl+F", picture="find")
         self._exports = QMenu("&Export", self)
