@@ -39,8 +39,7 @@ class TransformersLoader:
     def load_module(self, files: CheckpointFiles, warn: Callable[[str], object]) -> Any:
         seq2seq = files.config.is_encoder_decoder
         kind: Any = transformers.AutoModelForSeq2SeqLM if seq2seq else transformers.AutoModelForCausalLM
-        is_narrow = files.keeps_16_bits and not seq2seq and is_convertible(files.config)
-        dtype = "auto" if is_narrow else torch.float32
+        dtype = "auto" if files.keeps_16_bits and may_stay_narrow(files.config) else torch.float32
         # Only eager attention returns its weights.
         module = load_weights(files.name, files.folder, kind, dtype, attn_implementation="eager")
         if retie(module, files.folder, files.vocabulary):
@@ -66,6 +65,11 @@ class TransformersLoader:
         numbers = internals.attention_head(module, lambda: self.forward(module, batch), kind, layer, head)
         # A decoder-only model also has queries within its prompt, which choose nothing.
         return numbers if kind == "encoder" else internals.last_queries(numbers, batch.target_ids.shape[1])
+
+
+def may_stay_narrow(config: Any) -> bool:
+    """Whether the model decodes from weights of 16 bits, if that is how they are stored."""
+    return not config.is_encoder_decoder and is_convertible(config)
 
 
 def require_generator(name: str, settings: dict[str, Any]) -> None:

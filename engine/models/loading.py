@@ -86,7 +86,7 @@ class Model:
         name, device = self.info.name, self.info.device
         if has_changed(self.info.identity):
             raise BeamscopeError(f"The files of {name} have changed since it was loaded. Load it again.")
-        if warning := shortage(name, self.family.files.folder, device):
+        if warning := shortage(name, self.family.files.folder, device, in_float32=True):
             raise BeamscopeError(f"This takes a second copy of the model, which does not fit. {warning}")
         # Tensors that are made in inference mode could never have gradients.
         with explaining_failure(name), reporting_memory(device), quietly(), torch.inference_mode(False):

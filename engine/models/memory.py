@@ -6,8 +6,10 @@ from pathlib import Path
 import psutil
 import safetensors
 import torch
+import transformers
 
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.models.checkpoint import LOCAL, may_stay_narrow
 from beamscope.engine.models.devices import choose_device
 from beamscope.engine.registry import hub
 from beamscope.engine.registry.catalogue import size_text
@@ -22,9 +24,10 @@ def require_memory(name: str, folder: Path, device: str) -> None:
         )
 
 
-def shortage(name: str, folder: Path, device: str) -> str | None:
+def shortage(name: str, folder: Path, device: str, *, in_float32: bool = False) -> str | None:
     """A sentence that says how much memory the weights need and how much is free; None if they fit."""
-    needed = 4 * _parameters(checkpoint_folder(name, folder))
+    is_narrow = not in_float32 and choose_device(device) == "cpu" and _stays_in_16_bits(folder)
+    needed = (2 if is_narrow else 4) * _parameters(checkpoint_folder(name, folder))
     places = {"memory": psutil.virtual_memory().available}
     if choose_device(device) == "cuda":
         places["GPU memory"] = torch.cuda.mem_get_info()[0]
@@ -33,6 +36,14 @@ def shortage(name: str, folder: Path, device: str) -> str | None:
             wanted, left = size_text(needed / 1e6), size_text(free / 1e6)
             return f"{name} needs about {wanted} of {place}, and {left} is free."
     return None
+
+
+def _stays_in_16_bits(folder: Path) -> bool:
+    try:
+        config = transformers.AutoConfig.from_pretrained(folder, **LOCAL)
+        return may_stay_narrow(config) and config.dtype in (torch.bfloat16, torch.float16)
+    except Exception:  # It is not one of transformers' models, or loading reports what is wrong with it.
+        return False
 
 
 def _parameters(folder: Path) -> int:

@@ -103,7 +103,10 @@ def _delimiter(name: str, text: str, is_heading: Callable[[str], bool]) -> str:
     if known[best] > 1 or (known[best] and regular[best]):
         return best
     likely = [delimiter for delimiter, share in regular.items() if share > 0.5]
-    if "\t" in likely or (not likely and name.lower().endswith((".tsv", ".tab"))):
+    is_tabbed = name.lower().endswith((".tsv", ".tab"))
+    if is_tabbed and 2 * text.count(", ") > text.count(","):  # These commas are a sentence's own.
+        likely = [delimiter for delimiter in likely if delimiter != ","]
+    if "\t" in likely or (not likely and is_tabbed):
         return "\t"  # Sentences hold commas, but hardly ever tabs.
     likely = [delimiter for delimiter in likely if regular[delimiter] == 1] or likely
     if len(likely) > 1:

@@ -17,6 +17,7 @@ from beamscope.engine.models.compact.transformer import (
     Transformer,
 )
 from beamscope.engine.models.native.packing import narrowest_type
+from beamscope.engine.models.native.pages import Arena
 from beamscope.engine.models.native.processor import this_processor
 
 _NORM_COMES_FIRST = {"bart": False, "marian": False, "m2m_100": True, "mbart": True}
@@ -46,14 +47,14 @@ class _Converter:
     def __init__(self, module: Any, fast: bool) -> None:
         self.module, self.config, self.fast = module, module.config, fast
         self._tables: dict[int, Tensor] = {}
-        self._mapped = Mapped(module.parameters())
+        self._arena, self._mapped = Arena(), Mapped(module.parameters())
         self._mapped.unload_all()
 
     def matrix(self, *parts: Any) -> Matrix:
         """One product for several modules that read the same input."""
         weights = [part.weight.detach() for part in parts]
         bias = None if parts[0].bias is None else torch.cat([part.bias for part in parts])
-        matrix = Matrix.of(weights, bias, fast=self.fast, on_read=self._mapped.unload)
+        matrix = Matrix.of(weights, bias, fast=self.fast, arena=self._arena, on_read=self._mapped.unload)
         for part in parts:
             del part.weight
         return matrix

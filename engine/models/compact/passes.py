@@ -12,6 +12,7 @@ from torch import Tensor
 
 from beamscope.engine.events import Array
 from beamscope.engine.models.compact.transformer import Block, Matrix, Norm, Stack, Transformer
+from beamscope.engine.models.native import pages
 from beamscope.engine.models.operations import (
     ACTIVATIONS,
     Activate,
@@ -170,7 +171,7 @@ class Scratch:
         if (name, width) not in self._tensors:
             # A little more, as rows that are a power of two apart compete for the same place in the cache.
             room = -(-width // _ROOM) * _ROOM + _ROOM // kind.itemsize
-            whole = torch.empty(self._rows, room, dtype=kind, device=self._device)
+            whole = pages.empty((self._rows, room), kind, self._device)
             whole[:, width:] = 0
             self._tensors[name, width] = whole[:, :width]
         return self._tensors[name, width]
@@ -194,7 +195,7 @@ def multiplied(x: Tensor, matrices: Sequence[Matrix]) -> list[Tensor]:
 
 
 def new_caches(transformer: Transformer, stack: Stack, slots: int) -> list[Tensor]:
-    return [torch.empty(slots, stack.slot_width, device=transformer.device) for _ in stack.layers]
+    return [pages.empty((slots, stack.slot_width), torch.float32, transformer.device) for _ in stack.layers]
 
 
 def _normalised(x: Tensor, norm: Norm | None) -> Iterator[Operation]:

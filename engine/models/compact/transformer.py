@@ -10,6 +10,7 @@ from torch import Tensor
 
 from beamscope.engine.ablation import Head
 from beamscope.engine.models.native.packing import narrowest_type, packed
+from beamscope.engine.models.native.pages import Arena
 from beamscope.engine.models.program import kernels_for
 
 
@@ -26,6 +27,7 @@ class Matrix(NamedTuple):
         bias: Tensor | None,
         *,
         fast: bool,
+        arena: Arena,
         on_read: Callable[[Tensor], object],
     ) -> "Matrix":
         """One product for weights that read the same input. `fast` is int8 on a CPU, and else bfloat16.
@@ -37,7 +39,7 @@ class Matrix(NamedTuple):
             kind = torch.bfloat16 if fast else torch.float32  # Not float16, which T5's activations overflow.
             return cls(whole.to(kind), None if bias is None else bias.to(kind), len(whole))
         kind = torch.int8 if fast else narrowest_type(whole, kernels.processor, on_read)
-        panels, scales = packed(whole, kind, kernels.processor, on_read)
+        panels, scales = packed(whole, kind, kernels.processor, arena, on_read)
         for weight in weights:
             on_read(weight)
         padding = 0, -len(whole) % kernels.processor.panel

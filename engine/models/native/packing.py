@@ -6,6 +6,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from beamscope.engine.models.native.pages import Arena
 from beamscope.engine.models.native.processor import Processor
 
 _CHUNK = 1024  # Rows of a weight that are converted at a time, to keep the peak of memory low.
@@ -27,12 +28,12 @@ def narrowest_type(weight: Tensor, processor: Processor, on_read: Callable[[Tens
 
 
 def packed(
-    weight: Tensor, kind: torch.dtype, processor: Processor, on_read: Callable[[Tensor], object]
+    weight: Tensor, kind: torch.dtype, processor: Processor, arena: Arena, on_read: Callable[[Tensor], object]
 ) -> tuple[Tensor, Tensor | None]:
     """The panels of a weight [outputs, inputs], and for int8 each output's scale and the sum of its bytes."""
     width, together = processor.panel, 4 if kind == torch.int8 and processor.byte_lanes else 1
     count, depth = -(-len(weight) // width), -(-weight.shape[1] // together)
-    panels = torch.empty(count, depth, width, together, dtype=kind)
+    panels = arena.empty((count, depth, width, together), kind)
     scales = torch.empty(2, count * width) if kind == torch.int8 else None
     for first in range(0, len(weight), _CHUNK):
         part = weight[first : first + _CHUNK]

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import pytest
 import safetensors.torch
 import torch
+import transformers
 
 from beamscope.engine import BeamscopeError, Translator
 from beamscope.engine.models import memory
@@ -76,6 +77,18 @@ def test_old_weights_in_half_precision_run_in_full(folder):
     found = Translator.load(folder, device="cpu").translate("Guten Morgen.", source="de", target="en")
     assert found.best.log_prob == pytest.approx(expected.best.log_prob, abs=1e-4)
     assert memory._parameters(folder) == sum(each.numel() for each in weights.values())
+
+
+def test_a_chat_model_needs_only_its_own_16_bits(tmp_path, monkeypatch):
+    shape = {"hidden_size": 64, "intermediate_size": 64, "num_hidden_layers": 1, "num_attention_heads": 2}
+    module = transformers.LlamaForCausalLM(transformers.LlamaConfig(vocab_size=100, **shape))
+    module.to(torch.bfloat16).save_pretrained(tmp_path)
+    free = SimpleNamespace(available=3 * module.num_parameters())
+    monkeypatch.setattr(memory.psutil, "virtual_memory", lambda: free)
+    assert memory.shortage("chat", tmp_path, "cpu") is None
+    assert memory.shortage("chat", tmp_path, "cpu", in_float32=True)
+    module.float().save_pretrained(tmp_path)
+    assert memory.shortage("chat", tmp_path, "cpu")
 
 
 def test_a_model_that_will_not_fit_is_noticed(t5, monkeypatch):

@@ -1,7 +1,9 @@
 """Each kernel against torch, on this processor and on those with fewer of its features."""
 
 import dataclasses
+import itertools
 import math
+import random
 
 import pytest
 import torch
@@ -15,6 +17,7 @@ from beamscope.engine.models.compact.passes import multiplied
 from beamscope.engine.models.compact.transformer import Matrix
 from beamscope.engine.models.native import library as compiling
 from beamscope.engine.models.native.packing import narrowest_type
+from beamscope.engine.models.native.pages import Arena
 from beamscope.engine.models.native.processor import this_processor
 
 seeds, widths = st.integers(0, 2**31), st.sampled_from([1, 4, 15, 16, 50, 64, 80, 130])
@@ -102,7 +105,7 @@ def test_products_are_the_plain_ones_and_a_row_is_the_same_in_any_batch(
     is_fast, bias = kind == torch.int8, torch.randn(outputs) if biased else None
     weight = torch.randn(outputs, inputs + 20).to(torch.float32 if is_fast else kind).float()
     x = torch.randn(rows, inputs + 20) * 10.0 ** torch.randint(-1, 4, (rows, 1))
-    matrix = Matrix.of([weight], bias, fast=is_fast, on_read=id)
+    matrix = Matrix.of([weight], bias, fast=is_fast, arena=Arena(), on_read=id)
     assert matrix.weight.dtype == kind
     (found,), scale = multiplied(x, [matrix]), x.norm(dim=1, keepdim=True) + 1
     assert ((found - F.linear(x, weight, bias)).abs() / scale).max() < (0.06 if is_fast else 1e-5)
@@ -126,3 +129,13 @@ def test_damaged_machine_code_on_disk_is_compiled_again(tmp_path, monkeypatch):
     operation = ops.Store(torch.randn(2, 5), torch.zeros(2, 5), torch.tensor([1, 0]))
     assert_as_torch(compiling.Library(this_processor()), operation, 2)
     assert path.read_bytes() == whole
+
+
+def test_an_arenas_tensors_are_aligned_and_never_overlap():
+    arena, chance = Arena(), random.Random(1)
+    sizes = [chance.choice([1, 77, 3_000_001, 4_500_000]) for _ in range(40)]
+    tensors = [arena.empty((size,), torch.int16) for size in sizes]
+    spans = sorted((each.data_ptr(), each.data_ptr() + each.nbytes) for each in tensors)
+    assert [len(each) for each in tensors] == sizes
+    assert all(start % 64 == 0 for start, _ in spans)
+    assert all(end <= start for (_, end), (start, _) in itertools.pairwise(spans))

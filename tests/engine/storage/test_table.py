@@ -80,3 +80,9 @@ def test_the_guard_disarms_and_can_be_undone(cell):
 def test_a_written_table_suits_excel(tmp_path):
     write_table(tmp_path / "t.csv", [["=1+1", -1.5, "ü", None]])
     assert (tmp_path / "t.csv").read_bytes() == "\ufeff'=1+1,-1.5,ü,\r\n".encode()
+
+
+def test_the_commas_of_sentences_do_not_cut_a_tsv_with_one_column(tmp_path):
+    lines = ["Well, it is late.", "No, it is not.", "Yes, by an hour."]
+    (path := tmp_path / "sentences.tsv").write_text("\n".join(lines), "utf-8")
+    assert read_table(path, lambda cell: False).rows == [[line] for line in lines]
