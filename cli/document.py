@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from beamscope.cli import options
 from beamscope.cli.output import destination
 from beamscope.cli.pretranslation import Pretranslation
-from beamscope.cli.report import json_line, row_report, search_warnings
+from beamscope.cli.report import json_line, row_report, row_warnings
 from beamscope.engine import languages
 from beamscope.engine.decoding import Decoding
 from beamscope.engine.document.delivery import missing_characters
@@ -102,13 +102,9 @@ def _run(work: Pretranslation, document: Document, rows: list[Row], *, keeps_bot
             file.write("".join(objects).encode())
             return 0
         for number, (row, traces) in enumerate(() if arguments.json else filled, 1):
-            messages = [message for trace in traces for message in search_warnings(trace)]
-            messages += [flag.message for flag in row.flags]
-            if row.state == "new":
-                messages.append("It is left untranslated.")
             place = " ".join(document.units[row.unit].place.split())
             where = f" ({place if len(place) <= 40 else place[:39] + '…'})" if place else ""
-            for message in messages:
+            for message in row_warnings(row, traces):
                 options.warn(f"{'line' if arguments.lines else 'segment'} {number}{where}: {message}")
         file.write(document.write(translations(document, [row for row, _ in filled])))
     for note in document.notes[len(notes) :]:

@@ -8,7 +8,7 @@ from beamscope.cli import options
 from beamscope.cli.document import declare_languages, refuse_options
 from beamscope.cli.encodings import encodings_of
 from beamscope.cli.pretranslation import Pretranslation
-from beamscope.cli.report import json_line, row_report, search_warnings
+from beamscope.cli.report import json_line, row_report, row_warnings
 from beamscope.engine import languages
 from beamscope.engine.document.delivery import missing_characters
 from beamscope.engine.document.gathering import list_folder
@@ -84,11 +84,7 @@ def _warn(result: JobResult, *, with_flags: bool) -> None:
     for note in result.notes:
         options.warn(note)
     for number, (row, traces) in enumerate(zip(result.rows, result.traces, strict=True), 1):
-        messages = [message for trace in traces for message in search_warnings(trace)]
-        messages += [flag.message for flag in row.flags]
-        if row.state == "new":
-            messages.append("It is left untranslated.")
-        for message in messages if with_flags else ():
+        for message in row_warnings(row, traces) if with_flags else ():
             options.warn(f"{result.files[row.file].name}, segment {number}: {message}")
     if lacking := missing_characters(result.rows):
         options.warn(lacking)

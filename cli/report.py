@@ -73,10 +73,14 @@ def search_warnings(trace: Trace) -> Iterator[str]:
         yield "The model's most probable output is the empty text."
 
 
+def row_warnings(row: Row, traces: Sequence[Trace]) -> list[str]:
+    messages = [message for trace in traces for message in search_warnings(trace)]
+    messages += [flag.message for flag in row.flags]
+    return [*messages, "It is left untranslated."] if row.state == "new" else messages
+
+
 def _marked_up(tagged: str) -> str:
-    return TAG.sub(
-        lambda t: ("<{}>", "</{}>", "<{}/>")[(tag := Tag.of(t[0])).side].format(tag.number), tagged
-    )
+    return TAG.sub(lambda found: Tag.of(found[0]).typed, tagged)
 
 
 def _quality(quality: Quality) -> dict[str, Any]:

@@ -18,11 +18,6 @@ def read_xml(path: Path, encoding: str | None) -> etree._Element:
     return safe_xml.parse(read_file(path), path.name, encoding=encoding).getroot()
 
 
-def local_name(element: etree._Element) -> str:
-    """Without its namespace. Empty for a comment."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
 def language_of(element: etree._Element) -> str:
     return code_of(element.get(XML_LANG) or element.get("lang") or "")
 

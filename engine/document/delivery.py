@@ -11,7 +11,7 @@ from beamscope.engine.document.gathering import Skipped
 from beamscope.engine.document.memory import Pair, write_memory
 from beamscope.engine.document.revision import digest, revised_sources
 from beamscope.engine.document.rows import Row, require_sound_tags, translations
-from beamscope.engine.document.trees import make_folder, require_apart, write_tree
+from beamscope.engine.document.trees import make_folder, require_apart, require_no_original, write_tree
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import MEMORY, by_suffix, require_suffix
@@ -70,8 +70,7 @@ def export_project(
         if not bench.is_tree and (path.is_dir() or os.fspath(output).endswith(("/", os.sep))):
             make_folder(path)
             path /= suggested_name(bench)
-        if any(is_same_file(path, file.origin) for file in bench.files):
-            raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
+        require_no_original(path, (file.origin for file in bench.files))
         is_memory, notes = MEMORY.matches(path), list[str]()
         if checked and not is_memory:
             checked(check_delivery(bench, Path(dictionaries) if dictionaries else None))

@@ -20,10 +20,10 @@ from beamscope.engine.document.references import joined_glossary
 from beamscope.engine.document.revision import start_project
 from beamscope.engine.document.rows import Row, translations
 from beamscope.engine.document.terminology.glossary import Entry, Glossary, read_glossary
-from beamscope.engine.document.trees import make_folder, require_apart, write_tree
+from beamscope.engine.document.trees import make_folder, require_apart, require_no_original, write_tree
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.registry import PROJECT, require_suffix
-from beamscope.engine.storage.atomic import is_same_file, require_writable, write_file
+from beamscope.engine.storage.atomic import require_writable, write_file
 from beamscope.engine.trace import Trace
 
 
@@ -149,8 +149,7 @@ def _require_places(plan: JobPlan, files: Sequence[ClientFile]) -> None:
         make_folder(plan.output)
         require_writable(plan.output / "translation")
     elif plan.output:
-        if any(path and is_same_file(plan.output, path) for path in (plan.input, plan.glossary, plan.memory)):
-            raise BeamscopeError(f"{plan.output} is the client's own file. Choose another name.")
+        require_no_original(plan.output, (plan.input, plan.glossary, plan.memory))
         require_suffix(files[0].document.file, plan.output)
         require_writable(plan.output)
     if project:

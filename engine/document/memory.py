@@ -16,12 +16,13 @@ from lxml import etree
 from rapidfuzz import process
 from rapidfuzz.distance import LCSseq, Levenshtein
 
-from beamscope.engine.document.bilingual import XML_LANG, Sides, language_of, left_out, local_name, read_xml
+from beamscope.engine.document.bilingual import XML_LANG, Sides, language_of, left_out, read_xml
 from beamscope.engine.document.similar import SimilarPairs
 from beamscope.engine.document.tags.masking import Masked, mask
 from beamscope.engine.document.tmx import read_segments, write_segment
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.events import SimilarPair
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.storage.atomic import replacing
 from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.counting import counted

@@ -11,11 +11,14 @@ import regex
 from beamscope.engine import languages
 from beamscope.engine.document.review_marks import CODE, code_of, digest, identified, parsed, runs_of, shown
 from beamscope.engine.document.rows import Key, Row
+from beamscope.engine.document.trees import require_no_original
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.office.package import Package
 from beamscope.engine.formats.registry import REVIEW
+from beamscope.engine.formats.word.document import WordDocument
 from beamscope.engine.formats.word.table import Cell, Column, Run, read_table, write_table
-from beamscope.engine.storage.atomic import is_same_file, write_file
+from beamscope.engine.storage.atomic import write_file
 from beamscope.engine.storage.plaintext import read_file
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import numbers_in, require_plain, tag_fault, tags_in
@@ -58,8 +61,7 @@ def export_review(bench: Workbench, path: Path) -> int:
         raise BeamscopeError(
             f"A review table is a Word document, so {path.name} must end in {REVIEW.suffix}."
         )
-    if any(is_same_file(path, file.origin) for file in bench.files):
-        raise BeamscopeError(f"{path} is the client's own file. Choose another name.")
+    require_no_original(path, (file.origin for file in bench.files))
     source, target = bench.pair
     preface = [
         Run(shown(f"{bench.title}: {languages.name(source)} to {languages.name(target)}"), "heading"),
@@ -85,6 +87,17 @@ def export_stored_review(project: Path, path: Path) -> int:
         bench = Workbench.open(project)
     with closing(bench.project):
         return export_review(bench, path)
+
+
+def is_review_of(bench: Workbench, path: Path) -> bool:
+    """Whether a file is a Word document that names this project, as its review tables do."""
+    if not REVIEW.matches(path):
+        return False
+    try:
+        package = Package(read_file(path), path.name, WordDocument.APPLICATION)
+        return package.mentions(package.main_part("document"), [bench.project.fact("id").encode()])
+    except BeamscopeError:  # Opening it says why.
+        return False
 
 
 def import_review(bench: Workbench, path: Path) -> Review:

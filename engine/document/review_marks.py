@@ -15,7 +15,6 @@ from beamscope.engine.text.tagged import MOST_TAGS, TAG, Side, Tag
 CODE = regex.compile(r"\b(?P<id>[0-9a-f]{12})-(?P<target>[0-9a-f]{8})-(?P<comment>[0-9a-f]{4})\b")
 """A segment's id, and digests of the translation and the comment that the reviewer was given."""
 
-_FORMS = {Side.OPEN: "<{}>", Side.CLOSE: "</{}>", Side.ALONE: "<{}/>"}
 _REST = r"(?:/[1-9][0-9]{0,4}|[1-9][0-9]{0,4}/?)>"  # Of a tag, after its "<".
 _LOOKALIKE = regex.compile(rf"(?<!<)<++(?={_REST}|{TAG.pattern})")
 _WRITTEN = regex.compile(rf"(?<!<)(<++)({_REST})")
@@ -28,7 +27,7 @@ def runs_of(tagged: str) -> list[Run]:
     text = regex.sub(LINE_ENDS, "\n", tagged.strip().translate(_PICTURES))
     text = _LOOKALIKE.sub(lambda found: found[0] * 2, _NO_CHARACTERS.sub("\ufffd", text))
     return [
-        Run(_FORMS[Tag.of(part).side].format(Tag.of(part).number), "tag") if index % 2 else Run(part)
+        Run(Tag.of(part).typed, "tag") if index % 2 else Run(part)
         for index, part in enumerate(regex.split(f"({TAG.pattern})", text))
         if part
     ]
@@ -70,5 +69,6 @@ def identified(bench: Workbench) -> Iterator[tuple[str, Row]]:
     totals, seen = Counter((row.file, row.source) for row in bench.rows), Counter[tuple[int, str]]()
     for row in bench.rows:
         seen[same := (row.file, row.source)] += 1
-        name = bench.files[row.file].name if row.file else ""  # A lone file may come back renamed.
+        is_named = row.file or bench.folder  # A lone file may come back renamed.
+        name = bench.files[row.file].name if is_named else ""
         yield digest(f"{name}\0{row.source}\0{seen[same]}/{totals[same]}", 12), row

@@ -63,7 +63,7 @@ def _is_resource_file(path: PurePath, text: str, source: str) -> bool:
     ):
         return True
     try:
-        values = list(_values(json.loads(text)))
+        values = [value for value in _values(json.loads(text)) if value not in (None, "")]
     except (ValueError, RecursionError):  # Settings may have comments. The reader names any other fault.
         return not regex.search(r"(?m)^\s*+/[/*]", text)
     strings = [value for value in values if isinstance(value, str)]

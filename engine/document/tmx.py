@@ -7,7 +7,7 @@ from itertools import count
 
 from lxml import etree
 
-from beamscope.engine.document.bilingual import local_name
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.text.tagged import MOST_TAGS, TAG, Side, Tag, require_plain, tags_in
 
 _POSITIONS = {"begin": Side.OPEN, "end": Side.CLOSE}

@@ -1,7 +1,7 @@
 """Writing the translations of many files as a tree of the same shape, clear of the client's originals."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
@@ -28,6 +28,12 @@ def require_apart(output: Path, folders: Sequence[Path], files: Sequence[ClientF
     for place in places:
         if _identity(place) in originals:
             raise BeamscopeError(f"{place} is the client's own file. Choose another folder.")
+
+
+def require_no_original(output: Path, originals: Iterable[Path | None]) -> None:
+    """Refuse to write one file over any of the client's."""
+    if any(path and is_same_file(output, path) for path in originals):
+        raise BeamscopeError(f"{output} is the client's own file. Choose another name.")
 
 
 def write_tree(output: Path, files: Sequence[ClientFile], rows: Sequence[Row]) -> list[Skipped]:

@@ -6,15 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from beamscope.engine.formats.document import Source
-from beamscope.engine.storage.plaintext import decode_text
-
-_MARKS = {  # UTF-32's comes first, as it begins with UTF-16's.
-    codecs.BOM_UTF32_LE: "utf-32-le",
-    codecs.BOM_UTF32_BE: "utf-32-be",
-    codecs.BOM_UTF16_LE: "utf-16-le",
-    codecs.BOM_UTF16_BE: "utf-16-be",
-    codecs.BOM_UTF8: "utf-8",
-}
+from beamscope.engine.storage.plaintext import byte_order_mark, decode_text
 
 
 class Edit(NamedTuple):
@@ -51,8 +43,8 @@ class Decoded:
 def decode(file: Source, encoding: str | None) -> Decoded:
     """In the encoding of its byte-order mark, else in `encoding`, else in UTF-8."""
     text = decode_text(file.data, file.name, encoding)
-    mark = next((mark for mark in _MARKS if file.data.startswith(mark)), b"")
-    codec = _MARKS.get(mark) or codecs.lookup(encoding or "utf-8").name
+    mark, marked = byte_order_mark(file.data)
+    codec = marked or codecs.lookup(encoding or "utf-8").name
     # Under these names, Python would add a byte-order mark that the file lacks.
     unmarked = {"utf-8-sig": "utf-8", "utf-16": "utf-16-le", "utf-32": "utf-32-le"}
     return Decoded(text, unmarked.get(codec, codec), mark)

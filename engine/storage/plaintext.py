@@ -10,11 +10,11 @@ from beamscope.engine.errors import BeamscopeError
 LARGEST_FILE = 200 * 2**20
 STANDARD_INPUT = "Standard input"
 _MARKS = {  # UTF-32's comes first, as it begins with UTF-16's.
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
+    codecs.BOM_UTF32_LE: "utf-32-le",
+    codecs.BOM_UTF32_BE: "utf-32-be",
+    codecs.BOM_UTF16_LE: "utf-16-le",
+    codecs.BOM_UTF16_BE: "utf-16-be",
+    codecs.BOM_UTF8: "utf-8",
 }
 BYTE_ORDER_MARKS = tuple(_MARKS)
 
@@ -41,6 +41,11 @@ def read_file(path: Path) -> bytes:
         raise BeamscopeError(f"Cannot read {path}: {error.strerror}.") from error
 
 
+def byte_order_mark(data: bytes) -> tuple[bytes, str]:
+    """The one that it begins with, and the codec of the rest. Both are empty if it has none."""
+    return next((each for each in _MARKS.items() if data.startswith(each[0])), (b"", ""))
+
+
 def skim(data: bytes) -> str:
     """Text that is good enough to read ASCII from, before the encoding is known."""
     if data.startswith(BYTE_ORDER_MARKS):
@@ -51,10 +56,10 @@ def skim(data: bytes) -> str:
 
 def decode_text(data: bytes, name: str, encoding: str | None = None) -> str:
     """Text in the encoding that its byte-order mark or the user names, else UTF-8. Nothing is guessed."""
-    marked = next((codec for mark, codec in _MARKS.items() if data.startswith(mark)), None)
-    used = marked.removesuffix("-sig").upper() if marked else encoding or "UTF-8"
+    mark, marked = byte_order_mark(data)
+    used = marked.removesuffix("-le").removesuffix("-be").upper() or encoding or "UTF-8"
     try:
-        text = data.decode(marked or used)
+        text = data[len(mark) :].decode(marked or used)
     except LookupError as error:
         raise BeamscopeError(f"Unknown encoding {encoding!r}. Try utf-8, utf-16 or cp1252.") from error
     except UnicodeError as error:

@@ -35,6 +35,11 @@ class Tag(NamedTuple):
             raise BeamscopeError(f"A paragraph has more than {MOST_TAGS:,} tags, which is the limit.")
         return chr(_FIRST + 3 * self.number + self.side)
 
+    @property
+    def typed(self) -> str:
+        """As <1>, </1> or <1/>, for where it cannot be drawn."""
+        return ("<{}>", "</{}>", "<{}/>")[self.side].format(self.number)
+
     @classmethod
     def of(cls, character: str) -> "Tag":
         number, side = divmod(ord(character) - _FIRST, 3)

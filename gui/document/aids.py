@@ -212,7 +212,7 @@ def _comment(row: Row) -> Iterator[str]:
 
 def _context(row: Row, neighbours: list[Row]) -> Iterator[str]:
     for other in neighbours:
-        if other.key != row.key:
+        if other.key != row.key and other.file == row.file:
             yield _line("Before it" if other.key < row.key else "After it", "heading")
             texts = plain(other.source), plain(other.target or "")
             source, target = (f"{text[:_CONTEXT]}…" if len(text) > _CONTEXT else text for text in texts)

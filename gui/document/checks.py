@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 
 import regex
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, QTimer, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, QTimer, Signal
 from PySide6.QtWidgets import QPushButton, QTreeView
 
 from beamscope.engine.document.checks.checker import Checked, Checker, Problem
@@ -14,6 +14,7 @@ from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.text.counting import counted
 from beamscope.gui.document.drawer import Drawer
 from beamscope.gui.document.editing import Editing
+from beamscope.gui.document.table import Index
 from beamscope.gui.tasks.files import between_operations, wait_for
 from beamscope.gui.widgets.choosing import folder_to_open
 from beamscope.gui.widgets.layouts import hbox, vbox
@@ -23,7 +24,6 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label, tooltip
 _PAUSE_MS = 500
 _HEADINGS = ("Segment", "Check", "What to look at")
 _ROOT = QModelIndex()
-_Index = QModelIndex | QPersistentModelIndex
 
 
 class ChecksPanel(Drawer):
@@ -158,16 +158,16 @@ class _Problems(QAbstractTableModel):
         self.rows = rows
         self.endResetModel()
 
-    def rowCount(self, parent: _Index = _ROOT) -> int:
+    def rowCount(self, parent: Index = _ROOT) -> int:
         return 0 if parent.isValid() else len(self.rows)
 
-    def columnCount(self, parent: _Index = _ROOT) -> int:
+    def columnCount(self, parent: Index = _ROOT) -> int:
         return len(_HEADINGS)
 
     def headerData(self, section: int, _: Qt.Orientation, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         return _HEADINGS[section] if role == Qt.ItemDataRole.DisplayRole else None
 
-    def data(self, index: _Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
+    def data(self, index: Index, role: int = Qt.ItemDataRole.DisplayRole) -> object:
         problem = self.rows[index.row()]
         if role == Qt.ItemDataRole.DisplayRole:
             return (f"{problem.number:,}", problem.check, problem.message.replace("\n", " "))[index.column()]

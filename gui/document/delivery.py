@@ -46,8 +46,9 @@ class Delivery(QObject):
             what = f"the earlier version as {path}" if outdated else path
             done = f"Exported {what}, with {unfinished}." if unfinished else f"Exported {what}."
             self.checks.put_away()
-            unread = (f"Not exported: {each.message}" for each in bench.skipped if each.is_fault)
-            self._editing.announce(done, note, *unread, *bench.file_notes())
+            skipped = [each.message for each in bench.skipped]
+            lacking = f"Left out {counted(len(skipped), 'file')}." if skipped else ""
+            self._editing.announce(done, note, lacking, *bench.file_notes(), *skipped)
 
         self._editing.run(write)
 

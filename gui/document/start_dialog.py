@@ -115,8 +115,8 @@ class StartDialog(QDialog):
         self.add.clicked.connect(lambda: self._hand_over(self.adding))
         self.revise.clicked.connect(lambda: self._hand_over(self.revising))
         label, frame = ElidedLabel(), styled(QFrame(), "notice")
-        label.setText(f"For {self._current.title}?" if self._current else "")
-        label.setMinimumWidth(self.fontMetrics().height() * 10)
+        label.setText(f"Is this for {self._current.title}?" if self._current else "")
+        label.setMinimumWidth(self.fontMetrics().height() * 12)
         hbox((label, 1), self.add, self.revise, on=frame, margins=(10, 4, 4, 4))
         return frame
 
@@ -176,11 +176,12 @@ class StartDialog(QDialog):
         """Say what lies at the project's place before anything is pressed."""
         self._earlier = self._earlier_work()
         label, notice = _OFFERS[self._earlier]
-        self.start.setText(label)
         self.start.setEnabled(self._earlier is not Earlier.OTHER_WORK)
         self.afresh.setVisible(self._earlier is not Earlier.NOTHING)
         is_own = self._earlier in (Earlier.SAME_FILE, Earlier.OTHER_VERSION)  # A project of these files.
-        self._rows.setRowVisible(self.belonging, self._current is not None and not is_own)
+        has_choice = self._current is not None and not is_own
+        self._rows.setRowVisible(self.belonging, has_choice)
+        self.start.setText("Start a new project" if has_choice else label)
         self._rows.setRowVisible(self.client, not is_own)
         self.notice.setText(notice.format(file=self._path.name))
         self._rows.setRowVisible(self.notice, bool(notice))

@@ -99,7 +99,7 @@ class DocumentWorkspace(QWidget):
 
     def open(self, path: Path, format: str = "", others: Sequence[Path] = ()) -> None:
         """A project, files or a folder to start one from, or a glossary or memory for the open one."""
-        if not self.may_close():
+        if not self.may_close() or (not others and self.reviewing.offer(path)):
             return
         self.editing.complain()
         try:
@@ -205,7 +205,7 @@ class DocumentWorkspace(QWidget):
         if faults := [each.message for each in skipped if each.is_fault]:
             self.editing.complain(f"{counted(len(faults), 'file')} could not be read.", *faults)
         if others := [each.message for each in skipped if not each.is_fault]:
-            notes = [*notes, f"Left out: {others[0]}", *others[1:]]
+            notes = [*notes[:1], f"Left out {counted(len(others), 'file')}.", *notes[1:], *others]
         offers = self.resources.offers()
         self.editing.announce(
             *notes or (["The project is open."] if offers else []), remedies={**remedies, **offers}
@@ -263,7 +263,11 @@ class DocumentWorkspace(QWidget):
         self.editing.announce()
         self.editing.set_bench(bench)
         if bench:
-            self._report(bench.notes, bench.skipped, {})
+            is_changed = bench.notes and any(row.previous and row.state == "new" for row in bench.rows)
+            remedies = (
+                {"Show the changed": partial(self.editing.choose_view, "changed")} if is_changed else {}
+            )
+            self._report(bench.notes, bench.skipped, remedies)
             self.pretranslation.show_models()
             self.table.setFocus()
         if earlier:

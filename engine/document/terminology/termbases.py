@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from lxml import etree
 
-from beamscope.engine.document.bilingual import Sides, language_of, local_name, read_xml
+from beamscope.engine.document.bilingual import Sides, language_of, read_xml
 from beamscope.engine.document.terminology.statuses import (
     STATUS_FIELD,
     Status,
@@ -18,6 +18,7 @@ from beamscope.engine.document.terminology.statuses import (
     status_of,
 )
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.formats.safe_xml import local_name
 
 _NOTES = {"definition", "explanation", "usagenote"}
 

@@ -22,7 +22,7 @@ from beamscope.engine.formats.office.graphics import (
 )
 from beamscope.engine.formats.office.package import Application
 from beamscope.engine.formats.office.paragraphs import Paragraph, Part, within
-from beamscope.engine.formats.office.pieces import Element, Leaf, PieceRole, local_name, qualified
+from beamscope.engine.formats.office.pieces import Element, Leaf, PieceRole, qualified
 from beamscope.engine.formats.office.values import (
     Slot,
     ValueWriter,
@@ -31,6 +31,7 @@ from beamscope.engine.formats.office.values import (
     require_length,
     value,
 )
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import require_plain
 

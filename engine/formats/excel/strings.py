@@ -9,17 +9,10 @@ from lxml import etree
 from beamscope.engine.formats.office.language import Language
 from beamscope.engine.formats.office.looks import value_of
 from beamscope.engine.formats.office.passages import Passage
-from beamscope.engine.formats.office.pieces import (
-    Element,
-    Leaf,
-    Look,
-    Piece,
-    PieceRole,
-    local_name,
-    qualified,
-)
+from beamscope.engine.formats.office.pieces import Element, Leaf, Look, Piece, PieceRole, qualified
 from beamscope.engine.formats.office.values import require_length
 from beamscope.engine.formats.office.writing import LINE_ENDS, PRESERVE, ParagraphWriter
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.text.tagged import require_plain
 
 _MOST_CHARACTERS = 32_767

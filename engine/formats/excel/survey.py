@@ -11,8 +11,9 @@ from beamscope.engine.formats.excel.formulas import ANYWHERE, Formulas, column_n
 from beamscope.engine.formats.excel.strings import decoded, text_of
 from beamscope.engine.formats.office.package import Package
 from beamscope.engine.formats.office.paragraphs import Part
-from beamscope.engine.formats.office.pieces import Element, local_name, qualified
+from beamscope.engine.formats.office.pieces import Element, qualified
 from beamscope.engine.formats.office.writing import PRESERVE
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.storage.cancelling import cancellable
 
 _EVERYWHERE = frozenset([ANYWHERE])

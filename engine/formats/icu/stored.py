@@ -5,7 +5,7 @@ import regex
 from beamscope.engine.formats.document import UNKNOWN_SPACE
 from beamscope.engine.text.tagged import TAG
 
-_ELISION = regex.compile(rf"(?<=\p{{L}})'(?={TAG.pattern})")  # In l'{name}, ICU would begin to quote.
+ELISION = regex.compile(rf"(?<=\p{{L}})'(?={TAG.pattern})")  # In l'{name}, ICU would begin to quote.
 _GAP = regex.compile(f"{UNKNOWN_SPACE}+")
 
 
@@ -15,4 +15,4 @@ def stored_translation(whole: str, source: str, target: str, *, has_quoting: boo
         return ""
     gaps = (whole[slice(*gap.span())] for gap in _GAP.finditer(source))
     target = _GAP.sub(lambda _: next(gaps, " "), target)
-    return _ELISION.sub("''", target) if has_quoting else target
+    return ELISION.sub("''", target) if has_quoting else target

@@ -4,13 +4,12 @@ import regex
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.icu import syntax as icu_syntax
+from beamscope.engine.formats.icu.stored import ELISION
 from beamscope.engine.formats.po import syntax as po_syntax
 from beamscope.engine.formats.po.message import VariantMessage
 from beamscope.engine.formats.resource_message import ResourceMessage
 from beamscope.engine.formats.written_codes import Marked
-from beamscope.engine.text.tagged import TAG
 
-_ELISION = regex.compile(rf"(?<=\p{{L}})'(?={TAG.pattern})")  # In l'{name}, ICU would begin to quote.
 _LINKS = r"\$t\((?:[^()]|\([^()]*\))*\)|@(?:\.\w+)?:(?:\w+(?:[.-]\w+)*|\([^()]*\))"  # i18next's, vue-i18n's.
 
 
@@ -53,7 +52,7 @@ class SimpleIcuMessage(JsonMessage):
     SYNTAX = regex.compile(r"<(?=[/\w])")
 
     def _quoted(self, tagged: str) -> str:
-        quoted = regex.sub(r"'*[{}][{}']*", _quotation, _ELISION.sub("’", tagged))
+        quoted = regex.sub(r"'*[{}][{}']*", _quotation, ELISION.sub("’", tagged))
         return super()._quoted(quoted)
 
     def _scanner(self, text: str) -> regex.Pattern[str]:
@@ -87,4 +86,4 @@ def _quotation(found: regex.Match[str]) -> str:
 def _for_flutter(tagged: str) -> str:
     if "{" in tagged or "}" in tagged:
         raise BeamscopeError("An ARB message cannot hold a brace.")
-    return _ELISION.sub("’", tagged)
+    return ELISION.sub("’", tagged)

@@ -17,10 +17,10 @@ from beamscope.engine.formats.office.pieces import (
     PieceRole,
     Visibility,
     cut_at_tabs,
-    local_name,
     qualified,
 )
 from beamscope.engine.formats.office.writing import LINE_ENDS, ParagraphWriter
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.text.tagged import require_plain
 
 _PARAGRAPHS = (

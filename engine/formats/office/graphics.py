@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from beamscope.engine.formats.office.drawing import drawn_paragraphs
 from beamscope.engine.formats.office.package import Package
 from beamscope.engine.formats.office.paragraphs import Paragraph, Part, within
-from beamscope.engine.formats.office.pieces import Element, local_name
+from beamscope.engine.formats.office.pieces import Element
 from beamscope.engine.formats.office.values import descriptions, value
+from beamscope.engine.formats.safe_xml import local_name
 
 CHARTS = ("chart", "chartEx")
 GRAPHICS = {"chart": "chart", "chartEx": "chart", "chartUserShapes": "", "diagramData": "SmartArt",

@@ -16,7 +16,8 @@ from lxml import etree
 
 from beamscope.engine.errors import BeamscopeError, first_line
 from beamscope.engine.formats import safe_xml
-from beamscope.engine.formats.office.pieces import Element, local_name
+from beamscope.engine.formats.office.pieces import Element
+from beamscope.engine.formats.safe_xml import local_name
 
 MOST_PARTS = 20_000
 MOST_MEGABYTES = 1000  # Unpacked.
@@ -63,11 +64,13 @@ class Package:
         return safe_xml.parse(self._read(part), f"{part} in {self.name}")
 
     def mentions(self, part: str, words: Iterable[bytes]) -> bool:
-        """Whether a part may have any of these ASCII words. It takes a fraction of the time of parsing."""
+        """Whether a part has any of these ASCII words. It takes a fraction of the time of parsing."""
         if part not in self._members:
             return False
         data = self._read(part)
-        return b"\0" in data[:4] or any(word in data for word in words)  # Zeros mean UTF-16.
+        if b"\0" in data[:4]:  # It is in UTF-16.
+            data = data.replace(b"\0", b"")
+        return any(word in data for word in words)
 
     def read_once(self, part: str, read: "Callable[[Package, str], T]") -> T:
         """`read(self, part)`, or what it gave for a part of the same name and bytes in an earlier file.

@@ -18,11 +18,6 @@ _TAB_OR_SYMBOLS = re.compile(r"(\t|[\uf020-\uf0ff]+)")  # Fonts such as Wingding
 _LINE_END = re.compile(r"[\r\n]+")
 
 
-def local_name(element: Element) -> str:
-    """Its name in whatever namespace. Empty for an XML comment."""
-    return element.tag.rpartition("}")[2] if isinstance(element.tag, str) else ""
-
-
 def qualified(beside: Element, name: str) -> str:
     """A name in the namespace of that element."""
     return f"{beside.tag.rpartition('}')[0]}}}{name}"

@@ -7,10 +7,11 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.formats.office.document import OfficeDocument
 from beamscope.engine.formats.office.package import Application
 from beamscope.engine.formats.office.paragraphs import Paragraph, Part, within
-from beamscope.engine.formats.office.pieces import Element, local_name
+from beamscope.engine.formats.office.pieces import Element
 from beamscope.engine.formats.office.values import DESCRIPTION, value
 from beamscope.engine.formats.opendocument.paragraphs import OpenDocumentWriter, ParagraphReader
 from beamscope.engine.formats.opendocument.styles import DRAW, OFFICE, SVG, TABLE, TEXT, Styles
+from beamscope.engine.formats.safe_xml import local_name
 
 _MANIFEST = "meta-inf/manifest.xml"
 _PLACES = {"table": "table", "text-box": "text box", "annotation": "comment", "header": "header",

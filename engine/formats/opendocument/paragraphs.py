@@ -16,11 +16,11 @@ from beamscope.engine.formats.office.pieces import (
     PieceRole,
     cut_at_tabs,
     group_role,
-    local_name,
 )
 from beamscope.engine.formats.office.ranges import paired
 from beamscope.engine.formats.office.writing import LINE_ENDS, ParagraphWriter, wrapped
 from beamscope.engine.formats.opendocument.styles import DRAW, OFFICE, TEXT, Styles
+from beamscope.engine.formats.safe_xml import local_name
 from beamscope.engine.text.tagged import require_plain
 
 _HOLDERS = {f"{TEXT}a": "link", f"{TEXT}meta": "metadata"}

@@ -101,7 +101,7 @@ SITE = {
     "locales/en/settings.json": '{"ok": "Yes"}',
     "en/index.html": "<p>Hello.</p>",
     "it/help.md": "Ask the IT desk.",
-    "ui.json": '{"menu": {"save": "Save the file", "ok": "Yes"}}',
+    "ui.json": '{"menu": {"save": "Save the file", "ok": "Yes", "a": "", "b": null}}',
     "app_de.ts": "<TS><context><message><source>Open</source></message></context></TS>",
     "app_en.ts": "<TS><context><message><source>Open</source></message></context></TS>",
 }

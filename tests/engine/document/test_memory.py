@@ -58,6 +58,12 @@ def test_utf_16_and_the_old_lang_attribute(read):
     )
 
 
+def test_a_false_claim_to_utf_16_is_named(tmp_path):
+    (path := tmp_path / "old.tmx").write_text('<?xml version="1.0" encoding="UTF-16"?><tmx/>', "utf-8")
+    with pytest.raises(BeamscopeError, match="declares UTF-16, but is not saved so"):
+        read_memory(path, "en", "de")
+
+
 def test_the_nearest_variant_is_used_and_a_script_is_never_given_up(read):
     both = unit(en_GB="colour", en_US="color", pt_PT="ecrã", pt_BR="tela", zh_TW="色")
     assert read(both, pair=("en-GB", "pt-BR")) == ([("colour", "tela")], [])

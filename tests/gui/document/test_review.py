@@ -20,6 +20,8 @@ def test_the_two_commands_show_the_edits_and_the_problems(qtbot, monkeypatch, tm
     sent.tables[0].cell(1, 2).paragraphs[0].add_run(" Bitte.")
     sent.tables[0].cell(2, 2).text = ""
     sent.save(path)
+    docx.Document().save(other := tmp_path / "other.docx")
+    assert (reviewing.offer(path), reviewing.offer(other)) == (True, False)
     reviewing.read_back.trigger()
     shown = table.target.tagged
     editing.set_bench(None)
