@@ -60,7 +60,7 @@ def main() -> None:
         show = partial(plots.show_sheet, sheet, list(sheet.systems), "chrf")
         print(f"Four plots, first showing: {held(show):.0f} ms")
         slices = []
-        while any(card.plot.message for card in plots.cards):
+        while any(card.plot.message for card in plots.cards if card.isVisible()):
             slices.append(held(lambda: None))
         print(f"Counting words: {sum(slices) / 1000:.1f} s, in slices of up to {max(slices):.0f} ms")
         print(f"Four plots, showing again: {max(held(show) for _ in range(10)):.0f} ms")

@@ -1,9 +1,11 @@
 """Score outputs against references, with confidence intervals. The first system is the baseline."""
 
 import argparse
+import math
 import sys
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from beamscope.cli.progress import counting_bar, download_bar
 from beamscope.cli.report import json_line
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
+from beamscope.engine.evaluation.breakdown import Breakdown, by_frequency, by_length
 from beamscope.engine.evaluation.measures import (
     EMBEDDER,
     TITLES,
@@ -25,9 +28,12 @@ from beamscope.engine.evaluation.measures import (
     Settings,
     columns_for,
 )
-from beamscope.engine.evaluation.records import METRICS
+from beamscope.engine.evaluation.records import METRICS, Output, System
 from beamscope.engine.evaluation.scorers import score_corpus, scorer_for
+from beamscope.engine.evaluation.sheet import Outputs, lengths_of
 from beamscope.engine.evaluation.tables import FORMS, corpus_table
+from beamscope.engine.evaluation.word_counts import WordCounts
+from beamscope.engine.events import Array
 from beamscope.engine.models.installing import locate
 from beamscope.engine.registry.info import DEVICES
 from beamscope.engine.storage.parallel import read_parallel
@@ -41,11 +47,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     files: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend", "metavar": "FILE"}
     add("--hypothesis", required=True, help="each system's output, one segment a line", **files)
     add("--reference", default=[], help="one file for each reference", **files)
-    add("--source", type=Path, metavar="FILE", help="checked to have as many lines as the outputs")
+    add("--source", type=Path, metavar="FILE", help="the sources, which only --by length reads")
     add("--to", dest="target", metavar="LANG", help="the outputs' language, which chooses BLEU's tokeniser")
     add(
         "--metric", nargs="+", action="extend", type=str.lower, choices=METRICS, metavar="NAME",
         help=f"{', '.join(METRICS)}; default: {', '.join(_DEFAULT)}",
+    )  # fmt: skip
+    add(
+        "--by", nargs="+", action="extend", choices=("length", "frequency"), default=[],
+        help="also give each metric by sentence length, or the accuracy of words by their frequency",
     )  # fmt: skip
     add("--tokenize", default="", metavar="NAME", help=f"for BLEU: {', '.join(TOKENISERS)}")
     add("--ter-asian", action="store_true", help="TER splits Chinese and Japanese into characters")
@@ -70,7 +80,7 @@ def run(arguments: argparse.Namespace) -> int:
     )
     rows = _read_rows(arguments)
     scorers = {metric: scorer_for(metric, settings) for metric in metrics}
-    _warn_of_spacing([row[0].output for row in rows[:200]], metrics, settings)
+    _warn_of_spacing([row[0].output for row in rows], metrics, settings)
     if "wmd" in metrics:
         from beamscope.engine.models.memory import require_memory
 
@@ -78,18 +88,22 @@ def run(arguments: argparse.Namespace) -> int:
             folder = locate(settings.embedder, progress, auxiliary=True)
         if not arguments.ignore_memory:
             require_memory(settings.embedder, folder, settings.device)
-    columns = [_column(metric, scorer, rows) for metric, scorer in scorers.items()]
+    scored = [_score(metric, scorer, rows) for metric, scorer in scorers.items()]
+    columns = [column for column, _ in scored]
     paths = arguments.hypothesis
     distinct = len({path.name for path in paths}) == len(paths)
     names = {system: path.name if distinct else str(path) for system, path in enumerate(paths)}
+    outputs = _as_outputs(names, rows, {column.metric: scores for column, scores in scored})
+    breakdowns = list(_breakdowns(arguments.by, rows, outputs, metrics, language))
     if arguments.json:
         systems = [
             {"name": name, "metrics": {each.metric: _report(each, system) for each in columns}}
             for system, name in names.items()
         ]
-        sys.stdout.write(json_line({"systems": systems}))
+        sys.stdout.write(json_line({"systems": systems, "breakdowns": list(map(_as_json, breakdowns))}))
     else:
-        sys.stdout.write(FORMS[arguments.format](corpus_table(names, columns, 0, len(rows))))
+        tables = corpus_table(names, columns, 0, len(rows)), *(each.table() for each in breakdowns)
+        sys.stdout.write("\n".join(map(FORMS[arguments.format], tables)))
     return 0
 
 
@@ -130,9 +144,14 @@ def _read_rows(arguments: argparse.Namespace) -> list[list[ScoredSegment]]:
     return rows
 
 
+def _has_spaces(texts: Sequence[str]) -> bool:
+    """Whether most letters of the first lines are of a script with spaces between its words."""
+    text = " ".join(texts[:200])
+    return 2 * len(regex.findall(SPACED_LETTER, text)) >= len(regex.findall(r"\w", text))
+
+
 def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: Settings) -> None:
-    text = " ".join(outputs)
-    if 2 * len(regex.findall(SPACED_LETTER, text)) >= len(regex.findall(r"\w", text)):
+    if _has_spaces(outputs):
         return
     if "bleu" in metrics and not (settings.language or settings.tokenize):
         options.warn("This script has no spaces between words. Give --to, so that BLEU can split it.")
@@ -142,10 +161,52 @@ def _warn_of_spacing(outputs: Sequence[str], metrics: Sequence[str], settings: S
         )
 
 
-def _column(metric: str, scorer: Scorer, rows: list[list[ScoredSegment]]) -> MetricColumn:
+def _score(metric: str, scorer: Scorer, rows: list[list[ScoredSegment]]) -> tuple[MetricColumn, Array]:
     with counting_bar(sum(bool(row[0].references) for row in rows)) as bar:
         bar.set_description(TITLES[metric])
         return score_corpus(metric, scorer, rows, bar.update)
+
+
+def _as_outputs(
+    names: Mapping[int, str], rows: list[list[ScoredSegment]], scores: Mapping[str, Array]
+) -> list[Outputs]:
+    systems = [Outputs(System(number, name), len(rows), None) for number, name in names.items()]
+    for number, outputs in enumerate(systems):
+        outputs.take(Output(segment, row[number].output) for segment, row in enumerate(rows))
+        outputs.numbers |= {metric: table[:, number] for metric, table in scores.items()}
+    return systems
+
+
+def _breakdowns(
+    wanted: Sequence[str],
+    rows: list[list[ScoredSegment]],
+    systems: list[Outputs],
+    metrics: Sequence[str],
+    language: str,
+) -> Iterator[Breakdown]:
+    """Lengths are the sources' if those are given and have spaces, and otherwise the first reference's."""
+    sources = [row[0].source for row in rows]
+    references = list(zip_longest(*(row[0].references for row in rows), fillvalue=""))
+    if "length" in wanted:
+        has_sources = any(sources) and _has_spaces(sources)
+        side, texts, own = ("Source", sources, "") if has_sources else ("Reference", references[0], language)
+        yield from (by_length(lengths_of(texts, own), own, systems, metric, side) for metric in metrics)
+    if "frequency" in wanted:
+        if not language:
+            options.warn("Give --to, so that words are sorted by their frequency in that language.")
+        yield by_frequency(WordCounts(references, language), systems)
+
+
+def _as_json(breakdown: Breakdown) -> dict[str, object]:
+    bins = [
+        {
+            "label": each.label,
+            "values": [None if math.isnan(x) else x for x in each.values],
+            "sizes": each.sizes,
+        }
+        for each in breakdown.bins
+    ]
+    return {"by": breakdown.axis, "metric": breakdown.metric, "method": breakdown.method, "bins": bins}
 
 
 def _report(column: MetricColumn, system: int) -> dict[str, object]:

@@ -5,8 +5,8 @@ from difflib import SequenceMatcher
 import regex
 
 from beamscope.engine.events import Span
+from beamscope.engine.text.words import UNSPACED
 
-UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"  # Compared by character.
 WORD = regex.compile(rf"[{UNSPACED}]\p{{M}}*|[^\W{UNSPACED}]+|\S")
 
 

@@ -7,8 +7,8 @@ from typing import Literal
 
 import regex
 
-from beamscope.engine.analysis.differences import UNSPACED
 from beamscope.engine.events import Span
+from beamscope.engine.text.words import UNSPACED
 
 # A word with its punctuation. In a script without spaces, three characters count as one.
 _CHUNK = regex.compile(rf"(?:[{UNSPACED}]\p{{M}}*){{1,3}}|[^\s{UNSPACED}]+")

@@ -7,6 +7,7 @@ import regex
 from beamscope.engine.evaluation.records import Label
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Span
+from beamscope.engine.text.words import UNSPACED
 
 SEVERITIES = ("Major", "Minor", "Neutral")
 CATEGORIES = {
@@ -36,8 +37,7 @@ CATEGORIES = {
 }
 """By their keys. The hierarchy is that of Freitag et al. (2021), spelt as in their files."""
 
-UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
-_STOP = regex.compile(rf"(?:(?!{UNSPACED})(?=\w)\X)+|(?=\S)\X")
+_STOP = regex.compile(rf"(?:(?![{UNSPACED}])(?=\w)\X)+|(?=\S)\X")
 _Key = tuple[Path, int, int, str]  # A project, a system, a segment and a rater.
 
 

@@ -13,30 +13,6 @@ Selection = dict[int, list[int]]  # Segments by system.
 
 
 @dataclass(frozen=True)
-class Bin:
-    shortest: int
-    longest: int
-    segments: list[Array]  # For each system, those with a score.
-    means: list[float]  # NaN where there are none.
-
-
-def length_bins(lengths: Array, systems: Sequence[Outputs], metric: str, most: int = 6) -> list[Bin]:
-    """Each bin holds about as many of the sources, so the bins stay put while a run adds outputs."""
-    tops = np.unique(np.quantile(lengths, np.arange(1, most + 1) / most, method="inverted_cdf"))
-    bins, shortest = [], int(lengths.min())
-    for longest in map(int, tops):
-        inside = (lengths >= shortest) & (lengths <= longest)
-        scores = [each.numbers[metric] for each in systems]
-        segments = [np.flatnonzero(inside & np.isfinite(own)) for own in scores]
-        means = [
-            float(own[at].mean()) if len(at) else np.nan for own, at in zip(scores, segments, strict=True)
-        ]
-        bins.append(Bin(shortest, longest, segments, means))
-        shortest = longest + 1
-    return bins
-
-
-@dataclass(frozen=True)
 class Cloud:
     """One system's outputs that have both a confidence and a score."""
 

@@ -9,17 +9,21 @@ import numpy as np
 from beamscope.engine import languages
 from beamscope.engine.decoding import given_options
 from beamscope.engine.evaluation import summary
+from beamscope.engine.evaluation.breakdown import by_frequency, by_length
 from beamscope.engine.evaluation.gender.kept import kept_probes
 from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.plotted import by_verdict
-from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS, Run
+from beamscope.engine.evaluation.records import ABOUT_VERDICTS, METRICS, VERDICTS, Run
 from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
 from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.evaluation.tables import MetricTable
-from beamscope.engine.storage.atomic import replacing
+from beamscope.engine.evaluation.word_counts import WordCounts
+from beamscope.engine.storage.atomic import write_file
+from beamscope.engine.storage.cancelling import check_cancelled
 from beamscope.engine.text.counting import counted
+from beamscope.engine.text.web_page import web_page
 
 WORST, MOST_LABELLED = 10, 200  # For each system.
 _SYSTEMS_ACROSS = 5  # What a printed page has room for.
@@ -47,25 +51,20 @@ sup { color: #c8401a; font-weight: 600; line-height: 0; }
 
 def write_report(path: Path, sheet: Sheet) -> str:
     """Says what the report lacks."""
-    title, scores = escape(sheet.project.path.stem), stored_table(sheet)
-    page = (
-        '<!DOCTYPE html>\n<html lang="en"><head><meta charset="utf-8">',
-        '<meta http-equiv="Content-Security-Policy" '
-        "content=\"default-src 'none'; style-src 'unsafe-inline'\">",
-        '<meta name="viewport" content="width=device-width, initial-scale=1">',
-        f"<title>{title}</title><style>{_STYLE}</style></head><body><h1>{title}</h1>",
+    title, scores = sheet.project.path.stem, stored_table(sheet)
+    parts = (
+        f"<style>{_STYLE}</style><h1>{escape(title)}</h1>",
         _overview(sheet),
         *_metrics(scores),
         *_verdicts(sheet),
+        *_breakdowns(sheet),
         *_errors(sheet),
         *_probes(sheet),
         *_labelled(sheet),
         *_worst(sheet),
         *_signatures(sheet, scores),
-        "</body></html>\n",
     )
-    with replacing(path) as file:
-        file.write("\n".join(page).encode())
+    write_file(path, web_page(title, "\n".join(parts)))
     remarks = []
     if scores is None and sheet.references and sheet.systems:
         remarks.append("It has no corpus metrics, as they are not ready. See the Metrics page.")
@@ -105,6 +104,27 @@ def _verdicts(sheet: Sheet) -> Iterator[str]:
         yield "<h2>Search errors and model errors</h2>"
         yield _table([["System", *VERDICTS.values()], *rows])
         yield f"<p>{ABOUT_VERDICTS}</p>"
+
+
+def _breakdowns(sheet: Sheet) -> Iterator[str]:
+    systems = [outputs for outputs in sheet.systems.values() if outputs.present.any()]
+    counts = WordCounts(sheet.references, sheet.target_language)
+    done, total = counts.progress(systems)
+    if not total:
+        return
+    while done < total:
+        check_cancelled()
+        counts.advance(systems)
+        done, total = counts.progress(systems)
+    scored = (m for m in METRICS if any(np.isfinite(each.numbers[m]).any() for each in systems))
+    found = {
+        f"{TITLES[metric]} by source length": by_length(sheet.lengths, sheet.source_language, systems, metric)
+        for metric in scored
+    } | {"Word accuracy by frequency": by_frequency(counts, systems)}
+    for title, breakdown in found.items():
+        table = breakdown.table()
+        columns = list(zip(*table.rows, strict=True))  # A row for each system, of which there may be many.
+        yield from (f"<h2>{title}</h2>", _table(columns), f"<p>{escape(table.method)}</p>")
 
 
 def _errors(sheet: Sheet) -> Iterator[str]:

@@ -23,6 +23,9 @@ class MetricChoices:
     def columns(self, sheet: Sheet) -> list[str]:
         return columns_for(("bleu", "chrf", *self.metrics)) if sheet.references else []
 
+    def baseline_in(self, sheet: Sheet) -> int | None:
+        return self.baseline if self.baseline in sheet.systems else next(iter(sheet.systems), None)
+
     def settings(self, language: str) -> Settings:
         unspaced = not languages.writes_spaces(language)
         return Settings(language, self.tokenize, ter_asian=unspaced)
@@ -66,8 +69,7 @@ def save(sheet: Sheet, value: MetricChoices | Results) -> None:
 
 def table_of(sheet: Sheet, choices: MetricChoices, columns: list[MetricColumn]) -> MetricTable:
     names = {system: each.system.name for system, each in sheet.systems.items()}
-    baseline = choices.baseline if choices.baseline in names else next(iter(names), None)
-    return corpus_table(names, columns, baseline, len(sheet.sources))
+    return corpus_table(names, columns, choices.baseline_in(sheet), len(sheet.sources))
 
 
 def stored_table(sheet: Sheet) -> MetricTable | None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from beamscope.engine.evaluation.measures import (
     Tally,
 )
 from beamscope.engine.evaluation.significance import summarise
+from beamscope.engine.events import Array
 
 BATCH = 16  # Segments between two reports of progress.
 
@@ -33,13 +35,14 @@ def scorer_for(metric: str, settings: Settings, *, sentence: bool = False) -> Sc
 
 def score_corpus(
     metric: str, scorer: Scorer, rows: Sequence[Sequence[ScoredSegment]], advance: Callable[[int], object]
-) -> MetricColumn:
+) -> tuple[MetricColumn, Array]:
     """Score each system at once, and test it against the first. `CorpusScores` does so for a project.
 
     A row holds one segment for each system, and is left out if it has no reference. `advance` is told how
-    many more rows are done.
+    many more rows are done. The array has each segment's own score: [rows, systems], NaN where left out.
     """
-    rows = [row for row in rows if row[0].references]
+    is_scored = [bool(row[0].references) for row in rows]
+    rows = list(compress(rows, is_scored))
     if not rows:
         raise BeamscopeError(f"Every reference is blank, so {TITLES[metric]} has nothing to compare with.")
     statistics = []
@@ -49,7 +52,9 @@ def score_corpus(
         advance(len(batch))
     table = np.array(statistics).reshape(len(rows), len(rows[0]), -1)  # [segments, systems, statistics]
     tallies = {system: Tally(np.ones(len(rows), bool), table[:, system]) for system in range(len(rows[0]))}
-    return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0])
+    scores = np.full((len(is_scored), len(tallies)), np.nan)
+    scores[is_scored] = np.reshape(list(map(scorer.segment_score, statistics)), table.shape[:2])
+    return summarise(metric, scorer, tallies, {len(row[0].references) for row in rows}, [0]), scores
 
 
 def examine(segment: ScoredSegment, metrics: Sequence[str], settings: Settings) -> Iterator[Examination]:

@@ -23,9 +23,6 @@ class Query:
     flag: str = ""  # A kind.
     verdict: str = ""
     label: str = ""  # A category, with those below it.
-    bounded: str = "score"  # The column that `lowest` and `highest` apply to.
-    lowest: float | None = None
-    highest: float | None = None
     within: Mapping[int, Collection[int]] | None = field(default=None, compare=False)  # Segments by system.
     order: str = "segment"
     descending: bool = False
@@ -109,10 +106,6 @@ class Selector:
             mask &= _marked([s for s in outputs.labels if _has(outputs, s, query.label)], count) ^ (
                 query.label == NONE
             )
-        if query.lowest is not None:
-            mask &= self.column(outputs, query.bounded, query) >= query.lowest
-        if query.highest is not None:
-            mask &= self.column(outputs, query.bounded, query) <= query.highest
         return mask
 
     def _found(self, text: str, key: object, texts: Sequence[str | None]) -> Array:

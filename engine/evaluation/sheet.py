@@ -14,6 +14,12 @@ from beamscope.engine.events import Array, Flag
 NUMBERS = ("confidence", "risk", *STORED_METRICS)
 
 
+def lengths_of(texts: Iterable[str], language: str) -> Array:
+    """In words, or in characters for a language that has no spaces."""
+    spaced = not language or languages.writes_spaces(language)
+    return np.array([len(text.split()) if spaced else len(text) for text in texts])
+
+
 class Outputs:
     """One system's, by segment. A missing text is None, and a missing number NaN."""
 
@@ -48,9 +54,7 @@ class Sheet:
 
     @cached_property
     def lengths(self) -> Array:
-        """Of the sources, in words; in characters for a language that has no spaces."""
-        spaced = languages.writes_spaces(self.source_language)
-        return np.array([len(text.split()) if spaced else len(text) for text in self.sources])
+        return lengths_of(self.sources, self.source_language)
 
     def references_of(self, segment: int) -> list[str]:
         return [each[segment] for each in self.references if each[segment]]
@@ -85,6 +89,22 @@ class Sheet:
     def rival(self, system: int, segment: int) -> str:
         """The translation to ask "why not this?" about: one that scores higher, else the first reference."""
         return self.project.comparison(system, segment).rival or next(iter(self.references_of(segment)), "")
+
+    def about_verdict(self, system: int, segment: int) -> str:
+        """What an output's verdict rests on, or "" if it has none."""
+        verdict, references = self.systems[system].verdicts[segment], self.references_of(segment)
+        if verdict == "search-error":
+            rival = self.rival(system, segment)
+            names = (
+                f"the output of {x.system.name}" for x in self.systems.values() if x.texts[segment] == rival
+            )
+            known = "a reference" if rival in references else next(names, "a known translation")
+            return f"Search error: the model scores {known} higher, but the search missed it."
+        return {
+            "best-known": "Best known: no known translation scores higher. It may be wrong.",
+            "found": "Found: the output is a reference.",
+            "model-error": "Model error: the output is wrong, yet the model scores no reference higher.",
+        }.get(verdict, "")
 
     def reload(self) -> None:
         """After the project's references or systems have changed."""

@@ -90,7 +90,6 @@ REPORT = FileType("HTML report", (".html",))
 REVIEW = FileType("Word documents", FORMATS["docx"].suffixes)
 MQM_LABELS = FileType("MQM labels", (TSV.suffix,))
 LATEX = FileType("LaTeX", (".tex", ".ltx"))
-MARKDOWN = FileType(FORMATS["markdown"].title, FORMATS["markdown"].suffixes)
 FIGURES = (
     FileType("SVG drawing", (".svg",)),
     FileType("PDF document", (".pdf",)),

@@ -163,17 +163,24 @@ def _opens_sentence(gap: Gap) -> bool:
     return _OPENS_SENTENCE.match(gap.before) is not None
 
 
-@cache
-def _word_list(language: str) -> Weights:
-    """A language's words that have a letter outside ASCII, in lower case, with their frequencies."""
+def list_name(language: str) -> str | None:
+    """wordfreq's name for a language, if it has a list in the same script."""
     import wordfreq  # It takes a while, and most translations have no gap.
 
     name = _LIST_NAMES.get(language, languages.base(language))
-    path = wordfreq.available_languages().get(name)
-    if not path or (language not in _LIST_NAMES and languages.script(language) != languages.script(name)):
+    is_same_script = language in _LIST_NAMES or languages.script(language) == languages.script(name)
+    return name if is_same_script and name in wordfreq.available_languages() else None
+
+
+@cache
+def _word_list(language: str) -> Weights:
+    """A language's words that have a letter outside ASCII, in lower case, with their frequencies."""
+    import wordfreq
+
+    if (name := list_name(language)) is None:
         return {}
     frequencies: Weights = {}
-    for rank, words in enumerate(wordfreq.read_cBpack(path)):
+    for rank, words in enumerate(wordfreq.read_cBpack(wordfreq.available_languages()[name])):
         frequencies |= dict.fromkeys(filterfalse(str.isascii, words), wordfreq.cB_to_freq(-rank))
     return frequencies
 

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QStackedLayout, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.labelling import SEVERITIES
-from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail_texts import Texts
 from beamscope.gui.evaluate.labels.editor import LabelEditor
@@ -21,6 +20,7 @@ from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
 _RATER = "me"
+_SELECT_A_WORD = "Select a word of the output, or mark an error, to ask why the model wrote it."
 
 
 class DetailPane(QFrame):
@@ -47,6 +47,8 @@ class DetailPane(QFrame):
         self._bind_keys()
         self.rater.editingFinished.connect(self._rename)
         self.editor.labelled.connect(self.labelled)
+        self.editor.labelled.connect(self._show_remarks)
+        self.texts.output.selectionChanged.connect(self._drop_advice)
         self.editor.complained.connect(self.complained)
         self.editor.prompted.connect(lambda prompt: self.hint.setText(prompt or HINT))
         self.hint.setText(HINT)
@@ -61,6 +63,8 @@ class DetailPane(QFrame):
             except BeamscopeError as error:
                 self.complained.emit(str(error))
             self.rater.setText(self._rater)
+        if (system_id, segment) != (self._system, self._segment):
+            self.hint.setText(HINT)
         self._sheet, self._system, self._segment = sheet, system_id, segment
         self._show()
 
@@ -70,6 +74,10 @@ class DetailPane(QFrame):
     def flush(self) -> bool:
         """Call before closing the project. False if a label could not be saved."""
         return self.editor.flush()
+
+    def advise_selecting(self) -> None:
+        """Until a word is selected, or another output."""
+        self.hint.setText(_SELECT_A_WORD)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.flush()
@@ -81,12 +89,19 @@ class DetailPane(QFrame):
         self._pages.setCurrentIndex(int(sheet is not None))
         if sheet:
             outputs = sheet.systems[system]
-            parts = f"Segment {segment + 1:,}", outputs.system.name, VERDICTS.get(outputs.verdicts[segment])
-            self.title.setText(" · ".join(filter(None, parts)))
+            self.title.setText(f"Segment {segment + 1:,} · {outputs.system.name}")
             self.texts.show_segment(sheet, system, segment)
         self.editor.open(sheet, system, segment, self._rater)
         self.rater.setFixedWidth(self.fontMetrics().height() * 5)
         self.editor.setMaximumWidth(self.fontMetrics().height() * 22)
+
+    def _show_remarks(self) -> None:
+        if self._sheet and self._system in self._sheet.systems:
+            self.texts.show_remarks(self._sheet, self._system, self._segment)
+
+    def _drop_advice(self) -> None:
+        if self.hint.text() == _SELECT_A_WORD:
+            self.hint.setText(HINT)
 
     def _rename(self) -> None:
         name = " ".join(self.rater.text().split()) or _RATER
@@ -110,11 +125,9 @@ class DetailPane(QFrame):
         editor = self.editor
         heading = hbox(
             (self.title, 1),
-            self._button("Previous output", "Up", partial(self.move_wanted.emit, -1), "back"),
-            self._button("Next output", "Down", partial(self.move_wanted.emit, 1), "forward"),
             self._button("Open in Explore", "O", self.explore_wanted.emit),
             self._button("Why this word?", "W", self.evidence_wanted.emit),
-            self._button("Metrics", "B", self.metrics_wanted.emit),
+            self._button("Why this score?", "B", self.metrics_wanted.emit),
             self._button("Undo", "U", editor.undo, "undo"),
             self._button("Labelling keys", "?", self.key_list.show, "question"),
             plain_label("  Rater ", "muted"),

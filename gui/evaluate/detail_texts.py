@@ -1,4 +1,4 @@
-"""One segment's source, output, flags and references, above the other systems' outputs."""
+"""One segment's source, output, flags, verdict and references, above the other systems' outputs."""
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QWidget
@@ -6,9 +6,14 @@ from PySide6.QtWidgets import QFrame, QGridLayout, QLabel, QScrollArea, QWidget
 from beamscope.engine.analysis.differences import differences
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail_text import WordText
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.text import plain_label, tooltip
 
 _LONGEST_COMPARED = 5000  # Characters. Comparing takes quadratic time.
+
+
+def _is_too_long(output: str, references: list[str]) -> bool:
+    return max(map(len, [output, *references[:1]])) > _LONGEST_COMPARED
 
 
 class Texts(QScrollArea):
@@ -19,9 +24,9 @@ class Texts(QScrollArea):
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.source, self.output = WordText("Source"), WordText("Output")
-        self.flags = plain_label(wrap=True)
-        self.flags.setIndent(3)
-        self.flags.setAccessibleName("Flags")
+        self.flags, self.verdict = plain_label(wrap=True), plain_label(style="muted", wrap=True)
+        for label in (self.flags, self.verdict):
+            label.setIndent(3)
         self.rows: list[tuple[QLabel, WordText]] = []  # References, then other systems.
         self._shown: object = None
         page = QWidget()
@@ -30,7 +35,7 @@ class Texts(QScrollArea):
         self._grid.setVerticalSpacing(1)
         self._grid.setColumnStretch(1, 1)
         self._names = {self.source: self._add(0, self.source), self.output: self._add(1, self.output)}
-        self._grid.addWidget(self.flags, 2, 1)
+        self._grid.addLayout(vbox(self.flags, self.verdict, margins=0, spacing=1), 2, 1)
         self._names[self.output].setToolTip(
             tooltip("Bold words differ from the first reference; ‸ marks a gap.")
         )
@@ -57,14 +62,9 @@ class Texts(QScrollArea):
                 "No output yet, so nothing to label." if text is None else "(empty)"
             )
             self.verticalScrollBar().setValue(0)
-        lines = [f"⚠ {flag.message}" for flag in outputs.flags.get(segment, ())]
-        if max(len(text or ""), *map(len, references[:1]), 0) > _LONGEST_COMPARED:
-            lines.append(f"Differences are not marked in texts of over {_LONGEST_COMPARED:,} characters.")
-            self.output.show_differences([])
-        else:
-            self.output.show_differences(differences(text, references[0]) if text and references else [])
-        self.flags.setText("\n".join(lines))
-        self.flags.setVisible(bool(lines))
+        is_compared = text and references and not _is_too_long(text, references)
+        self.output.show_differences(differences(text or "", references[0]) if is_compared else [])
+        self.show_remarks(sheet, system, segment)
         others = [
             (f"Reference {number}" if len(references) > 1 else "Reference", each)
             for number, each in enumerate(references, 1)
@@ -75,6 +75,18 @@ class Texts(QScrollArea):
                 alike.setdefault(own, []).append(other.system.name)
         others += [(", ".join(names), own) for own, names in alike.items()]
         self._show_others(others, language)
+
+    def show_remarks(self, sheet: Sheet, system: int, segment: int) -> None:
+        outputs = sheet.systems[system]
+        lines = [f"⚠ {flag.message}" for flag in outputs.flags.get(segment, ())]
+        if _is_too_long(outputs.texts[segment] or "", sheet.references_of(segment)):
+            lines.append(f"Differences are not marked in texts of over {_LONGEST_COMPARED:,} characters.")
+        for label, text in (
+            (self.flags, "\n".join(lines)),
+            (self.verdict, sheet.about_verdict(system, segment)),
+        ):
+            label.setText(text)
+            label.setVisible(bool(text))
 
     def scroll_page(self, pages: int) -> None:
         bar = self.verticalScrollBar()

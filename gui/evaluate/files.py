@@ -27,7 +27,6 @@ _EXPORTS: dict[str, tuple[FileType, Callable[[Path, Sheet], str]]] = {
     "jsonl": (JSON_LINES, write_jsonl),
     "tsv": (MQM_LABELS, write_mqm),
 }
-_NO_SHEET = "Open or create a test set first."
 _LINES_NAMED = 8
 
 
@@ -103,11 +102,6 @@ class TestSetFiles(QObject):
         else:
             self.announced.emit(f"Saved {path.name}. {remark}".strip())
 
-    def _sheet(self) -> Sheet | None:
-        if (sheet := self._current()) is None:
-            self.complained.emit(_NO_SHEET)
-        return sheet
-
     def _show(self, dialog: OpenDialog) -> None:
         self.dialog = dialog
         dialog.finished.connect(self._forget_dialog)
@@ -118,20 +112,20 @@ class TestSetFiles(QObject):
         self.dialog = None
 
     def _add(self) -> None:
-        if sheet := self._sheet():
+        if sheet := self._current():
             dialog = OpenDialog(self._window, (sheet.source_language, sheet.target_language), sheet)
             dialog.accepted.connect(self.changed)
             self._show(dialog)
 
     def _choose_labels(self) -> None:
-        sheet = self._sheet()
+        sheet = self._current()
         if sheet and (
             path := file_to_open(self._window, "Import MQM labels", MQM.filter, sheet.project.path.parent)
         ):
             self.take_labels(sheet, path)
 
     def _choose_export(self, kind: str) -> None:
-        if sheet := self._sheet():
+        if sheet := self._current():
             file_type, project = _EXPORTS[kind][0], sheet.project.path
             suggested = project.with_name(f"{project.stem}-results.{kind}")  # The bare name is often taken.
             if path := file_to_save(

@@ -4,8 +4,7 @@ from collections.abc import Collection, Mapping
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QLocale, QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtGui import QDoubleValidator
+from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
 
 from beamscope.engine.evaluation.measures import TITLES
@@ -15,7 +14,6 @@ from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 
-_BOUNDED = {"score": "Score", "difference": "Δ", "risk": "Risk, 0–100", "length": "Length"}
 _TYPING_MS = 150
 
 
@@ -26,76 +24,45 @@ class FilterBar(QWidget):
         super().__init__()
         self._within: Mapping[int, Collection[int]] | None = None
         self._order = "segment", False
-        self.system, self.measure = _box("System", 11), _box("Metric", 5)
-        self.baseline = _box("The system to set it against", 16)
-        self.verdict, self.flag, self.label = _box("Verdict", 8), _box("Flag", 6), _box("Label", 6)
-        self.bounded = _box("The column to limit", 4)
+        self.system, self.measure = _box("System", 16), _box("Metric", 5)
+        self.verdict, self.flag, self.label = _box("Verdict", 10), _box("Flag", 10), _box("Label", 10)
         _fill(self.verdict, {"": "Verdicts: all"} | VERDICTS)
-        _fill(self.bounded, _BOUNDED)
         self.search = described(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True),
             "Search sources, outputs and references",
-        )
-        self.lowest, self.highest = (
-            described(QLineEdit(placeholderText=n), f"{n.capitalize()} this value") for n in ("from", "to")
         )
         self.selection = described(QPushButton(), "Show all rows again")  # The page places it.
         self.selection.clicked.connect(lambda: self.select("", None))
         self.selection.hide()
         pause = QTimer(self, singleShot=True, interval=_TYPING_MS)
         pause.timeout.connect(self.changed)
-        for field in (self.lowest, self.highest):
-            field.setValidator(validator := QDoubleValidator(field))
-            validator.setLocale(QLocale.c())
-            field.setMaximumWidth(self.fontMetrics().height() * 3)
-        for field in (self.search, self.lowest, self.highest):
-            field.textChanged.connect(pause.start)
-        row = hbox(on=self, margins=0)
-        for box in (
-            self.system,
-            self.measure,
-            self.baseline,
-            self.verdict,
-            self.flag,
-            self.label,
-            self.bounded,
-        ):
+        self.search.textChanged.connect(lambda: pause.start())
+        boxes = self.system, self.measure, self.verdict, self.flag, self.label
+        for box in boxes:
             box.activated.connect(self.changed)
-            row.addWidget(box)
-        for widget in (self.lowest, self.highest, self.search):
-            row.addWidget(widget, widget is self.search)
+        hbox(*boxes, (self.search, 1), on=self, margins=0)
 
     @property
     def query(self) -> Query:
-        bounded = self.bounded.currentData()
-        lowest, highest = (
-            _number(field, 100 if bounded == "risk" else 1) for field in (self.lowest, self.highest)
-        )
         return Query(
             system=self.system.currentData(),
             metric=self.measure.currentData() or "chrf",
-            baseline=self.baseline.currentData(),
             text=self.search.text().strip(),
             flag=self.flag.currentData() or "",
             verdict=self.verdict.currentData(),
             label=self.label.currentData() or "",
-            bounded=bounded,
-            lowest=lowest,
-            highest=highest,
             within=self._within,
             order=self._order[0],
             descending=self._order[1],
         )
 
     def offer(self, sheet: Sheet | None) -> None:
-        """The systems, metrics, flags and categories that it has."""
+        """The systems, metrics, flags and categories that it has. A list with nothing to choose is hidden."""
         systems = list(sheet.systems.values()) if sheet else []
         names = {each.system.id: each.system.name for each in systems}
         _fill(self.system, {None: "All systems"} | names)
-        _fill(self.baseline, {None: "No baseline"} | {key: f"Against {name}" for key, name in names.items()})
         scored = (m for m in METRICS if any(not np.isnan(each.numbers[m]).all() for each in systems))
         _fill(self.measure, {metric: TITLES[metric] for metric in ("chrf", "bleu", *scored)})
-        self.verdict.setVisible(bool(self.verdict.currentData()) or any(x.verdicts.any() for x in systems))
         kinds = sorted({flag.kind for each in systems for flags in each.flags.values() for flag in flags})
         _fill(
             self.flag,
@@ -106,6 +73,14 @@ class FilterBar(QWidget):
         categories = sorted(used | {category.split("/")[0] for category in used})
         fixed = {"": "Labels: all", ANY: "Labelled", NONE: "Not labelled", FAULTY: "With errors"}
         _fill(self.label, fixed | {category: category for category in categories})
+        for box, has_choices in (
+            (self.system, len(systems) > 1),
+            (self.measure, bool(sheet and sheet.references and systems)),
+            (self.verdict, any(each.verdicts.any() for each in systems)),
+            (self.flag, bool(kinds)),
+            (self.label, any(each.labels for each in systems)),
+        ):
+            box.setVisible(has_choices or box.currentIndex() > 0)
 
     def sort(self, order: str, descending: bool) -> None:
         self._order = order, descending
@@ -123,9 +98,8 @@ class FilterBar(QWidget):
 
     def clear(self) -> None:
         with QSignalBlocker(self):
-            for field in (self.search, self.lowest, self.highest):
-                field.clear()
-            for box in (self.system, self.baseline, self.verdict, self.flag, self.label):
+            self.search.clear()
+            for box in (self.system, self.verdict, self.flag, self.label):
                 box.setCurrentIndex(0)
             self.select("", None)
 
@@ -145,7 +119,3 @@ def _fill(box: QComboBox, choices: Mapping[Any, str]) -> None:
             box.addItem(text, value)
         box.setCurrentIndex(list(choices).index(current) if current in choices else 0)
         box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
-
-
-def _number(field: QLineEdit, unit: float) -> float | None:
-    return QLocale.c().toDouble(field.text())[0] / unit if field.hasAcceptableInput() else None

@@ -132,7 +132,8 @@ class OpenDialog(QDialog):
         self._pages.addWidget(invitation)
         self._pages.addWidget(self.list)
         project = _row("From", self.pickers[0], "to", self.pickers[1], "Save as", self.place, browse)
-        options = "Encoding", self.encoding, "Separator", self.separator, self.headed
+        self._encoding_row = _row("Encoding", self.encoding)
+        options = self._encoding_row, "Separator", self.separator, self.headed
         first = _row(self.choose, clear, STRETCH, *options)
         last = hbox((self.status, 1), self.rest, buttons)
         vbox(first, self.problem, (self._pages, 1), self.notes, project, last, on=self)
@@ -194,10 +195,8 @@ class OpenDialog(QDialog):
         named = self._encodings.get(self._asked) if self._asked else None
         with QSignalBlocker(self.encoding):
             self.encoding.setCurrentIndex(max(self.encoding.findData(named), 0))
-        self.encoding.setEnabled(self._asked is not None)
-        self.encoding.setToolTip(
-            tooltip(f"Of {self._asked.name}" if self._asked else "Every file is Unicode")
-        )
+        self._encoding_row.setVisible(self._asked is not None)
+        self.encoding.setToolTip(tooltip(f"Of {self._asked.name}") if self._asked else "")
 
     def _check(self) -> None:
         self._pages.setCurrentIndex(bool(self.columns))

@@ -27,6 +27,7 @@ class RunBar(QWidget):
         )
 
     def refresh(self) -> None:
+        """This also takes away the last message."""
         (done, total), activity = self._runner.progress, self._runner.activity
         self.progress.setRange(0, max(total, 1))
         self.progress.setValue(done)

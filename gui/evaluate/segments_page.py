@@ -1,11 +1,13 @@
 """The table of outputs with its filters, the output in hand, and the plots."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
+from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QFrame, QSplitter, QWidget
 
+from beamscope.engine.evaluation.results import MetricChoices
 from beamscope.engine.evaluation.selection import Selector
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.detail import DetailPane
@@ -16,18 +18,22 @@ from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import plain_label
 
-_PREPARING_MS = 50
+_PREPARING_MS, _LABELLING_PAUSE_MS = 50, 1000
 
 
 class SegmentsPage(QWidget):
-    def __init__(self) -> None:
+    def __init__(self, choices: Callable[[], MetricChoices]) -> None:
+        """`choices` are those of the Metrics page, whose baseline this page shares."""
         super().__init__()
+        self._choices = choices
         self._sheet: Sheet | None = None
         self._selector: Selector | None = None
         self._shown: object = None
         self._preparations: Iterator[None] = iter(())
         self._preparing = QTimer(self, interval=_PREPARING_MS)
         self._preparing.timeout.connect(self._prepare)
+        self._plots_due = QTimer(self, singleShot=True, interval=_LABELLING_PAUSE_MS)
+        self._plots_due.timeout.connect(self._show_plots)
         self.filters, self.table, self.detail, self.plots = FilterBar(), OutputsTable(), DetailPane(), Plots()
         self.count = plain_label(style="muted")
         self.footer = QWidget()  # For the workspace's last line, where there is room.
@@ -52,7 +58,7 @@ class SegmentsPage(QWidget):
         self.detail.move_wanted.connect(self.table.move_by)
         self.detail.left.connect(self.table.setFocus)
         # The row stays, even if the filter would now leave it out, so that its labelling can go on.
-        self.detail.labelled.connect(lambda: self.table.viewport().update())
+        self.detail.labelled.connect(self._show_label)
         self.plots.selected.connect(self.select)
         self.filters.selection.clicked.connect(self.plots.clear_selection)
 
@@ -69,7 +75,8 @@ class SegmentsPage(QWidget):
     def refresh(self, *, from_top: bool = False) -> None:
         sheet = self._sheet
         self.filters.offer(sheet)
-        query, model = self.filters.query, self.table.outputs
+        baseline = self._choices().baseline_in(sheet) if sheet else None
+        query, model = replace(self.filters.query, baseline=baseline), self.table.outputs
         is_labelling = (
             not from_top and self._shown and self.detail.isAncestorOf(self.window().focusWidget() or self)
         )
@@ -82,15 +89,22 @@ class SegmentsPage(QWidget):
         if current := self.table.current:
             self.detail.show_output(sheet, *current)  # It may have gained flags, or a rival.
         self.count.setText(f"{len(rows):,} of {total:,} outputs" if total else "")
-        systems = (
-            [key for key in sheet.systems if query.system in (None, key) or key == query.baseline]
-            if sheet
-            else []
-        )
-        self.plots.show_sheet(sheet, systems, query.metric)
+        self._show_plots()
 
     def select(self, description: str, within: Mapping[int, Collection[int]]) -> None:
         self.filters.select(description, within)
+
+    def _show_label(self) -> None:
+        """The first label brings its column and its filter, and any label may change a verdict."""
+        self.filters.offer(self._sheet)
+        self.table.show_columns(self._sheet, self.table.outputs.query)
+        self.table.viewport().update()
+        self._plots_due.start()
+
+    def _show_plots(self) -> None:
+        sheet, query = self._sheet, self.table.outputs.query
+        systems = [key for key in sheet.systems if query.system in (None, key)] if sheet else []
+        self.plots.show_sheet(sheet, systems, query.metric, query.baseline)
 
     def _prepare(self) -> None:
         if next(self._preparations, True):

@@ -29,11 +29,24 @@ class Systems(QObject):
         self.check, self.rename, self.remove = (
             Action(self, text, partial(self._with_system, act))
             for text, act in (
-                ("&Check it with a model…", self._ask_to_check),
-                ("Re&name it…", self._rename),
-                ("Re&move it…", self._remove),
+                ("&Check this system with a model…", self._ask_to_check),
+                ("Rename &this system…", self._rename),
+                ("Re&move this system…", self._remove),
             )
         )
+
+    def refresh(self) -> None:
+        """Enable what applies to the chosen system. One that was run has its own model's risks and flags."""
+        chosen = self._chosen()
+        self.check.setEnabled(chosen is not None and chosen.system.run is None)
+        for action in (self.rename, self.remove):
+            action.setEnabled(chosen is not None)
+
+    def _chosen(self) -> Outputs | None:
+        """The one above the table, or else the selected row's, or else the last."""
+        systems = self._runner.sheet.systems if self._runner.sheet else {}
+        key = self._segments.filters.query.system or (self._segments.table.current or (None,))[0]
+        return systems.get(key or max(systems, default=0))
 
     def _guarded(self, act: Callable[..., object], *arguments: object) -> None:
         self.complained.emit("")
@@ -44,19 +57,14 @@ class Systems(QObject):
             self.complained.emit(str(error))
 
     def _with_system(self, act: Callable[[Sheet, Outputs], None]) -> None:
-        chosen = self._segments.filters.query.system or (self._segments.table.current or (None,))[0]
-        if self._runner.sheet and chosen:
-            self._guarded(act, self._runner.sheet.systems[chosen])
-        else:
-            self.complained.emit("Select a row, or choose a system above the table.")
+        if chosen := self._chosen():
+            self._guarded(act, chosen)
 
     def _ask_to_run(self, sheet: Sheet) -> None:
         self._ask(sheet, "").connect(partial(self._guarded, self._start))
 
     def _ask_to_check(self, sheet: Sheet, outputs: Outputs) -> None:
         system = outputs.system
-        if system.run:
-            raise BeamscopeError(f"{system.name} has its own model's risks and flags.")
         self._ask(sheet, system.name).connect(lambda _, run: self._guarded(self.check_with, system.id, run))
 
     def check_with(self, sheet: Sheet, system: int, run: Run) -> None:

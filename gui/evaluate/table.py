@@ -17,7 +17,7 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine import languages
 from beamscope.engine.analysis.differences import differences
-from beamscope.engine.evaluation.measures import TITLES
+from beamscope.engine.evaluation.measures import LOWER_IS_BETTER, TITLES
 from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS
 from beamscope.engine.evaluation.risks import shown_risk
 from beamscope.engine.evaluation.selection import Query
@@ -35,7 +35,7 @@ COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as a
     "source": ("Source", "", "The source segment"),
     "output": ("Output", "", "Underlined words differ from the first reference; ‸ marks words left out"),
     "score": ("", "BLEU 000", "The chosen metric, for this segment alone"),
-    "difference": ("Δ", "−100.0", "Its difference from the system that it is set against"),
+    "difference": ("Δ", "−100.0", "Its difference from the baseline, which is chosen on the Metrics page"),
     "risk": (
         "Risk",
         "medium 0",
@@ -48,6 +48,7 @@ COLUMNS = {  # By the name that a Query sorts by: the title, a cell as wide as a
 }
 NAMES = list(COLUMNS)
 _NUMERIC = ("segment", "score", "difference", "risk", "length")
+_HIGHEST_FIRST = ("risk", "length", "flags", "label")
 _LINES = 2
 _COMPARED = 600  # Characters. No cell shows more.
 
@@ -172,10 +173,7 @@ class OutputsTable(QTableView):
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         header = self.horizontalHeader()
         header.setHighlightSections(False)
-        header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
-        header.sortIndicatorChanged.connect(
-            lambda column, order: self.sort_wanted.emit(NAMES[column], order == Qt.SortOrder.DescendingOrder)
-        )
+        header.sectionClicked.connect(lambda column: self.sort_by(NAMES[column]))
         for name in ("source", "output"):
             header.setSectionResizeMode(NAMES.index(name), QHeaderView.ResizeMode.Stretch)
         self.selectionModel().currentRowChanged.connect(self.moved)
@@ -192,15 +190,7 @@ class OutputsTable(QTableView):
         """Unless `from_top`, the current output stays so, and the view does not move."""
         model, current, scrolled = self.outputs, self.current, self.verticalScrollBar().value()
         top = model.rows[scrolled] if 0 < scrolled < len(model.rows) else None
-        systems = list(sheet.systems.values()) if sheet else []
-        for name, is_shown in {
-            "system": query.system is None and len(systems) > 1,
-            "difference": query.baseline is not None,
-            "risk": not all(np.isnan(each.numbers["risk"]).all() for each in systems),
-            "verdict": any(each.verdicts.any() for each in systems),
-            "flags": any(each.flags for each in systems),
-        }.items():
-            self.setColumnHidden(NAMES.index(name), not is_shown)
+        self.show_columns(sheet, query)
         if sheet is model.sheet and query == model.query and np.array_equal(rows, model.rows):
             self.viewport().update()
             return
@@ -210,6 +200,29 @@ class OutputsTable(QTableView):
             self.updateGeometries()
             self.verticalScrollBar().setValue(0 if from_top else _place_of(top, rows))
         self.moved.emit()
+
+    def show_columns(self, sheet: Sheet | None, query: Query) -> None:
+        """Only those that have something to show."""
+        systems = list(sheet.systems.values()) if sheet else []
+        has_references = bool(sheet and sheet.references)
+        for name, is_shown in {
+            "system": query.system is None and len(systems) > 1,
+            "score": has_references,
+            "difference": has_references and len(systems) > 1 and query.system != query.baseline,
+            "risk": not all(np.isnan(each.numbers["risk"]).all() for each in systems),
+            "verdict": any(each.verdicts.any() for each in systems),
+            "flags": any(each.flags for each in systems),
+            "label": any(each.labels for each in systems),
+        }.items():
+            self.setColumnHidden(NAMES.index(name), not is_shown)
+
+    def sort_by(self, name: str) -> None:
+        """The worst come first. Choosing the same column again reverses the order."""
+        query = self.outputs.query
+        is_score = name in ("score", "difference")
+        highest_first = name in _HIGHEST_FIRST or (is_score and query.metric in LOWER_IS_BETTER)
+        descending = not query.descending if name == query.order else highest_first
+        self.sort_wanted.emit(name, descending)
 
     def move_by(self, rows: int) -> None:
         if 0 <= (row := self.currentIndex().row() + rows) < len(self.outputs.rows):

@@ -1,9 +1,10 @@
 """The Evaluate workspace: its pages, its project and its commands."""
 
 from collections.abc import Collection, Mapping, Sequence
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QTimer, Signal
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QPushButton, QStackedWidget, QTabBar, QWidget
 
@@ -15,8 +16,8 @@ from beamscope.engine.evaluation.records import Run
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.worker.messages import Task
 from beamscope.gui.context import Context
-from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import TestSetFiles
+from beamscope.gui.evaluate.labels.summary_page import LabelsPage
 from beamscope.gui.evaluate.probe.page import ProbePage
 from beamscope.gui.evaluate.run_bar import RunBar
 from beamscope.gui.evaluate.runner import Runner
@@ -34,6 +35,11 @@ from beamscope.gui.widgets.text import ElidedLabel
 from beamscope.gui.widgets.welcome import Welcome
 
 _REFRESH_MS = 1000
+_ORDERS = {  # By the table's names for its columns.
+    "segment": "Segment &number", "score": "&Score, worst first", "difference": "Loss against the &baseline",
+    "risk": "&Risk", "length": "&Length", "verdict": "&Verdict", "flags": "&Flags",
+    "label": "Labelled &errors", "system": "S&ystem", "source": "Source &text", "output": "&Output text",
+}  # fmt: skip
 _WELCOME = (
     "Open sources, references and outputs as text files, CSV, TSV or JSON Lines, or drop them here.\n"
     "Run models over them, find what goes wrong, label it, and leave with tables."
@@ -51,10 +57,10 @@ class Evaluate(QWidget):
         self.files = TestSetFiles(
             self, lambda: self.sheet, lambda: (session.setup.source, session.setup.target)
         )
-        self.segments, self.errors = SegmentsPage(), ErrorsPage()
+        self.metrics, self.labels = MetricsPage(context.library), LabelsPage()
+        self.segments = SegmentsPage(lambda: self.metrics.scoring.choices)
         self.systems = Systems(self, context, self.runner, self.segments)
         self.bar = RunBar(self.runner, self.segments.footer)
-        self.metrics = MetricsPage(context.library)
         self.probe = ProbePage(context.library, lambda: session.setup)
         self.welcome = Welcome(
             "Evaluate a test set", _WELCOME, [self.files.new, context.open_action], context.open_file
@@ -76,13 +82,17 @@ class Evaluate(QWidget):
         self.files.created.connect(self.open)
         self.files.changed.connect(self._show_sheet)
         self.files.changed.connect(self.runner.rejudge)
-        self.files.announced.connect(self.bar.status.setText)
+        for announcement in (self.files.announced, self.segments.plots.announced):
+            announcement.connect(self._announce)
+        for move in (self.tabs.currentChanged, self.segments.filters.changed, self.segments.table.pressed):
+            move.connect(self.bar.refresh)
+        self.segments.table.moved.connect(self.systems.refresh)
         self.systems.changed.connect(self._show_sheet)
         self.runner.failed.connect(self._say_run_failed)
         self.runner.started.connect(lambda: self.alert.say(""))
-        self.metrics.tallier.failed.connect(self._say_unscored)
+        self.metrics.scoring.failed.connect(self._say_unscored)
         self.probe.prober.finished.connect(self._keep)
-        self.errors.selected.connect(self._select)
+        self.labels.selected.connect(self._select)
         self.segments.table.doubleClicked.connect(self.explore.trigger)
         self.segments.detail.explore_wanted.connect(self.explore.trigger)
         self.segments.detail.evidence_wanted.connect(self._explain_word)
@@ -124,19 +134,19 @@ class Evaluate(QWidget):
         self.explore = Action(self, "Open in &Explore", self._open_in_explore, keys="Ctrl+Return")
         find = Action(self, "&Find", self._find, keys="Ctrl+F")
         add_items(menu, files.new, files.add, files.import_labels, None, systems.run, self.bar.resume, None)
-        add_items(menu, find, self.explore)
-        self._system_menu = menu.addMenu("The selected row's &system")
-        self._system_menu.addActions([systems.check, systems.rename, systems.remove])
+        own = systems.check, systems.rename, systems.remove
+        add_items(menu, *own, None, find)
+        table, orders = self.segments.table, menu.addMenu("&Sort by")
+        orders.addActions(
+            [Action(self, text, partial(table.sort_by, name)) for name, text in _ORDERS.items()]
+        )
+        add_items(menu, self.explore, None)
         self._export_menu = menu.addMenu("E&xport")
         self._export_menu.addActions(files.exports)
-        self._needs_project: list[QAction | QWidget] = [
-            files.add,
-            files.import_labels,
-            systems.run,
-            find,
-            self.explore,
-        ]
-        self._needs_project += self._system_menu.actions() + self._export_menu.actions()
+        table.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        table.addActions([self.explore, *own])
+        self._needs_project: list[QAction] = [files.add, files.import_labels, systems.run, find, self.explore]
+        self._needs_project += [orders.menuAction(), self._export_menu.menuAction()]
 
     def _lay_out(self) -> None:
         self.tabs = QTabBar(drawBase=False, expanding=False)
@@ -145,21 +155,21 @@ class Evaluate(QWidget):
         for title, page in (
             ("Segments", self.segments),
             ("Metrics", self.metrics),
-            ("Errors", self.errors),
+            ("Labels", self.labels),
             ("Gender bias", self.probe),
         ):
             self.tabs.addTab(title)
             self._pages.addWidget(page)
         self._pages.addWidget(self.welcome)
         self.tabs.currentChanged.connect(self._show_page)
+        self.metrics.baseline.activated.connect(lambda: self.segments.refresh())
         self.title = ElidedLabel("muted")
-        self.run_button, add = QPushButton("Run a model…"), QPushButton("Add outputs or references…")
-        self.run_button.clicked.connect(self.systems.run.trigger)
+        run, add = styled(QPushButton("Run a model…"), "primary"), QPushButton("Add outputs or references…")
+        run.clicked.connect(self.systems.run.trigger)
         add.clicked.connect(self.files.add.trigger)
-        menus = menu_button("System", self._system_menu), menu_button("Export", self._export_menu)
-        buttons = [self.run_button, add, *menus]
-        self._needs_project += buttons
-        top = hbox(self.tabs, (self.title, 1), *buttons, spacing=8)
+        self._adding, self._export_button = (run, add), menu_button("Export", self._export_menu)
+        top = hbox(self.tabs, (self.title, 1), run, add, self._export_button, spacing=8)
+        top.addStrut(run.sizeHint().height())
         vbox(top, self.alert, (self._pages, 1), self.bar, on=self, margins=(8, 2, 8, 3), spacing=5)
 
     def _set_sheet(self, sheet: Sheet | None) -> None:
@@ -173,7 +183,7 @@ class Evaluate(QWidget):
 
     def _show_sheet(self) -> None:
         sheet = self.sheet
-        for page in (self.segments, self.metrics, self.errors):
+        for page in (self.metrics, self.segments, self.labels):
             page.set_sheet(sheet)
         self.probe.controls.offer([each.system for each in sheet.systems.values()] if sheet else [])
         for control in self._needs_project:
@@ -181,30 +191,38 @@ class Evaluate(QWidget):
         self.title.setText(_describe(sheet) if sheet else "")
         self._show_page()
         self.bar.refresh()
+        self.systems.refresh()
 
     def _show_page(self) -> None:
         page = self._pages.widget(self.tabs.currentIndex())
         self._pages.setCurrentWidget(page if page and (self.sheet or page is self.probe) else self.welcome)
         self.segments.footer.setVisible(self._pages.currentWidget() is self.segments)
-        styled(self.run_button, "" if page is self.probe else "primary")  # That page has its own.
-        self.run_button.style().polish(self.run_button)
-        if page is self.errors:
-            self.errors.refresh()
+        self._export_button.setVisible(self.sheet is not None)
+        for button in self._adding:
+            button.setVisible(self.sheet is not None and page is not self.probe)  # That has its own Run.
+        if page is self.labels:
+            self.labels.refresh()
 
     def _refresh(self) -> None:
         self.segments.refresh()
         self.metrics.refresh()
+
+    def _announce(self, message: str) -> None:
+        """What has now succeeded is no longer a problem, unless that was the run's."""
+        if not self.alert.buttons:
+            self.alert.say("")
+        self.bar.status.setText(message)
 
     def _say_run_failed(self, cause: str) -> None:
         self.alert.say(cause, self.runner.link.remedies(self.runner.start))
 
     def _say_unscored(self, cause: str) -> None:
         if self._pages.currentWidget() is not self.metrics:
-            self.alert.say(cause, {self.metrics.tallier.retry_label: self._score_again})
+            self.alert.say(cause, {self.metrics.scoring.retry_label: self._score_again})
 
     def _score_again(self) -> None:
         self.alert.say("")
-        self.metrics.tallier.try_again()
+        self.metrics.scoring.try_again()
 
     def _keep(self, probe: Probe) -> None:
         try:
@@ -229,9 +247,7 @@ class Evaluate(QWidget):
     def _explain_word(self) -> None:
         detail = self.segments.detail
         if (marked := detail.editor.marked_word()) is None:
-            detail.hint.setText(
-                "Select a word of the output, or mark an error, to ask why the model wrote it."
-            )
+            detail.advise_selecting()
         elif self.sheet and (current := self.segments.table.current):
             self._context.explain_word(self._task_of(self.sheet, *current), detail.texts.output.text, *marked)
 

@@ -26,10 +26,11 @@ def file_to_open(parent: QWidget, title: str, kinds: str = "", folder: Path | No
 def file_to_save(
     parent: QWidget, title: str, kinds: str, suggested: Path, *, confirm: bool = True
 ) -> Path | None:
-    """A name typed without an ending gets the suggested one's. `confirm` asks before a file is replaced."""
+    """A name typed without an ending gets the chosen kind's. `confirm` asks before a file is replaced."""
     dialog = QFileDialog(parent, title, filter=kinds, defaultSuffix=suggested.suffix.lstrip("."))
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not confirm)
+    dialog.filterSelected.connect(lambda kind: dialog.setDefaultSuffix(kind.split("*.")[-1].rstrip(")")))
     dialog.selectFile(str(suggested))
     return next(iter(_chosen(dialog)), None)
 

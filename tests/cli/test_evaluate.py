@@ -119,3 +119,26 @@ def test_mistakes_get_one_line(beamscope, write, monkeypatch, more, cause):
 def test_decomposed_accents_get_a_warning(beamscope, write):
     files = "--hypothesis", write("a", ["Fa\u0308hre"]), "--reference", write("b", ["F\u00e4hre"])
     assert beamscope("evaluate", *files).err.count("not in Unicode form NFC") == 1
+
+
+def test_scores_are_broken_down_by_length_and_words_by_frequency(beamscope, write):
+    references = ["Der Hund und der Schnürsenkelverkäufer.", "Die Katze", "", "der Hund bellt die Katze an"]
+    outputs = ["der der der Hund", "Die Katze und Quastenflosserzucht", "Hund", "Der Hund bellt"]
+    files = "--hypothesis", write("a", outputs), write("b", references), "--reference", write("c", references)
+    more = "--metric", "bleu", "--blank-references", "missing", "--by", "length", "frequency"
+    length, frequency = json.loads(beamscope("evaluate", *files, *more, "--to", "de", "--json").out)[
+        "breakdowns"
+    ]
+    bleu = BLEU(effective_order=True)
+    expected = [pytest.approx(bleu.sentence_score(outputs[n], [references[n]]).score) for n in (1, 0, 3)]
+    assert [each["values"][0] for each in length["bins"]] == [None, *expected]
+    found = {each["label"]: (*each["values"], each["sizes"][0]) for each in frequency["bins"]}
+    # der, die, und and an: the outputs have 6, the references 7, and 4 match.
+    assert found["1,000+"] == (pytest.approx(100 * 2 * 4 / (6 + 7)), 100, 7)
+    assert found["<1"] == (50, 100, 2)  # Each side has "bellt" and a compound of its own.
+
+    unlisted = beamscope("evaluate", *files, *more, "--source", write("d", ["a b", "a", "a", "a"]))
+    assert "Give --to" in unlisted.err
+    assert regex.search(r"Source length in words.*\n1 +2 .*\n2 +1 ", unlisted.out)
+    # der, die, Hund and Katze: the outputs have 8, the references 9, and 7 match.
+    assert regex.search(rf"Uses in the references.*\n.*\n2–4 +9 +{200 * 7 / 17:.1f} +100.0", unlisted.out)

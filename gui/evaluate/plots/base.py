@@ -11,6 +11,7 @@ from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.plotted import selection
 from beamscope.engine.evaluation.sheet import Outputs, Sheet
 from beamscope.engine.events import Array
+from beamscope.gui.export.figure import Caption
 from beamscope.gui.widgets.canvas import CENTRE, LEFT, RIGHT, Canvas, pen, text_width, write
 from beamscope.gui.widgets.text import scaled
 from beamscope.gui.widgets.theme import appearance
@@ -23,6 +24,7 @@ class SystemPlot(Canvas):
 
     selected = Signal(str, object)
     TITLE = HOW = ""
+    SHOWS_BASELINE = False  # Beside the system that is chosen.
     PAGE = (36, 22)
 
     def __init__(self) -> None:
@@ -32,6 +34,7 @@ class SystemPlot(Canvas):
         self.metric_key = "chrf"  # Not `metric`, which Qt calls when it paints.
         self.legend: list[tuple[Swatch | None, str]] = []
         self.x_title = self.y_title = ""
+        self.method = ""  # For the caption of an export.
         self.frame = QRectF()  # Within the axes, before scrolling.
         self._keys: list[QRectF] = []
         self._all_ids: list[int] = []
@@ -83,6 +86,17 @@ class SystemPlot(Canvas):
         else:
             self.message = self.measure(sheet)
         self.rearrange()
+
+    def caption(self) -> Caption:
+        """For an export: the method, the test set, and how each system was run."""
+        if self.sheet is None:
+            return Caption(self.TITLE)
+        project = self.sheet.project
+        runs = (
+            ": ".join(filter(None, [x.system.name, project.signature(x.system.id)])) for x in self.systems
+        )
+        about = f"Test set {project.path.stem}. {self.method}".strip()
+        return Caption(self.TITLE, signature="\n".join([about, *runs]))
 
     def offer(self, description: str, systems: Sequence[Outputs], segments: Sequence[Array]) -> None:
         self.selected.emit(description, selection(systems, segments))

@@ -10,18 +10,17 @@ from PySide6.QtWidgets import QComboBox, QFrame, QGridLayout, QLayout, QWidget
 
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate.plots.base import SystemPlot
+from beamscope.gui.evaluate.plots.breakdowns import FrequencyPlot, LengthPlot
 from beamscope.gui.evaluate.plots.confidence import ConfidencePlot
-from beamscope.gui.evaluate.plots.length import LengthPlot
 from beamscope.gui.evaluate.plots.verdicts import VerdictPlot
 from beamscope.gui.evaluate.plots.words import WordPlot
 from beamscope.gui.export.dialog import ExportDialog
-from beamscope.gui.export.figure import Caption
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.theme import appearance
 
-_KINDS = (LengthPlot, WordPlot, ConfidencePlot, VerdictPlot)  # The first two need no model.
+_KINDS = (LengthPlot, FrequencyPlot, VerdictPlot, WordPlot, ConfidencePlot)
 _LEGIBLE = (21, 14)  # The least width and height of a card, in ems.
 
 
@@ -43,10 +42,11 @@ class Card(QFrame):
 class Plots(QWidget):
     selected = Signal(str, object)  # A description, and lists of segments by system id.
     complained = Signal(str)  # Why an export failed; empty when another begins.
+    announced = Signal(str)
 
     def __init__(self) -> None:
         super().__init__()
-        self._shown: tuple[Sheet | None, list[int], str] = None, [], "chrf"
+        self._shown: tuple[Sheet | None, list[int], str, int | None] = None, [], "chrf", None
         self._dialog: ExportDialog | None = None
         self._placed: tuple[list[Card], int] = [], 0
         self.cards = [Card(kind()) for kind in _KINDS]
@@ -62,8 +62,14 @@ class Plots(QWidget):
         appearance().changed.connect(self._refresh)
         self._place()
 
-    def show_sheet(self, sheet: Sheet | None, system_ids: Sequence[int] = (), metric: str = "chrf") -> None:
-        self._shown = sheet, list(system_ids), metric
+    def show_sheet(
+        self,
+        sheet: Sheet | None,
+        system_ids: Sequence[int] = (),
+        metric: str = "chrf",
+        baseline: int | None = None,
+    ) -> None:
+        self._shown = sheet, list(system_ids), metric, baseline
         self._refresh()
 
     def clear_selection(self) -> None:
@@ -105,10 +111,12 @@ class Plots(QWidget):
                 card.stale = True
             for before, after in pairwise(widget for card in shown for widget in card.stops):
                 self.setTabOrder(before, after)
+        sheet, systems, metric, baseline = self._shown
+        with_baseline = systems if baseline is None else sorted({*systems, baseline})
         for card in self.cards:
-            if card.stale and (self._shown[0] is None or (card in shown and self.isVisible())):
+            if card.stale and (sheet is None or (card in shown and self.isVisible())):
                 card.stale = False
-                card.plot.display(*self._shown)
+                card.plot.display(sheet, with_baseline if card.plot.SHOWS_BASELINE else systems, metric)
 
     def _exchange(self, card: Card, index: int) -> None:
         wanted, order = self.cards[index], self._order
@@ -127,12 +135,6 @@ class Plots(QWidget):
             self.selected.emit(description, segments)
 
     def _export(self, card: Card, _checked: bool = False) -> None:
-        def caption() -> Caption:
-            plot = card.plot
-            names = ", ".join(each.system.name for each in plot.systems)
-            return Caption(
-                plot.TITLE, signature=f"{plot.sheet.project.path.stem}: {names}" if plot.sheet else ""
-            )
-
         self._dialog = self._dialog or ExportDialog(self, self.complained.emit)
-        self._dialog.offer(caption, card.plot)
+        if path := self._dialog.offer(card.plot.caption, card.plot):
+            self.announced.emit(f"Saved {path.name}.")

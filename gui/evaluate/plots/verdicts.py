@@ -39,7 +39,10 @@ class VerdictPlot(BarPlot):
                     )
                     start += share
             self.rows.append((name, bars))
-        self.legend = [(box(*self.look(kind)), name) for kind, name in enumerate(_NAMES)]
+        names = _NAMES
+        if len(self._judged) == 1:  # A thin part of a bar has no room for its number.
+            names = [f"{name}: {len(part):,}" for name, part in zip(names, self._judged[0][1], strict=True)]
+        self.legend = [(box(*self.look(kind)), name) for kind, name in enumerate(names)]
         if outdated := sum(int(each.outdated.sum()) for each in self.systems):
             self.legend.append((None, f"({outdated:,} still to judge)"))
         elif without := len(everything) - len(self._judged):

@@ -8,7 +8,6 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import (
     QComboBox,
-    QFileDialog,
     QFrame,
     QLineEdit,
     QProgressBar,
@@ -37,12 +36,12 @@ from beamscope.gui.session.plan import Setup
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.banner import Banner
+from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
-_FORMATS = {each.save_filter: each.suffix for each in (CSV, JSON_LINES)}
 _MEANING = "Each word's probability after the words before it, when only the source's pronoun changes"
 _INVITATION = (
     "Does the model give a profession the gender that the sentence states, or the one that it expects?\n"
@@ -232,14 +231,9 @@ class ProbePage(QWidget):
         self._exporter.offer(self.caption, self.pair)
 
     def _ask_where(self) -> None:
-        dialog = QFileDialog(self, "Save the items", acceptMode=QFileDialog.AcceptMode.AcceptSave)
-        dialog.setNameFilters(list(_FORMATS))
-        dialog.setDefaultSuffix("csv")
-        dialog.selectFile("gender-probe")
-        dialog.filterSelected.connect(lambda chosen: dialog.setDefaultSuffix(_FORMATS[chosen]))
-        if dialog.exec():
-            self.save_items(Path(dialog.selectedFiles()[0]))
-        dialog.deleteLater()
+        kinds = f"{CSV.save_filter};;{JSON_LINES.save_filter}"
+        if path := file_to_save(self, "Save the items", kinds, Path(f"gender-probe{CSV.suffix}")):
+            self.save_items(path)
 
 
 def _named(task: Task) -> str:

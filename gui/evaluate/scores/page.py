@@ -1,34 +1,28 @@
 """The page of corpus scores in the Evaluate workspace."""
 
 from dataclasses import replace
-from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QTimer, Signal
-from PySide6.QtWidgets import QApplication, QCheckBox, QMenu, QProgressBar, QPushButton, QWidget
+from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.measures import ABOUT, TITLES
 from beamscope.engine.evaluation.results import table_of
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.tables import FORMS, MetricTable
-from beamscope.engine.formats.registry import LATEX, MARKDOWN, TSV
-from beamscope.engine.storage.atomic import write_file
+from beamscope.engine.evaluation.tables import MetricTable
 from beamscope.gui.evaluate.scores.score_table import ScoreTable
 from beamscope.gui.evaluate.scores.scoring import CorpusScoring
+from beamscope.gui.evaluate.table_forms import copy_button, copy_table
 from beamscope.gui.metrics import supplies
 from beamscope.gui.metrics.supplies import Picker, Supplies
 from beamscope.gui.models.library import Library
-from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.choosing import file_to_save
 from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
 _OPTIONAL = {"ter": "TER", "rouge": "ROUGE", "wmd": "WMD"}
-_FORMS = {"latex": LATEX, "markdown": MARKDOWN, "tsv": TSV}
 _SCORED_MS = 1000
 
 
@@ -45,53 +39,39 @@ class MetricsPage(QWidget):
             Banner(problem=True),
             Banner(problem=False),
         )
-        self.tallier = CorpusScoring(self, lambda metric: not self.supplies.lacks([metric]))
+        self.scoring = CorpusScoring(self, lambda metric: not self.supplies.lacks([metric]))
         self.ticks = {m: described(QCheckBox(name), name, ABOUT[m]) for m, name in _OPTIONAL.items()}
         self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
         self.tokeniser = supplies.tokeniser_picker(self._choose)
         self.scores, self.status = ScoreTable(), ElidedLabel("muted")
         self.progress = described(QProgressBar(textVisible=False), "Progress")
-        self.copy_button, self.save_button = QPushButton("Copy as"), QPushButton("Save as")
-        for button, run in ((self.copy_button, self.copy), (self.save_button, self._ask_to_save)):
-            button.setMenu(menu := QMenu(button))
-            for form, (name, _) in _FORMS.items():
-                menu.addAction(name, partial(run, form))
+        self.copy_button = copy_button(self.copy)
         self._announcing = QTimer(self, singleShot=True, interval=_SCORED_MS)
         self._announcing.timeout.connect(self.scored)
         self._lay_out()
         for tick in self.ticks.values():
             tick.clicked.connect(self._choose)
-        self.tallier.saved.connect(self._announce)
-        self.tallier.changed.connect(self._show)
-        self.supplies.changed.connect(self.tallier.work)
+        self.scoring.saved.connect(self._announce)
+        self.scoring.changed.connect(self._show)
+        self.supplies.changed.connect(self.scoring.work)
         appearance().changed.connect(self._show)
         self._show()
 
     def set_sheet(self, sheet: Sheet | None) -> None:
         self._announcing.stop()
-        self.tallier.set_sheet(sheet)
+        self.scoring.set_sheet(sheet)
 
     def refresh(self) -> None:
         """After outputs, systems or references have changed."""
-        self.tallier.refresh()
+        self.scoring.refresh()
 
     def shut_down(self) -> None:
         self.set_sheet(None)
-        self.tallier.link.shut_down()
+        self.scoring.link.shut_down()
 
     def copy(self, form: str) -> None:
         if self.table:
-            QApplication.clipboard().setText(FORMS[form](self.table))
-            self.status.setText(f"Copied as {_FORMS[form].title}.")
-
-    def save(self, form: str, path: Path) -> None:
-        try:
-            if self.table:
-                content = FORMS[form](self.table).encode("utf-8-sig" if form == "tsv" else "utf-8")
-                wait_for(self, f"Saving {path.name}…", lambda: write_file(path, content))
-                self.status.setText(f"Saved {path}")
-        except BeamscopeError as error:
-            self.problem.say(str(error))
+            self.status.setText(copy_table(self.table, form))
 
     def _lay_out(self) -> None:
         self.controls = QWidget()
@@ -104,7 +84,7 @@ class MetricsPage(QWidget):
             label.setBuddy(picker)
             picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
         self.progress.setFixedSize(140, 10)
-        bottom = hbox(self.progress, self.status, self.copy_button, self.save_button)
+        bottom = hbox(self.progress, self.status, self.copy_button)
         messages = self.problem, self.supplies, self.caveat
         vbox(self.controls, *messages, (self.scores, 1), bottom, on=self, margins=0)
 
@@ -114,41 +94,35 @@ class MetricsPage(QWidget):
 
     def _choose(self) -> None:
         choices = replace(
-            self.tallier.choices,
+            self.scoring.choices,
             metrics=tuple(metric for metric, tick in self.ticks.items() if tick.isChecked()),
             baseline=self.baseline.currentData(),
             tokenize=self.tokeniser.currentData(),
         )
         try:
-            self.tallier.choose(choices)
+            self.scoring.choose(choices)
         except BeamscopeError as error:
             self._show()
             self.problem.say(str(error))
 
-    def _ask_to_save(self, form: str) -> None:
-        kind = _FORMS[form]
-        if path := file_to_save(self, "Save the table", kind.save_filter, Path(f"scores{kind.suffix}")):
-            self.save(form, path)
-
     def _show(self) -> None:
-        tallier = self.tallier
-        sheet, choices, kept = tallier.sheet, tallier.choices, tallier.results.columns
+        scoring = self.scoring
+        sheet, choices, kept = scoring.sheet, scoring.choices, scoring.results.columns
         wanted = choices.columns(sheet) if sheet else []
-        fresh = [each.metric for each in tallier.results.fresh(sheet, choices)] if sheet else []
+        fresh = [each.metric for each in scoring.results.fresh(sheet, choices)] if sheet else []
         # A stale column stays, in grey, only while its successor is on the way.
-        coming = [m for m in wanted if m not in tallier.problems and not self.supplies.lacks([m])]
+        coming = [m for m in wanted if m not in scoring.problems and not self.supplies.lacks([m])]
         columns = [kept[m][1] for m in wanted if m in kept and kept[m][1].estimates and m in fresh + coming]
         self.table = table_of(sheet, choices, columns) if sheet and sheet.systems and columns else None
         stale = [place for place, each in enumerate(columns, 2) if each.metric not in fresh]
         self._show_choices(sheet)
         self.scores.display(self.table, [each.metric for each in columns], stale)
         self.supplies.offer(wanted)
-        problems = " ".join(dict.fromkeys(tallier.problems.values()))
-        self.problem.say(problems, {tallier.retry_label: tallier.try_again})
+        problems = " ".join(dict.fromkeys(scoring.problems.values()))
+        self.problem.say(problems, {scoring.retry_label: scoring.try_again})
         self.caveat.say(self.table.caveat if self.table else "")
-        for button in (self.copy_button, self.save_button):
-            button.setEnabled(self.table is not None and not stale)
-        metric, done, total = tallier.progress
+        self.copy_button.setEnabled(self.table is not None and not stale)
+        metric, done, total = scoring.progress
         doing = f"{done:,} of {total:,} outputs scored" if total else "resampling"
         waiting = (
             "Grey scores are out of date, and are renewed when the outputs stop changing." if stale else ""
@@ -157,10 +131,10 @@ class MetricsPage(QWidget):
         self.progress.setVisible(bool(metric))
         self.progress.setRange(0, total)
         self.progress.setValue(done)
-        self.scores.empty.setText(_why_empty(sheet, is_busy=tallier.busy and not tallier.problems))
+        self.scores.empty.setText(_why_empty(sheet, is_busy=scoring.busy and not scoring.problems))
 
     def _show_choices(self, sheet: Sheet | None) -> None:
-        choices = self.tallier.choices
+        choices = self.scoring.choices
         self.controls.setEnabled(sheet is not None)
         for metric, tick in self.ticks.items():
             tick.setChecked(metric in choices.metrics)

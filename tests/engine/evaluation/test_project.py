@@ -124,10 +124,9 @@ def sheet(tmp_path_factory):
     st.sampled_from(["", "MASS TEE", "zoo zoo"]),
     st.sampled_from(["", ANY, NONE, "number", "name"]),
     st.sampled_from(["", ANY, NONE, FAULTY, "Accuracy", "Acc"]),
-    st.sampled_from([None, 3]),
     st.booleans(),
 )
-def test_a_selection_equals_a_naive_one(sheet, system, text, flag, label, lowest, descending):
+def test_a_selection_equals_a_naive_one(sheet, system, text, flag, label, descending):
     rows = []
     for key, own in sheet.systems.items():
         for n in range(30):
@@ -143,12 +142,9 @@ def test_a_selection_equals_a_naive_one(sheet, system, text, flag, label, lowest
                 and {"": True, ANY: labelled, NONE: not labelled, FAULTY: faulty, "Accuracy": faulty}.get(
                     label
                 )
-                and (lowest is None or score >= lowest)
             ):
                 rows.append((99 if score != score else -score if descending else score, n, key))
-    query = Query(
-        system, text=text, flag=flag, label=label, lowest=lowest, order="score", descending=descending
-    )
+    query = Query(system, text=text, flag=flag, label=label, order="score", descending=descending)
     assert Selector(sheet).rows(query).tolist() == [[key, n] for _, n, key in sorted(rows)]
 
 

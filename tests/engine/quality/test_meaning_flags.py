@@ -112,7 +112,7 @@ def test_amounts_as_babel_writes_them_pass_only_with_the_same_unit(language):
     [
         ("It uses 1,200 W.", "Es braucht 1,200 W.", "de", True),
         ("It uses 1,200 W.", "Es braucht 1.200 W.", "de", False),
-        ("Install version 2.5.", "Installieren Sie Version 2.5.", "de", False),
+        ("Install version 2.5.", "Insscoringen Sie Version 2.5.", "de", False),
         ("We meet at noon.", "Wir treffen uns um 12.00 Uhr.", "de", False),
         ("We meet at noon.", "Wir treffen uns um 13.00 Uhr.", "de", True),
         ("It ends at midnight.", "Es endet um 0:00 Uhr.", "de", False),

@@ -3,8 +3,9 @@
 from dataclasses import replace
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import QInputDialog
+from sacrebleu import CHRF
 
 from beamscope.engine import Decoding
 from beamscope.engine.evaluation.project import Project
@@ -43,9 +44,11 @@ def column(evaluate, name):
 
 
 def test_rows_are_sorted_filtered_and_searched(app, evaluate):
-    filters, header = evaluate.segments.filters, evaluate.segments.table.horizontalHeader()
+    filters = evaluate.segments.filters
     app.wait(lambda: all(column(evaluate, "score")))
-    header.setSortIndicator(NAMES.index("score"), Qt.SortOrder.DescendingOrder)
+    app.menu("Evaluate", "Sort by", "Score, worst first")
+    assert column(evaluate, "source")[0] == SOURCES[1]
+    app.menu("Evaluate", "Sort by", "Score, worst first")
     scores = list(map(float, column(evaluate, "score")))
     assert (scores, column(evaluate, "source")[0]) == (sorted(scores, reverse=True), "Yes.")
     filters.search.setText("FÄHRE")
@@ -56,7 +59,7 @@ def test_rows_are_sorted_filtered_and_searched(app, evaluate):
     assert filters.selection.isVisible()
     app.click(filters.selection)
     assert evaluate.segments.count.text() == "4 of 4 outputs"
-    header.setSortIndicator(0, Qt.SortOrder.AscendingOrder)
+    app.menu("Evaluate", "Sort by", "Segment number")
 
 
 def test_verdicts_are_shown_and_filtered_and_a_system_is_renamed_and_removed(app, evaluate, monkeypatch):
@@ -68,7 +71,8 @@ def test_verdicts_are_shown_and_filtered_and_a_system_is_renamed_and_removed(app
     assert (column(evaluate, "segment"), column(evaluate, "verdict")) == (["2"], ["search error"])
     monkeypatch.setattr(QInputDialog, "getText", lambda *_, **__: ("Acme", True))
     evaluate.systems.rename.trigger()
-    assert page.detail.title.text() == "Segment 2 · Acme · Search error"
+    assert page.detail.title.text() == "Segment 2 · Acme"
+    assert page.detail.texts.verdict.text().startswith("Search error: the model scores a reference higher")
     monkeypatch.setattr(systems, "confirmed", lambda *_: True)
     evaluate.systems.remove.trigger()
     assert (evaluate.sheet.project.systems(), column(evaluate, "output")) == ([], [])
@@ -91,8 +95,33 @@ def test_a_system_from_a_file_shows_a_search_error_in_an_earlier_run(app, evalua
     assert (sheet.systems[1].verdicts[0], sheet.rival(1, 0)) == ("search-error", REFERENCES[0])
 
 
+def test_the_difference_is_from_the_baseline_of_the_metrics_page(app, evaluate):
+    evaluate.sheet.project.add([], {"perfect": REFERENCES})
+    evaluate.sheet.reload()
+    evaluate.files.changed.emit()
+    app.wait(lambda: all(column(evaluate, "score")))
+    loss = f"{100 - CHRF().sentence_score(THEIRS[0], REFERENCES[:1]).score:.1f}"
+    assert column(evaluate, "difference")[:2] == ["", f"+{loss}"]
+    app.choose(evaluate.metrics.baseline, "perfect")
+    assert column(evaluate, "difference")[:2] == [f"−{loss}", ""]
+
+
+def test_messages_go_with_their_causes(app, evaluate, tmp_path):
+    evaluate.files.export(evaluate.sheet, "csv", tmp_path / "missing" / "a.csv")
+    assert evaluate.alert.isVisible()
+    evaluate.files.export(evaluate.sheet, "csv", tmp_path / "a.csv")
+    assert (evaluate.alert.isVisible(), evaluate.bar.status.text()) == (False, "Saved a.csv.")
+    app.click(evaluate.segments.table.viewport(), QPoint(20, 8))
+    assert evaluate.bar.status.text() == ""
+    detail = evaluate.segments.detail
+    app.qtbot.keyClick(detail.texts.output, Qt.Key.Key_W)
+    assert detail.hint.text().startswith("Select a word")
+    app.qtbot.keyClick(detail.texts.output, Qt.Key.Key_Right)
+    assert not detail.hint.text().startswith("Select a word")
+
+
 def test_a_failure_to_score_is_told_beside_the_table(app, evaluate):
-    app.process(evaluate.metrics.tallier.link).kill()
+    app.process(evaluate.metrics.scoring.link).kill()
     app.wait(evaluate.alert.isVisible)
     assert "Scoring stopped" in evaluate.alert.label.text()
     app.press(evaluate.alert, "Try again")
@@ -121,7 +150,7 @@ def test_tab_walks_the_page_and_the_run_dialog_in_reading_order(app, evaluate):
     filters = evaluate.segments.filters
     assert after(filters.search) is evaluate.segments.table
     stop = evaluate.tabs
-    assert filters.system in [stop := after(stop) for _ in range(5)]
+    assert filters.measure in [stop := after(stop) for _ in range(5)]
     evaluate.systems.run.trigger()
     dialog = evaluate.systems.dialog
     assert (after(dialog.strategy), after(dialog.name)) == (dialog.form.boxes["beams"], dialog.run)

@@ -5,15 +5,17 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from beamscope.engine.evaluation.plotted import length_bins, ticks
+from beamscope.engine.evaluation.breakdown import by_length
+from beamscope.engine.evaluation.plotted import ticks
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import VERDICTS, Corpus, Output
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.word_surplus import WordSurplus
+from beamscope.engine.evaluation.word_counts import WordCounts
 from beamscope.gui.evaluate.plots.panel import Plots
-from beamscope.gui.export.figure import Caption, export
+from beamscope.gui.export.figure import export
 
 LEFT = Qt.MouseButton.LeftButton
+LENGTH, FREQUENCY, VERDICT, WORD, CONFIDENCE = range(5)
 WORDS = ["der", "die", "das", "hund", "katze", "maus"]
 
 
@@ -61,6 +63,11 @@ def click(plot, point):
     QTest.mouseClick(plot.viewport(), LEFT, pos=point.toPoint())
 
 
+def lengths(chosen):
+    ends = list(map(int, chosen.label.split("–")))
+    return range(ends[0], ends[-1] + 1)
+
+
 def surplus(sheet, system, segment, word):
     text = sheet.systems[system].texts[segment]
     counts = [each.split().count(word) for each in sheet.references_of(segment)]
@@ -72,12 +79,12 @@ def test_bins_and_word_counts_agree_with_plain_loops(build, seed):
     count = 2 + seed * 15
     sheet = build(count, seed)
     systems = list(sheet.systems.values())
-    bins = length_bins(sheet.lengths, systems, "chrf")
+    bins = by_length(sheet.lengths, "en", systems, "chrf").bins
     assert sorted(i for each in bins for i in each.segments[0]) == list(range(count))
     for each in bins:
-        inside = [i for i, s in enumerate(sheet.sources) if each.shortest <= len(s.split()) <= each.longest]
-        assert each.means[0] == pytest.approx(statistics.mean(systems[0].numbers["chrf"][inside]))
-    counter = WordSurplus(sheet)
+        inside = [i for i, s in enumerate(sheet.sources) if len(s.split()) in lengths(each)]
+        assert each.values[0] == pytest.approx(statistics.mean(systems[0].numbers["chrf"][inside]))
+    counter = WordCounts(sheet.references)
     while len(set(counter.progress(systems))) > 1:
         counter.advance(systems, 300)
     totals = {
@@ -102,7 +109,7 @@ def test_a_length_selects_its_rows_by_mouse_and_keyboard(plots, build):
     sheet, plot = build(), plots.cards[0].plot
     plots.show_sheet(sheet, [1, 2], "chrf")
     click(plot, plot.column(0).center())
-    short = [i for i, text in enumerate(sheet.sources) if len(text.split()) <= plot.bins[0].longest]
+    short = [i for i, text in enumerate(sheet.sources) if len(text.split()) in lengths(plot.bins[0])]
     assert plots.heard[0][1] == {1: short, 2: [i for i in short if i < 30]}
     plots.clear_selection()
     for key in (Qt.Key.Key_Right, Qt.Key.Key_Return):
@@ -110,8 +117,19 @@ def test_a_length_selects_its_rows_by_mouse_and_keyboard(plots, build):
     assert plots.heard[1] == plots.heard[0]
 
 
+def test_a_frequency_selects_the_outputs_that_lack_such_a_word_beside_the_baseline(plots, build, qtbot):
+    sheet, plot = build(), plots.cards[FREQUENCY].plot
+    plots.show_sheet(sheet, [2], "chrf", baseline=1)
+    qtbot.waitUntil(lambda: not plot.message)
+    click(plot, plot.column(4).center())
+    articles = WORDS[:3]
+    rows = {s: [i for i in range(60) if any(surplus(sheet, s, i, w) < 0 for w in articles)] for s in (1, 2)}
+    assert plots.heard == [("Lacks a word with 1,000+ uses per million words", rows)]
+    assert plots.cards[WORD].plot.systems == [sheet.systems[2]]
+
+
 def test_a_word_selects_its_rows_and_follows_new_outputs(plots, build, qtbot):
-    sheet, plot = build(), plots.cards[1].plot
+    sheet, plot = build(), plots.cards[WORD].plot
     plots.show_sheet(sheet, [1, 2], "chrf")
     qtbot.waitUntil(lambda: not plot.message)
     for word, sign, name in (("oft", 1, "over"), ("selten", -1, "under")):
@@ -132,7 +150,8 @@ def test_a_word_selects_its_rows_and_follows_new_outputs(plots, build, qtbot):
 
 @pytest.mark.parametrize("count", [60, 2100])
 def test_a_rectangle_selects_the_points_in_it(plots, build, count):
-    sheet, plot = build(count), plots.cards[2].plot
+    sheet, plot = build(count), plots.cards[CONFIDENCE].plot
+    plots.cards[LENGTH].choice.activated.emit(CONFIDENCE)
     plots.show_sheet(sheet, [1, 2], "chrf")
     x, y = (sheet.systems[1].numbers[name].tolist() for name in ("confidence", "chrf"))
     assert f"r = {statistics.correlation(x, y):z.2f},".replace("-", "−") in plot.legend[0][1]
@@ -156,7 +175,7 @@ def test_a_rectangle_selects_the_points_in_it(plots, build, count):
 
 
 def test_verdicts_show_their_shares_and_select_their_rows(plots, build):
-    plot = plots.cards[3].plot
+    plot = plots.cards[VERDICT].plot
     plots.show_sheet(build(), [1, 2], "chrf")
     assert [bar.text for _, bars in plot.rows for bar in bars] == ["50.0%", "25.0%", "25.0%"]
     for key in (Qt.Key.Key_Down, Qt.Key.Key_Right, Qt.Key.Key_Space):
@@ -167,12 +186,15 @@ def test_verdicts_show_their_shares_and_select_their_rows(plots, build):
 def test_empty_plots_say_what_is_missing_and_full_ones_export(plots, build, qtbot, tmp_path):
     sheet = build()
     plots.show_sheet(sheet, [2], "ter")
-    for card, missing in zip(plots.cards, ("TER score", "Counting", "confidence", "verdict"), strict=True):
+    for card, missing in zip(plots.cards, ("TER score", "Counting", "verdict", "Counting"), strict=False):
         assert missing in card.plot.message
+    plots.cards[LENGTH].choice.activated.emit(CONFIDENCE)
+    assert "confidence" in plots.cards[CONFIDENCE].plot.message
     plots.show_sheet(sheet, [1, 2], "chrf")
-    qtbot.waitUntil(lambda: not plots.cards[1].plot.message)
+    plots.cards[CONFIDENCE].choice.activated.emit(LENGTH)
+    qtbot.waitUntil(lambda: not any(card.plot.message for card in plots.cards))
     for card in plots.cards:
-        export(tmp_path / "plot.svg", Caption("Plot"), card.plot)
+        export(tmp_path / "plot.svg", card.plot.caption(), card.plot)
         assert card.plot.x_title in (tmp_path / "plot.svg").read_text("utf-8")
     plots.show_sheet(None, [], "chrf")
     assert all("Open a test set" in card.plot.message for card in plots.cards)
@@ -181,7 +203,7 @@ def test_empty_plots_say_what_is_missing_and_full_ones_export(plots, build, qtbo
 def test_only_the_plots_in_view_are_computed(plots, build):
     plots.resize(400, 560)
     plots.show_sheet(build(), [1], "chrf")
-    assert [card.plot.sheet is not None for card in plots.cards] == [True, True, False, False]
-    plots.cards[0].choice.activated.emit(3)
-    assert [card.isVisible() for card in plots.cards] == [False, True, False, True]
-    assert not plots.cards[3].plot.message
+    assert [card.plot.sheet is not None for card in plots.cards] == [True, True, False, False, False]
+    plots.cards[0].choice.activated.emit(VERDICT)
+    assert [card.isVisible() for card in plots.cards] == [False, True, True, False, False]
+    assert not plots.cards[VERDICT].plot.message

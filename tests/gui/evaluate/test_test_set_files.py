@@ -9,15 +9,15 @@ from PySide6.QtWidgets import QApplication, QFileDialog
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.evaluate import project_place
-from beamscope.gui.evaluate.errors_page import ErrorsPage
 from beamscope.gui.evaluate.files import TestSetFiles
+from beamscope.gui.evaluate.labels.summary_page import LabelsPage
 
 MQM = Path(__file__).parents[2] / "fixtures" / "test-sets" / "mqm.tsv"
 
 
 class Desk:
     def __init__(self):
-        self.page, self.sheet, self.said, self.complaints = ErrorsPage(), None, [], []
+        self.page, self.sheet, self.said, self.complaints = LabelsPage(), None, [], []
         self.files = TestSetFiles(self.page, lambda: self.sheet, lambda: ("en", "de"))
         self.files.created.connect(self.open)
         self.files.announced.connect(self.said.append)
@@ -77,8 +77,6 @@ def test_no_file_is_replaced_unasked(desk, tmp_path, monkeypatch):
 
 
 def test_adding_importing_and_exporting(desk, tmp_path, qtbot, monkeypatch):
-    desk.files.add.trigger()
-    assert "first" in desk.complaints.pop()
     (tmp_path / "src.txt").write_text("The door is green.\n")
     (tmp_path / "mt.txt").write_text("Das Tor ist grün.\n", "utf-8")
     desk.create(tmp_path / "src.txt")
@@ -108,7 +106,7 @@ def test_cells_lead_to_their_segments_and_the_table_is_copied(desk, tmp_path, qt
         qtbot.keyClick(page.grid, key)
     qtbot.keyClick(page.grid, Qt.Key_Return)
     assert chosen == [("Accuracy/Mistranslation in alpha", {1: [0]}), ("All errors", {1: [0, 1], 3: [1]})]
-    page.latex.click()
+    page.copy("latex")
     assert r"All errors & 0 / 0 & 1 / 2 & 1 / 0 \\" in QApplication.clipboard().text()
-    page.tsv.click()
+    page.copy("tsv")
     assert "All errors, minor\t0\t2\t0" in QApplication.clipboard().text()

@@ -1,6 +1,7 @@
 """A researcher compares greedy and beam search, diagnoses and labels the five worst, probes, and reports."""
 
 import json
+import re
 
 import lxml.html
 import pytest
@@ -87,7 +88,7 @@ class Study:
         while (done := evaluate.runner.progress[0]) < 2 * count:
             app.wait(lambda: evaluate.runner.progress[0] > done)
         app.wait(lambda: self.bar.status.text() == f"Finished: {2 * count} outputs saved")
-        app.wait(lambda: self.table.outputs.rowCount() == 2 * count and not evaluate.metrics.tallier.busy)
+        app.wait(lambda: self.table.outputs.rowCount() == 2 * count and not evaluate.metrics.scoring.busy)
 
     def diagnose_and_label_the_worst(self):
         """For each of the five: its number, and the source, output and reference that Explore showed."""
@@ -232,6 +233,16 @@ def test_two_strategies_are_compared_diagnosed_probed_and_reported(
         kinds = ("found", "search-error", "model-error", "best-known")
         counts = [[x["verdict"] for x in own].count(kind) for kind in kinds]
         assert [int(cell.split()[0]) for cell in row[1:]] == counts
+
+    sizes, _, beam_row = table_under(report, "chrF by source length")[1:]
+    longest = sorted(beam, key=lambda each: -len(each["source"].split()))[: int(sizes[-1])]
+    scores = [CHRF().sentence_score(each["output"], each["references"]).score for each in longest]
+    assert (beam_row[0], beam_row[-1]) == (BEAM, f"{sum(scores) / len(scores):.1f}")
+    words = sum(len(re.findall(r"\w+", reference)) for _, reference in pairs)
+    assert (
+        sum(int(n.replace(",", "")) for n in table_under(report, "Word accuracy by frequency")[1][1:])
+        == words
+    )
 
     worst = sorted(beam, key=lambda each: CHRF().sentence_score(each["output"], each["references"]).score)[:5]
     assert seen == [(x["segment"], x["source"], x["output"], *x["references"]) for x in worst]

@@ -89,7 +89,7 @@ def test_the_probe_loads_it(app, model):
 def test_the_metrics_page_scores_with_it(app, evaluate, large_embedder):
     evaluate.metrics.ticks["wmd"].click()
     insist(app, evaluate.alert)
-    app.wait(lambda: not evaluate.metrics.tallier.busy)
+    app.wait(lambda: not evaluate.metrics.scoring.busy)
     assert not np.isnan(evaluate.sheet.systems[1].numbers["wmd"][0])
 
 

@@ -1,13 +1,13 @@
 """The labels summed up for each system. Any cell leads to the segments behind it."""
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QApplication, QComboBox, QFrame, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QComboBox, QFrame, QVBoxLayout, QWidget
 
 from beamscope.engine.evaluation import summary
 from beamscope.engine.evaluation.sheet import Sheet
-from beamscope.engine.evaluation.tables import MetricTable, as_latex
-from beamscope.engine.storage.table import delimited
-from beamscope.gui.evaluate.cell_grid import CellGrid
+from beamscope.engine.evaluation.tables import MetricTable
+from beamscope.gui.evaluate.labels.cell_grid import CellGrid
+from beamscope.gui.evaluate.table_forms import copy_button, copy_table
 from beamscope.gui.widgets.grid import Cell
 from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
@@ -17,7 +17,7 @@ _INVITATION = "No segment is labelled yet.\nChoose a segment and mark its errors
 _HINT = "Double-click a number, or a row’s name, to see its segments."
 
 
-class ErrorsPage(QWidget):
+class LabelsPage(QWidget):
     selected = Signal(str, object)  # A description, and the segments by system id.
 
     def __init__(self) -> None:
@@ -30,15 +30,13 @@ class ErrorsPage(QWidget):
         self.method = plain_label(style="muted", wrap=True)
         self.severity = described(QComboBox(), "Severity", "Which errors are counted")
         self.severity.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
-        self.latex, self.tsv = QPushButton("Copy as LaTeX"), QPushButton("Copy as TSV")
-        bar = hbox(self.severity, self.hint, self.latex, self.tsv)
+        self.copy_button = copy_button(self.copy)
+        bar = hbox(self.severity, self.hint, self.copy_button)
         card = styled(QFrame(), "card")
         QVBoxLayout(card).addWidget(self.grid)
         vbox(bar, (card, 1), self.method, on=self, margins=0)
         self.severity.activated.connect(lambda: self._display())
         self.grid.opened.connect(self._open)
-        self.latex.clicked.connect(lambda: self._copy(latex=True))
-        self.tsv.clicked.connect(lambda: self._copy(latex=False))
         self.refresh()
 
     def set_sheet(self, sheet: Sheet | None) -> None:
@@ -51,8 +49,8 @@ class ErrorsPage(QWidget):
         self.severity.clear()
         self.severity.addItems(["All severities", *summary.severities(self._found)])
         self.severity.setCurrentText(chosen)
-        for widget in (self.severity, self.latex, self.tsv):
-            widget.setEnabled(bool(self._found))
+        for widget in (self.severity, self.copy_button):
+            widget.setVisible(bool(self._found))
         self._display()
 
     def _shown(self) -> list[str]:
@@ -101,17 +99,14 @@ class ErrorsPage(QWidget):
         self.hint.setText(_HINT)
         self.selected.emit(line.name + severity + system, segments)
 
-    def _copy(self, *, latex: bool) -> None:
-        """As shown for LaTeX. A spreadsheet takes “3 / 4” for a date, so there each severity has a row."""
+    def copy(self, form: str) -> None:
+        """As it is shown. But a spreadsheet takes “3 / 4” for a date, so in TSV each severity has a row."""
         rows = [["", *(each.system.name for each in self._found)]]
-        if latex:
-            rows += [[line.name, *line.texts] for line in self._lines]
-            text = as_latex(MetricTable(rows, set(), [], self.method.text(), ""))
-        else:
+        if form == "tsv":
             rows += [[line.name, *line.texts] for line in self._lines if not line.is_count]
             for severity in self._shown():
                 counts = (line for line in summary.lines(self._found, [severity]) if line.is_count)
                 rows += [[f"{line.name}, {severity.lower()}", *line.texts] for line in counts]
-            text = delimited(rows, "\t")
-        QApplication.clipboard().setText(text)
-        self.hint.setText(f"Copied as {'LaTeX' if latex else 'TSV'}.")
+        else:
+            rows += [[line.name, *line.texts] for line in self._lines]
+        self.hint.setText(copy_table(MetricTable(rows, set(), [], self.method.text(), ""), form))
