@@ -23,6 +23,7 @@ Prepare = Callable[[SimilarPair], tuple[Prompt, list[SourceToken]] | None]
 """A pair as the model's input and output. None if it is too long for the model."""
 
 _LINKED = 0.5  # An entry with this share of its attention to words on some of them translates those.
+_CLOSE = 0.5  # Of similarity.
 _SHORTEST = 4  # Letters. A shorter word is seldom more than grammar, which the new source may share anyway.
 _STEM = 5  # Words that begin with the same letters count as forms of one.
 _MEANING = ("number", "negation", "name", "omission", "addition")
@@ -39,9 +40,12 @@ class _Read:
 
 
 def usable(pairs: Sequence[SimilarPair], text: str, language: str) -> tuple[SimilarPair, ...]:
-    """Those with as many negations as the new source. One more or less can change any word."""
+    """Without close pairs that have more or fewer negations than the new source.
+
+    Those would dictate their whole sentence. A distant pair only lends words, which `departures` checks.
+    """
     own = count_negations(text, language) if pairs else 0
-    return tuple(pair for pair in pairs if count_negations(pair.source, language) == own)
+    return tuple(p for p in pairs if p.similarity < _CLOSE or count_negations(p.source, language) == own)
 
 
 def guides_for(
