@@ -24,7 +24,7 @@ SCRIPTS = VENV / ("Scripts" if os.name == "nt" else "bin")
 PYTHON = str(SCRIPTS / "python")
 CONSTRAINTS = ROOT / "constraints.txt"
 PACKAGES = ("cli", "engine", "gui", "resources")
-# Where the versions of torch and PySide6 in constraints.txt have wheels. Revise these with those pins.
+# Where the versions in constraints.txt have wheels. torch and PySide6 set the limits: revise these with them.
 OLDEST_PYTHON, NEWEST_PYTHON = (3, 11), (3, 14)
 OLDEST_SYSTEMS = {  # By system and processor: the version of glibc or of macOS.
     ("linux", "x86_64"): (2, 34),
@@ -198,6 +198,7 @@ def lint() -> int:
 def main(arguments: list[str]) -> int:
     if arguments[:1] == ["test"]:
         prepare("test")
+        os.environ["PYTHONUTF8"] = "1"  # The tests write UTF-8 files, also where that is not the default.
         if arguments[1:]:
             return subprocess.call([PYTHON, "-m", "pytest", *arguments[1:]], cwd=ROOT)
         # Two processes of one thread each: torch's threads spin while they wait for a busy core.

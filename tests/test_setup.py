@@ -1,8 +1,13 @@
+import runpy
+import shutil
+import subprocess
+import sys
+import tomllib
+import zipfile
 from types import SimpleNamespace
 
 import pytest
-from setuptools import Distribution
-from setuptools.config.pyprojecttoml import apply_configuration
+from packaging.specifiers import SpecifierSet
 
 import run
 
@@ -91,15 +96,36 @@ def test_an_unsupported_python_is_refused_before_anything_is_made(tmp_path, monk
     assert not run.VENV.exists()
 
 
-def test_the_wheel_has_every_package_and_resource(monkeypatch):
-    monkeypatch.chdir(run.ROOT)
-    distribution = apply_configuration(Distribution(), "pyproject.toml")
-    distribution.set_defaults()
-    folders = {path.parent for name in run.PACKAGES for path in (run.ROOT / name).rglob("*.py")}
-    folders |= {path for path in (run.ROOT / "resources").glob("[!_]*") if path.is_dir()}
-    assert {".".join(("beamscope", *each.relative_to(run.ROOT).parts)) for each in folders} == set(
-        distribution.packages
+def test_pip_refuses_the_same_pythons():
+    allowed = SpecifierSet(
+        tomllib.loads((run.ROOT / "pyproject.toml").read_text())["project"]["requires-python"]
     )
-    patterns = ["*.py", "*.pyc", *distribution.package_data["beamscope.resources"]]
-    files = (path for path in (run.ROOT / "resources").rglob("*") if path.is_file())
-    assert all(any(map(path.match, patterns)) for path in files)
+    for minor in range(8, 20):
+        is_refused = run.python_obstacle((3, minor), "cpython", free_threaded=False) is not None
+        assert (f"3.{minor}.1" not in allowed) == is_refused
+
+
+def test_an_install_from_source_names_an_unsupported_computer(monkeypatch):
+    monkeypatch.setattr("sys.platform", "darwin")
+    monkeypatch.setattr("platform.machine", lambda: "x86_64")
+    with pytest.raises(SystemExit, match="Intel Macs"):
+        runpy.run_path(str(run.ROOT / "setup.py"))
+
+
+def test_a_wheel_built_from_the_source_archive_has_every_file(tmp_path):
+    source = tmp_path / "source"
+    for name in run.PACKAGES:
+        shutil.copytree(run.ROOT / name, source / name, ignore=shutil.ignore_patterns("__pycache__", ".*"))
+    wanted = {f"beamscope/{path.relative_to(source).as_posix()}" for path in source.rglob("*.*")}
+    for name in ("pyproject.toml", "setup.py", "MANIFEST.in", "run.py", "README.md"):
+        shutil.copy(run.ROOT / name, source)
+
+    def build(kind, folder):
+        code = f"import setuptools.build_meta as backend; backend.build_{kind}({str(tmp_path)!r})"
+        subprocess.run([sys.executable, "-c", code], cwd=folder, check=True)
+
+    build("sdist", source)
+    shutil.unpack_archive(next(tmp_path.glob("*.tar.gz")), tmp_path / "unpacked")
+    build("wheel", next((tmp_path / "unpacked").iterdir()))
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        assert {name for name in wheel.namelist() if ".dist-info/" not in name} == wanted
