@@ -1,6 +1,7 @@
 """What a command does when no model is named."""
 
 import json
+import shutil
 import time
 
 import huggingface_hub
@@ -12,6 +13,7 @@ from beamscope.engine.registry import manage
 from beamscope.engine.registry.catalogue import catalogue, catalogue_languages
 from beamscope.engine.registry.default import default_model
 from beamscope.engine.registry.installed import InstalledModel, InstalledModels
+from beamscope.engine.registry.upgrade import claim_offer
 from tests.shortcuts import brief_calibration  # noqa: F401
 
 OPUS, T5 = "Helsinki-NLP/opus-mt-en-de", "google-t5/t5-small"
@@ -72,6 +74,14 @@ def test_someone_with_only_t5_is_offered_the_better_model_once(beamscope, new_hu
     assert f"'beamscope models download {OPUS}'" in offer
     assert OPUS not in beamscope(*TO_GERMAN).err
     assert (installed(), new_hub.asked) == ([T5], [])
+
+
+def test_a_stored_record_of_offers_is_heeded(beamscope, new_hub, config, fixtures):
+    add_model(T5)
+    config.mkdir(exist_ok=True)
+    shutil.copy(fixtures / "v1-offers.json", config / "offers.json")
+    assert OPUS not in beamscope(*TO_GERMAN).err
+    assert claim_offer(manage.survey(), "en", "de", "window").name == OPUS
 
 
 def test_a_damaged_record_of_offers_stops_no_translation(beamscope, new_hub, config):

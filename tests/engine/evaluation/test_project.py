@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from beamscope.engine import BeamscopeError, Decoding
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import Corpus, Error, Label, Output, Run
+from beamscope.engine.evaluation.records import Comparison, Corpus, Error, Label, Output, Run
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query, Selector
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.engine.events import Flag
@@ -36,11 +36,13 @@ def fill(path):
     sheet.project.close()
 
 
-@pytest.mark.parametrize("stored", [False, True])
+@pytest.mark.parametrize("stored", ["", "v1", "v2"])
 def test_a_project_opens_whole(tmp_path, fixtures, stored):
-    path = tmp_path / "a ?#%.beamproject"
-    shutil.copy(fixtures / "v1-test-set.beamproject", path) if stored else fill(path)
+    path = tmp_path / ("a #%.beamproject" if sys.platform == "win32" else "a ?#%.beamproject")
+    shutil.copy(fixtures / f"{stored}-test-set.beamproject", path) if stored else fill(path)
     sheet = Sheet(Project(path))
+    if stored == "v2":
+        assert sheet.project.comparison(2, 1) == Comparison(-0.75, None, "Zwei", (5, 1))
     theirs, ours = sheet.systems.values()
     assert (sheet.sources, sheet.references, theirs.texts) == (
         CORPUS.sources,
