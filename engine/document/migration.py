@@ -16,6 +16,8 @@ from beamscope.engine.formats.registry import by_suffix
 from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import TAG, Side, Tag, plain
 
+_WIDEST_GAP = 10_000  # Characters between two segments. Only a damaged project has more.
+
 
 def fitted_rows(project: DocumentProject, documents: Sequence[Document]) -> tuple[list[Row], list[str]]:
     """The project's rows, migrated and saved where they no longer fit, and notes for the translator."""
@@ -126,7 +128,7 @@ def _recut(key: str, rows: Sequence[Row], document: Document, numbers: dict[str,
         return
     source = target = ""
     for row in rows:
-        gap = UNKNOWN_SPACE * (row.start - len(source))
+        gap = UNKNOWN_SPACE * min(row.start - len(source), _WIDEST_GAP)
         source, target = source + gap + row.source, target + gap + (row.target or row.source)
     least = min(done, key=lambda row: STATES.index(row.state))
     state = "edited" if least.state == "confirmed" and len(done) < len(rows) else least.state

@@ -8,6 +8,7 @@ from uuid import uuid4
 
 import msgspec
 
+from beamscope.engine import languages
 from beamscope.engine.document.resources import RESOURCES_TABLE, ResourceStore, put_resource
 from beamscope.engine.document.rows import Row, rows_of
 from beamscope.engine.document.terminology.glossary import Entry, cleaned
@@ -106,7 +107,10 @@ class DocumentProject(ResourceStore):
 
     @property
     def pair(self) -> tuple[str, str]:
-        return self.fact("source"), self.fact("target")
+        pair = self.fact("source"), self.fact("target")
+        if not all(map(languages.canonical, pair)):
+            raise self.damaged("its languages are not known")
+        return pair
 
     def facts(self) -> dict[str, str]:
         return dict(self.select("SELECT name, value FROM facts"))

@@ -203,7 +203,11 @@ class Project(Store):
     def references(self) -> list[list[str]]:
         query = "SELECT text FROM refs WHERE number = ? ORDER BY segment"
         numbers = self.select("SELECT DISTINCT number FROM refs ORDER BY number")
-        return [[text for (text,) in self.select(query, number)] for (number,) in numbers]
+        references = [[text for (text,) in self.select(query, number)] for (number,) in numbers]
+        ((count,),) = self.select("SELECT count(*) FROM segments")
+        if any(len(each) != count for each in references):
+            raise self.damaged("its references and its sources do not pair up")
+        return references
 
     def systems(self) -> list[System]:
         rows = self.select("SELECT id, name, run FROM systems ORDER BY id")

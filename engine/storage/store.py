@@ -51,6 +51,7 @@ class Store:
                 resources.callback(WriterLock(path).release)
             connect = _connect if self.is_writer else _copy_in_memory
             self._database = resources.enter_context(closing(connect(path)))
+            self._require_types()
             self.opened_version = self._upgrade()
             self._resources = resources.pop_all()
         close_on_failure(self.close)
@@ -101,8 +102,11 @@ class Store:
         """From the JSON in a column."""
         try:
             return msgspec.json.decode(text, type=kind)
-        except (ValueError, TypeError) as error:
-            raise BeamscopeError(f"The {self.NOUN} {self.path} is damaged ({first_line(error)}).") from error
+        except (ValueError, TypeError, RecursionError) as error:
+            raise self.damaged(first_line(error)) from error
+
+    def damaged(self, cause: str) -> BeamscopeError:
+        return BeamscopeError(f"The {self.NOUN} {self.path} is damaged ({cause}).")
 
     @contextmanager
     def transaction(self, *, is_migration: bool = False) -> Iterator[sqlite3.Connection]:
@@ -114,6 +118,18 @@ class Store:
         with _explaining("save to", self.path, self.NOUN), self._database:
             yield self._database
 
+    def _require_types(self) -> None:
+        """SQLite keeps any value in any column, so a damaged file could give bytes in place of a text."""
+        for (table,) in self.select("SELECT name FROM sqlite_master WHERE type = 'table'"):
+            columns = self.select('SELECT name, type, "notnull" OR pk FROM pragma_table_info(?)', table)
+            faults = [
+                f"typeof({_quoted(name)}) NOT IN ('{kind.lower()}', '{'' if is_required else 'null'}')"
+                for name, kind, is_required in columns
+                if kind in ("TEXT", "INTEGER", "REAL", "BLOB")
+            ]
+            if faults and self.select(f"SELECT 1 FROM {_quoted(table)} WHERE {' OR '.join(faults)} LIMIT 1"):
+                raise self.damaged(f"a value in its table {table} is of the wrong type")
+
     def _upgrade(self) -> int:
         """Bring the file to the current version in one transaction, and return the version that it had."""
         version = int(self.select("PRAGMA user_version")[0][0])
@@ -123,10 +139,8 @@ class Store:
                 try:
                     for upgrade in upgrades:
                         upgrade(database)
-                except (ValueError, TypeError) as error:
-                    raise BeamscopeError(
-                        f"The {self.NOUN} {self.path} is damaged ({first_line(error)})."
-                    ) from error
+                except (ValueError, TypeError, RecursionError) as error:
+                    raise self.damaged(first_line(error)) from error
                 database.execute(f"PRAGMA user_version = {len(self.UPGRADES) + 1}")
         return version
 
@@ -142,6 +156,10 @@ def kind_of(path: Path, noun: str = "project") -> str:
             if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION:
                 raise BeamscopeError(f"{path} is not a Beamscope {noun}.")
             return str(database.execute("SELECT min(value) FROM facts WHERE name = 'kind'").fetchone()[0])
+
+
+def _quoted(name: str) -> str:
+    return '"{}"'.format(name.replace('"', '""'))
 
 
 def _connect(path: Path | str) -> sqlite3.Connection:

@@ -60,7 +60,7 @@ class JsonFormat(Generic[T]):
             return None
         except NewerVersionError:
             raise
-        except (OSError, ValueError, TypeError, LookupError, BeamscopeError) as error:
+        except (OSError, ValueError, TypeError, LookupError, RecursionError, BeamscopeError) as error:
             message = f"Cannot read the {self.noun} {path} ({first_line(error)}). {self.remedy}".rstrip()
             raise (BeamscopeError if isinstance(error, OSError) else DamagedFileError)(message) from error
 

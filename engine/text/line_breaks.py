@@ -1,8 +1,8 @@
 """Line breaks within a sentence: what each stands for when the lines are joined, and where new ones go."""
 
 import unicodedata
-from collections.abc import Iterator
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
 
 import regex
 
@@ -76,12 +76,17 @@ def wrapped(text: str, first_width: int, width: int, breaks: list[Span] | None =
     if breaks is None:
         breaks = [found.span() for found in BREAK_OPPORTUNITY.finditer(text)]
     lines: list[str] = []
-    start = 0
+    start, widths = 0, widths_before(text)
     for (end, following), (next_end, _) in pairwise([*breaks, (len(text), len(text))]):
-        if end > start and display_width(text[start:next_end]) > (width if lines else first_width):
+        if end > start and widths[next_end] - widths[start] > (width if lines else first_width):
             lines.append(text[start:end])
             start = following
     return [*lines, text[start:]]
+
+
+def widths_before(text: str) -> Sequence[int]:
+    """For each position in a text, and for its end, the display width of all that comes before."""
+    return range(len(text) + 1) if text.isascii() else [0, *accumulate(map(display_width, text))]
 
 
 def display_width(text: str) -> int:

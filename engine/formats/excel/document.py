@@ -41,6 +41,7 @@ _HEADER = Slot(limit=255, escape=lambda text: text.replace("&", "&&"))
 _LONGEST_HEADING = 255
 _UNNAMED = re.compile(r"(?:Sheet)?[\W\d_]*")  # A sheet's name that says nothing.
 _MOST_NAMED = 5
+_INLINE = "{*}sheetData/{*}row/{*}c/{*}is"
 _BEFORE_CALCULATION = ("sheets", "functionGroups", "externalReferences", "definedNames")
 
 
@@ -80,7 +81,7 @@ class ExcelDocument(OfficeDocument):
             for index, cell in self._survey.first_cells.items():
                 yield self._cell(f"{part.name}#{index}", shared[index], cell)
         elif part.kind == "sheet":
-            for number, inline in enumerate(root.findall("{*}sheetData/{*}row/{*}c/{*}is"), 1):
+            for number, inline in enumerate(root.findall(_INLINE), 1):
                 cell = self._survey.cell(part, next(inline.iterancestors()))
                 yield self._cell(f"{part.name}#{number}", inline, cell)
             yield from _page_texts(part, root)
@@ -140,9 +141,7 @@ class ExcelDocument(OfficeDocument):
         written: defaultdict[str, list[Element]] = defaultdict(list)
         for name, root in roots.items():
             if self._parts[name].kind in ("sharedStrings", "sheet"):
-                for old, new in zip(
-                    *(each.iter("{*}si", "{*}is") for each in (self._root(name), root)), strict=True
-                ):
+                for old, new in zip(_strings(self._root(name)), _strings(root), strict=True):
                     if (text := strings.text_of(old)) != strings.text_of(new):
                         written[text].append(new)
         self._keep_distinct(written)
@@ -160,6 +159,11 @@ class ExcelDocument(OfficeDocument):
                 for element in elements:
                     strings.append_space(element)
             taken.add(new)
+
+
+def _strings(root: Element) -> list[Element]:
+    """The shared strings, or a sheet's own."""
+    return root.findall("{*}si") + root.findall(_INLINE)
 
 
 def _page_texts(sheet: Part, root: Element) -> Iterator[Paragraph]:

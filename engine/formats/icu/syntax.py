@@ -9,7 +9,7 @@ from pyicumessageformat import Parser  # type: ignore[import-untyped]
 from beamscope.engine.errors import BeamscopeError
 
 _CHOICE = re.compile(r"\{\s*[^\s{},]+\s*,\s*(?:plural|select|selectordinal)\s*,")
-_EXACT = re.compile(r"=-?\d+(?:\.\d+)?")
+_EXACT = re.compile(r"=-?\d{1,18}(?:\.\d{1,18})?")
 CATEGORIES = ("zero", "one", "two", "few", "many", "other")
 
 

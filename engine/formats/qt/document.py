@@ -112,6 +112,8 @@ def _parse(file: Source) -> etree._ElementTree:
     tree = safe_xml.parse(file.data, file.name, encoding=file.encoding)
     if (name := tree.getroot().tag) != "TS":
         raise BeamscopeError(f"{refusal}: its root element is <{etree.QName(name).localname}>.")
+    if (inner := tree.find(".//message//message")) is not None:
+        raise BeamscopeError(f"{file.name} is damaged: the message at line {inner.sourceline} is in another.")
     return tree
 
 

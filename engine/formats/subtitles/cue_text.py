@@ -2,13 +2,14 @@
 
 import html
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import regex
 
 from beamscope.engine.formats.written_codes import WrittenCode, element, mark
-from beamscope.engine.text.line_breaks import BREAK_OPPORTUNITY, IDEOGRAPHIC, display_width
+from beamscope.engine.text.line_breaks import BREAK_OPPORTUNITY, IDEOGRAPHIC, display_width, widths_before
 from beamscope.engine.text.tagged import TAG, Code, Side, plain, require_plain
 
 USUAL_WIDTH = 42  # Of a line, in Latin characters: the common limit in subtitling guidelines.
@@ -129,18 +130,21 @@ def balanced(text: str, count: int) -> list[str]:
     """At most so many lines of about equal width. A break after punctuation is worth a little imbalance."""
     if count < 2:
         return [text]
-    widths = [0, *accumulate(map(display_width, text))]
+    widths = widths_before(text)
     breaks = [
         found.span() for found in BREAK_OPPORTUNITY.finditer(text) if 0 < widths[found.start()] < widths[-1]
     ]
+    middles = [(widths[end] + widths[following]) / 2 for end, following in breaks]
     lines, start = [], 0
     for left in range(count, 1, -1):
         share = (widths[-1] - widths[start]) / left
+        ideal, bonus = widths[start] + share, share / 5
+        first = bisect_right(breaks, widths[start], key=lambda each: widths[each[0]])
+        beyond = bisect_left(middles, ideal, first)  # Only punctuation lets a later break beat this one.
+        last = bisect_right(middles, middles[beyond] + bonus) if beyond < len(breaks) else beyond
         costs = {
-            (end, following): abs((widths[end] + widths[following]) / 2 - widths[start] - share)
-            - (share / 5 if text[end - 1] in ",.;:?!…、。，！？" else 0)
-            for end, following in breaks
-            if widths[end] > widths[start]
+            (end, following): abs(middle - ideal) - (bonus if text[end - 1] in ",.;:?!…、。，！？" else 0)
+            for (end, following), middle in zip(breaks[first:last], middles[first:last], strict=True)
         }
         if costs:
             end, following = min(costs, key=costs.__getitem__)

@@ -1,0 +1,1 @@
+"""Seeded mutations of real files, given to each reader under a cap on memory and time."""
