@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from random import Random
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, get_args
 
 import psutil
 from PySide6.QtCore import QPoint, Qt
@@ -12,6 +12,7 @@ from PySide6.QtGui import QAction, QTextCursor
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton, QApplication, QComboBox, QMenu, QWidget
 
+from beamscope.engine.findings import Method
 from benchmarks.stress.scene import SENTENCES, Scene
 
 if TYPE_CHECKING:
@@ -77,6 +78,14 @@ class User:
         playback.slider.setValue(self.random.randint(0, playback.slider.maximum()))
         self.random.choice(playback.commands).trigger()
 
+    def look_inside(self) -> None:
+        """Ask for a word's evidence, the logit lens, or a head."""
+        explore = self._explore()
+        explore.show_panel(self.random.choice(["evidence", "evidence", "evidence", "lens", "head"]))
+        explore.inspection.set_method(self.random.choices(get_args(Method), [6, 3, 1])[0])
+        explore.inspection.move_focus(self.random.randint(-3, 3))
+        explore.inspection.set_rival(self.random.choice([None, None, "Haus"]))
+
     def undo(self) -> None:
         name = self.random.choice(["Undo", "Undo", "Redo"])
         for action in self._menu_items():
@@ -84,13 +93,13 @@ class User:
                 action.trigger()
 
     def pretranslate(self) -> None:
-        pretranslation = self._document().pretranslation
+        pretranslation = self.document().pretranslation
         self.random.choice([pretranslation.toggle, pretranslation.again]).trigger()
 
     def edit_segment(self) -> None:
-        document = self._document()
+        document = self.document()
         document.editing.move_by(self.random.randint(-6, 6))
-        if document.editing.row:
+        if document.editing.row and not document.table.target.isReadOnly():
             document.table.target.moveCursor(QTextCursor.MoveOperation.End)
             self._type(document.table.target)
             if self.random.random() < 0.3:
@@ -121,8 +130,12 @@ class User:
                 self.random.choice(engines).kill()
 
     def reopen(self) -> None:
-        self.scene.close()
-        self.scene.open()
+        """On a full disk, the window may refuse to close, or else say that it forgets Explore's text."""
+        text, alert = self.scene.window.explore.source.editor.text, self.scene.window.alert
+        if self.scene.close():
+            if self.scene.is_disk_full and alert.label.text():
+                self.typed -= {word for word in self.typed if word in text}
+            self.scene.open()
 
     def choose_any_item(self) -> None:
         action = self.random.choice(list(self._menu_items()))
@@ -160,6 +173,7 @@ class User:
         window.lessons.player.leave()
         explore = self._explore()
         explore.as_you_type.setChecked(True)
+        explore.show_panel("attention")
         explore.configure(type(explore.session.setup)())
 
     def _type(self, editor: QWidget, *, is_kept: bool = True) -> None:
@@ -189,7 +203,7 @@ class User:
         self.scene.window.workspaces.go_to("Explore")
         return self.scene.window.explore
 
-    def _document(self) -> "DocumentWorkspace":
+    def document(self) -> "DocumentWorkspace":
         window = self.scene.window
         window.workspaces.go_to("Document")
         if window.projects.document.bench is None:
@@ -218,12 +232,13 @@ EVERYDAY = [
     Move(2, User.switch_language),
     Move(6, User.switch_workspace),
     Move(7, User.scrub),
+    Move(4, User.look_inside),
     Move(5, User.undo, may_erase=True),
     Move(3, User.pretranslate),
     Move(6, User.edit_segment),
     Move(2, User.run_test_set),
     Move(4, User.label),
-    Move(3, User.kill),
+    Move(4, User.kill),
 ]
 REOPENING = [Move(1, User.reopen)]
 ROAMING = [

@@ -1,21 +1,24 @@
-"""A window with a document and a test set to work on, which can be closed and opened again."""
+"""A window with a job of several files and a test set to work on, which can be closed and opened again."""
 
 import time
 from collections.abc import Callable, Sequence
 from contextlib import closing, suppress
 from pathlib import Path
+from random import Random
 
 import docx
 import psutil
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtWidgets import QApplication, QDialog, QMessageBox
 
-from beamscope.engine.document.project import ClientFile, DocumentProject
+from beamscope.engine.document.gathering import list_folder, read_files
+from beamscope.engine.document.memory import Pair
+from beamscope.engine.document.project import DocumentProject
+from beamscope.engine.document.revision import start_project
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
-from beamscope.engine.formats.document import Source
-from beamscope.engine.formats.registry import open_document
 from beamscope.gui.shell.window import Window
+from benchmarks.stress.disk import SmallDisk
 
 PATIENCE = 120  # Seconds. Longer than this is a hang.
 SENTENCES = [
@@ -24,6 +27,21 @@ SENTENCES = [
     for what in ("sold the old boat", "paid 12 euros", "found a map")
     for when in ("yesterday", "in the morning", "before the storm")
 ]
+TINY_MODEL = str(Path(__file__).resolve().parents[2] / "tests" / "fixtures" / "v1-taught" / "base")
+_WORDS = ["ferry", "is", "late", "Good", "file", "number", "arrived", "Has", "text", "only"]
+_MEMORY = [Pair(" ".join(Random(seed).sample(_WORDS, 5)) + ".", "Guten Morgen.") for seed in range(60)]
+
+
+def write_client_file(path: Path, sentences: Sequence[str]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if path.suffix == ".docx":
+        letter = docx.Document()
+        for sentence in sentences:
+            letter.add_paragraph(sentence)
+        letter.save(str(path))
+    else:
+        form = {".html": "<p>{}</p>\n", ".md": "- {}\n", ".txt": "{}\n\n"}[path.suffix]
+        path.write_text("".join(map(form.format, sentences)))
 
 
 class Fault(Exception):
@@ -31,9 +49,12 @@ class Fault(Exception):
 
 
 class Scene:
-    def __init__(self, folder: Path, models: Sequence[str]) -> None:
-        self.folder, self.models = folder, models
-        self.document, self.test_set = folder / "letter.beamproject", folder / "news.beamproject"
+    def __init__(
+        self, folder: Path, client: Path, models: Sequence[str], disk: SmallDisk | None = None
+    ) -> None:
+        """`folder` gets the user's files, and lies on `disk`. The folder `client` gets the client's."""
+        self.folder, self.client, self.models, self.disk = folder, client, models, disk
+        self.document, self.test_set = folder / "job.beamproject", folder / "news.beamproject"
         self._strangers = set(psutil.Process().children(recursive=True))
         self._is_closing = False
         self._write_projects()
@@ -47,15 +68,24 @@ class Scene:
         self.is_open = True
         self._answering.start()
 
-    def close(self) -> None:
+    @property
+    def is_disk_full(self) -> bool:
+        return self.disk is not None and self.disk.is_full
+
+    def close(self) -> bool:
+        """Only a full disk may keep it open."""
         self._is_closing = True
-        if not self.window.close():
+        self.is_open = not self.window.close()
+        self._is_closing = False
+        if self.is_open and not self.is_disk_full:
             raise Fault("The window refused to close.")
-        self._is_closing = self.is_open = False
+        if self.is_open:
+            return False
         self._answering.stop()
         self.wait(lambda: not self.engines(), "A process outlived the window.", seconds=10)
         self.window.deleteLater()
         self.pause(0)
+        return True
 
     def engines(self) -> list[psutil.Process]:
         """The window's children that do its work: all but multiprocessing's two servers."""
@@ -86,16 +116,19 @@ class Scene:
             closing(DocumentProject(self.document, snapshot=True)) as document,
             closing(Project(self.test_set, snapshot=True)) as test_set,
         ):
-            targets = [row.target or "" for row in document.rows()]
+            rows = document.rows()
+            pairs = [pair for memory in document.resources("memory", Pair).values() for pair in memory]
+            pairs += [row.previous for row in rows if row.previous]
+            targets = [row.target or "" for row in rows] + [pair.target for pair in pairs]
             return " ".join(targets + [label.note for label in test_set.labels()])
 
     def _write_projects(self) -> None:
-        letter, path = docx.Document(), self.folder / "letter.docx"
-        for sentence in SENTENCES:
-            letter.add_paragraph(sentence)
-        letter.save(str(path))
-        document = open_document(Source(path.name, path.read_bytes(), "en", "de", None))
-        DocumentProject.create(self.document, [ClientFile(document, path)]).close()
+        for number, name in enumerate(["letter.docx", "notes.txt", "web/page.html", "web/news.md"]):
+            write_client_file(self.client / name, SENTENCES[number * 8 : number * 8 + 10])  # With repeats.
+        files = read_files(list_folder(self.client), ("en", "de")).files
+        bench = start_project(self.document, files, self.client, "Acme")
+        bench.set_resource("memory", "earlier.tmx", _MEMORY)
+        bench.project.close()
         references = ["Der Kapitän hat gestern das alte Boot verkauft."] * len(SENTENCES)
         corpus = Corpus(SENTENCES, [references], {"copy": list(SENTENCES)})
         Project.create(self.test_set, corpus, "en", "de").close()

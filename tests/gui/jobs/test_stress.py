@@ -4,24 +4,27 @@ import pytest
 
 from beamscope.engine.models.adding import add_model
 from beamscope.gui.session.session import Session
+from benchmarks.stress.file_moves import FILES
 from benchmarks.stress.moves import EVERYDAY, REOPENING, Move, User
 from benchmarks.stress.run import stress
 from benchmarks.stress.scene import Fault, Scene
+from benchmarks.stress.training_moves import TRAINING
 
 
 @pytest.fixture
 def scene(qapp, t5, checkpoints, config, tmp_path):
-    scene = Scene(tmp_path, [t5.info.name, add_model(str(checkpoints["marian"]))])
+    scene = Scene(tmp_path, tmp_path / "client", [t5.info.name, add_model(str(checkpoints["marian"]))])
     yield scene
     if scene.is_open:
         scene.close()
 
 
 def test_random_moves_and_killed_engines_lose_nothing(scene, full):
-    outcome = stress(scene, EVERYDAY + REOPENING, 2000 if full else 90, seed=6)
+    outcome = stress(scene, EVERYDAY + REOPENING + FILES + TRAINING, 2000 if full else 90, seed=6)
     assert {"type_source", "cancel", "switch_model", "scrub", "undo", "reopen"} <= outcome.moves.keys()
+    assert {"look_inside", "revise", "deliver", "train", "teach"} <= outcome.moves.keys()
     assert outcome.kills > 0
-    assert outcome.verified > 0
+    assert outcome.verified["searches"] > 0
 
 
 def test_a_lost_edit_is_noticed(scene):
