@@ -58,6 +58,7 @@ _WANTED_SOON = (
     "beamscope.engine.quality.review",
 )
 _NOTICE_MS = 6000
+_UNSAVED = "The settings will not be remembered."
 _TRIMMING_MS = 10_000
 _COLLECTIONS_BETWEEN_FULL = 10  # As in Python's own rule.
 
@@ -187,9 +188,12 @@ class Window(QMainWindow):
         self._preferences = self.lessons.remembered(now, self._preferences)
         try:
             save_preferences(self._settings, self._preferences, since=self._saved)
-            self._saved = self._preferences
         except BeamscopeError as error:
-            self.alert.say(f"The settings will not be remembered. {error}")
+            self.alert.say(f"{_UNSAVED} {error}")
+            return
+        self._saved = self._preferences
+        if self.alert.label.text().startswith(_UNSAVED):
+            self.alert.say("")
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -1,6 +1,7 @@
 from PySide6.QtGui import QFont, QFontInfo
 
 from beamscope.engine import Decoding, Trace
+from beamscope.engine.errors import BeamscopeError
 from beamscope.gui.session.preferences import Preferences, save_preferences
 from beamscope.gui.widgets.fonts import fallback_faces, with_faces
 from beamscope.gui.widgets.theme import appearance
@@ -89,3 +90,15 @@ def test_a_chinese_face_does_not_take_over_latin_text(qapp):
     faced = with_faces(font, fallback_faces("zh"))
     assert QFontInfo(faced).family() == QFontInfo(font).family()
     assert "Noto Sans CJK SC" in faced.families()
+
+
+def test_the_complaint_about_unsaved_settings_goes_once_they_are_saved(app, monkeypatch):
+    def refuse(*_, **__):
+        raise BeamscopeError("No space left on device.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("beamscope.gui.shell.window.save_preferences", refuse)
+        app.window.remember()
+    assert "No space left" in app.window.alert.label.text()
+    app.window.remember()
+    assert not app.window.alert.isVisible()
