@@ -105,7 +105,9 @@ def _check(record: Record) -> None:
     require(all(each.fits(width) for each in record.findings), "a finding does not fit its question")
     if record.finished:
         hypotheses = record.finished.hypotheses
-        require(bool(hypotheses) and all(h.node in depths for h in hypotheses), "a hypothesis has no node")
+        has_tree = started.capture == "full" or bool(record.steps)  # The result alone is kept without one.
+        in_tree = not has_tree or all(each.node in depths for each in hypotheses)
+        require(bool(hypotheses) and in_tree, "a hypothesis has no node")
         for word in record.finished.review.words if record.finished.review else ():
             require(_inside([word.span], hypotheses[0].text), "a word lies outside the translation")
             require(_inside(word.sources, started.source), "a link lies outside the source")

@@ -13,7 +13,7 @@ from beamscope.engine.evaluation.breakdown import by_frequency, by_length
 from beamscope.engine.evaluation.gender.kept import kept_probes
 from beamscope.engine.evaluation.measures import TITLES
 from beamscope.engine.evaluation.plotted import by_verdict
-from beamscope.engine.evaluation.records import ABOUT_VERDICTS, METRICS, VERDICTS, Run
+from beamscope.engine.evaluation.records import ABOUT_VERDICTS, VERDICTS, Run
 from beamscope.engine.evaluation.report_segments import article
 from beamscope.engine.evaluation.results import stored_table
 from beamscope.engine.evaluation.risks import shown_risk
@@ -116,10 +116,9 @@ def _breakdowns(sheet: Sheet) -> Iterator[str]:
         check_cancelled()
         counts.advance(systems)
         done, total = counts.progress(systems)
-    scored = (m for m in METRICS if any(np.isfinite(each.numbers[m]).any() for each in systems))
     found = {
         f"{TITLES[metric]} by source length": by_length(sheet.lengths, sheet.source_language, systems, metric)
-        for metric in scored
+        for metric in sheet.scored_metrics()
     } | {"Word accuracy by frequency": by_frequency(counts, systems)}
     for title, breakdown in found.items():
         table = breakdown.table()

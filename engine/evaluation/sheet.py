@@ -8,7 +8,16 @@ import numpy as np
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.evaluation.project import Project
-from beamscope.engine.evaluation.records import STORED_METRICS, Item, Label, Output, Rejudged, Run, System
+from beamscope.engine.evaluation.records import (
+    METRICS,
+    STORED_METRICS,
+    Item,
+    Label,
+    Output,
+    Rejudged,
+    Run,
+    System,
+)
 from beamscope.engine.events import Array, Flag
 
 NUMBERS = ("confidence", "risk", *STORED_METRICS)
@@ -55,6 +64,11 @@ class Sheet:
     @cached_property
     def lengths(self) -> Array:
         return lengths_of(self.sources, self.source_language)
+
+    def scored_metrics(self) -> list[str]:
+        """Those by which any output has a score."""
+        numbers = [each.numbers for each in self.systems.values()]
+        return [metric for metric in METRICS if any(np.isfinite(own[metric]).any() for own in numbers)]
 
     def references_of(self, segment: int) -> list[str]:
         return [each[segment] for each in self.references if each[segment]]

@@ -3,16 +3,16 @@
 from collections.abc import Collection, Mapping
 from typing import Any
 
-import numpy as np
 from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
-from PySide6.QtWidgets import QComboBox, QLineEdit, QPushButton, QWidget
+from PySide6.QtWidgets import QLineEdit, QPushButton, QWidget
 
 from beamscope.engine.evaluation.measures import TITLES
-from beamscope.engine.evaluation.records import METRICS, VERDICTS
+from beamscope.engine.evaluation.records import VERDICTS
 from beamscope.engine.evaluation.selection import ANY, FAULTY, NONE, Query
 from beamscope.engine.evaluation.sheet import Sheet
 from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.picker import Picker
 
 _TYPING_MS = 150
 
@@ -24,8 +24,12 @@ class FilterBar(QWidget):
         super().__init__()
         self._within: Mapping[int, Collection[int]] | None = None
         self._order = "segment", False
-        self.system, self.measure = _box("System", 16), _box("Metric", 5)
-        self.verdict, self.flag, self.label = _box("Verdict", 10), _box("Flag", 10), _box("Label", 10)
+        self.system, self.measure = Picker("System", letters=16), Picker("Metric", letters=5)
+        self.verdict, self.flag, self.label = (
+            Picker("Verdict", letters=10),
+            Picker("Flag", letters=10),
+            Picker("Label", letters=10),
+        )
         _fill(self.verdict, {"": "Verdicts: all"} | VERDICTS)
         self.search = described(
             QLineEdit(placeholderText="Search", clearButtonEnabled=True),
@@ -61,7 +65,7 @@ class FilterBar(QWidget):
         systems = list(sheet.systems.values()) if sheet else []
         names = {each.system.id: each.system.name for each in systems}
         _fill(self.system, {None: "All systems"} | names)
-        scored = (m for m in METRICS if any(not np.isnan(each.numbers[m]).all() for each in systems))
+        scored = sheet.scored_metrics() if sheet else []
         _fill(self.measure, {metric: TITLES[metric] for metric in ("chrf", "bleu", *scored)})
         kinds = sorted({flag.kind for each in systems for flags in each.flags.values() for flag in flags})
         _fill(
@@ -104,18 +108,5 @@ class FilterBar(QWidget):
             self.select("", None)
 
 
-def _box(name: str, letters: int) -> QComboBox:
-    policy = QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-    box = described(QComboBox(sizeAdjustPolicy=policy, minimumContentsLength=letters), name)
-    box.setMinimumWidth(box.fontMetrics().height() * 4)  # So that a narrow window holds them all.
-    return box
-
-
-def _fill(box: QComboBox, choices: Mapping[Any, str]) -> None:
-    if [(box.itemData(i), box.itemText(i)) for i in range(box.count())] != list(choices.items()):
-        current = box.currentData()
-        box.clear()
-        for value, text in choices.items():
-            box.addItem(text, value)
-        box.setCurrentIndex(list(choices).index(current) if current in choices else 0)
-        box.view().setMinimumWidth(box.view().sizeHintForColumn(0) + 30)
+def _fill(box: Picker, labels: Mapping[Any, str]) -> None:
+    box.offer(labels, box.currentData())

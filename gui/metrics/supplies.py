@@ -1,16 +1,17 @@
 """The model that the distances need, and the offer to download it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 
 from PySide6.QtCore import Signal
-from PySide6.QtWidgets import QComboBox
 
 from beamscope.engine.evaluation.measures import DISTANCES, EMBEDDER, TOKENISERS
 from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.widgets.banner import Banner
-from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.picker import Picker
+
+TOKENISER_LABELS = {"": "Automatic"} | {each: each for each in TOKENISERS}
 
 
 class Supplies(Banner):
@@ -51,32 +52,7 @@ class Supplies(Banner):
         self.changed.emit()
 
 
-class Picker(QComboBox):
-    """Values and their labels. Only the user's own choice is announced."""
-
-    def __init__(self, name: str, tip: str, chosen: Callable[[], object]) -> None:
-        super().__init__()
-        described(self, name, tip)
-        self._offers: list[tuple[object, str]] = []
-        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.setMinimumContentsLength(11)
-        self.activated.connect(lambda _: chosen())
-
-    def offer(self, offers: Iterable[tuple[object, str]], current: object) -> None:
-        if (offers := list(offers)) != self._offers:
-            self._offers = offers
-            self.clear()
-            for value, label in offers:
-                self.addItem(label, value)
-            self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 20)
-        if not self.view().isVisible():
-            self.setCurrentIndex(max(self.findData(current), 0))
-
-
-def tokeniser_picker(chosen: Callable[[], object]) -> Picker:
-    picker = Picker("Tokeniser", "How BLEU splits a text. Automatic goes by the language.", chosen)
-    picker.offer(TOKENISER_OFFERS, "")
+def tokeniser_picker() -> Picker:
+    picker = Picker("Tokeniser", "How BLEU splits a text. Automatic goes by the language.")
+    picker.offer(TOKENISER_LABELS, "")
     return picker
-
-
-TOKENISER_OFFERS: list[tuple[object, str]] = [("", "Automatic"), *((each, each) for each in TOKENISERS)]

@@ -57,7 +57,7 @@ class SentenceWindow(SideWindow):
         self.references = QPlainTextEdit(tabChangesFocus=True)
         self.output.setPlaceholderText("Translate a sentence in Explore, or type a translation here")
         self.references.setPlaceholderText("Type one or more human translations, one a line")
-        self.tokeniser = supplies.tokeniser_picker(self._ask)
+        self.tokeniser = supplies.tokeniser_picker()
         self.supplies, self.problem = supplies.Supplies(context.library), Banner(problem=True)
         self.values: dict[str, QLabel] = {metric: plain_label("–", "title") for metric in TITLES}
         self.bleu = BleuView()
@@ -68,6 +68,7 @@ class SentenceWindow(SideWindow):
         self.addAction(Action(self, "Export", self._export, keys="Ctrl+Shift+E"))
         self.export.clicked.connect(self._export)
         self._typing.timeout.connect(self._ask)
+        self.tokeniser.activated.connect(self._ask)
         self._inspection.changed.connect(self._follow)
         self.supplies.changed.connect(self._ask)
         for signal in (self.references.textChanged, appearance().changed):
@@ -151,7 +152,7 @@ class SentenceWindow(SideWindow):
             return
         setup, started = self._context.session.setup, trace.started
         pair = started.source_language or setup.source, started.target_language or setup.target
-        branch = self._inspection.branch
+        branch = self._inspection.branch if trace.steps else None
         if self._followed != (shown := (trace.source, branch.text if branch else trace.best.text, pair)):
             self._followed = shown
             self.set_sentence(*shown[:2], None, pair)

@@ -4,11 +4,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QComboBox, QFrame, QProgressBar, QPushButton, QSlider
+from PySide6.QtWidgets import QFrame, QProgressBar, QPushButton, QSlider
 
 from beamscope.gui.widgets.canvas import RIGHT
 from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
+from beamscope.gui.widgets.picker import Picker
 from beamscope.gui.widgets.text import ElidedLabel, number, plain_label, tooltip
 
 _STEPS = 20  # Of a slider, for a weight of 1.
@@ -61,11 +62,9 @@ class ModelCard(WeightCard):
 
     def __init__(self, title: str, symbol: str) -> None:
         super().__init__(title, symbol, "")
-        self._state, self._offers = State(), dict[str, str]()
+        self._state = State()
         self._choice: str | None = None
-        self.picker = QComboBox()
-        self.picker.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
-        self.picker.setAccessibleName(self.name)
+        self.picker = Picker(self.name, letters=0)
         self.progress = described(QProgressBar(textVisible=False), f"{self.name}: progress")
         self.progress.setFixedSize(60, 10)
         self.status, self.button = ElidedLabel("muted"), QPushButton("…")
@@ -83,12 +82,7 @@ class ModelCard(WeightCard):
 
     def offer(self, models: dict[str, str]) -> None:
         """Names and labels. The user's choice holds wherever it is on offer; elsewhere the first does."""
-        if list(models.items()) != list(self._offers.items()):
-            self._offers = models
-            self.picker.clear()
-            for name, label in models.items():
-                self.picker.addItem(label, name)
-            self.picker.setCurrentIndex(max(self.picker.findData(self._choice), 0))
+        self.picker.offer(models, self._choice)
         self.picker.setToolTip(tooltip(self.name, self.picker.currentText()))
 
     def display(self, state: State) -> None:

@@ -32,7 +32,9 @@ def why_not(trace: Trace | None) -> str:
         return "A prompt has no way back to weigh. Choose two languages in the main window."
     if trace.finished is None:
         return "The search has not finished. If it was stopped, press Translate in the main window."
-    return "This segment was copied, not decoded." if trace.finished.stop is Stop.COPIED else ""
+    if trace.finished.stop is Stop.COPIED:
+        return "This segment was copied, not decoded."
+    return "" if trace.steps else "The search was not recorded for this sentence."
 
 
 def gather(

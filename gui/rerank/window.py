@@ -42,7 +42,7 @@ class RerankWindow(SideWindow):
         self._terms: list[ScoreTerm] = []
         self._download_failure = ""
         self._follows_ibm1 = False
-        self.weigher, self.refresher = RerankScoring(self), Refresher(self)
+        self.scoring, self.refresher = RerankScoring(self), Refresher(self)
         self.channel = ModelCard("&Reverse model", _SYMBOLS[1])
         self.fluency = ModelCard("&Language model", _SYMBOLS[2])
         self.cards = (
@@ -67,7 +67,7 @@ class RerankWindow(SideWindow):
         library = context.library
         library.downloads.failed.connect(self._download_failed)
         for signal in (
-            *(self.fluency.chosen, self.weigher.changed, self._inspection.changed, appearance().changed),
+            *(self.fluency.chosen, self.scoring.changed, self._inspection.changed, appearance().changed),
             *(library.changed, library.surveyed, library.downloads.changed),
         ):
             signal.connect(self._request_refresh)
@@ -87,10 +87,10 @@ class RerankWindow(SideWindow):
 
     def shut_down(self) -> None:
         self.close()
-        self.weigher.link.shut_down()
+        self.scoring.link.shut_down()
 
     def closeEvent(self, event: QCloseEvent) -> None:
-        self.weigher.rest()
+        self.scoring.rest()
 
     def _lay_out(self) -> None:
         cards = hbox(*zip(self.cards, (2, 3, 3, 2), strict=True))
@@ -120,12 +120,12 @@ class RerankWindow(SideWindow):
         self.channel.offer(channel_models(inventory, source, target))
         self.fluency.offer(language_models(inventory, target))
         trace = self._trace = None if why_not(shown) else shown
-        self._terms = gather(context, self._ibm1, self.weigher, trace, self.channel.model, self.fluency.model)
+        self._terms = gather(context, self._ibm1, self.scoring, trace, self.channel.model, self.fluency.model)
         for card, term in zip((self.channel, self.fluency), self._terms, strict=True):
             card.display(term.state)
         if context.library.downloads.queue:
             self._download_failure = ""
-        failures = [each.message for each in self.weigher.failures.values()]
+        failures = [each.message for each in self.scoring.failures.values()]
         self.problem.say(" ".join(filter(None, [*failures, self._download_failure])))
         self.pair.setText(f"{languages.name(source)} to {languages.name(target)}")
         self.source.setText(f"x = {' '.join(shown.source.split())}" if shown else "")

@@ -42,6 +42,12 @@ def test_an_unfinished_trace_survives(fixtures, tmp_path):
     assert Trace.load(tmp_path / "a.beamtrace") == partial
 
 
+def test_a_trace_of_the_result_alone_survives(t5, tmp_path):
+    (trace,) = t5.translate_many(["Good morning."], target="de")
+    trace.save(tmp_path / "a.beamtrace")
+    assert (Trace.load(tmp_path / "a.beamtrace"), trace.steps) == (trace, [])
+
+
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
 def test_damage_is_refused_or_harmless(fixtures, tmp_path_factory, where, flip, cut):
     whole = (fixtures / "v1.beamtrace").read_bytes()

@@ -14,11 +14,12 @@ from beamscope.gui.evaluate.scores.score_table import ScoreTable
 from beamscope.gui.evaluate.scores.scoring import CorpusScoring
 from beamscope.gui.evaluate.table_forms import copy_button, copy_table
 from beamscope.gui.metrics import supplies
-from beamscope.gui.metrics.supplies import Picker, Supplies
+from beamscope.gui.metrics.supplies import Supplies
 from beamscope.gui.models.library import Library
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described
+from beamscope.gui.widgets.picker import Picker
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
@@ -41,8 +42,8 @@ class MetricsPage(QWidget):
         )
         self.scoring = CorpusScoring(self, lambda metric: not self.supplies.lacks([metric]))
         self.ticks = {m: described(QCheckBox(name), name, ABOUT[m]) for m, name in _OPTIONAL.items()}
-        self.baseline = Picker("Baseline", "The system that the others are tested against.", self._choose)
-        self.tokeniser = supplies.tokeniser_picker(self._choose)
+        self.baseline = Picker("Baseline", "The system that the others are tested against.", 18)
+        self.tokeniser = supplies.tokeniser_picker()
         self.scores, self.status = ScoreTable(), ElidedLabel("muted")
         self.progress = described(QProgressBar(textVisible=False), "Progress")
         self.copy_button = copy_button(self.copy)
@@ -51,6 +52,8 @@ class MetricsPage(QWidget):
         self._lay_out()
         for tick in self.ticks.values():
             tick.clicked.connect(self._choose)
+        for picker in (self.baseline, self.tokeniser):
+            picker.activated.connect(self._choose)
         self.scoring.saved.connect(self._announce)
         self.scoring.changed.connect(self._show)
         self.supplies.changed.connect(self.scoring.work)
@@ -82,7 +85,6 @@ class MetricsPage(QWidget):
             top.addWidget(label := plain_label(picker.accessibleName(), "muted"))
             top.addWidget(picker)
             label.setBuddy(picker)
-            picker.setMinimumWidth(self.fontMetrics().height() * 5)  # They give way in a narrow window.
         self.progress.setFixedSize(140, 10)
         bottom = hbox(self.progress, self.status, self.copy_button)
         messages = self.problem, self.supplies, self.caveat
@@ -139,8 +141,8 @@ class MetricsPage(QWidget):
         for metric, tick in self.ticks.items():
             tick.setChecked(metric in choices.metrics)
         systems = sheet.systems.items() if sheet else ()
-        self.baseline.offer(((system, each.system.name) for system, each in systems), choices.baseline)
-        self.tokeniser.offer(supplies.TOKENISER_OFFERS, choices.tokenize)
+        self.baseline.offer({system: each.system.name for system, each in systems}, choices.baseline)
+        self.tokeniser.offer(supplies.TOKENISER_LABELS, choices.tokenize)
 
 
 def _why_empty(sheet: Sheet | None, *, is_busy: bool) -> str:

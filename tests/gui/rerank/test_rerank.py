@@ -84,7 +84,7 @@ def test_weights_rerank_at_once_and_a_row_becomes_the_translation(app, window):
     assert numbers(window, SCORE) == [3 * len(each.tokens) for each in longest]
     assert numbers(window, DIRECT) == [round(each.log_prob, 2) for each in longest]
     assert cells(window, MOVE)[0] == f"▲ {hypotheses.index(longest[0])}"
-    assert window.weigher.link.pid is None
+    assert window.scoring.link.pid is None
 
     app.click(window.table.viewport(), window.table.visualItemRect(window.table.topLevelItem(0)).center())
     app.wait(lambda: app.target.text == longest[0].text and window.table.in_use == longest[0].node)
@@ -156,8 +156,8 @@ def test_a_language_model_is_downloaded_used_and_removed(app, hub, window, check
     hub.stalling = False
     app.wait(lambda: card.button.text().startswith("Download"))
     app.click(card.button)
-    app.wait(lambda: window.weigher.running)
-    app.process(window.weigher.link).kill()
+    app.wait(lambda: window.scoring.running)
+    app.process(window.scoring.link).kill()
     app.wait(lambda: "stopped unexpectedly" in window.problem.label.text())
     assert cells(window, TEXT)
 
@@ -179,7 +179,7 @@ def test_a_language_model_is_downloaded_used_and_removed(app, hub, window, check
     app.wait(lambda: "takes 64" in window.problem.label.text())
     assert is_scored(window, CHANNEL)
     assert not is_scored(window, FLUENCY)
-    pid = window.weigher.link.pid
+    pid = window.scoring.link.pid
     window.close()
     app.wait(lambda: is_gone(pid))
 
