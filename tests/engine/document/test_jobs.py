@@ -15,6 +15,7 @@ from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.gathering import list_paths, read_files
 from beamscope.engine.document.jobs import JobPlan, translate_job
 from beamscope.engine.document.project import ClientFile, fresh_rows
+from beamscope.engine.document.review import export_stored_review, import_review
 from beamscope.engine.document.revision import Earlier, earlier_work, remove_file, revise_project
 from beamscope.engine.document.rows import Row
 from beamscope.engine.document.workbench import Workbench
@@ -128,6 +129,13 @@ def test_a_programs_own_files_and_other_languages_are_left_out_unless_chosen(tmp
     update_project(project, job / "server.json")
     update_project(project, write(job, {"server.json": '{"name": "Spare server", "port": 80}'}))
     assert "Spare server" in [row.source for row in opened(project).rows]
+
+
+def test_a_review_table_still_fits_when_a_new_file_comes_first(job, project, tmp_path):
+    export_stored_review(project, table := tmp_path / "review.docx")
+    bench = revise_project(project, [write(job, {"0.txt": "Read me first."})])
+    with closing(bench.project):
+        assert import_review(bench, table).problems == ["The table lacks 1 segment of the project."]
 
 
 def test_several_new_versions_do_not_replace_each_other(job, tmp_path):
