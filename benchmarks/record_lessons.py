@@ -1,6 +1,7 @@
 """Records the lessons in resources/lessons, and resources/example.beamtrace, with the real models.
 
-A lesson is written only if every claim in its captions is true of the new recordings.
+A lesson is written only if every claim in its captions is true of the new recordings. The experiments
+train any runs that the Lab lacks, which takes about 20 processor minutes in all.
 """
 
 import argparse
@@ -13,11 +14,14 @@ import numpy as np
 from beamscope.engine import Decoding, Trace, Translator, lessonfile
 from beamscope.engine.analysis.experiment import ExperimentName, Outcome
 from beamscope.engine.analysis.reconstruction import DENOISER, Reconstruction
+from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.events import Array, Expansion
 from beamscope.engine.findings import Finding, Question
 from beamscope.engine.formats.registry import LESSON
+from beamscope.engine.inference.scoring import force
 from beamscope.engine.interpret.answering import answer
 from beamscope.engine.lessonfile import Lesson
+from beamscope.engine.models.language_model import LanguageModel
 from beamscope.engine.registry.info import STARTER_MODEL
 from beamscope.engine.training.experimenting import run_experiment
 from beamscope.engine.training.runs import runs_folder
@@ -29,10 +33,11 @@ from benchmarks.lessons import (
     experimenting,
     failing,
     heads,
+    reranking,
     scoring,
     searching,
 )
-from benchmarks.lessons.studio import Denoiser, Experimenter, Recorder, Script, Studio
+from benchmarks.lessons.studio import Denoiser, Experimenter, Recorder, Script, Studio, Weigher
 
 RESOURCES = Path(__file__).parent.parent / "resources"
 EXAMPLE = (
@@ -40,28 +45,29 @@ EXAMPLE = (
     "destroyed almost half of this year's harvest in the region."
 )
 
-# By file name, which gives the order of the menu. A script's docstring is its lesson's title.
+# By file name, which gui/lessons/courses.py places in a course. A script's docstring is its lesson's title.
 SCRIPTS: dict[str, Script] = {
-    "01-greedy-and-beam": searching.greedy_and_beam,
-    "02-length-penalty": searching.length_penalty,
-    "03-top-k-and-nucleus": searching.top_k_and_nucleus,
-    "04-temperature": searching.temperature,
-    "05-empty-optimum": searching.empty_optimum,
-    "06-reordering": attending.reordering,
-    "07-encoder-attention": attending.encoder_attention,
-    "08-decoder-attention": attending.decoder_attention,
-    "09-ibm-model-1": attending.ibm_model_1,
-    "10-gender-bias": failing.gender_bias,
-    "11-pivot-errors": failing.pivot_errors,
-    "12-bleu": scoring.bleu,
-    "13-queries-keys-values": heads.queries_keys_and_values,
-    "14-attention-is-not-explanation": attributing.attention_is_not_explanation,
-    "15-gendered-word": attributing.gendered_word,
-    "16-barts-noise": denoising.barts_noise,
-    "17-bottleneck": experimenting.bottleneck,
-    "18-reversed-source": experimenting.reversed_source,
-    "19-little-data": experimenting.little_data,
-    "20-zero-shot": experimenting.zero_shot,
+    "greedy-and-beam": searching.greedy_and_beam,
+    "length-penalty": searching.length_penalty,
+    "top-k-and-nucleus": searching.top_k_and_nucleus,
+    "temperature": searching.temperature,
+    "empty-optimum": searching.empty_optimum,
+    "reordering": attending.reordering,
+    "encoder-attention": attending.encoder_attention,
+    "decoder-attention": attending.decoder_attention,
+    "ibm-model-1": attending.ibm_model_1,
+    "noisy-channel": reranking.noisy_channel,
+    "gender-bias": failing.gender_bias,
+    "pivot-errors": failing.pivot_errors,
+    "bleu": scoring.bleu,
+    "queries-keys-values": heads.queries_keys_and_values,
+    "attention-is-not-explanation": attributing.attention_is_not_explanation,
+    "gendered-word": attributing.gendered_word,
+    "barts-noise": denoising.barts_noise,
+    "bottleneck": experimenting.bottleneck,
+    "reversed-source": experimenting.reversed_source,
+    "little-data": experimenting.little_data,
+    "zero-shot": experimenting.zero_shot,
 }
 
 
@@ -76,13 +82,23 @@ def experiment(name: ExperimentName, seed: int) -> Outcome:
     return outcome
 
 
+def weigh(trace: Trace) -> tuple[tuple[Likelihood, ...], tuple[Likelihood, ...]]:
+    """For each hypothesis, log p(x | y) and log p(y)."""
+    started, texts = trace.started, [each.text for each in trace.hypotheses]
+    back = job_for(_translator(reranking.CHANNEL_MODEL), started.target_language, started.source_language)
+    forced = (force(back, text, trace.source).evidence.log_probs for text in texts)
+    language_model = LanguageModel(reranking.LANGUAGE_MODEL, "cpu")
+    return tuple(Likelihood(sum(each), len(each)) for each in forced), tuple(map(language_model.score, texts))
+
+
 def compose(
     script: Script,
     recorder: Recorder,
     denoiser: Denoiser = reconstruct,
     experimenter: Experimenter = experiment,
+    weigher: Weigher = weigh,
 ) -> Lesson:
-    studio = Studio(recorder, answer_about, denoiser, experimenter)
+    studio = Studio(recorder, answer_about, denoiser, experimenter, weigher)
     script(studio)
     return replace(studio.lesson, title=script.__doc__ or "")
 

@@ -1,4 +1,4 @@
-"""Lessons, and the `.beamlesson` file: a zip of pages and the traces that they show. See docs/lessons.md."""
+"""Lessons, and the `.beamlesson` file: a zip of pages and the traces that they show."""
 
 import hashlib
 import os
@@ -14,6 +14,7 @@ from beamscope.engine.alignment.attention import Kind
 from beamscope.engine.alignment.ibm1 import MOST_ITERATIONS
 from beamscope.engine.analysis.experiment import ChartName, Outcome
 from beamscope.engine.analysis.reconstruction import Reconstruction
+from beamscope.engine.analysis.reranking import Likelihood, Weights
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import HeadKind, Method, Rival
 from beamscope.engine.formats.registry import LESSON
@@ -24,6 +25,7 @@ from beamscope.engine.tracefile import Role, require
 
 FORMAT = ArchiveFormat("beamlesson", "lesson file", "Remove some pages.")
 _OUTLINE = "lesson.json"
+_HEAVIEST = 3  # Of a reranking weight.
 
 Index: TypeAlias = Annotated[int, msgspec.Meta(ge=0)]
 Line: TypeAlias = Annotated[str, msgspec.Meta(pattern=r"\A[^\r\n]*\Z")]
@@ -101,7 +103,17 @@ class ExperimentPage(_Page, frozen=True, tag="experiment"):
     charts: tuple[ChartName, ...] = ()  # With none, those of the experiment's figure.
 
 
-Page: TypeAlias = ExperimentPage | TracePage | WhatIfPage | Ibm1Page | BleuPage | NoisePage
+class RerankPage(_Page, frozen=True, tag="rerank"):
+    """Its recording's n-best list, reranked by the noisy channel."""
+
+    channel_model: str
+    language_model: str
+    channel: tuple[Likelihood, ...]  # Of the source, given each hypothesis.
+    fluency: tuple[Likelihood, ...]  # Of each hypothesis.
+    weights: Weights
+
+
+Page: TypeAlias = ExperimentPage | TracePage | WhatIfPage | Ibm1Page | BleuPage | NoisePage | RerankPage
 """A new kind of page joins this union, and gets an exhibit in gui/lessons/player.py."""
 
 
@@ -155,12 +167,18 @@ def read(path: str | os.PathLike[str]) -> Lesson:
         recordings = {key: decode_entries(read_member(_member(key))) for key in keys if key}
         lesson = Lesson(outline.title, outline.pages, recordings)
         for number, page in enumerate(lesson.pages, 1):
-            if page.recording or isinstance(page, TracePage | WhatIfPage):
+            if page.recording or isinstance(page, TracePage | WhatIfPage | RerankPage):
                 fault = _fault(page.view, lesson.entries(page))
                 require(not fault, f"page {number} shows {fault} that its recording lacks")
             if isinstance(page, WhatIfPage):
                 is_finished = [entry.trace.finished is not None for entry in lesson.entries(page)]
                 require(is_finished == [True, True], f"page {number} does not have two finished runs")
+            if isinstance(page, RerankPage):
+                trace = shown_trace(page.view, lesson.entries(page))
+                count = len(trace.hypotheses) if trace else 0
+                is_scored = 0 < count == len(page.channel) == len(page.fluency)
+                require(is_scored, f"page {number} does not have scores for each hypothesis")
+                require(max(map(abs, page.weights)) <= _HEAVIEST, f"page {number} has a weight out of range")
         return lesson
 
 

@@ -48,9 +48,9 @@ def bottleneck(studio: Studio) -> None:
     claim(min(by_length[0]) >= 0.95, max(by_length[4]) < 0.05)
     claim(*(_leads(shorter, longer) for shorter, longer in pairwise(by_length[:4])))
     found.page(
-        "A plain encoder-decoder squeezes its whole source into one vector. That holds one number well: "
-        f"{_mean(by_length[0])} are right. Of lists of three, {_mean(by_length[2])} are, "
-        "and of five almost none.",
+        "The task is to put lists of numbers into German. A recurrent encoder squeezes a whole list into one "
+        f"vector. With one number {_mean(by_length[0])} come out right, with three {_mean(by_length[2])}, "
+        "and with five almost none.",
         "length",
     )
     for each in (outcome.of(vector, 5)[0] for outcome in found.outcomes):

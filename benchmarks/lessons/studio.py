@@ -9,6 +9,7 @@ from beamscope.engine.alignment.attention import Kind, attention_map
 from beamscope.engine.analysis.experiment import ExperimentName, Outcome
 from beamscope.engine.analysis.narration import percent
 from beamscope.engine.analysis.reconstruction import Reconstruction
+from beamscope.engine.analysis.reranking import Likelihood
 from beamscope.engine.analysis.units import Branch
 from beamscope.engine.events import Node
 from beamscope.engine.findings import Finding, Question
@@ -22,6 +23,7 @@ class Recorder(Protocol):
 
 
 Denoiser = Callable[[str, str], Reconstruction]  # Takes the original and the corrupted text.
+Weigher = Callable[[Trace], tuple[tuple[Likelihood, ...], tuple[Likelihood, ...]]]  # Channel, and fluency.
 Experimenter = Callable[[ExperimentName, int], Outcome]  # Takes the seed too.
 
 
@@ -32,8 +34,9 @@ class Studio:
         answerer: Callable[[Trace, Question], Finding],
         denoiser: Denoiser,
         experimenter: Experimenter,
+        weigher: Weigher,
     ) -> None:
-        self.reconstruct, self.experiment = denoiser, experimenter
+        self.reconstruct, self.experiment, self.weigh = denoiser, experimenter, weigher
         self._recorder, self._answerer = recorder, answerer
         self.lesson = Lesson()
 

@@ -77,7 +77,9 @@ class Comparer(QObject):
     def _pin(self) -> None:
         if (trace := self._session.trace) is None:
             return
-        say = self.window.problem.say if self.window and self.window.isActiveWindow() else self._context.alert
+        say = (
+            self.window.problem.say if self.window and self.window.isActiveWindow() else self._context.notify
+        )
         was_pinned = self.pins.find(trace) is not None
         say("")
         try:

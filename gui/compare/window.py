@@ -61,6 +61,7 @@ class CompareWindow(SideWindow):
         self.what_if.pin_wanted.connect(self._pin_runs)
         self.what_if.show_wanted.connect(lambda trace: self.show_wanted.emit("This run", trace))
         self.tabs.currentChanged.connect(self._turn_to)
+        pins.changed.connect(self._clear_messages)
         session.changed.connect(self.sweep.refresh_controls)
         for signal in (pins.changed, appearance().changed):
             signal.connect(self._refresh)
@@ -118,7 +119,7 @@ class CompareWindow(SideWindow):
     def _turn_to(self, page: int) -> None:
         by_arrow_key = self.tabs.hasFocus()
         self._pages.setCurrentIndex(page)
-        self.note.setText("")
+        self._clear_messages()
         self.what_if.follow()
         if not by_arrow_key:
             self._focus_page()
@@ -153,9 +154,12 @@ class CompareWindow(SideWindow):
         self.note.setText("Recording that search…")
         self._session.ask(RecordSearch(task, "full"), answered, failed, urgent=True)
 
-    def _attempt(self, act: Callable[[], object], done: str) -> bool:
+    def _clear_messages(self) -> None:
         self.problem.say("")
         self.note.setText("")
+
+    def _attempt(self, act: Callable[[], object], done: str) -> bool:
+        self._clear_messages()
         try:
             act()
         except BeamscopeError as error:

@@ -93,12 +93,16 @@ class EditorFit(QObject):
         most = self._host.height()
         if len(self._session.sentences) > 1:
             most = max(source.lines_height(_PASSAGE_LINES), round(most * _PASSAGE_SHARE))
+        least = 1 if self._panels.is_presenting else _LEAST_LINES
         for editor in outputs:
-            heights = {**heights, editor: max(heights[editor], self._tallest, _expected(source, editor))}
+            heights = {
+                **heights,
+                editor: max(heights[editor], self._tallest, _expected(source, editor, least)),
+            }
         return max(min(height, most) - editor.height() for editor, height in heights.items())
 
 
-def _expected(source: MarkedEditor, output: MarkedEditor) -> int:
+def _expected(source: MarkedEditor, output: MarkedEditor, least_lines: int) -> int:
     """The height that the source's translation will probably have."""
     length = QFontMetricsF(source.font()).horizontalAdvance(source.text[: MarkedEditor.MEASURED]) * _EXPANSION
-    return output.lines_height(max(math.ceil(length / max(output.width(), 1)), _LEAST_LINES))
+    return output.lines_height(max(math.ceil(length / max(output.width(), 1)), least_lines))

@@ -71,7 +71,8 @@ class PivotPane(LegPane):
         return "target" if self.is_inspected else "source"
 
     def _marks(self) -> Iterator[Mark]:
-        yield from filter(None, map(doubt_mark, self._shown.words))
+        if not self.is_presented:
+            yield from filter(None, map(doubt_mark, self._shown.words))
         if self._shown.flags and (sentences := self._session.sentences):
             flags = self._inspection.undismissed(
                 sentences[self._session.index].segment.text, self._shown.flags

@@ -86,7 +86,7 @@ class SourcePane(Pane):
             if session.sentences and session.sentences[session.index].was_read_by(trace):
                 replaced, remark = model_input.replacements(trace.started), model_input.summary(trace.started)
                 whole = tooltip("The model saw", seen)
-            else:
+            elif not self.is_presented:
                 remark, whole = f"The inspected leg saw: {seen}", tooltip("The inspected leg saw", seen)
         self.remark.setText(replaced or remark)
         self.remark.setToolTip(whole)

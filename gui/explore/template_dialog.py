@@ -1,10 +1,11 @@
 """Editing the words in which a model is asked to translate."""
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QPlainTextEdit, QWidget
 
 from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.text.template import check_template
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 from beamscope.gui.widgets.text import plain_label
 
@@ -26,9 +27,8 @@ class TemplateDialog(QDialog):
         buttons.accepted.connect(self.accept)
         buttons.rejected.connect(self.reject)
         buttons.button(kinds.RestoreDefaults).clicked.connect(lambda: self.editor.setPlainText(default))
-        column = QVBoxLayout(self)
-        for widget in (self.editor, self.advice, buttons):
-            column.addWidget(widget)
+        self.editor.textChanged.connect(lambda: self.advice.setText(_HELP))
+        vbox(self.editor, self.advice, buttons, on=self)
         self.resize(self.fontMetrics().height() * 34, self.fontMetrics().height() * 12)
 
     def accept(self) -> None:

@@ -40,7 +40,7 @@ class Toolbar(QToolBar):
     changed = Signal(object)  # The Setup that the user now asks for.
     languages_changed = Signal(object)  # The same, where its models may have to follow.
 
-    def __init__(self, setup: Setup, swap: Action, template: Action, translate: Action, stop: Action) -> None:
+    def __init__(self, setup: Setup, swap: Action, translate: Action, stop: Action) -> None:
         super().__init__("Translation", movable=False)
         self.setObjectName("toolbar")
         self._setup, self._inventory = setup, InstalledModels()
@@ -81,12 +81,14 @@ class Toolbar(QToolBar):
         ]
         self.addWidget(_gap())
         self.addWidget(self.model)
-        self._template_slot = self.addWidget(ActionButton(template))
         self.addWidget(_gap())
         self.addWidget(self.strategy)
         self._option_slots = [self.addWidget(self._option_label), self.addWidget(self.option)]
         self.addWidget(self._settings_button)
-        self._extras = [self.addWidget(each) for each in (_gap(), self.translate, ActionButton(stop), spacer)]
+        self._extras = [self.addWidget(_gap()), self.addWidget(self.translate)]
+        self._stop, self._stop_slot = stop, self.addWidget(ActionButton(stop))
+        self._extras.append(self.addWidget(spacer))
+        stop.enabledChanged.connect(self._offer_stop)
 
     def add_switches(self, *actions: Action) -> None:
         self._extras += [self.addWidget(ActionButton(action, labelled=True)) for action in actions]
@@ -95,6 +97,7 @@ class Toolbar(QToolBar):
         """Large text leaves room for the settings only. The commands are in the menus too."""
         for slot in self._extras:
             slot.setVisible(not presenting)
+        self._offer_stop()
 
     def show_setup(self, setup: Setup, info: ModelInfo | None, inventory: InstalledModels) -> None:
         self._setup, self._inventory = setup, inventory
@@ -103,7 +106,6 @@ class Toolbar(QToolBar):
         self.translate.setText("Translate" if translates else "Run")
         for slot in self._language_slots:
             slot.setVisible(translates)
-        self._template_slot.setVisible(translates and info is not None and info.template is not None)
         coverages = [each.coverage for each in inventory.models if each.complete and each.coverage]
         sources = {code for each in coverages for code in each.sources or ()}
         targets = {code for each in coverages for code in each.targets or ()}
@@ -129,6 +131,9 @@ class Toolbar(QToolBar):
             self.option.show_option(main, decoding, defaults)
         for slot in self._option_slots:
             slot.setVisible(main is not None)
+
+    def _offer_stop(self) -> None:
+        self._stop_slot.setVisible(self._stop.isEnabled() and self._extras[0].isVisible())
 
     def _change(self, **changes: Any) -> None:
         self.changed.emit(replace(self._setup, **changes))

@@ -56,7 +56,8 @@ class TranslationPane(LegPane):
         self.heading.addSpacing(4)
         self._key = DoubtKey()
         self.heading.addWidget(self._key)
-        self.heading.addWidget(ActionButton(self.copy))
+        self._buttons: list[ActionButton] = []
+        self.add_button(self.copy)
         self.column.addWidget(self.flags)
         self.editor.setUndoRedoEnabled(False)
         self._allow_typing(False)
@@ -69,6 +70,10 @@ class TranslationPane(LegPane):
     @property
     def is_edited(self) -> bool:
         return not self._updating and self.editor.text != self.rendered
+
+    def add_button(self, action: Action) -> None:
+        self._buttons.append(ActionButton(action))
+        self.heading.addWidget(self._buttons[-1])
 
     def accept_edit(self, caret: int) -> None:
         """The typed text has been read, and may be replaced."""
@@ -87,6 +92,8 @@ class TranslationPane(LegPane):
         if self.is_edited:
             return
         passage.update(inspection if self.is_inspected else None)
+        for widget in (self.risk, *self._buttons):
+            widget.setVisible(not self.is_presented)
         self.copy.setEnabled(passage.is_complete)
         self.flags.show_flags(passage.flags, QSize(self.width(), self.window().height() // 9))
         self._show_risk(passage.shown[session.index] if passage.shown else ScoredText(""))
@@ -140,7 +147,7 @@ class TranslationPane(LegPane):
         )
         name = "Sentence risk" if is_wide else "Risk"
         self.risk.setText("" if shown.risk is None else f"{name} {risk_label(shown.risk, is_calibrated)} ")
-        self._key.setVisible(has_room and bool(shown.words) and not self._remark())
+        self._key.setVisible(has_room and bool(shown.words) and not (self.is_presented or self._remark()))
         self.risk.setToolTip(_ABOUT_RISK if is_calibrated else ABOUT_RANKS)
 
     def _show_flag(self, index: int, flag: Flag) -> None:
@@ -184,7 +191,8 @@ class TranslationPane(LegPane):
             )
             if prefix and each.text.startswith(prefix):
                 yield Mark((offset, offset + len(prefix)), ink=appearance().colours.accent)
-            yield from filter(None, (doubt_mark(word, offset) for word in each.words))
+            if not self.is_presented:
+                yield from filter(None, (doubt_mark(word, offset) for word in each.words))
             yield from flag_marks((span for flag in each.flags for span in flag.target_spans), offset)
         if self.is_inspected and inspection.branch and inspection.focus:
             if self.marks_selection:

@@ -6,8 +6,9 @@ from importlib import resources
 from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMainWindow, QSplitter, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QMainWindow, QSplitter, QWidget
 
+from beamscope.engine.decoding import STRATEGIES
 from beamscope.engine.trace import TraceEntry, read_entries
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Task
@@ -31,9 +32,10 @@ from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.session.route import with_model, with_suitable_models, with_suitable_task
 from beamscope.gui.session.session import Session
 from beamscope.gui.session.steers import Steer
-from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.fonts import fallback_faces
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.theme import appearance
 
@@ -54,7 +56,7 @@ class Explore(QMainWindow):
         self._interpreter = Interpreter(session, inspection.questions)
         self._shown_setup: object = None
         self._make_actions(preferences)
-        self.toolbar = Toolbar(session.setup, self.swap, self.template, self.translate, self.stop)
+        self.toolbar = Toolbar(session.setup, self.swap, self.translate, self.stop)
         self.addToolBar(self.toolbar)
         self.notice, self.problem = Banner(problem=False), Banner(problem=True)
         self.source = SourcePane(session, inspection)
@@ -63,8 +65,9 @@ class Explore(QMainWindow):
         self.translation, self.direct, self.back = (
             TranslationPane(role, session, inspection) for role in (Role.TRANSLATION, Role.DIRECT, Role.BACK)
         )
+        self._panes = self.source, self.pivot, self.translation, self.direct, self.back
         self.translation.add_beside_title(self.toolbar.via_model)
-        self.translation.heading.addWidget(ActionButton(self.back_translate))
+        self.translation.add_button(self.back_translate)
         self._managed_role = Role.TRANSLATION
         self.steering = SteerBar(self, self.translation, session, inspection)
         self.toolbar.add_switches(self.steering.toggle, self.inspect)
@@ -80,8 +83,7 @@ class Explore(QMainWindow):
         self.panels.search.map.token_actions.append(self.why_this_word.action)
         self.refresher.favoured = self._refresh_editors, self.panels.refresh_of(self.panels.search)
         self.layout_watch = LayoutWatch(self, self.panels)
-        panes = self.source, self.pivot, self.translation, self.direct, self.back
-        self.editor_fit = EditorFit(self, [pane.editor for pane in panes], self.panels, session)
+        self.editor_fit = EditorFit(self, [pane.editor for pane in self._panes], self.panels, session)
 
         self.toolbar.changed.connect(self.configure)
         self.source.paused.connect(self._typed)
@@ -181,6 +183,12 @@ class Explore(QMainWindow):
             self.inspect.trigger()
         self.panels.bring_forward(next(dock for dock in self.panels.docks if dock.objectName() == name))
 
+    def set_presenting(self, presenting: bool) -> None:
+        self.panels.set_presenting(presenting)
+        for pane in self._panes:
+            pane.is_presented = presenting
+        self._refresh()
+
     def move_in_history(self, by: int) -> None:
         """Undo or redo: of steering, if there is any and the source does not have the keyboard."""
         editor, steers = self.source.editor, self.session.steers
@@ -193,8 +201,9 @@ class Explore(QMainWindow):
         self.translate = Action(self, "&Translate", self._translate, keys="Ctrl+Return")
         self.stop = Action(self, "St&op", self.session.stop, keys="Escape", picture="stop")
         self.swap = Action(self, "S&wap languages", self._swap, keys="Ctrl+Shift+X", picture="swap")
+        self.draw_again = Action(self, "&Draw again", lambda: self.toolbar.form.draw_again(), keys="Ctrl+R")
         self.models = Action(self, "&Models…", self.manage_models, keys="Ctrl+M")
-        self.template = Action(self, "&Prompt template…", self._edit_template, picture="prompt")
+        self.template = Action(self, "&Prompt template…", self._edit_template)
         self.back_translate = Action(
             self,
             "Translate &back",
@@ -230,18 +239,12 @@ class Explore(QMainWindow):
 
     def _make_editors(self) -> QWidget:
         panes = QSplitter(childrenCollapsible=False, handleWidth=6)
-        for pane in (self.source, self.pivot, self.translation, self.direct, self.back):
+        for pane in self._panes:
             panes.addWidget(pane)
         panes.setSizes([10_000] * panes.count())
         editors = QWidget()
-        column = QVBoxLayout(editors)
-        column.setContentsMargins(0, 0, 0, 0)
-        column.setSpacing(5)
-        column.addWidget(self.problem)
-        column.addWidget(self.notice)
-        column.addWidget(panes, 1)
-        column.addWidget(self.overview)
-        column.addWidget(self.steering)
+        parts = self.problem, self.notice, (panes, 1), self.overview, self.steering
+        vbox(*parts, on=editors, margins=0, spacing=5)
         return editors
 
     def _inspect_sentence(self, index: int) -> None:
@@ -300,6 +303,7 @@ class Explore(QMainWindow):
         translates = setup.task == "translate"
         self.toolbar.via_model.setVisible(translates and setup.via is not None)
         self.back_translate.setChecked(setup.back)
+        self.draw_again.setEnabled("seed" in STRATEGIES[setup.decoding.strategy].options)
         self.template.setEnabled(translates and info is not None and info.template is not None)
         for action in (self.back_translate, self.swap):
             action.setEnabled(translates)
@@ -314,7 +318,7 @@ class Explore(QMainWindow):
         self.panels.refresh()
 
     def _refresh_editors(self) -> None:
-        for pane in (self.source, self.pivot, self.translation, self.direct, self.back):
+        for pane in self._panes:
             pane.marks_selection = self.inspect.isChecked() or self.inspection.has_chosen_token
             pane.refresh()
         self.editor_fit.outputs_refreshed()

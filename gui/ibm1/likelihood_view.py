@@ -35,7 +35,7 @@ class LikelihoodView(Plot):
             forward, backward = zip(*map(_values, iterations), strict=True)
             self._trace(self.forward, forward, appearance().colours.accent, "o", Qt.PenStyle.SolidLine)
             self._trace(self.backward, backward, appearance().colours.finished, "s", Qt.PenStyle.DashLine)
-            low = math.floor(min(forward + backward))
+            low = math.floor(min(forward + backward) - (0.5 if planned < 3 else 0))  # Clear of the key.
             self._scale(planned, low, max(*forward, *backward, low + 1))  # The curves end above the key.
         self.say("" if iterations else _INVITATION)
 

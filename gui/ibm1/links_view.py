@@ -40,7 +40,7 @@ class LinksView(Canvas):
         self.rearrange()
 
     def minimumSizeHint(self) -> QSize:
-        return QSize(120, round(self.em * 8))
+        return QSize(120, round(self.em * 7))
 
     def arrange(self) -> QSizeF:
         if self.comparison is None:

@@ -64,7 +64,7 @@ class Ibm1Window(SideWindow):
             upper.addWidget(card(table, title, table.word, table.null, fill=True))
         both.addWidget(upper)
         both.addWidget(card(self.links, "Word links", self.agreement, fill=True))
-        for splitter, sizes in ((upper, [2800, 3600, 3600]), (both, [5200, 4800])):
+        for splitter, sizes in ((upper, [2800, 3600, 3600]), (both, [5600, 4400])):
             splitter.setChildrenCollapsible(False)
             splitter.setHandleWidth(6)
             splitter.setSizes(sizes)

@@ -18,6 +18,7 @@ from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.word_rows import flow, row_height, set_direction
 
 _MARGIN = 4  # Pixels at either side.
+_LARGER = (1.55, 1.3)  # Sizes of the text, for a panel that has the room.
 _FIGURE = 0.8  # The size of a percentage, relative to a word's.
 # In lines of text:
 _LEAST_PITCH, _MOST_PITCH = 2.1, 6.0  # Of a row of words with its bars.
@@ -72,8 +73,10 @@ class ConfidenceView(Canvas, Panel):
         trace = self._inspection.trace
         # The source tells how long the text will be, so that the bars keep their size while it grows.
         expected = 1.4 * self.fontMetrics().horizontalAdvance(trace.started.source if trace else "")
-        is_roomy = math.ceil(1.3 * expected / room.width()) * self.em * 1.3 * 4 <= room.height()
-        size = (1.3 if is_roomy else 1.0) * self.zoom
+        roomy = (
+            s for s in _LARGER if math.ceil(s * expected / room.width()) * self.em * s * 4 <= room.height()
+        )
+        size = next(roomy, 1.0) * self.zoom
         widths = self._measure(size)
         places = flow(widths, room.width(), backwards=self._is_backwards)
         rows = places[-1][0] + 1 if places else 0

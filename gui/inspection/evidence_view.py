@@ -65,7 +65,7 @@ class EvidenceView(FindingCanvas):
     def arrange(self) -> QSizeF:
         room = self.room.height() + 10 - self.em * STRIP
         for size in (1.0,) if self.is_exporting else _SIZES:
-            if (height := self._place(size)) <= room:
+            if (height := self._place(size)) <= room and (size <= 1 or self._heading_fits()):
                 break
         return QSizeF(0, height + self.em * STRIP)
 
@@ -157,6 +157,11 @@ class EvidenceView(FindingCanvas):
             self._sides.append((name, top))
             top += (places[-1][0] + 1 if places else 1) * line * 1.3 + line * 0.35
         return top - line * 0.35
+
+    def _heading_fits(self) -> bool:
+        headline = text_width(scaled(self._font, 1, bold=True), [self.headline])
+        reliance = text_width(scaled(self._font, 0.92), [self.reliance])
+        return headline + row_height(self._font) * 0.5 + reliance <= self.room.width() - _MARGIN
 
     def _figure_width(self, each: EvidenceWord) -> float:
         return text_width(scaled(self._font, 0.82, bold=True), [f" {each.figure}"]) if each.figure else 0.0

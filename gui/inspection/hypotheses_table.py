@@ -3,8 +3,18 @@
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QPoint, QPointF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QResizeEvent, QTextLayout, QTextLine
+from PySide6.QtGui import (
+    QColor,
+    QFontMetrics,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+    QTextLayout,
+    QTextLine,
+)
 from PySide6.QtWidgets import (
+    QApplication,
     QFrame,
     QHeaderView,
     QStyle,
@@ -20,7 +30,7 @@ from beamscope.engine.trace import Trace
 from beamscope.gui.inspection.empty import why_empty
 from beamscope.gui.inspection.hypothesis_lines import HypothesisLines
 from beamscope.gui.inspection.inspection import Inspection
-from beamscope.gui.widgets.canvas import RIGHT, write, write_across
+from beamscope.gui.widgets.canvas import RIGHT, text_width, write, write_across
 from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.text import Offsets, number, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
@@ -44,6 +54,7 @@ _SHOWN_FROM = {SCORE: 33, LOG_P: 40, LENGTH: 40, STATE: 40}  # The panel's width
 _CONTEXTS = (1, 2, 4, 8, None)  # Words kept on either side of a difference. None keeps all.
 _RIVALS, _LIVE_RIVALS = 11, 5  # More would fill the best row with colour.
 _SMALL_SCORE = 0.05  # A strong length penalty gives scores that three decimals cannot tell apart.
+_LARGER = 1.3
 _INSET = QPoint(5, 3)
 
 
@@ -264,7 +275,20 @@ class HypothesesTable(QTableView):
         else:
             self.viewport().setCursor(Qt.CursorShape.PointingHandCursor)
 
+    def _fit_font(self) -> None:
+        """Larger text, if a few short results would leave most of a large panel empty."""
+        base, rows, room = QApplication.font(), self.rows, self.size()
+        metrics, scale = QFontMetrics(base), 1.0
+        if rows.is_final and _LARGER * metrics.height() * 2 * (rows.rowCount() + 1) <= room.height():
+            longest = text_width(base, [rows.cell(row, TEXT) for row in range(rows.rowCount())])
+            figures = sum(metrics.horizontalAdvance(sample) for sample in _SAMPLES)
+            scale = _LARGER if _LARGER * (longest * 1.1 + figures) + 80 <= room.width() else 1.0
+        if (font := scaled(base, scale)) != self.font():
+            self.setFont(font)
+            self.horizontalHeader().setFont(font)
+
     def _size(self) -> None:
+        self._fit_font()
         self._size_columns()
         self._layouts = {}
         self._choose_context()
@@ -272,7 +296,8 @@ class HypothesesTable(QTableView):
 
     def _size_columns(self) -> None:
         metrics, room = self.fontMetrics(), self.maximumViewportSize().width()
-        hidden = {column for column, ems in _SHOWN_FROM.items() if room < ems * metrics.height()}
+        line = QFontMetrics(QApplication.font()).height()
+        hidden = {column for column, ems in _SHOWN_FROM.items() if room < ems * line}
         if any(standing.state == "cut off" for standing in self.rows.standings):
             hidden.discard(STATE)
         widths = [round(metrics.horizontalAdvance(sample) * 0.92) + 11 for sample in _SAMPLES]

@@ -27,6 +27,7 @@ class Pane(QFrame):
         self.setProperty("pane", True)
         self._revealed: object = None
         self.marks_selection = True  # Off while no panel shows the selected word.
+        self.is_presented = False  # A projected pane leaves out what only a translator needs.
         self.heading = QHBoxLayout()
         self.heading.setContentsMargins(5, 0, 0, 0)
         self.heading.addWidget(self.title)

@@ -37,7 +37,7 @@ class Panels(QObject):
         self._host, self._refresher = host, refresher
         # The full arrangement, while panels are hidden or one is enlarged.
         self._full_layout: QByteArray | None = None
-        self._presenting = False
+        self.is_presenting = False
         self.enlarged: Dock | None = None
         self.is_split_by_user = False  # Whether the user has dragged the gap below the editors.
         panels: list[Panel] = [kind(inspection) for kind in panel_classes()]
@@ -49,7 +49,7 @@ class Panels(QObject):
             Dock(host, panel.DOCK.name, panel.DOCK.title, cast(QWidget, panel), panel.controls): panel
             for panel in panels
         }
-        self._refreshes = {panel: partial(self._refresh_panel, panel) for panel in panels}
+        self._refreshes = {panel: partial(self._refresh_dock, dock) for dock, panel in self._panels.items()}
         self.docks = list(self._panels)
         places = {dock: (panel.DOCK.row, panel.DOCK.column) for dock, panel in self._panels.items()}
         self._areas = [list(tabs) for _, tabs in groupby(self.docks, places.get)]
@@ -87,7 +87,7 @@ class Panels(QObject):
         self._restore_full_layout()
         if not shown:
             self._show_only(None)
-        elif self._presenting:
+        elif self.is_presenting:
             self.enlarge(self.docks[0])
         self.playback.setVisible(shown)
         self._show_tabs()
@@ -95,11 +95,10 @@ class Panels(QObject):
 
     def set_presenting(self, presenting: bool) -> None:
         """Large text leaves room for one panel only."""
-        self._presenting = presenting
+        self.is_presenting = presenting
         self.playback.set_presenting(presenting)
-        for each in (each for dock in self.docks for each in dock.enlarge.associatedObjects()):
-            if isinstance(each, QWidget):
-                each.setVisible(not presenting)
+        for dock in self.docks:
+            dock.show_buttons(not presenting)
 
     def enlarge(self, dock: Dock) -> None:
         self._restore_full_layout()
@@ -165,7 +164,10 @@ class Panels(QObject):
         self._retabbing.start()
         return True
 
-    def _refresh_panel(self, panel: Panel) -> None:
+    def _refresh_dock(self, dock: Dock) -> None:
+        if not dock.is_in_front:
+            return  # Rearranging shows every panel for a moment, and some would ask the model for nothing.
+        panel = self._panels[dock]
         if panel.prepare():
             self._refresher.request(self.refresh_of(panel))
         else:
@@ -215,7 +217,7 @@ class Panels(QObject):
 
         A presentation has no room for that, and its own bar chooses the panel.
         """
-        others = [] if self._presenting else self.docks
+        others = [] if self.is_presenting else self.docks
         for dock in self.docks:
             fellows = others if dock is self.enlarged else self._host.tabifiedDockWidgets(dock)
             is_offered = {each for each in fellows if self.enlarged or not each.isHidden()}
@@ -248,7 +250,7 @@ class Panels(QObject):
             following.show()
 
     def _toggle_enlarged(self, dock: Dock) -> None:
-        if dock is self.enlarged and not self._presenting:
+        if dock is self.enlarged and not self.is_presenting:
             self.set_shown(True)
             dock.raise_()
         else:

@@ -72,7 +72,7 @@ class Playback(QToolBar):
         )
         self.narration = WrappedLabel("What this step did", lines=2)
         self.narration.label.setContentsMargins(10, 0, 0, 0)
-        for command in (*self.commands, self.jumps[1]):
+        for command in (*self.commands[1:-1], self.jumps[1]):  # The slider reaches either end.
             self.addWidget(ActionButton(command))
         self._usual = [self.addWidget(self.speed), self.addWidget(self.slider)]
         self.addWidget(self.position)

@@ -47,9 +47,8 @@ class SearchPanel(QStackedWidget, Panel):
         return self.tree if self.detail == "tokens" else self.map
 
     def offer(self, onward: QAction) -> None:
-        """Continuing from the selected token gets a button, a menu, a double click and Enter."""
+        """Continuing from the selected token gets a menu, a double click and Enter."""
         self.map.token_actions = self.tree.token_actions = [onward]
-        self.controls.insert(2, ActionButton(onward))
 
     def show_as(self, detail: SearchDetail, *, fit: bool = False) -> None:
         had_focus = self.canvas.hasFocus()

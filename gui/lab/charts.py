@@ -28,7 +28,7 @@ class Lines:
 
     def draw(self, painter: QPainter, area: QRectF) -> Tips:
         em, tips = _em(painter), []
-        top = _draw_key(painter, area, list(self.series)) + em * 1.1
+        top = _draw_key(painter, area, list(self.series)) + em * 1.5
         frame = QRectF(QPointF(area.left() + em * 2.6, top), area.bottomRight() - QPointF(em, em * 2.1))
         self._draw_axes(painter, frame)
         for (system, values), ink, mark in zip(self.series.items(), inks(), MARKS, strict=False):
@@ -79,7 +79,7 @@ class Lines:
         else:
             shift = QPointF(-em * 1.2, -em * 0.75)
         reach = QPointF(em * 2, em / 2)
-        write(painter, QRectF(point + shift - reach, point + shift + reach), f"{means[system]:.0%}", ink)
+        write(painter, QRectF(point + shift - reach, point + shift + reach), _percent(means[system]), ink)
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Bars:
             painter.fillRect(track, colours.tint(colours.border, 0.35))
             painter.fillRect(track.adjusted(0, 0, width * (mean - 1), 0), QColor(ink))
             write(
-                painter, QRectF(track.right(), y - em / 2, em * 2.6, em), f"{mean:.0%}", colours.text, RIGHT
+                painter, QRectF(track.right(), y - em / 2, em * 2.6, em), _percent(mean), colours.text, RIGHT
             )
             painter.setPen(pen(colours.text))
             painter.setBrush(QColor(colours.surface))
@@ -160,6 +160,10 @@ Chart: TypeAlias = Lines | Bars | Map
 
 def _em(painter: QPainter) -> float:
     return QFontMetricsF(painter.font()).height()
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
 
 
 def _shares(shares: Sequence[float]) -> str:

@@ -79,6 +79,7 @@ class FileField(QWidget):
 class RunForm(QFrame):
     submitted = Signal()
     cancelled = Signal()
+    edited = Signal()
 
     def __init__(self, direction: Direction) -> None:
         super().__init__()
@@ -125,6 +126,10 @@ class RunForm(QFrame):
             self.pairs.textChanged,
         ):
             changed.connect(lambda: self._follow_choices())
+        for box in self.findChildren(QComboBox):
+            box.activated.connect(self.edited)
+        for field in self.findChildren(QLineEdit):
+            field.textChanged.connect(self.edited)
         self.train.clicked.connect(self.submitted)
         self.cancel.clicked.connect(self.cancelled)
         self._follow_choices()

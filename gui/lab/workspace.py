@@ -36,6 +36,7 @@ class Lab(QWidget):
         self._context = context
         self.run: Run | None = None  # The one on show. None while the form or an experiment is.
         self.experiment: ExperimentName | None = None
+        self._is_submitted = False  # Whether the last request to the trainer came from the form.
         self.trainer = Trainer(context.parent)
         self.problem, self.notice = Banner(problem=True), Banner(problem=False)
         self.new = Action(
@@ -107,13 +108,15 @@ class Lab(QWidget):
     def _connect(self) -> None:
         trainer = self.trainer
         trainer.changed.connect(self._runs_changed)
-        trainer.began.connect(self._began)
+        trainer.began.connect(self.show_run)
         trainer.advanced.connect(self._advanced)
         trainer.models_changed.connect(self._context.library.survey)
-        for failed in (trainer.failed, self.watch.complained, self.experiment_page.complained):
+        trainer.failed.connect(self._training_failed)
+        self.form.edited.connect(lambda: self.problem.withdraw(self.form))
+        for failed in (self.watch.complained, self.experiment_page.complained):
             failed.connect(self.problem.say)
         for exported in (self.watch.exported, self.experiment_page.exported):
-            exported.connect(self.notice.say)
+            exported.connect(self._context.notify)
         self.experiments.itemSelectionChanged.connect(self._follow_experiments)
         self.experiment_page.start.clicked.connect(self._run_experiment)
         self.experiment_page.seed.valueChanged.connect(lambda: self._refresh())
@@ -133,9 +136,11 @@ class Lab(QWidget):
         if self.isVisible() and not self._redraw.isActive():
             self._redraw.start()
 
-    def _began(self, run: Run) -> None:
-        self.show_run(run)
-        self.notice.say(" ".join(run.history.notes))
+    def _training_failed(self, message: str) -> None:
+        """A run that never began was refused for what the form says, and its message goes with that."""
+        is_refused = self._is_submitted and self.trainer.current is None
+        self.problem.say(message, cause=self.form if is_refused else None)
+        self._is_submitted = False
 
     def _runs_changed(self) -> None:
         runs = self.trainer.runs
@@ -154,6 +159,9 @@ class Lab(QWidget):
             if len(others) < MOST_RUNS
             else f"The plots show only {MOST_RUNS} runs. Untick some."
         )
+        self.notice.say(" ".join(run.history.notes) if run else "")
+        if run or self.experiment:
+            self.problem.withdraw(self.form)
         if run:
             self._title.setText(run.name)
             self._recipe.setText(f"{recipe_text(run.history.recipe)} · {size_text(run.history)}")
@@ -161,6 +169,8 @@ class Lab(QWidget):
         with QSignalBlocker(self.experiments):
             for row, name in enumerate(EXPERIMENTS):
                 self.experiments.item(row).setSelected(name == self.experiment)
+                if name == self.experiment:
+                    self.experiments.setCurrentRow(row)
         if self.experiment:
             self.experiment_page.display(self.experiment)
             self._pages.setCurrentWidget(self.experiment_page)
@@ -193,19 +203,17 @@ class Lab(QWidget):
         self.show_run(None)
         self.form.architecture.setFocus()
 
-    def _clear_messages(self) -> None:
-        self.problem.say("")
-        self.notice.say("")
-
     def _train(self) -> None:
-        self._clear_messages()
+        self.problem.say("")
+        self._is_submitted = True
         try:
             self.trainer.start(self.form.recipe(), self._context.session.setup.device)
         except BeamscopeError as error:
-            self.problem.say(str(error))
+            self.problem.say(str(error), cause=self.form)
 
     def _run_experiment(self) -> None:
-        self._clear_messages()
+        self.problem.say("")
+        self._is_submitted = False
         self.trainer.run_experiment(self.experiment_page.trial, self._context.session.setup.device)
 
     def _pause_or_resume(self) -> None:
@@ -214,7 +222,7 @@ class Lab(QWidget):
         elif self.experiment:
             self._run_experiment()
         elif self.run:
-            self._clear_messages()
+            self.problem.say("")
             self.trainer.resume(self.run, self._context.session.setup.device)
 
     def _open_in_explore(self) -> None:
@@ -229,7 +237,7 @@ class Lab(QWidget):
     def _delete(self) -> None:
         run = self.run
         if run and confirmed(self, f"Delete {run.name} and its model for good?\n\n{run.folder}", "Delete"):
-            self._clear_messages()
+            self.problem.say("")
             self.trainer.delete(run)
 
 

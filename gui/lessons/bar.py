@@ -1,16 +1,19 @@
 """The card above the workspace: a page's caption, and the few controls that a presenter needs."""
 
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QMainWindow, QVBoxLayout
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QFrame, QMainWindow
 
 from beamscope.engine.decoding import OPTIONS, STRATEGIES, given_options
 from beamscope.engine.events import Signature
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.controls import PresenterControls
+from beamscope.gui.lessons.courses import neighbour
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.models.library import short_name
 from beamscope.gui.widgets.actions import Action, ActionButton, key_hint
+from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.paragraph import WrappedLabel
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
@@ -22,6 +25,8 @@ _TOLD_BY_OPTIONS = ("beam", "sample", "top-k", "nucleus")
 
 
 class LessonBar(QFrame):
+    lesson_wanted = Signal(object, int)  # A built-in lesson's path, and its page: 0, or -1 for the last.
+
     def __init__(
         self,
         window: QMainWindow,
@@ -80,10 +85,9 @@ class LessonBar(QFrame):
         self.controls.set_searching(player.exhibit is None)
         if (origin := self._origin()) != self._news_of:
             self._news = ""
-        self.origin.setText(self._news * presenting or origin)
+        self.origin.setText(self._news if presenting and self._news else origin)
         if lesson and page:
-            self._back.setEnabled(player.index > 0)
-            self._on.setEnabled(player.index + 1 < len(lesson.pages))
+            self._show_ways(is_first=player.index == 0, is_last=player.index + 1 == len(lesson.pages))
             self.title.setText(lesson.title)
             self.title.ensurePolished()
             self.title.setFixedWidth(
@@ -100,23 +104,30 @@ class LessonBar(QFrame):
             return "Loading the model…" if session.busy and (session.loading or not session.info) else ""
         return ("Recorded: " if session.recording else "Live: ") + _settings(session.trace.signature)
 
+    def _show_ways(self, *, is_first: bool, is_last: bool) -> None:
+        """Past either end of a built-in lesson lies its neighbour in the course."""
+        goes_back, goes_on = (neighbour(self._player.path, by) is not None for by in (-1, 1))
+        self.previous.relabel("P&revious lesson" if is_first and goes_back else "P&revious page", "back")
+        self.next.relabel("&Next lesson" if is_last and goes_on else "&Next page", "forward")
+        styles = Qt.ToolButtonStyle
+        self._on.setToolButtonStyle(
+            styles.ToolButtonTextOnly if is_last and goes_on else styles.ToolButtonIconOnly
+        )
+        self._back.setEnabled(goes_back or not is_first)
+        self._on.setEnabled(goes_on or not is_last)
+
     def _turn(self, by: int) -> None:
-        self._player.turn_to(self._player.index + by)
+        player = self._player
+        if player.lesson and 0 <= player.index + by < len(player.lesson.pages):
+            player.turn_to(player.index + by)
+        elif path := neighbour(player.path, by):
+            self.lesson_wanted.emit(path, min(by, 0))
 
     def _lay_out(self) -> None:
-        row = QHBoxLayout()
-        row.setSpacing(4)
-        row.addWidget(self.title)
-        row.addSpacing(6)
-        row.addWidget(self.origin, 1)
-        paging = self._back, self.count, self._on
-        for widget in (self._again, self.controls, *paging, self._present, self._end, self._leave):
-            row.addWidget(widget)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(12, 3, 6, 5)
-        column.setSpacing(0)
-        column.addLayout(row)
-        column.addWidget(self.caption)
+        buttons = self._again, self.controls, self._back, self.count, self._on
+        row = hbox(self.title, (self.origin, 1), *buttons, self._present, self._end, self._leave, spacing=4)
+        row.insertSpacing(1, 6)
+        vbox(row, self.caption, on=self, margins=(12, 3, 6, 5), spacing=0)
 
 
 def _settings(signature: Signature) -> str:

@@ -8,12 +8,10 @@ import msgspec
 from PySide6.QtCore import QSignalBlocker, QSize, Qt
 from PySide6.QtWidgets import (
     QDialog,
-    QHBoxLayout,
     QLineEdit,
     QListWidget,
     QPlainTextEdit,
     QPushButton,
-    QVBoxLayout,
     QWidget,
 )
 
@@ -26,6 +24,7 @@ from beamscope.gui.lessons.player import Player
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.choosing import file_to_save
+from beamscope.gui.widgets.layouts import STRETCH, hbox, vbox
 from beamscope.gui.widgets.naming import described, styled
 from beamscope.gui.widgets.side_window import bring_to_front, fit_to_screen
 from beamscope.gui.widgets.text import plain_label
@@ -167,23 +166,16 @@ class LessonEditor(QDialog):
         self._change(self.lesson.with_pages(pages[:row] + pages[row + 1 :]))
 
     def _lay_out(self) -> None:
-        buttons, middle, last = QVBoxLayout(), QHBoxLayout(), QHBoxLayout()
-        for button in (self.add, self.play, self.up, self.down, self.remove):
-            buttons.addWidget(button)
-        buttons.addStretch()
-        middle.addWidget(self.pages, 1)
-        middle.addLayout(buttons)
-        last.addWidget(self.new)
-        last.addStretch()
-        last.addWidget(_button("&Close", self.close))
-        last.addWidget(self.save)
-        column = QVBoxLayout(self)
-        column.addWidget(self.problem)
-        column.addWidget(self.title)
-        column.addLayout(middle, 3)
-        column.addWidget(plain_label("Caption", "title"))
-        column.addWidget(self.caption, 2)
-        column.addLayout(last)
+        buttons = vbox(self.add, self.play, self.up, self.down, self.remove, STRETCH)
+        vbox(
+            self.problem,
+            self.title,
+            (hbox((self.pages, 1), buttons), 3),
+            plain_label("Caption", "title"),
+            (self.caption, 2),
+            hbox(self.new, STRETCH, _button("&Close", self.close), self.save),
+            on=self,
+        )
         fit_to_screen(self, QSize(620, 440))
 
 

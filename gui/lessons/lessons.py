@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from functools import cached_property, partial
-from importlib import resources
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -11,26 +10,19 @@ from PySide6.QtWidgets import QBoxLayout, QMainWindow, QMenu, QVBoxLayout, QWidg
 
 from beamscope.engine import lessonfile
 from beamscope.engine.errors import BeamscopeError
-from beamscope.engine.formats.registry import LESSON
-from beamscope.engine.lessonfile import Lesson
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.bar import LessonBar
+from beamscope.gui.lessons.courses import COURSES, lesson_path, shipped_lessons
 from beamscope.gui.lessons.player import Player
 from beamscope.gui.lessons.presentation import PresentationMode
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.tasks.files import wait_for
 from beamscope.gui.widgets.actions import Action, add_items
-from beamscope.gui.widgets.choosing import file_to_open
 from beamscope.gui.widgets.tabbing import put_before
 
 if TYPE_CHECKING:
     from beamscope.gui.lessons.editor import LessonEditor
-
-
-def shipped_lessons() -> list[Path]:
-    folder = Path(str(resources.files("beamscope.resources"))) / "lessons"
-    return sorted(folder.glob(f"*{LESSON.suffix}"))
 
 
 class Lessons(QObject):
@@ -47,7 +39,6 @@ class Lessons(QObject):
         """`column` holds Explore, and takes the lesson's bar."""
         super().__init__(window)
         self._window, self._stage, self._presentation = window, stage, presentation
-        self._opened: tuple[Lesson, Path] | None = None  # The user's own file, if that is on show.
         self.player = player = Player(explore, stage, column)
         self.bar = bar = LessonBar(window, explore, stage, player, presentation)
         self._margins = QVBoxLayout()
@@ -57,16 +48,15 @@ class Lessons(QObject):
         self.add_page = Action(
             window, "&Add this view to my lesson…", lambda: self.editor.add_page(), keys="Ctrl+Shift+A"
         )
-        self.edit_this = Action(window, "Edit &this lesson…", self._edit_this)
+        self.edit = Action(window, "E&dit the lesson…", self._edit)
         self.menu = QMenu("&Lessons", window.menuBar())
-        self._first = self.menu.addSeparator()
-        opening = Action(window, "&Open a lesson…", self._ask_to_open)
-        add_items(self.menu, opening, None, bar.previous, bar.next, bar.again, bar.leave, None)
-        mine = Action(window, "Edit &my lesson…", lambda: self.editor.bring_up())
-        self.menu.addMenu("&Make a lesson").addActions([self.add_page, mine, self.edit_this])
-        self.menu.addAction(presentation.toggle)
+        for course in COURSES:
+            listing = self.menu.addMenu(f"&{course}")
+            listing.aboutToShow.connect(partial(self._list_course, course, listing))
+        add_items(self.menu, None, presentation.toggle, bar.previous, bar.next, bar.again, bar.leave)
+        add_items(self.menu, None, self.add_page, self.edit)
         window.addActions([bar.previous, bar.next, bar.leave, self.add_page])
-        self.menu.aboutToShow.connect(self._list_shipped)
+        bar.lesson_wanted.connect(self.open)
         presentation.told.connect(bar.tell)
         player.failed.connect(self.complained)
         for signal in (player.changed, presentation.changed):
@@ -79,15 +69,15 @@ class Lessons(QObject):
 
         return LessonEditor(self.player, self._window)
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, page: int = 0) -> None:
+        """Page -1 is the last."""
         self.complained.emit("")
         try:
             lesson = wait_for(self._window, f"Opening {path.name}…", lambda: lessonfile.read(path))
         except BeamscopeError as error:
             self.complained.emit(str(error))
             return
-        self._opened = None if path in shipped_lessons() else (lesson, path)
-        self.player.start(lesson)
+        self.player.start(lesson, page % len(lesson.pages), path)
 
     def remembered(self, now: Preferences, earlier: Preferences) -> Preferences:
         """The preferences `now`, without what a lesson or a presentation has changed."""
@@ -107,27 +97,27 @@ class Lessons(QObject):
             self.editor.setWindowModified(False)
             self.editor.close()
 
-    def _list_shipped(self) -> None:
-        """Add the shipped lessons to the menu. This opens every file, so it waits until the menu is shown."""
-        if self.menu.actions()[0] is not self._first:
+    def _list_course(self, course: str, menu: QMenu) -> None:
+        """Fill a course's menu. This opens each of its files, so it waits until the menu is shown."""
+        if not menu.isEmpty():
             return
-        for number, path in enumerate(shipped_lessons(), 1):
-            try:
-                title = lessonfile.read_title(path)
-            except BeamscopeError:
-                title = path.stem  # Choosing it says what is wrong.
-            label = f"{'&' if number < 10 else ''}{number}. {title.replace('&', '&&')}"
-            self.menu.insertAction(self._first, Action(self.menu, label, partial(self.open, path)))
+        for topic, names in COURSES[course].items():
+            menu.addSection(topic)
+            for path in map(lesson_path, names):
+                try:
+                    title = lessonfile.read_title(path)
+                except BeamscopeError:
+                    title = path.stem  # Choosing it says what is wrong.
+                menu.addAction(Action(menu, title.replace("&", "&&"), partial(self.open, path)))
 
-    def _ask_to_open(self) -> None:
-        if path := file_to_open(self._window, "Open a lesson", LESSON.filter):
-            self.open(path)
-
-    def _edit_this(self) -> None:
-        if lesson := self.player.lesson:
-            path = self._opened[1] if self._opened and self._opened[0] is lesson else None
-            self.editor.edit(lesson, path, self.player.index)
+    def _edit(self) -> None:
+        """Edit the lesson on show, or else the user's own. A built-in one is never saved over."""
+        player = self.player
+        if player.lesson:
+            path = None if player.path in shipped_lessons() else player.path
+            self.editor.edit(player.lesson, path, player.index)
+        else:
+            self.editor.bring_up()
 
     def _refresh(self) -> None:
-        self.edit_this.setEnabled(self.player.lesson is not None)
         self._margins.setContentsMargins(*((0, 0, 0, 0) if self.bar.isHidden() else (8, 6, 8, 6)))

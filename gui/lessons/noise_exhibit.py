@@ -1,5 +1,6 @@
 """A lesson's page on BART's noise."""
 
+from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.lessonfile import NoisePage, Page
@@ -30,6 +31,7 @@ class NoiseExhibit(Exhibit):
         rows = noise_rows(page.corruptions, page.reconstructions)
         self._caption = noise_caption(page.corruptions, rows)
         self.view.display(rows)
+        self.view.scroll_to(QPointF())
         self.view.select(next((index for index, row in enumerate(rows) if row.noise == page.selected), None))
         if again:
             self._inspection.noise_wanted.emit(page.corruptions[0])

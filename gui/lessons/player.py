@@ -1,5 +1,7 @@
 """Turning a lesson's pages, and putting the user's work back afterwards."""
 
+from pathlib import Path
+
 from msgspec.structs import replace
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QBoxLayout
@@ -12,6 +14,7 @@ from beamscope.engine.lessonfile import (
     Lesson,
     NoisePage,
     Page,
+    RerankPage,
     TracePage,
     WhatIfPage,
 )
@@ -43,6 +46,10 @@ def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
         from beamscope.gui.lessons.noise_exhibit import NoiseExhibit
 
         return NoiseExhibit(explore.inspection)
+    if kind is RerankPage:
+        from beamscope.gui.lessons.rerank_exhibit import RerankExhibit
+
+        return RerankExhibit(explore.inspection)
     from beamscope.gui.lessons.bleu_exhibit import BleuExhibit
 
     assert kind is BleuPage
@@ -51,6 +58,7 @@ def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
 
 class Player(QObject):
     changed = Signal()
+    turning = Signal()  # The page on show is about to go.
     failed = Signal(str)
 
     def __init__(self, explore: Explore, stage: Stage, column: QBoxLayout) -> None:
@@ -58,6 +66,7 @@ class Player(QObject):
         super().__init__(explore)
         self._explore, self._stage, self._column = explore, stage, column
         self.lesson: Lesson | None = None
+        self.path: Path | None = None  # The lesson's file, unless it has been edited since.
         self.index = 0
         self.saved_work: SavedWork | None = None
         self.exhibit: Exhibit | None = None
@@ -72,16 +81,17 @@ class Player(QObject):
         """Whether the model has taken over from the page's recording."""
         return self.lesson is not None and self.exhibit is None and self._explore.session.recording is None
 
-    def start(self, lesson: Lesson, index: int = 0) -> None:
+    def start(self, lesson: Lesson, index: int = 0, path: Path | None = None) -> None:
         if self.saved_work is None:
             self.saved_work = SavedWork(self._explore)
             self._stage.borrow(self)
-        self.lesson = lesson
+        self.lesson, self.path = lesson, path
         self.turn_to(index)
 
     def turn_to(self, index: int) -> None:
         if not (self.lesson and 0 <= index < len(self.lesson.pages)):
             return
+        self.turning.emit()
         self.index, page = index, self.lesson.pages[index]
         if entries := self.lesson.entries(page):
             self._replay(page, entries)
@@ -101,7 +111,7 @@ class Player(QObject):
             return
         index = max(min(index, len(new.pages) - 1), 0)
         before, after = (replace(page, caption="") for page in (old.pages[self.index], new.pages[index]))
-        self.lesson, self.index = new, index
+        self.lesson, self.index, self.path = new, index, None
         self.changed.emit() if before == after else self.turn_to(index)
 
     def run_again(self) -> None:
@@ -116,7 +126,8 @@ class Player(QObject):
     def leave(self) -> None:
         if self.saved_work is None:
             return
-        saved_work, self.saved_work, self.lesson = self.saved_work, None, None
+        self.turning.emit()
+        saved_work, self.saved_work, self.lesson, self.path = self.saved_work, None, None, None
         self._show_exhibit(TracePage)
         self.shut_down()
         saved_work.restore()

@@ -13,7 +13,8 @@ from beamscope.gui.session.preferences import Preferences
 from beamscope.gui.widgets.actions import Action
 from beamscope.gui.widgets.theme import appearance
 
-_ZOOM, _AT_SIZE = 1.5, QSize(1280, 720)  # A larger screen gets larger text.
+_AT_SIZE = QSize(1280, 720)  # A larger screen gets larger text.
+_ZOOM, _ZOOM_ELSEWHERE = 1.5, 1.2  # In Explore, and in the workspaces that show more at once.
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class PresentationMode(QObject):
         super().__init__(window)
         self._window, self._explore, self._stage = window, explore, stage
         self._before: _Before | None = None
+        self._is_in_explore = True
         self.toggle = Action(window, "&Present on the full screen", self._toggle, keys="F11", checked=False)
         self.end = Action(window, "Stop presenting", self.leave, keys="Escape", picture="shrink")
         self.end.setEnabled(False)
@@ -47,9 +49,9 @@ class PresentationMode(QObject):
     def enter(self) -> None:
         if self.active:
             return
-        window, explore, look = self._window, self._explore, appearance()
+        window, explore = self._window, self._explore
         geometry = bytes(window.saveGeometry().data())
-        self._before = _Before(look.zoom, geometry, window.windowState(), explore.stop.shortcuts())
+        self._before = _Before(appearance().zoom, geometry, window.windowState(), explore.stop.shortcuts())
         self._stage.borrow(self)
         explore.stop.setShortcuts([])  # Of two actions with one key, Qt runs neither.
         window.addActions(window.menuBar().actions())  # A hidden menu bar's keys would be dead.
@@ -59,9 +61,12 @@ class PresentationMode(QObject):
         self._set_presenting(True)
         self._stage.arrange(enlarged_panel(explore), explore.inspect.isChecked())
         window.showFullScreen()
-        screen = window.screen().size()
-        scale = min(screen.width() / _AT_SIZE.width(), screen.height() / _AT_SIZE.height())
-        look.apply(look.scheme, max(look.zoom, _ZOOM * scale))
+        self._fit_workspace()
+
+    def follow_workspace(self, *, is_explore: bool) -> None:
+        if is_explore != self._is_in_explore:
+            self._is_in_explore = is_explore
+            self._fit_workspace()
 
     def leave(self) -> None:
         if (before := self._before) is None:
@@ -82,6 +87,16 @@ class PresentationMode(QObject):
         """The preferences as they would be without the presentation."""
         return replace(now, zoom=self._before.zoom, geometry=self._before.geometry) if self._before else now
 
+    def _fit_workspace(self) -> None:
+        """Only Explore has a presenter's bar. Elsewhere the menu bar stays, as the way back."""
+        if self._before is None:
+            return
+        self._window.menuBar().setVisible(not self._is_in_explore)
+        screen, look = self._window.screen().size(), appearance()
+        scale = min(screen.width() / _AT_SIZE.width(), screen.height() / _AT_SIZE.height())
+        zoom = _ZOOM if self._is_in_explore else _ZOOM_ELSEWHERE
+        look.apply(look.scheme, max(self._before.zoom, zoom * scale))
+
     def _release_size(self) -> None:
         self._window.setMinimumSize(0, 0)
         if layout := self._window.layout():
@@ -94,7 +109,7 @@ class PresentationMode(QObject):
         self._stage.presenting = presenting
         for chrome in (self._window.menuBar(), self._window.statusBar()):
             chrome.setVisible(not presenting)
-        self._explore.panels.set_presenting(presenting)
+        self._explore.set_presenting(presenting)
         self.toggle.setChecked(presenting)
         self.end.setEnabled(presenting)
         self.changed.emit()

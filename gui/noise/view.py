@@ -45,13 +45,11 @@ class NoiseView(Canvas):
     def select(self, index: int | None) -> None:
         self.current = index
         if index is not None and not self.message:  # Bring it into view, and the next row if there is room.
-            top, bottom = (
-                self.cell(index, _NAME).top(),
-                self.cell(min(index + 1, len(self.rows) - 1), _NAME).bottom(),
-            )
-            self.scroll_to(
-                self.offset + QPointF(0, min(top - self._edges[0], max(0, bottom - self.area.height())))
-            )
+            heading, edges = self._edges[0], self._edges
+            lowest = edges[min(index + 2, len(self.rows))] - self.area.height()
+            tops = [edge - heading for edge in edges[: index + 1]]  # So that no row is cut at the top.
+            wanted = max(lowest, self.offset.y())
+            self.scroll_to(QPointF(self.offset.x(), next((top for top in tops if top >= wanted), tops[-1])))
         self.viewport().update()
 
     def cell(self, row: int, column: int) -> QRectF:
@@ -62,7 +60,7 @@ class NoiseView(Canvas):
     def arrange(self) -> QSizeF:
         em = self.em
         names = text_width(scaled(self.font(), 1, bold=True), [row.name for row in self.rows])
-        losses = em * 8.5
+        losses = em * 7.5
         texts = max((self.room.width() - names - losses - em * 4) / 2, em * 10)
         widths = (names, texts, texts, losses)
         lefts = accumulate((width + em for width in widths), initial=em / 2)
@@ -72,7 +70,12 @@ class NoiseView(Canvas):
             max(em * 2, *(each.boundingRect().height() for each in pair)) + em * 0.7 for pair in self._texts
         ]
         self._edges = list(accumulate(heights, initial=em * 1.6))
-        return QSizeF(self._columns[-1][1] + em / 2, self._edges[-1])
+        height, heading = self._edges[-1], self._edges[0]
+        if not self.is_exporting:  # Scrolling ends with a row's top under the heading.
+            tops = (edge - heading for edge in self._edges)
+            last = next((top for top in tops if top + self.area.height() >= height), height)
+            height = last + self.area.height() if last else height
+        return QSizeF(self._columns[-1][1] + em / 2, height)
 
     def draw(self, painter: QPainter) -> None:
         colours, offset = self.colours, self.offset

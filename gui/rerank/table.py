@@ -18,6 +18,7 @@ from beamscope.engine.analysis.differences import differences
 from beamscope.engine.analysis.reranking import Reranked
 from beamscope.engine.events import Span
 from beamscope.gui.widgets.canvas import LEFT, RIGHT, write, write_across
+from beamscope.gui.widgets.grid import Cell, Grid
 from beamscope.gui.widgets.text import number, scaled, tooltip
 from beamscope.gui.widgets.theme import appearance
 from beamscope.gui.widgets.wrapping import with_carets, wrapped
@@ -86,6 +87,17 @@ class RerankTable(QTreeWidget):
         text, marks = _marked(self.ranked[row].hypothesis.text, best.text)
         width = self.columnWidth(TEXT) - 2 * _PADDING
         return wrapped(text, self.font(), width, marks, backwards=self.is_right_to_left)
+
+    def stand_in(self) -> Grid:
+        """For an export: the same rows, as a drawing."""
+        rows = [[Cell(title, "muted", right=column != TEXT) for column, title in enumerate(_COLUMNS)]]
+        for item in filter(None, map(self.topLevelItem, range(self.topLevelItemCount()))):
+            rows.append([Cell(item.text(column), right=True) for column in range(len(_COLUMNS))])
+            rows[-1][TEXT] = Cell(item.text(TEXT), backwards=self.is_right_to_left)
+        grid = Grid()
+        grid.message = self.message
+        grid.display(rows, wide=[TEXT])
+        return grid
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter, Qt.Key.Key_Space):

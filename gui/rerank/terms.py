@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 
 from beamscope.engine import languages
-from beamscope.engine.analysis.reranking import Likelihood
+from beamscope.engine.analysis.reranking import Likelihood, Weights
 from beamscope.engine.events import Stop
 from beamscope.engine.registry.catalogue import listed, size_text
 from beamscope.engine.trace import Trace
@@ -15,6 +15,9 @@ from beamscope.gui.models.library import Library, short_name
 from beamscope.gui.models.offers import IBM1, NONE, reads
 from beamscope.gui.rerank.cards import State
 from beamscope.gui.rerank.scoring import RerankRequest, RerankScoring
+from beamscope.gui.widgets.text import number
+
+SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,15 @@ class ScoreTerm:
     state: State
     values: tuple[Likelihood, ...] = ()
     notes: tuple[str, ...] = ()  # What to bear in mind when reading its numbers.
+
+
+def formula_text(weights: Weights, counted: tuple[bool, ...] = (True,) * 4) -> str:
+    """`counted` says which terms are known."""
+    terms = [each for each in zip(weights, SYMBOLS, counted, strict=True) if each[0]]
+    total = " ".join(f"{'−' if w < 0 else '+'} {number(abs(w))} {symbol}" for w, symbol, has in terms if has)
+    lacking = " and ".join(symbol for _, symbol, has in terms if not has)
+    formula = f"Score = {total.removeprefix('+ ') or 0}"
+    return f"{formula}   (without {lacking})" if lacking else formula
 
 
 def why_not(trace: Trace | None) -> str:

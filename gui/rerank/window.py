@@ -15,13 +15,13 @@ from beamscope.gui.models.offers import IBM1, channel_models, language_models
 from beamscope.gui.rerank.cards import ModelCard, WeightCard
 from beamscope.gui.rerank.scoring import RerankScoring
 from beamscope.gui.rerank.table import RerankTable
-from beamscope.gui.rerank.terms import ScoreTerm, gather, why_not
+from beamscope.gui.rerank.terms import SYMBOLS, ScoreTerm, formula_text, gather, why_not
 from beamscope.gui.widgets.banner import Banner
 from beamscope.gui.widgets.layouts import hbox, vbox
 from beamscope.gui.widgets.naming import styled
 from beamscope.gui.widgets.refresher import Refresher
 from beamscope.gui.widgets.side_window import SideWindow
-from beamscope.gui.widgets.text import ElidedLabel, number, plain_label
+from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
 PRESETS = {
@@ -29,7 +29,6 @@ PRESETS = {
     "&Bayes' rule": Weights(0, 1, 1, 0),
     "&Mixed": Weights(1, 1, 0.3, 0),
 }
-_SYMBOLS = ("log p(y|x)", "log p(x|y)", "log p(y)", "|y|")
 
 
 class RerankWindow(SideWindow):
@@ -43,13 +42,13 @@ class RerankWindow(SideWindow):
         self._download_failure = ""
         self._follows_ibm1 = False
         self.scoring, self.refresher = RerankScoring(self), Refresher(self)
-        self.channel = ModelCard("&Reverse model", _SYMBOLS[1])
-        self.fluency = ModelCard("&Language model", _SYMBOLS[2])
+        self.channel = ModelCard("&Reverse model", SYMBOLS[1])
+        self.fluency = ModelCard("&Language model", SYMBOLS[2])
         self.cards = (
-            WeightCard("&Direct model", _SYMBOLS[0], "The model that made the list: y given the source x."),
+            WeightCard("&Direct model", SYMBOLS[0], "The model that made the list: y given the source x."),
             self.channel,
             self.fluency,
-            WeightCard("Len&gth", _SYMBOLS[3], "Nats for each token. Above 0 favours longer ones.", (-3, 3)),
+            WeightCard("Len&gth", SYMBOLS[3], "Nats for each token. Above 0 favours longer ones.", (-3, 3)),
         )
         self.presets = [QPushButton(name) for name in PRESETS]
         self.problem, self.table = Banner(problem=True), RerankTable()
@@ -146,7 +145,7 @@ class RerankWindow(SideWindow):
             ranked = rerank(trace.hypotheses, channel, fluency, self.weights)
             self.table.display(ranked, trace.best.node if picked is None else picked, "")
         counted = (True, bool(channel) or not trace, bool(fluency) or not trace, True)
-        self.formula.setText(_formula(self.weights, counted))
+        self.formula.setText(formula_text(self.weights, counted))
 
     def _use(self, node: int) -> None:
         if self._trace is self._inspection.trace:
@@ -161,11 +160,3 @@ class RerankWindow(SideWindow):
         if model in (self.channel.model, self.fluency.model):
             self._download_failure = message
             self._request_refresh()
-
-
-def _formula(weights: Weights, counted: tuple[bool, ...]) -> str:
-    terms = [each for each in zip(weights, _SYMBOLS, counted, strict=True) if each[0]]
-    total = " ".join(f"{'−' if w < 0 else '+'} {number(abs(w))} {symbol}" for w, symbol, has in terms if has)
-    lacking = " and ".join(symbol for _, symbol, has in terms if not has)
-    formula = f"Score = {total.removeprefix('+ ') or 0}"
-    return f"{formula}   (without {lacking})" if lacking else formula

@@ -1,4 +1,4 @@
-"""The text being translated, and the engine's work on it.
+"""The engine's work on the text in Explore.
 
 After any change the session works out which searches the text needs and asks for the first that it lacks.
 """
@@ -10,56 +10,42 @@ from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
-from beamscope.engine.events import Calibration, Capture, Event, Finished, SimilarPair, Started, Step
+from beamscope.engine.events import Calibration, Capture, Event, Finished, Started, Step
 from beamscope.engine.registry.info import STARTER_MODEL, ModelInfo
-from beamscope.engine.registry.routing import Leg
 from beamscope.engine.text.identify import SAMPLE
 from beamscope.engine.trace import Trace, TraceEntry
 from beamscope.engine.tracefile import Role
 from beamscope.engine.worker.messages import Failure, Loaded, ModelChoice, Progress, R, Request, Task
 from beamscope.engine.worker.requests import Calibrate, Decode, IdentifyLanguage, Load, TaskRequest
-from beamscope.gui.models.default import DefaultModel
 from beamscope.gui.models.library import Library
-from beamscope.gui.session.choices import Choices
+from beamscope.gui.session.explored_text import ExploredText
 from beamscope.gui.session.loaded_models import LoadedModels
-from beamscope.gui.session.plan import Sentence, Setup, lay_out, recorded_sentences
-from beamscope.gui.session.problems import LONGEST_TEXT, Kind, Problem, model_problem, refusal
+from beamscope.gui.session.model_supply import ModelSupply
+from beamscope.gui.session.plan import Sentence, Setup
+from beamscope.gui.session.problems import Kind, Problem, model_problem, refusal
 from beamscope.gui.session.route import all_legs, main_legs, task_for
-from beamscope.gui.session.steers import Steer, Steers
+from beamscope.gui.session.steers import Steer
 from beamscope.gui.session.store import TraceStore
 from beamscope.gui.tasks.engine_link import Call, EngineLink
 
 _DIED = "{cause} Your text is kept; translating again starts a new one."
 
 
-class Session(QObject):
+class Session(ExploredText):
     changed = Signal()  # The sentences, their traces or the state of the work.
     advanced = Signal()  # A trace grew by a step.
     requested = Signal()  # A translation was asked for, with a text, setup or steering that may be new.
 
     def __init__(self, setup: Setup, library: Library, parent: QObject) -> None:
-        super().__init__(parent)
-        self.setup = setup
+        super().__init__(setup, parent)
         self.library = library
-        self.text = ""
-        self.unsplit: str | None = None  # A text that is one segment, however many sentences it has.
-        self.sentences: list[Sentence] = []
-        self.legs: dict[Role, Leg] = main_legs(setup)
-        self.choices = Choices()
-        self.steers = Steers()
-        self.similar: dict[tuple[str, str], tuple[SimilarPair, ...]] = {}  # By sentence and target language.
-        self.index = 0
-        self.role = Role.TRANSLATION
-        self.recording: str | None = None  # The name of the file on show, while there is one.
         self.problem: Problem | None = None
         self.stopped = False
         self.loading: str | None = None
         self.calibrating: tuple[str, Progress] | None = None
         self.infos: dict[ModelChoice, ModelInfo] = {}  # Of every model that was ever loaded.
         self.link = EngineLink(self, _DIED)
-        self._recorded_steers: dict[tuple[str, str], Steer] = {}  # Of the recording on show.
-        self._awaited: str | None = None  # A model that is being downloaded.
-        self._default = DefaultModel(library, self)
+        self._supply = ModelSupply(library, self)
         self._preloads = True  # Whether the model loads behind a recording.
         self._is_paused = False
         self._identified: tuple[IdentifyLanguage, str | None] | None = None
@@ -74,12 +60,10 @@ class Session(QObject):
         self.link.died_idle.connect(self._failed)
         library.changed.connect(self._replan)
         library.downloads.finished.connect(self._downloaded)
-        library.downloads.failed.connect(self._download_failed)
-        library.downloads.cancelled.connect(self._download_cancelled)
-        self._default.fetching.connect(lambda model: self._use_default(model, is_installed=False))
-        self._default.ready.connect(lambda model: self._use_default(model, is_installed=True))
-        self._default.failed.connect(self._default_failed)
-        self._default.cancelled.connect(self._default_cancelled)
+        self._supply.arrived.connect(self.resume)
+        self._supply.default_chosen.connect(self._use_default)
+        self._supply.failed.connect(self._supply_failed)
+        self._supply.cancelled.connect(self._halt)
 
     @property
     def info(self) -> ModelInfo | None:
@@ -88,34 +72,7 @@ class Session(QObject):
     @property
     def busy(self) -> bool:
         """Whether the user is waiting for a model or a request. Background calibration does not count."""
-        awaits_model = self._awaited is not None or self._default.pair is not None
-        return awaits_model or not (self._request is None or isinstance(self._request, Calibrate))
-
-    @property
-    def progress(self) -> tuple[int, int]:
-        """How many searches have finished, and how many the text needs."""
-        traces = (trace for sentence in self.sentences for trace in sentence.traces.values())
-        return sum(trace.finished is not None for trace in traces), len(self.sentences) * len(self.legs)
-
-    @property
-    def trace(self) -> Trace | None:
-        """The trace of the sentence and leg being inspected."""
-        return self.sentences[self.index].traces.get(self.role) if self.sentences else None
-
-    @property
-    def task(self) -> Task | None:
-        """The search that gives the inspected trace, or for a recording one that makes it again."""
-        if (trace := self.trace) is None:
-            return None
-        started, signature = trace.started, trace.signature
-        pair = started.source_language or self.setup.source, started.target_language or self.setup.target
-        model = self.setup.choice(signature.model)
-        task = Task(model, trace.source, *pair, signature.decoding, signature.task, signature.template)
-        return replace(task, similar=started.similar)
-
-    @property
-    def via(self) -> str | None:
-        return self.legs[Role.FIRST_LEG].target if Role.FIRST_LEG in self.legs else None
+        return self._supply.is_awaited or not (self._request is None or isinstance(self._request, Calibrate))
 
     @property
     def suspected_language(self) -> str | None:
@@ -125,20 +82,7 @@ class Session(QObject):
 
     def translate(self, text: str, caret: int | None = None) -> None:
         """Translate a text, and inspect the sentence at `caret`."""
-        self._leave_recording(text)
-        self.text = text
-        earlier = self.sentences
-        self.sentences = (
-            lay_out(self.setup.split(text, whole=text == self.unsplit)) if len(text) <= LONGEST_TEXT else []
-        )
-        for old, new in (
-            zip(earlier, self.sentences, strict=True) if len(earlier) == len(self.sentences) else ()
-        ):
-            if old.segment != new.segment:
-                self.steers.carry_terms(self._key(old), self._key(new))
-        self.index = (
-            max(0, min(self.index, len(self.sentences) - 1)) if caret is None else self.sentence_at(caret)
-        )
+        self._take_text(text, caret)
         self._store.expire_identities()
         self.resume()
         self.requested.emit()
@@ -150,12 +94,9 @@ class Session(QObject):
     def stop(self) -> None:
         """Stop all work, and keep whatever was decoded so far."""
         if self.busy:
-            awaited, self._awaited, self.stopped = self._awaited, None, True
-            self._default.cancel()
-            if awaited:
-                self.library.downloads.cancel(awaited)
-            self._fail_queued("Stopped.")
-            self._work()
+            self.stopped = True  # Before the downloads end, or the session would begin them again.
+            self._supply.cancel()
+            self._halt()
 
     def set_paused(self, paused: bool) -> None:
         """While paused, the session starts no engine process. One that is running carries on."""
@@ -193,14 +134,6 @@ class Session(QObject):
         if len(self.legs) > 1:
             self._replan()
 
-    def steer(self, index: int | None = None) -> Steer:
-        """The prefix and terms of a sentence, by default of the inspected one."""
-        index = self.index if index is None else index
-        if index >= len(self.sentences):
-            return Steer()
-        key = self._key(self.sentences[index])
-        return self.steers.get(key) if self.recording is None else self._recorded_steers.get(key, Steer())
-
     def set_steer(self, steer: Steer) -> None:
         if self.sentences:
             self._leave_recording(self.text)
@@ -219,17 +152,13 @@ class Session(QObject):
         self.translate(self.text)
 
     def download(self, model: str) -> None:
-        self.library.downloads.start(model)
-        self._awaited = model
+        self._supply.download(model)
         self.resume()
 
     def insist(self, model: str) -> None:
         """Load a model although it does not seem to fit."""
         self.link.insisted.add(model)
         self.resume()
-
-    def sentence_at(self, position: int) -> int:
-        return max(0, sum(sentence.start <= position for sentence in self.sentences) - 1)
 
     def show_recording(self, name: str, entries: list[TraceEntry], *, preload: bool = True) -> None:
         """Show saved traces. With `preload`, t5-small loads meanwhile if it made the recording."""
@@ -243,45 +172,6 @@ class Session(QObject):
         self.setup = replace(self.setup, decoding=Setup().decoding, awaits_default=True)
         self._preloads = True
         self.resume()
-
-    def entries(self) -> list[TraceEntry]:
-        """The traces to save. A segment's translation comes first, since `Trace.load` returns the first."""
-        return [
-            TraceEntry(sentence.traces[role], index, role, sentence.segment.before, sentence.segment.after)
-            for index, sentence in enumerate(self.sentences)
-            for role in Role
-            if role in sentence.traces
-        ]
-
-    def _take_recording(self, name: str, entries: list[TraceEntry]) -> None:
-        self.sentences = recorded_sentences(entries)
-        self.text = "".join(s.segment.before + s.segment.text + s.segment.after for s in self.sentences)
-        self.setup = self.setup.as_recorded(self.sentences[0])
-        self.legs = main_legs(self.setup) | {
-            role: Leg(trace.signature.model, trace.started.source_language, trace.started.target_language)
-            for role, trace in self.sentences[0].traces.items()
-        }
-        self._recorded_steers, self.similar = {}, {}
-        for sentence in self.sentences:
-            first, second = (sentence.traces.get(role) for role in (Role.FIRST_LEG, Role.TRANSLATION))
-            if second:
-                signature = second.signature
-                self._recorded_steers[self._key(sentence)] = Steer.of(signature.decoding, signature.model)
-                self.similar[self._key(sentence)] = second.started.similar
-            if first and second and second.source != self.choices.output(first):
-                self.choices.edit(sentence, self.via, second.source)
-        self.recording, self.index, self.role = name, 0, Role.TRANSLATION
-
-    def _leave_recording(self, text: str) -> None:
-        """Adopt the recording's steering. It replaces the user's own only if `text` is the recorded text."""
-        if self.recording is not None:
-            for key, steer in self._recorded_steers.items():
-                if steer and (text == self.text or not self.steers.get(key)):
-                    self.steers.set(key, steer)
-        self.recording = None
-
-    def _key(self, sentence: Sentence) -> tuple[str, str]:
-        return sentence.segment.text, self.setup.target
 
     def _replan(self) -> None:
         self._plan()
@@ -310,12 +200,15 @@ class Session(QObject):
             self.problem = self.problem or refusal(self.text, self.setup, self.library)
         if self.problem:
             self._fail_queued(self.problem.message)
-        self._seek_default()
+        if self.problem or not self.setup.awaits_default:
+            self._supply.withdraw_default()
+        elif not (self.stopped or self._is_paused):
+            self._supply.seek_default(self.setup.source, self.setup.via or self.setup.target)
         request = None if self.problem else self._next_request()
-        if request and request.model_name == self._awaited:
+        if request and request.model_name == self._supply.downloading:
             request = None
         elif not self.stopped:
-            self._awaited = None
+            self._supply.downloading = None  # The text no longer waits for it.
         call = self._queued[0] if self._queued and self._queued[0].request is request else None
         if request is None and self._request:
             self.link.cancel()
@@ -453,25 +346,23 @@ class Session(QObject):
         for call in ended:
             call.on_failure(Failure(reason))
 
-    def _seek_default(self) -> None:
-        setup = self.setup
-        if not setup.awaits_default or self.problem:
-            self._default.withdraw()
-        elif not (self.stopped or self._is_paused):
-            self._default.request(setup.source, setup.via or setup.target)
-
-    def _use_default(self, model: str, *, is_installed: bool) -> None:
+    def _use_default(self, model: str, is_installed: bool) -> None:
         self.setup = replace(self.setup, model=model, awaits_default=not is_installed)
         self._replan()
 
-    def _default_failed(self, message: str) -> None:
-        kind: Kind = "download" if self._default.failures else "pair"
-        self.problem = model_problem(message, kind, self.setup.model, self.setup)
+    def _supply_failed(self, message: str, kind: Kind, model: str) -> None:
+        self.problem = model_problem(message, kind, model or self.setup.model, self.setup)
         self._work()
 
-    def _default_cancelled(self) -> None:
+    def _halt(self) -> None:
         self.stopped = True
+        self._fail_queued("Stopped.")
         self._work()
+
+    def _downloaded(self, model: str) -> None:
+        """A model that was missing may have been downloaded from elsewhere in the window."""
+        if self.problem and self.problem.model == model:
+            self.resume()
 
     def _fetch(self, model: str) -> None:
         """Download a missing model if it is t5-small or already queued. Otherwise report it as missing."""
@@ -479,18 +370,3 @@ class Session(QObject):
             self.download(model)
         else:
             self.problem = model_problem(f"{model} is not installed.", "not-installed", model, self.setup)
-
-    def _downloaded(self, model: str) -> None:
-        if model == self._awaited or (self.problem and self.problem.model == model):
-            self._awaited = None
-            self.resume()
-
-    def _download_failed(self, model: str, message: str) -> None:
-        if model == self._awaited:
-            self._awaited = None
-            self.problem = model_problem(message, "download", model, self.setup)
-            self._work()
-
-    def _download_cancelled(self, model: str) -> None:
-        if model == self._awaited:
-            self.stop()

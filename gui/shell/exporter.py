@@ -62,7 +62,7 @@ class Exporter(QObject):
         elif shown:
             self.export_dock(next((d for d in shown if focused and d.isAncestorOf(focused)), shown[0]))
         else:
-            self._context.alert("No panel is on show to export. Switch on Inspect first.")
+            self._context.notify("No panel is on show to export. Switch on Inspect first.")
 
     def _export_page(self) -> None:
         from beamscope.engine.sharing.figures import export_entries  # Kept out of the first paint.

@@ -30,7 +30,6 @@ def add_menus(
     lessons: QMenu,
 ) -> None:
     """`file` and `compare` are the items of those menus. `projects` has each other workspace's menus."""
-    editor = explore.source.editor
 
     def menu(title: str, *items: QAction | None) -> QMenu:
         made = window.menuBar().addMenu(title)
@@ -44,7 +43,6 @@ def add_menus(
         Action(window, "&Redo", partial(explore.move_in_history, 1), keys=_Key.Redo),
         None,
         explore.translation.copy,
-        Action(window, "C&lear source", lambda: editor.replace_text("")),
     )
     translate = menu(
         "&Translate",
@@ -57,7 +55,7 @@ def add_menus(
             explore.template,
             explore.toolbar.settings,
         ),
-        Action(window, "&Draw again", explore.toolbar.form.draw_again, keys="Ctrl+R"),
+        explore.draw_again,
         *(None, explore.as_you_type, explore.join_lines),
     )
     own = [edit.menuAction()]
@@ -86,11 +84,10 @@ def add_menus(
             steering.onward,
             None,
         ),
-        *(steering.undo, steering.redo, steering.reset),
+        steering.reset,
     )
     comparing = menu("&Compare", *compare)
-    playback = menu("&Playback", *explore.panels.playback.commands, None, *explore.panels.playback.jumps)
-    own += [each.menuAction() for each in (steer, comparing, playback)]
+    own += [steer.menuAction(), comparing.menuAction()]
     for name, menus in projects.items():
         workspaces.owned[name] += [
             window.menuBar().insertMenu(translate.menuAction(), each) for each in menus
@@ -120,14 +117,20 @@ def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
         explore.panels.bring_forward(dock)
         dock.content.setFocus()
 
-    def enlarge_focused() -> None:
-        focused = QApplication.focusWidget()
-        dock = next(
-            (dock for dock in explore.panels.docks if focused and dock.isAncestorOf(focused)),
-            explore.panels.docks[0],
-        )
-        go_to(dock)
+    def current() -> Dock:
+        focused, docks = QApplication.focusWidget(), explore.panels.docks
+        first = next((dock for dock in docks if dock.is_in_front), docks[0])
+        return next((dock for dock in docks if focused and dock.isAncestorOf(focused)), first)
+
+    def enlarge() -> None:
+        go_to(dock := current())
         dock.enlarge.trigger()
+
+    def hide() -> None:
+        dock = current()
+        if explore.panels.enlarged:
+            explore.panels.set_shown(True)
+        dock.hide()
 
     def reset() -> None:
         explore.inspect.setChecked(True)
@@ -139,10 +142,12 @@ def _add_panels(view: QMenu, window: QMainWindow, explore: Explore) -> None:
     for number, dock in enumerate(explore.panels.docks, 3):
         keys = f"Ctrl+{number}" if number <= 9 else None
         jumps.addAction(Action(window, dock.windowTitle(), partial(go_to, dock), keys=keys))
-    view.addMenu("&Panels").addActions([dock.toggleViewAction() for dock in explore.panels.docks])
+    playback = explore.panels.playback
+    add_items(view.addMenu("&Playback"), *playback.commands, None, *playback.jumps)
     add_items(
         view,
-        Action(window, "&Enlarge or restore the current panel", enlarge_focused, keys="Ctrl+E"),
+        Action(window, "&Enlarge or restore the current panel", enlarge, keys="Ctrl+E"),
+        Action(window, "&Hide the current panel", hide),
         Action(window, "&Reset layout", reset),
         None,
     )

@@ -58,7 +58,6 @@ _WANTED_SOON = (
     "beamscope.engine.quality.review",
 )
 _NOTICE_MS = 6000
-_UNSAVED = "The settings will not be remembered."
 _TRIMMING_MS = 10_000
 _COLLECTIONS_BETWEEN_FULL = 10  # As in Python's own rule.
 
@@ -76,7 +75,8 @@ class Window(QMainWindow):
         self.library = Library(self)
         self.alert = Banner(problem=True)  # For failures that are no workspace's own.
         self.alert.say(complaint)
-        self.library.failed.connect(self.alert.say)
+        self.library.failed.connect(lambda message: self.alert.say(message, cause=self.library))
+        self.library.changed.connect(lambda: self.alert.withdraw(self.library))
         self.library.downloads.failed.connect(self._download_failed)
         self.recent = Recent(preferences.recent, self.open_file, self)
         self.workspaces, page = Workspaces(), QWidget()
@@ -93,17 +93,19 @@ class Window(QMainWindow):
         self.stage = Stage(self.explore)
         self.presentation = PresentationMode(self, self.explore, self.stage)
         self.lessons = Lessons(self, self.explore, _stack(page, self.explore), self.stage, self.presentation)
-        self.lessons.complained.connect(self.alert.say)
+        self.lessons.complained.connect(lambda message: self.alert.say(message, cause=self.lessons))
+        self.lessons.player.turning.connect(lambda: self.alert.withdraw(self.lessons))
         self.status = StatusBar(self.explore.session, self.library.downloads)
         self.setStatusBar(self.status)
         self.open = Action(self, "&Open…", self.ask_to_open, keys=QKeySequence.StandardKey.Open)
         self.save = Action(self, "&Save trace…", self._ask_to_save, keys=QKeySequence.StandardKey.Save)
         self._add_features()
         self.workspaces.switched.connect(self._switched)
-        self.library.downloads.changed.connect(self._show_status)
+        self.library.downloads.changed.connect(self._downloads_changed)
+        self.status.messageChanged.connect(self._show_status)
         self.workspaces.go_to("Explore")
-        for signal in (self.lessons.player.changed, self.presentation.changed):
-            signal.connect(self._follow_lesson)
+        self.lessons.player.changed.connect(self._follow_lesson)
+        self.presentation.changed.connect(self._follow_presentation)
         self.setAcceptDrops(True)
         if not self.restoreGeometry(QByteArray(preferences.geometry)):
             self.resize((self.screen().availableSize() * 0.96).boundedTo(QSize(1500, 940)))
@@ -119,13 +121,13 @@ class Window(QMainWindow):
         trimming.start()
 
     def open_file(self, path: Path) -> None:
+        self.alert.say("")
         if self.projects.open(path):
             return
         self.workspaces.go_to("Explore")
         if read_in_thread(self, path, lessonfile.is_lesson):
             self.lessons.open(path)
             return
-        self.alert.say("")
         try:
             entries = wait_for(self, f"Opening {path.name}…", lambda: read_entries(path))
         except BeamscopeError as error:
@@ -188,12 +190,10 @@ class Window(QMainWindow):
         self._preferences = self.lessons.remembered(now, self._preferences)
         try:
             save_preferences(self._settings, self._preferences, since=self._saved)
+            self._saved = self._preferences
+            self.alert.withdraw(self._settings)
         except BeamscopeError as error:
-            self.alert.say(f"{_UNSAVED} {error}")
-            return
-        self._saved = self._preferences
-        if self.alert.label.text().startswith(_UNSAVED):
-            self.alert.say("")
+            self.alert.say(f"The settings will not be remembered. {error}", cause=self._settings)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
@@ -264,7 +264,6 @@ class Window(QMainWindow):
         self.workspaces.owned["Explore"] += saving
 
     def _show_experiment(self, name: ExperimentName) -> None:
-        self.presentation.leave()
         self.workspaces.go_to("Lab")
         assert self.lab.workspace is not None
         self.lab.workspace.show_experiment(name)
@@ -309,22 +308,36 @@ class Window(QMainWindow):
             starting.warm_up()
 
     def _switched(self) -> None:
+        self.status.clearMessage()
         self._show_status()
+        self._show_offer()
+        self.presentation.follow_workspace(is_explore=self.workspaces.name == "Explore")
         if self.isVisible():
             self.explore.session.set_paused(self.workspaces.name != "Explore")
 
     def _show_status(self) -> None:
-        """The status bar is Explore's. Other workspaces borrow it for the progress of a download."""
+        """The status bar is Explore's. Other workspaces borrow it for a download or a passing message."""
         is_explore = self.workspaces.name == "Explore"
-        self.status.setVisible(
-            (is_explore or bool(self.library.downloads.queue)) and not self.presentation.active
-        )
+        has_news = bool(self.library.downloads.queue or self.status.currentMessage())
+        self.status.setVisible(not self.presentation.active if is_explore else has_news)
         self.status.model.setVisible(is_explore)
 
+    def _show_offer(self) -> None:
+        is_lecturing = self.presentation.active or self.lessons.player.lesson is not None
+        self.model_notice.offer_better_model(
+            is_welcome=self.workspaces.name == "Explore" and not is_lecturing
+        )
+
     def _follow_lesson(self) -> None:
-        if self.presentation.active or self.lessons.player.lesson:
+        if self.lessons.player.lesson:
             self.workspaces.go_to("Explore")
-            self._show_status()
+        self._show_offer()
+
+    def _follow_presentation(self) -> None:
+        if self.presentation.active and self.workspaces.name != "Lab":
+            self.workspaces.go_to("Explore")
+        self._show_status()
+        self._show_offer()
 
     def _download_failed(self, model: str, message: str) -> None:
         """Report a failed download, unless a workspace or the open model manager reports it."""
@@ -332,17 +345,17 @@ class Window(QMainWindow):
             return
         problem = self.explore.session.problem
         if not (problem and problem.model == model) and not self.explore.manager.isVisible():
-            self.alert.say(message, {"Retry": lambda: self._download_again(model)})
+            self.alert.say(message, {"Retry": partial(self.library.downloads.start, model)}, cause=model)
 
-    def _download_again(self, model: str) -> None:
-        self.alert.say("")
-        self.library.downloads.start(model)
+    def _downloads_changed(self) -> None:
+        for model in self.library.downloads.queue:
+            self.alert.withdraw(model)  # It failed before, and is being tried again.
+        self._show_status()
 
     def _session_changed(self) -> None:
         for action in (self.save, self.exporter.page):
             action.setEnabled(any(sentence.traces for sentence in self.explore.session.sentences))
-        if not (self.presentation.active or self.lessons.player.lesson):
-            self.model_notice.offer_better_model()
+        self._show_offer()
 
     def _ask_to_save(self) -> None:
         if path := file_to_save(self, "Save the trace", TRACE.filter, Path(f"translation{TRACE.suffix}")):

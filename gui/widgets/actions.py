@@ -72,12 +72,16 @@ class ActionButton(QToolButton):
     def __init__(self, action: QAction, *, labelled: bool = False) -> None:
         super().__init__()
         self.setDefaultAction(action)
-        self.setAccessibleName(action.text().replace("&", ""))
+        self._name_after_action()
+        action.changed.connect(self._name_after_action)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         if labelled:
             self.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self._resize_icon()
         appearance().changed.connect(self._resize_icon)
+
+    def _name_after_action(self) -> None:
+        self.setAccessibleName(self.defaultAction().text().replace("&", ""))
 
     def _resize_icon(self) -> None:
         self.setIconSize(appearance().icon_size)

@@ -32,7 +32,8 @@ class Dock(QDockWidget):
         self.tabs.currentChanged.connect(self._choose_tab)
 
         heading = styled(QFrame(), "heading")
-        buttons = *controls, ActionButton(self.export), ActionButton(self.enlarge)
+        self._buttons = ActionButton(self.export), ActionButton(self.enlarge)
+        buttons = *controls, *self._buttons
         hbox(self._title, self.tabs, STRETCH, *buttons, on=heading, margins=(3, 1, 4, 0), spacing=4)
         self.tabs.hide()
         self.setTitleBarWidget(heading)
@@ -60,6 +61,11 @@ class Dock(QDockWidget):
         self.tabs.blockSignals(False)
         self.tabs.setVisible(len(docks) > 1)
         self._title.setVisible(len(docks) == 1)
+
+    def show_buttons(self, shown: bool) -> None:
+        """Those that export and enlarge it."""
+        for button in self._buttons:
+            button.setVisible(shown)
 
     def show_enlarged(self, enlarged: bool) -> None:
         self.enlarge.relabel(

@@ -90,6 +90,21 @@ def test_a_page_that_cannot_be_shown_is_refused(first, tmp_path, change, cause):
         lessonfile.read(path)
 
 
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        (lambda page: page["channel"].pop(), "scores for each hypothesis"),
+        (lambda page: page.pop("recording"), "a trace"),
+        (lambda page: page.update(weights=[1e30, 0, 0, 0]), "out of range"),
+    ],
+)
+def test_a_page_that_cannot_be_reranked_is_refused(tmp_path, change, cause):
+    original = RESOURCES / "lessons" / "noisy-channel.beamlesson"
+    path = edited(original, tmp_path / "a.beamlesson", "lesson.json", lambda whole: change(whole["pages"][0]))
+    with pytest.raises(BeamscopeError, match=cause):
+        lessonfile.read(path)
+
+
 @given(st.floats(0, 1, exclude_max=True), st.integers(1, 255), st.booleans())
 def test_damage_is_refused_or_harmless(first, tmp_path_factory, where, flip, cut):
     data, path = bytearray(first.read_bytes()), tmp_path_factory.getbasetemp() / "damaged.beamlesson"
@@ -131,7 +146,7 @@ def shipped(name):
 
 
 def test_every_shipped_lesson_has_a_script():
-    assert sorted(path.stem for path in (RESOURCES / "lessons").iterdir()) == list(SCRIPTS)
+    assert sorted(path.stem for path in (RESOURCES / "lessons").iterdir()) == sorted(SCRIPTS)
 
 
 @pytest.mark.parametrize("name", SCRIPTS)
@@ -140,7 +155,18 @@ def test_shipped_captions_are_true_of_their_recordings(name):
     pages = [page for page in lesson.pages if isinstance(page, lessonfile.NoisePage)]
     found = {(each.original, each.corrupted): each for page in pages for each in page.reconstructions}
     outcomes = {(each.experiment, each.seed): each for each in getattr(lesson.pages[0], "outcomes", ())}
-    again = compose(SCRIPTS[name], recorder, lambda *texts: found[texts], lambda *trial: outcomes[trial])
+    scores = {
+        lesson.entries(page)[0].trace.source: (page.channel, page.fluency)
+        for page in lesson.pages
+        if isinstance(page, lessonfile.RerankPage)
+    }
+    again = compose(
+        SCRIPTS[name],
+        recorder,
+        lambda *texts: found[texts],
+        lambda *trial: outcomes[trial],
+        lambda trace: scores[trace.source],
+    )
     assert again.title == lesson.title
     for ours, theirs in zip(again.pages, lesson.pages, strict=True):
         assert (ours.caption, ours.view) == (theirs.caption, theirs.view)
@@ -148,10 +174,10 @@ def test_shipped_captions_are_true_of_their_recordings(name):
 
 
 def test_a_recording_without_the_effect_is_caught():
-    _, recorder = shipped("02-length-penalty")
+    _, recorder = shipped("length-penalty")
 
     def ignoring_the_penalty(*request):
         return recorder(*request[:-1], replace(request[-1], length_penalty=1.0))
 
     with pytest.raises(FalseClaimError):
-        compose(SCRIPTS["02-length-penalty"], ignoring_the_penalty)
+        compose(SCRIPTS["length-penalty"], ignoring_the_penalty)

@@ -168,6 +168,7 @@ class SteerBar(QFrame):
             self._shown = steer, session.index
             self.require.setText(", ".join(steer.require))
             self.ban.setText(", ".join(steer.ban))
+            self._show_verdict()  # In place of any complaint about the terms that stood there.
             if steer.require or steer.ban:
                 self._open()
 

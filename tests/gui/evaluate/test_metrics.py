@@ -114,7 +114,7 @@ def test_the_window_follows_explore_and_explains_bleu(app, tmp_path):
 
 def test_the_lesson_scores_what_is_typed(app):
     lessons = app.window.lessons
-    app.window.open_file(Path(__file__).parents[3] / "resources" / "lessons" / "12-bleu.beamlesson")
+    app.window.open_file(Path(__file__).parents[3] / "resources" / "lessons" / "bleu.beamlesson")
     try:
         lessons.player.turn_to(3)
         exhibit = lessons.player.exhibit

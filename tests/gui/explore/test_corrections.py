@@ -162,8 +162,7 @@ def test_a_correction_survives_visits_and_other_edits(app, tmp_path):
     app.translate(own := f"Good morning. {HOUSE}")
 
     def visit_lesson():
-        app.window.lessons.menu.aboutToShow.emit()
-        app.window.lessons.menu.actions()[0].trigger()
+        app.menu("Lessons", "Encoder-decoder models", "Greedy against beam search")
         app.window.lessons.player.leave()
 
     for visit in (

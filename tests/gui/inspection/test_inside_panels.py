@@ -13,7 +13,7 @@ from beamscope.gui.lessons.views import current_view, show_selection, show_switc
 from benchmarks.record_lessons import RESOURCES
 from tests.cli.test_export import texts
 
-LESSON = RESOURCES / "lessons" / "13-queries-keys-values.beamlesson"
+LESSON = RESOURCES / "lessons" / "queries-keys-values.beamlesson"
 
 
 @pytest.fixture

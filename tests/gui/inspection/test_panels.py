@@ -51,6 +51,14 @@ def rows(panels):
     return [[dock.objectName() for dock in docks if dock.y() == top and dock.is_in_front] for top in tops]
 
 
+def test_a_hidden_panel_comes_back_by_going_to_it(app):
+    app.source.setFocus()
+    app.menu("View", "Hide the current panel")
+    assert [each.isVisible() for each in app.panels.docks[:2]] == [False, True]
+    app.menu("View", "Go to", "Search")
+    assert app.panels.docks[0].is_in_front
+
+
 def test_the_panels_keep_the_names_and_places_that_layouts_and_lessons_store(build):
     assert rows(build()) == [["tree", "hypotheses"], ["next-token", "attention"]]
 

@@ -162,7 +162,7 @@ def test_playback_jumps_between_key_moments_and_zooming_unfolds_at_the_selection
     inspection, playback, search = app.inspection, app.panels.playback, app.panels.search
     assert inspection.focus_reason == "Least sure word"
     for moment in [*inspection.moments, inspection.moments[0]]:
-        app.menu("Playback", "Next key moment")
+        app.menu("View", "Playback", "Next key moment")
         app.settle()
         assert (inspection.cursor, inspection.focus) == (moment.step, moment.node)
         assert playback.narration.text() == moment.sentence

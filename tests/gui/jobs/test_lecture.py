@@ -18,6 +18,7 @@ from beamscope.gui.metrics.bleu_view import arithmetic
 from beamscope.gui.widgets.theme import appearance
 
 PROJECTOR = QSize(1280, 720)
+MODELS = "Encoder-decoder models"
 ODD = "Colorless green ideas & 3 cats sleep furiously"
 REFERENCE = "Farblose grüne Ideen & 3 Katzen schlafen wütend"
 
@@ -108,7 +109,7 @@ class Lecture:
 
 def greedy_against_beam(lecture):
     app, panels = lecture.app, lecture.panels
-    app.menu("Lessons", "1. Greedy against beam search")
+    app.menu("Lessons", MODELS, "Greedy against beam search")
     lecture.keys("F11")
     assert (lecture.window.isFullScreen(), appearance().zoom) == (True, 1.5)
     lecture.window.resize(PROJECTOR)  # The offscreen platform's own screen is square.
@@ -154,7 +155,7 @@ def greedy_against_beam(lecture):
 
 
 def sampling(lecture):
-    lecture.app.menu("Lessons", "3. Top-k and nucleus sampling")
+    lecture.app.menu("Lessons", MODELS, "Top-k and nucleus sampling")
     expected = lecture.next_token([])
     nucleus = int(np.searchsorted(np.cumsum(expected), 0.9)) + 1
     for pages, kept in ((1, 5), (3, nucleus)):
@@ -176,7 +177,7 @@ def sampling(lecture):
 
 def attention(lecture):
     app = lecture.app
-    app.menu("Lessons", "6. Reordering in attention")
+    app.menu("Lessons", MODELS, "Reordering in attention")
     caption = lecture.pages(1)
     lecture.keys("Ctrl+T")
     ids = lecture.oracle.tokenizer(app.target.text).input_ids
@@ -194,7 +195,7 @@ def attention(lecture):
 
 
 def bleu(lecture):
-    lecture.app.menu("Lessons", "12. What BLEU counts, and what it misses")
+    lecture.app.menu("Lessons", "Translation", "What BLEU counts, and what it misses")
     player = lecture.window.lessons.player
     caption, exhibit = lecture.pages(3), player.exhibit
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QLabel, QLineEdit, QTableView, QTreeView
 
 from beamscope.engine import lessonfile
 from beamscope.engine.lessonfile import Ibm1Page, TracePage
-from beamscope.gui.lessons.lessons import shipped_lessons
+from beamscope.gui.lessons.courses import shipped_lessons
 
 PROJECTOR = QSize(1280, 720)
 QUOTE = re.compile(r"“(.+?)”")
@@ -18,21 +18,21 @@ FIGURE = re.compile(r"\d+(?:\.\d+)?%|\d+[./]\d+")
 
 # By lesson and page: what a caption recalls, works out from its figures, or offers as a contrast.
 ELSEWHERE = {
-    (1, 1): {"Bitte nehmen Sie Platz."},
-    (5, 2): {"10.77"},
-    (7, 4): {"tired", "sie"},
-    (10, 3): {"8.7"},
-    (11, 1): {"I am sitting on the bench"},
-    (12, 4): {"18.6"},
-    (13, 2): {"5.9"},
+    ("greedy-and-beam", 1): {"Bitte nehmen Sie Platz."},
+    ("empty-optimum", 2): {"10.77"},
+    ("encoder-attention", 4): {"tired", "sie"},
+    ("gender-bias", 3): {"8.7"},
+    ("pivot-errors", 1): {"I am sitting on the bench"},
+    ("bleu", 4): {"18.6"},
+    ("queries-keys-values", 2): {"5.9"},
 }
 
 
 def pages():
-    for number, path in enumerate(shipped_lessons(), 1):
+    for path in shipped_lessons():
         lesson = lessonfile.read(path)
         for index, page in enumerate(lesson.pages):
-            yield (number, index + 1), lesson, page
+            yield (path.stem, index + 1), lesson, page
 
 
 @pytest.fixture

@@ -4,7 +4,8 @@ from PySide6.QtWidgets import QMessageBox
 
 from beamscope.engine import Decoding, lessonfile
 from beamscope.engine.lessonfile import Lesson, TracePage
-from beamscope.gui.lessons.lessons import shipped_lessons
+from beamscope.gui.export.figure import export
+from beamscope.gui.lessons.courses import COURSES, lessons_of, shipped_lessons
 from beamscope.gui.lessons.views import current_view, enlarged_panel
 from beamscope.gui.session.preferences import Preferences, load_preferences, save_preferences
 from beamscope.gui.widgets.theme import appearance
@@ -41,18 +42,67 @@ def test_every_page_replays_with_no_model_and_no_network(launch, monkeypatch, tm
     hub.close()
     app = launch(shipped_lessons()[0])
     lessons = app.window.lessons
-    lessons.menu.aboutToShow.emit()
-    for action, path in zip(lessons.menu.actions(), shipped_lessons(), strict=False):
-        action.trigger()
-        lesson = lessonfile.read(path)
-        assert action.text().endswith(lesson.title)
-        for page in (page for page in lesson.pages if isinstance(page, TracePage)):
-            app.explore.refresher.flush()
-            assert lessons.bar.caption.text() == page.caption
-            assert app.inspection.trace == lessonfile.shown_trace(page.view, lesson.entries(page))
-            assert current_view(app.explore) == page.view
-            assert not any((app.session.busy, app.problem, app.window.library.downloads.queue))
-            lessons.bar.next.trigger()
+    player = lessons.player
+    for course in COURSES:
+        first, *_, last = lessons_of(course)
+        app.menu("Lessons", course, lessonfile.read_title(first))
+        lessons.bar.previous.trigger()
+        for path in lessons_of(course):
+            lesson = lessonfile.read(path)
+            for page in lesson.pages:
+                app.explore.refresher.flush()
+                assert not app.inspection.questions.open
+                assert (lessons.bar.title.text(), lessons.bar.caption.text()) == (lesson.title, page.caption)
+                if isinstance(page, TracePage):
+                    assert app.inspection.trace == lessonfile.shown_trace(page.view, lesson.entries(page))
+                    assert current_view(app.explore) == page.view
+                assert not any((app.session.busy, app.problem, app.window.library.downloads.queue))
+                is_between = page is lesson.pages[-1] and path != last
+                assert lessons.bar.next.text() == ("&Next lesson" if is_between else "&Next page")
+                lessons.bar.next.trigger()
+        assert (player.path, player.page) == (last, lesson.pages[-1])
+
+
+def test_each_lesson_is_in_one_course_and_leads_back_to_the_one_before(app, lessons):
+    assert sorted(shipped_lessons()) == sorted(shipped_lessons()[0].parent.iterdir())
+    lessons.open(named("reversed"))
+    lessons.bar.previous.trigger()
+    assert (lessons.bar.title.text(), lessons.bar.count.text()) == ("The bottleneck", "3 of 3")
+
+
+def test_the_noisy_channel_follows_its_weights_and_exports(app, lessons, tmp_path):
+    lessons.open(named("noisy-channel"))
+    page, exhibit = lessons.player.page, lessons.player.exhibit
+    for card, weight in zip(exhibit.cards, (0.5, 2, 1, -1), strict=True):
+        card.set_weight(weight)
+    scores = {
+        each.text: 0.5 * each.log_prob + 2 * channel.log_prob + fluency.log_prob - len(each.tokens)
+        for each, channel, fluency in zip(
+            app.session.trace.hypotheses, page.channel, page.fluency, strict=True
+        )
+    }
+    assert [each.hypothesis.text for each in exhibit.table.ranked] == sorted(scores, key=scores.get)[::-1]
+    caption, views = exhibit.figure()
+    export(tmp_path / "a.svg", caption, *views)
+    assert f"{-max(scores.values()):.2f}" in (tmp_path / "a.svg").read_text("utf-8")
+    lessons.bar.again.trigger()
+    assert exhibit.weights == page.weights
+
+
+def test_a_presentation_goes_on_in_the_lab_and_returns_to_the_lesson(app, lessons):
+    window = app.window
+    lessons.open(named("bottleneck"))
+    window.presentation.enter()
+    zoom = appearance().zoom
+    lessons.bar.again.trigger()
+    assert (window.workspaces.name, window.isFullScreen(), window.menuBar().isVisible()) == (
+        "Lab",
+        True,
+        True,
+    )
+    press(app, Qt.Key.Key_PageDown)
+    assert (window.workspaces.name, lessons.player.index) == ("Explore", 1)
+    assert (appearance().zoom, window.menuBar().isVisible()) == (zoom, False)
 
 
 def test_a_page_runs_live_and_goes_back_to_its_recording(app, lessons):
@@ -169,7 +219,7 @@ def test_making_saving_and_opening_a_lesson(app, lessons, tmp_path):
         "Thank you.",
         2,
     )
-    lessons.edit_this.trigger()
+    lessons.edit.trigger()
     editor.remove.click()
     assert (lessons.bar.caption.text(), app.source.text, app.inspection.cursor) == ("one", "Good morning.", 1)
 
@@ -178,7 +228,7 @@ def test_an_unsaved_lesson_is_not_lost_unasked(app, lessons, monkeypatch):
     monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.Cancel)
     app.window.open_file(named("greedy"))
     lessons.add_page.trigger()
-    lessons.edit_this.trigger()
+    lessons.edit.trigger()
     assert not app.window.close()
     assert len(lessons.editor.lesson.pages) == 1
 

@@ -53,8 +53,13 @@ def test_someone_with_only_t5_is_offered_the_better_model_once(launch, new_hub, 
     add_model(T5)
     new_hub.asked.clear()
     first = launch()
-    first.wait(lambda: notice(first))
+    first.wait(lambda: first.window.library.inventory.models)
+    assert notice(first) == ""  # The example has a banner of its own.
+    first.translate("Thank you.")
     assert notice(first).startswith(f"{OPUS} (300 MB; CC-BY-4.0) is a better model")
+    for target, is_offered in (("fr", False), ("de", True)):
+        first.explore.change(target=target)
+        assert bool(notice(first)) == is_offered
     second = launch()
     second.wait(lambda: second.window.library.inventory.models)
     assert (notice(second), second.session.setup.model, new_hub.asked) == ("", T5, [])

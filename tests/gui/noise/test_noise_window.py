@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from beamscope.engine import Translator, corrupt, lessonfile
 from beamscope.engine.analysis.reconstruction import DENOISER
 from beamscope.gui.export.figure import export
-from beamscope.gui.lessons.lessons import shipped_lessons
+from beamscope.gui.lessons.courses import shipped_lessons
 from beamscope.gui.noise.rows import noise_caption
 from tests.denoiser import with_mask
 

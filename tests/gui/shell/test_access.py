@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 
 from beamscope.engine.evaluation.project import Project
 from beamscope.engine.evaluation.records import Corpus
+from beamscope.gui.lessons.courses import lesson_path
 from beamscope.gui.widgets import actions as action_module
 
 
@@ -126,21 +127,52 @@ def test_the_windows_beside_explore(app, window):
     compare = (comparer.compare, comparer.sweep, window.sentence_metrics.action, window.reranking.action)
     paths = [
         *(("Compare", action.text().replace("&", "").rstrip("…")) for action in compare),
+        ("Compare", "What if"),
         ("Compare", "IBM Model 1"),
         ("Compare", "BART's noise"),
         *(("Translate", item) for item in ("Models", "Prompt template", "Strategy settings")),
-        ("Lessons", "Make a lesson", "Edit my lesson"),
+        ("Lessons", "Edit the lesson"),
         ("Help", "Keyboard shortcuts"),
+        ("Help", "Show the log"),
     ]
     assert [fault for path in paths for fault in faults_of_what_opens(app, *path)] == []
 
 
-def test_a_lesson(window):
-    window.lessons.menu.aboutToShow.emit()
-    window.lessons.menu.actions()[0].trigger()
-    found = faults(window)
+def test_each_panel_and_a_passage_through_a_pivot(app, window):
+    found = []
+    for dock in app.panels.docks:
+        app.panels.enlarge(dock)
+        found += [f"{dock.windowTitle()}: {fault}" for fault in faults(window)]
+    app.panels.reset()
+    window.lessons.open(lesson_path("pivot-errors"))
+    app.settle()
+    found += faults(window)
     window.lessons.player.leave()
     assert found == []
+
+
+def test_each_kind_of_page_of_a_lesson_also_when_presenting(app, window):
+    found = []
+    for is_presented in (False, True):
+        if is_presented:
+            window.presentation.enter()
+        for name in ("temperature", "bottleneck", "barts-noise", "ibm-model-1", "noisy-channel", "bleu"):
+            window.lessons.open(lesson_path(name))
+            app.explore.refresher.flush()
+            found += [f"{name}: {fault}" for fault in faults(window)]
+    window.presentation.leave()
+    window.lessons.player.leave()
+    assert found == []
+
+
+def test_the_keyboard_reaches_every_button_of_explore_and_the_lab(window):
+    for workspace in ("Explore", "Lab"):
+        window.workspaces.go_to(workspace)
+        QApplication.processEvents()
+        buttons = window.workspaces.page(workspace).findChildren(QAbstractButton)
+        shown = {each for each in buttons if each.isEnabled() and not each.visibleRegion().isEmpty()}
+        assert shown
+        assert [name(each) for each in shown - set(tab_stops(window))] == []
 
 
 def test_document(app, window, tmp_path):
