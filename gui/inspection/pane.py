@@ -11,6 +11,7 @@ from beamscope.gui.inspection.inspection import Inspection, Side
 from beamscope.gui.session.session import Session
 from beamscope.gui.widgets.actions import Action, ActionButton
 from beamscope.gui.widgets.marked_editor import Mark, MarkedEditor, Underline
+from beamscope.gui.widgets.tabbing import put_before
 from beamscope.gui.widgets.text import ElidedLabel, plain_label
 from beamscope.gui.widgets.theme import appearance
 
@@ -80,6 +81,10 @@ class LegPane(Pane):
     def is_inspected(self) -> bool:
         session, trace = self._session, self._inspection.trace
         return trace is not None and trace is session.trace and session.role is self.role
+
+    def add_beside_title(self, widget: QWidget) -> None:
+        super().add_beside_title(widget)
+        put_before(self._inspect_button, [widget])
 
     def show_leg(self) -> bool:
         """Show or hide the pane, and return whether its leg exists."""

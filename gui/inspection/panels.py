@@ -17,7 +17,7 @@ from beamscope.gui.inspection.playback import Playback
 from beamscope.gui.inspection.search_panel import SearchPanel
 from beamscope.gui.widgets.dock import Dock
 from beamscope.gui.widgets.refresher import Refresher
-from beamscope.gui.widgets.tabbing import put_before
+from beamscope.gui.widgets.tabbing import put_before, stops_within
 
 # The version numbers of Qt's saved state, which tell who sets the editors' height: their text, or the user.
 _FITTED_LAYOUT, _USER_SPLIT_LAYOUT = 1, 2
@@ -194,11 +194,7 @@ class Panels(QObject):
 
     def _order_tab_stops(self) -> None:
         """Panel by panel in reading order, and then the playback bar."""
-        stops, widget = [], self._host.nextInFocusChain()
-        while widget is not None and widget is not self._host:
-            if widget.focusPolicy() & Qt.FocusPolicy.TabFocus and not widget.focusProxy():
-                stops.append(widget)
-            widget = widget.nextInFocusChain()
+        stops = stops_within(self._host)
         first = next(filter(self.playback.isAncestorOf, stops))
         for dock in self.docks:
             put_before(first, filter(dock.isAncestorOf, stops))

@@ -1,7 +1,7 @@
 """A lesson's page on BLEU."""
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QLineEdit, QVBoxLayout, QWidget
+from PySide6.QtWidgets import QLineEdit, QWidget
 
 from beamscope.engine import languages
 from beamscope.engine.errors import BeamscopeError
@@ -12,6 +12,7 @@ from beamscope.gui.export.figure import Caption, quoted
 from beamscope.gui.lessons.exhibit import Exhibit
 from beamscope.gui.metrics.bleu_view import BleuView
 from beamscope.gui.widgets.card import card
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.naming import described
 
 
@@ -27,9 +28,7 @@ class BleuExhibit(Exhibit):
         self.view = BleuView()
         self.setFocusProxy(self.view)
         self.output.textEdited.connect(self._score)
-        column = QVBoxLayout(self)
-        column.setContentsMargins(8, 0, 8, 8)
-        column.addWidget(card(self.view, "Output", self.output, fill=True))
+        vbox(card(self.view, "Output", self.output, fill=True), on=self, margins=(8, 0, 8, 8))
 
     def display(self, page: Page, *, again: bool = False) -> None:
         assert isinstance(page, BleuPage)

@@ -1,11 +1,12 @@
 """What a presenter has in place of the hidden toolbar, menus and panels."""
 
-from PySide6.QtWidgets import QComboBox, QHBoxLayout, QMainWindow, QMenu, QWidget
+from PySide6.QtWidgets import QComboBox, QMainWindow, QMenu, QWidget
 
 from beamscope.gui.explore.workspace import Explore
 from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.lessons.views import enlarged_panel
 from beamscope.gui.widgets.actions import Action, ActionButton
+from beamscope.gui.widgets.layouts import hbox
 from beamscope.gui.widgets.naming import described
 
 
@@ -37,11 +38,7 @@ class PresenterControls(QWidget):
         explore.panels.arranged.connect(
             lambda: self.panel.setCurrentIndex(self.panel.findData(enlarged_panel(explore)))
         )
-        row = QHBoxLayout(self)
-        row.setContentsMargins(0, 0, 0, 0)
-        row.setSpacing(4)
-        for widget in (self.panel, self._switch, self._opener):
-            row.addWidget(widget)
+        hbox(self.panel, self._switch, self._opener, on=self, margins=0, spacing=4)
 
     def set_searching(self, searching: bool) -> None:
         """A page without a search has no settings and no panels."""

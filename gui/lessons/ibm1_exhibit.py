@@ -5,7 +5,7 @@ from tempfile import TemporaryDirectory
 
 import msgspec
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QVBoxLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 from beamscope.engine.lessonfile import Ibm1Page, Page
 from beamscope.engine.storage.atomic import replacing
@@ -14,7 +14,9 @@ from beamscope.gui.export.figure import Caption
 from beamscope.gui.ibm1.window import Ibm1Window
 from beamscope.gui.inspection.inspection import Inspection
 from beamscope.gui.lessons.exhibit import Exhibit
+from beamscope.gui.widgets.layouts import vbox
 from beamscope.gui.widgets.paragraph import WrappedLabel
+from beamscope.gui.widgets.tabbing import put_before
 
 
 class Ibm1Exhibit(Exhibit):
@@ -34,11 +36,8 @@ class Ibm1Exhibit(Exhibit):
         self.corpus.label.setContentsMargins(20, 0, 20, 0)
         self._folder = TemporaryDirectory(prefix="beamscope-lesson-", ignore_cleanup_errors=True)
         self._trained: object = None
-        column = QVBoxLayout(self)
-        column.setContentsMargins(0, 6, 0, 0)
-        column.setSpacing(0)
-        column.addWidget(self.corpus)
-        column.addWidget(self.ibm1, 1)
+        vbox(self.corpus, (self.ibm1, 1), on=self, margins=(0, 6, 0, 0), spacing=0)
+        put_before(self.ibm1.tables[0].word, [self.corpus])
 
     def display(self, page: Page, *, again: bool = False) -> None:
         assert isinstance(page, Ibm1Page)

@@ -26,6 +26,7 @@ from beamscope.gui.lessons.stage import Stage
 from beamscope.gui.lessons.views import current_view, show_selection, show_switches
 from beamscope.gui.session.choices import Choices
 from beamscope.gui.session.steers import Steers
+from beamscope.gui.widgets.tabbing import put_before, stops_within
 
 
 def _new_exhibit(kind: type[Page], explore: Explore) -> Exhibit:
@@ -170,6 +171,7 @@ class Player(QObject):
             self._exhibits[kind] = _new_exhibit(kind, self._explore)
             self._exhibits[kind].hide()
             self._column.addWidget(self._exhibits[kind], 1)
+            put_before(self._explore.toolbar.mode, stops_within(self._exhibits[kind]))
         before, self.exhibit = self.exhibit or self._explore, self._exhibits.get(kind)
         if before is not (after := self.exhibit or self._explore):
             before.hide()

@@ -67,7 +67,7 @@ class Window(QMainWindow):
         super().__init__()
         self.setWindowTitle("Beamscope")
         self._settings, self._file = settings, file
-        self._is_restored = False
+        self._is_started = False
         self._preferences, complaint = load_preferences(settings)
         preferences = self._saved = self._preferences
         appearance().apply(preferences.scheme, preferences.zoom)
@@ -166,9 +166,9 @@ class Window(QMainWindow):
 
     def show(self) -> None:
         super().show()
-        if self._is_restored:
+        if self._is_started:
             return
-        self._is_restored = True
+        self._is_started = True
         self.explore.session.set_paused(True)  # Until it is known which workspace opens.
         refresher = self.explore.refresher
         refresher.hold()  # The window is painted first. Then its panels fill, one at a time.
@@ -312,8 +312,14 @@ class Window(QMainWindow):
         self._show_status()
         self._show_offer()
         self.presentation.follow_workspace(is_explore=self.workspaces.name == "Explore")
-        if self.isVisible():
-            self.explore.session.set_paused(self.workspaces.name != "Explore")
+        self._pause_if_hidden()
+
+    def _pause_if_hidden(self) -> None:
+        """Explore loads and downloads no model behind another workspace, or behind a lesson's exhibit."""
+        if self._is_started:
+            self.explore.session.set_paused(
+                self.workspaces.name != "Explore" or bool(self.lessons.player.exhibit)
+            )
 
     def _show_status(self) -> None:
         """The status bar is Explore's. Other workspaces borrow it for a download or a passing message."""
@@ -331,6 +337,7 @@ class Window(QMainWindow):
     def _follow_lesson(self) -> None:
         if self.lessons.player.lesson:
             self.workspaces.go_to("Explore")
+        self._pause_if_hidden()
         self._show_offer()
 
     def _follow_presentation(self) -> None:

@@ -60,7 +60,7 @@ def on_screen(app, written):
     app.qtbot.wait(10)
     written.clear()
     window.grab()
-    texts = [*written, app.source.text, app.target.text]
+    texts = [*written, app.source.text, app.explore.pivot.editor.text, app.target.text]
     for kind in (QLabel, QLineEdit):
         texts += [each.text() for each in window.findChildren(kind) if each.isVisible()]
     for table in (*window.findChildren(QTableView), *window.findChildren(QTreeView)):
@@ -98,4 +98,5 @@ def test_a_captions_words_and_figures_are_on_its_page(launch, written, monkeypat
             if not any(word.split("'")[-1] in quote for quote in quotes):
                 unselected.append((place, word))
     app.window.presentation.leave()
-    assert (missing, unselected) == (ELSEWHERE, [])
+    assert missing == ELSEWHERE
+    assert unselected == []

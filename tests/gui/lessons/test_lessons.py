@@ -173,7 +173,8 @@ def test_presenting_by_the_keyboard(app, lessons, key):
     press(app, Qt.Key.Key_F11)
     assert window.isFullScreen()
     assert not any(each.isVisible() for each in (window.menuBar(), window.status, app.toolbar))
-    for turn, index in ((Qt.Key.Key_PageUp, 0), (Qt.Key.Key_PageDown, 1), (Qt.Key.Key_PageDown, 2)):
+    up, down = Qt.Key.Key_PageUp, Qt.Key.Key_PageDown
+    for turn, index in ((down, 1), (up, 0), (down, 1), (down, 2)):
         press(app, turn)
         assert lessons.player.index == index
     app.settle()
