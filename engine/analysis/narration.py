@@ -105,7 +105,10 @@ def _beam(trace: Trace, step: Step) -> str:
     if pruned:
         nearest = min(pruned, key=lambda node: node.margin or 0.0)
         margin = margin_text(nearest.margin or 0.0)
-        return f"{sentence}, and {_words(trace, nearest)} missed the cut by {margin}."
+        loser = _words(trace, nearest)
+        if loser == _words(trace, leader):
+            loser = "another with that ending"
+        return f"{sentence}, and {loser} missed the cut by {margin}."
     return sentence + "."
 
 
