@@ -60,7 +60,7 @@ def translate(job: Job, test: Pairs, memory: Memory) -> tuple[float, float, floa
     )
 
 
-def compare(job: Job, test: Pairs, memories: dict[str, Pairs], rounds: int) -> None:
+def compare(translator: Translator, test: Pairs, memories: dict[str, Pairs], rounds: int) -> None:
     """Each memory beside none. Its index is built once, and that time is given apart."""
     ready = {"no memory": Memory([])}
     for name, pairs in memories.items():
@@ -68,7 +68,11 @@ def compare(job: Job, test: Pairs, memories: dict[str, Pairs], rounds: int) -> N
         ready[name] = Memory(Pair(*pair) for pair in pairs)
         _ = ready[name].similar, ready[name].accented_words
         print(f"{name}: indexed in {time.perf_counter() - began:.1f} s")
-    runs = [{name: translate(job, test, memory) for name, memory in ready.items()} for _ in range(rounds)]
+    translate(job_for(translator, "en", "de"), test[:150], ready["no memory"])  # It loads the word lists.
+    runs = [  # A new job has read no pair yet.
+        {name: translate(job_for(translator, "en", "de"), test, memory) for name, memory in ready.items()}
+        for _ in range(rounds)
+    ]
     for name, (chrf, bleu, seconds) in runs[0].items():
         ratio = statistics.median(run[name][2] / run["no memory"][2] for run in runs)
         print(f"{name}: chrF {chrf:.1f}, BLEU {bleu:.1f}; {seconds:.1f} s, {ratio:.2f} times plain")
@@ -121,18 +125,16 @@ def main() -> None:
     )
     parser.add_argument("--rounds", type=int, default=3)
     arguments = parser.parse_args()
-    job = job_for(Translator.load(arguments.model, device="cpu"), "en", "de")
+    translator = Translator.load(arguments.model, device="cpu")
     memory, test = read_pairs("domain/postgresql-memory"), read_pairs("domain/postgresql-test")
     if arguments.work == "domain":
-        compare(
-            job, test, {"the domain's": memory, "100,000 pairs": enlarged(memory, 100_000)}, arguments.rounds
-        )
+        memories = {"the domain's": memory, "100,000 pairs": enlarged(memory, 100_000)}
+        compare(translator, test, memories, arguments.rounds)
     elif arguments.work == "news":
-        compare(
-            job, read_pairs("wmt/newstest2014.en-de")[::5], {"news": read_pairs("wmt/newstest2013.en-de")}, 1
-        )
+        news = {"news": read_pairs("wmt/newstest2013.en-de")}
+        compare(translator, read_pairs("wmt/newstest2014.en-de")[::5], news, 1)
     else:
-        replay(job, test)
+        replay(job_for(translator, "en", "de"), test)
 
 
 if __name__ == "__main__":

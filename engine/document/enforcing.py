@@ -30,7 +30,7 @@ def steered(job: Job, require: Sequence[str], ban: Sequence[str], prefix: str = 
         decoding = replace(decoding, beams=_WIDTH, n_best=None)
     new = Job(job.model, *job.languages, decoding, job.capture, template=job.signature.template)
     new.calibration, new.is_abandoned, new.known = job.calibration, job.is_abandoned, job.known
-    new.similar = job.similar
+    new.similar, new.pair_reader = job.similar, job.pair_reader
     return new
 
 

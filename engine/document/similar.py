@@ -12,8 +12,8 @@ from beamscope.engine.events import SimilarPair
 from beamscope.engine.text.tagged import plain
 from beamscope.engine.text.words import folded_words
 
-MOST_PAIRS = 6
-LOWEST_SIMILARITY = 0.15
+MOST_PAIRS = 3
+LOWEST_SIMILARITY = 0.2
 _CANDIDATES = 48  # Sources that share the rarest words with the segment. Only these are compared in full.
 _MOST_POSTINGS = 50_000  # Read for one segment, the rarest words first, so that time is bounded at any size.
 _COVERED = 0.5  # A word counts this much less for each chosen pair that already has it.

@@ -24,6 +24,7 @@ Prepare = Callable[[SimilarPair], tuple[Prompt, list[SourceToken]] | None]
 
 _LINKED = 0.5  # An entry with this share of its attention to words on some of them translates those.
 _CLOSE = 0.5  # Of similarity.
+_KEPT_BYTES = 2**25
 _SHORTEST = 4  # Letters. A shorter word is seldom more than grammar, which the new source may share anyway.
 _STEM = 5  # Words that begin with the same letters count as forms of one.
 _MEANING = ("number", "negation", "name", "omission", "addition")
@@ -48,21 +49,32 @@ def usable(pairs: Sequence[SimilarPair], text: str, language: str) -> tuple[Simi
     return tuple(p for p in pairs if p.similarity < _CLOSE or count_negations(p.source, language) == own)
 
 
-def guides_for(
-    network: Network, prompts: Sequence[Prompt], prepare: Prepare, calibration: Calibration | None
-) -> list[Guide | None]:
-    """One for each prompt that has similar pairs. The model reads each distinct pair once."""
-    distinct = {(pair.source, pair.target): pair for prompt in prompts for pair in prompt.similar}
-    ready = [(pair, *both) for pair in distinct.values() if (both := prepare(pair))]
-    answers = [[token.piece.id for token in answer] for _, _, answer in ready]
-    heads = calibration.late if calibration and calibration.is_usable else ()
-    read: dict[tuple[str, str], _Read] = {}
-    for index, output in read_all(network, [prompt for _, prompt, _ in ready], answers):
-        pair, prompt, answer = ready[index]
-        assert output.states is not None
-        attention = _by_word(prompt, chosen_heads(output, heads))
-        read[pair.source, pair.target] = _Read(answer, output.states.float().cpu().numpy().copy(), attention)
-    return [_guide(prompt, read) for prompt in prompts]
+class PairReader:
+    """Has a model read similar pairs. It keeps the latest, since a document's segments share many."""
+
+    def __init__(self, network: Network) -> None:
+        self._network = network
+        self._kept: dict[tuple[str, str], _Read] = {}  # The longest unused first.
+
+    def guides(
+        self, prompts: Sequence[Prompt], prepare: Prepare, calibration: Calibration | None
+    ) -> list[Guide | None]:
+        """One for each prompt that has similar pairs."""
+        distinct = {(pair.source, pair.target): pair for prompt in prompts for pair in prompt.similar}
+        read = {key: self._kept.pop(key) for key in distinct if key in self._kept}
+        ready = [(p, *both) for key, p in distinct.items() if key not in read and (both := prepare(p))]
+        answers = [[token.piece.id for token in answer] for _, _, answer in ready]
+        heads = calibration.late if calibration and calibration.is_usable else ()
+        for index, output in read_all(self._network, [prompt for _, prompt, _ in ready], answers):
+            pair, prompt, answer = ready[index]
+            assert output.states is not None
+            states, attention = output.states.float().cpu().numpy().copy(), chosen_heads(output, heads)
+            read[pair.source, pair.target] = _Read(answer, states, _by_word(prompt, attention))
+        self._kept |= read
+        size = sum(each.states.nbytes for each in self._kept.values())
+        while size > _KEPT_BYTES:
+            size -= self._kept.pop(next(iter(self._kept))).states.nbytes
+        return [_guide(prompt, read) for prompt in prompts]
 
 
 def is_swayed(trace: Trace) -> bool:

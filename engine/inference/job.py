@@ -30,7 +30,7 @@ from beamscope.engine.events import (
 )
 from beamscope.engine.inference.finishing import finish
 from beamscope.engine.inference.guarding import guard_options, guarded, may_need_guard
-from beamscope.engine.inference.guiding import departures, guides_for, is_swayed, usable
+from beamscope.engine.inference.guiding import PairReader, departures, is_swayed, usable
 from beamscope.engine.inference.restoring import Restorer
 from beamscope.engine.inference.steering import accented_terms, check_terms, steering_for, unwritable
 from beamscope.engine.models.ablating import ablated
@@ -77,6 +77,7 @@ class Job:
         self.decoding = resolve(decoding or Decoding(), info.defaults)
         check_terms(self.decoding)
         self.network = ablated(model.network, self.decoding.heads_off, info.name)  # Never use the model's.
+        self.pair_reader = PairReader(self.network)
         self.signature = Signature(
             info.name, info.revision, info.device, info.precision, self.decoding, _versions(), task, template
         )
@@ -116,7 +117,7 @@ class Job:
     def _new_searches(self, prompts: Sequence[Prompt], **changes: Any) -> list[Search]:
         decoding = resolve(replace(self.decoding, **changes), self.model.info.defaults)
         with reporting_memory(self.model.info.device):
-            guides = guides_for(self.network, prompts, self._example, self.calibration)
+            guides = self.pair_reader.guides(prompts, self._example, self.calibration)
         searches = []
         for prompt, guide in zip(prompts, guides, strict=True):
             steering = steering_for(self.model, prompt, decoding, self.rules)

@@ -39,7 +39,7 @@ def read_material(material: Material, left_out: Counter[str]) -> tuple[list[Exam
                 left_out[fault] += 1
                 continue
             if (each.source, direction) in examples:
-                left_out["whose source comes again later"] += 1
+                left_out["that a later translation of the same source replaces"] += 1
             examples[each.source, direction] = each
     return list(examples.values()), notes
 

@@ -8,6 +8,7 @@ from beamscope.engine.document.drafting import draft_all
 from beamscope.engine.document.drafts import Order
 from beamscope.engine.document.similar import SimilarPairs, most_similar
 from beamscope.engine.events import SimilarPair
+from beamscope.engine.inference import guiding
 from beamscope.engine.inference.batching import Batches
 from beamscope.engine.search.guidance import WEIGHTS
 from beamscope.engine.translator import job_for
@@ -140,3 +141,14 @@ def test_a_pair_that_is_too_long_for_the_model_is_passed_over(t5):
     assert guided(t5, SOURCE, [SimilarPair("word " * 3000, "Wort", 0.9), PAIR]).best.text.startswith(
         "Der Auftraggeber"
     )
+
+
+@pytest.mark.parametrize(("room", "reads"), [(2**25, [1, 0]), (1, [1, 1])])
+def test_a_pair_is_read_once_while_there_is_room_for_it(t5, monkeypatch, room, reads):
+    job, counts, read_all = job_for(t5, "en", "de", capture="result"), [], guiding.read_all
+    monkeypatch.setattr(guiding, "_KEPT_BYTES", room)
+    monkeypatch.setattr(guiding, "read_all", lambda *given: counts.append(len(given[1])) or read_all(*given))
+    job.similar = {SOURCE: [PAIR]}
+    first, second = (Trace.from_events(job.stream(SOURCE)).best for _ in range(2))
+    assert counts == reads
+    assert first == second
