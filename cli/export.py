@@ -136,13 +136,13 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _export_page(entries: list[TraceEntry], arguments: argparse.Namespace) -> None:
-    from beamscope.engine.sharing.page import MOST_DRAWN, write_page
-    from beamscope.gui.inspection.headless import page_drawings
+    from beamscope.engine.sharing.page import MOST_DRAWN, Drawings, write_page
+    from beamscope.gui.inspection.headless import page_figures
 
     entries = _wanted(entries, arguments.segment, arguments.role)
     if len(entries) > MOST_DRAWN:
         warn(f"The page has all {len(entries):,} searches, and figures for the first {MOST_DRAWN}.")
-    write_page(arguments.output, entries, page_drawings)
+    write_page(arguments.output, entries, lambda trace: Drawings(*page_figures(trace)))
 
 
 def _export_project(arguments: argparse.Namespace) -> int:

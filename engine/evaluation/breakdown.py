@@ -5,8 +5,9 @@ its sentences, and counts words in the training data where we look them up.
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from importlib import metadata
 
 import numpy as np
@@ -30,7 +31,7 @@ class Bin:
     label: str
     values: list[float]  # NaN where the bin is empty.
     sizes: list[int]  # The segments, or the words of the references, that a value rests on.
-    segments: list[Array]  # Those with a score, or those whose output lacks a word of the bin.
+    segments: Callable[[], list[Array]]  # Finds those with a score, or whose output lacks a word of the bin.
 
 
 @dataclass(frozen=True)
@@ -68,7 +69,7 @@ def by_length(
             float(own[at].mean()) if len(at) else math.nan for own, at in zip(scores, segments, strict=True)
         ]
         label = f"{shortest}–{longest}" if longest > shortest else str(shortest)
-        bins.append(Bin(label, means, list(map(len, segments)), segments))
+        bins.append(Bin(label, means, list(map(len, segments)), segments.copy))
         shortest = longest + 1
     unit = "words" if not language or languages.writes_spaces(language) else "characters"
     method = f"The mean {TITLES[metric]} of single segments, which is not a corpus score."
@@ -99,7 +100,7 @@ def by_frequency(counts: WordCounts, systems: Sequence[Outputs]) -> Breakdown:
             label,
             [_f1(each, places == place) for each in totals],
             [round(each.wanted[places == place].sum()) for each in totals],
-            [counts.segments(each, places == place, over=False) for each in systems],
+            partial(counts.segments, systems, places == place, over=False),
         )
         for place, label in enumerate(bands)
     ]

@@ -3,6 +3,7 @@
 from array import array
 from collections import Counter
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,7 @@ class _SystemCounts:
         self.produced = array("i")  # Every word of the outputs.
         # Each entry is a word's surplus in one segment, where that is not zero.
         self.words, self.segments, self.surpluses = array("i"), array("i"), array("d")
+        self.totals: WordTotals | None = None  # Kept until more is counted.
 
 
 class WordCounts:
@@ -42,11 +44,21 @@ class WordCounts:
     def __init__(self, references: Sequence[Sequence[str]], language: str = "") -> None:
         """An empty reference is missing. Given a language, words' frequencies in it are looked up too."""
         self.references = references
-        self.frequency_list = _frequency_list(language) if language else None
+        self._language = language
         self.per_million = array("d")  # By the number of each word, if there is a list.
         self._referenced = np.any([np.fromiter(map(bool, texts), bool) for texts in references], axis=0)
         self._numbers: dict[str, int] = {}
         self._systems: dict[int, _SystemCounts] = {}
+
+    @cached_property
+    def frequency_list(self) -> str | None:
+        """wordfreq's name for it. Those for Chinese, Japanese and Korean need tokenisers that we lack."""
+        if not self._language:
+            return None
+        from wordfreq.language_info import get_language_info  # It takes a while.
+
+        name = list_name(self._language)
+        return name if name and get_language_info(name)["tokenizer"] == "regex" else None
 
     def progress(self, systems: Sequence[Outputs]) -> tuple[int, int]:
         """How many outputs are counted, and how many have a reference."""
@@ -69,10 +81,13 @@ class WordCounts:
 
     def totals(self, outputs: Outputs) -> WordTotals:
         own, count = self._of(outputs), len(self._numbers)
-        words, surpluses = np.asarray(own.words), np.asarray(own.surpluses)
-        produced = np.bincount(np.asarray(own.produced), minlength=count)
-        wanted = produced - np.bincount(words, surpluses, count)
-        return WordTotals(produced, wanted.round(6), produced - np.bincount(words, surpluses.clip(0), count))
+        if own.totals is None or len(own.totals.produced) != count:
+            words, surpluses = np.asarray(own.words), np.asarray(own.surpluses)
+            produced = np.bincount(np.asarray(own.produced), minlength=count)
+            wanted = produced - np.bincount(words, surpluses, count)
+            matched = produced - np.bincount(words, surpluses.clip(0), count)
+            own.totals = WordTotals(produced, wanted.round(6), matched)
+        return own.totals
 
     def extremes(self, systems: Sequence[Outputs], most: int) -> list[tuple[str, float]]:
         """Up to `most` words from either end, with their surpluses over all the systems, highest first."""
@@ -85,11 +100,14 @@ class WordCounts:
         """The mask over all words that has just this one."""
         return np.fromiter((each == word for each in self._numbers), bool)
 
-    def segments(self, outputs: Outputs, words: Array, *, over: bool) -> Array:
-        """Those whose output has a word of the mask more often than the references, or less often."""
-        own = self._of(outputs)
-        wanted = words[np.asarray(own.words)] & ((np.asarray(own.surpluses) > 0) == over)
-        return np.flatnonzero(np.bincount(np.asarray(own.segments)[wanted]))
+    def segments(self, systems: Sequence[Outputs], words: Array, *, over: bool) -> list[Array]:
+        """Each system's whose output has a word of the mask more often than the references, or less."""
+        words = np.pad(words, (0, len(self._numbers) - len(words)))  # More may have been counted since.
+        found = []
+        for own in map(self._of, systems):
+            chosen = words[np.asarray(own.words)] & ((np.asarray(own.surpluses) > 0) == over)
+            found.append(np.unique(np.asarray(own.segments)[chosen]))
+        return found
 
     def _of(self, outputs: Outputs) -> _SystemCounts:
         if outputs.system.id not in self._systems:
@@ -106,7 +124,7 @@ class WordCounts:
                 own.words.append(number)
                 own.segments.append(segment)
                 own.surpluses.append(count / len(references))
-        own.counted[segment] = True
+        own.counted[segment], own.totals = True, None
 
     def _numbered(self, text: str) -> list[int]:
         words = _WORD.findall(text.lower())
@@ -116,14 +134,6 @@ class WordCounts:
                 if self.frequency_list:
                     self.per_million.append(_per_million(word, self.frequency_list))
         return [self._numbers[word] for word in words]
-
-
-def _frequency_list(language: str) -> str | None:
-    """wordfreq's name for it. Its lists for Chinese, Japanese and Korean need tokenisers that we lack."""
-    from wordfreq.language_info import get_language_info  # It takes a while.
-
-    name = list_name(language)
-    return name if name and get_language_info(name)["tokenizer"] == "regex" else None
 
 
 def _per_million(word: str, name: str) -> float:

@@ -12,7 +12,6 @@ from beamscope.engine.errors import BeamscopeError
 from beamscope.engine.findings import Attribution, HeadQuestion, LensQuestion
 from beamscope.engine.lessonfile import Drawing, SearchDetail
 from beamscope.engine.sharing.arrays import KINDS
-from beamscope.engine.sharing.page import Drawings
 from beamscope.engine.trace import Trace
 from beamscope.gui.export.figure import Caption, render
 from beamscope.gui.inspection.attention_panel import AttentionPanel
@@ -66,7 +65,7 @@ _TITLES = {
     "lens": "Layers",
     "head": "Head",
 }
-_ON_A_PAGE = ("tree", "alignment", "utility", "evidence", "lens", "head")
+_ON_A_PAGE = ("tree", "alignment", "utility", "evidence", "lens", "head")  # Those that a trace holds.
 
 
 def start(theme: str, trace: Trace) -> QApplication:
@@ -117,18 +116,18 @@ def figure(trace: Trace, view: str, selection: Selection, owner: QWidget) -> tup
     return caption_of(_TITLES[view], inspection), list(views)
 
 
-def page_drawings(trace: Trace) -> Drawings:
-    """The figures for a web page: the map, the alignment, and those of the others that the trace holds."""
+def page_figures(trace: Trace) -> tuple[dict[str, bytes], str]:
+    """A web page's figures as SVG by their titles, and if there are none, the reason."""
     start("light", trace)
     owner, figures = QWidget(), {}
     inspection = Inspection(owner)
     inspection.show(trace)
     if reason := why_empty(inspection, ""):
-        return Drawings(note=reason)
+        return {}, reason
     for view in _ON_A_PAGE:
         with suppress(BeamscopeError):
             figures[_TITLES[view]] = render(".svg", Caption(""), *figure(trace, view, Selection(), owner)[1])
-    return Drawings(figures)
+    return figures, ""
 
 
 def index_of(flag: str, number: int, count: int) -> int:

@@ -86,7 +86,7 @@ class BreakdownPlot(SystemPlot):
         if self._current is not None:
             chosen = self.bins[self._current]
             name = self.CHOSEN.format(axis=self.x_title.lower(), label=chosen.label).capitalize()
-            self.offer(name, self.systems, chosen.segments)
+            self.offer(name, self.systems, chosen.segments())
 
     def _at(self, point: QPointF) -> int | None:
         columns = (self.column(index).adjusted(0, 0, 0, self.em) for index in range(len(self.bins)))

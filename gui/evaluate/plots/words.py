@@ -47,7 +47,7 @@ class WordPlot(BarPlot):
         assert self.sheet
         counts = self._counting.of(self.sheet)
         word, over = counts.only(self.rows[row][0]), bar.kind == _OVER
-        self.offer(bar.description, self.systems, [counts.segments(x, word, over=over) for x in self.systems])
+        self.offer(bar.description, self.systems, counts.segments(self.systems, word, over=over))
 
 
 def _bar(word: str, surplus: float) -> PlotBar:

@@ -80,7 +80,7 @@ def test_bins_and_word_counts_agree_with_plain_loops(build, seed):
     sheet = build(count, seed)
     systems = list(sheet.systems.values())
     bins = by_length(sheet.lengths, "en", systems, "chrf").bins
-    assert sorted(i for each in bins for i in each.segments[0]) == list(range(count))
+    assert sorted(i for each in bins for i in each.segments()[0]) == list(range(count))
     for each in bins:
         inside = [i for i, s in enumerate(sheet.sources) if len(s.split()) in lengths(each)]
         assert each.values[0] == pytest.approx(statistics.mean(systems[0].numbers["chrf"][inside]))
