@@ -47,13 +47,13 @@ class Playback(QToolBar):
         self._timer.timeout.connect(self._tick)
         self.play = Action(self, "&Play", self._toggle, keys="F5", picture="play")
         self.commands = [
-            Action(self, "Go to &start", lambda: self._seek(0), keys="Shift+F7", picture="start"),
+            Action(self, "Go to &start", lambda: self._seek(0), keys="Shift+F7"),
             Action(self, "Step &back", lambda: self._seek(inspection.cursor - 1), keys="F7", picture="back"),
             self.play,
             Action(
                 self, "Step &forward", lambda: self._seek(inspection.cursor + 1), keys="F8", picture="forward"
             ),
-            Action(self, "Go to &end", lambda: self._seek(inspection.steps), keys="Shift+F8", picture="end"),
+            Action(self, "Go to &end", lambda: self._seek(inspection.steps), keys="Shift+F8"),
         ]
         self.jumps = [
             Action(self, "Pre&vious key moment", lambda: self._jump(-1), keys="Shift+F6"),

@@ -47,9 +47,7 @@ class SteerBar(QFrame):
         self.toggle = Action(host, "St&eer", self._toggled, keys="Ctrl+K", picture="terms", checked=False)
         self.ask = Action(host, "&Why not this?", self._go_to_question, keys="Ctrl+Shift+K")
         self.alternatives = Action(host, "&Alternatives for this word", self._suggest, keys="Ctrl+Space")
-        self.onward = Action(
-            host, "&Continue from the selected token", self._continue, keys="Ctrl+J", picture="branch"
-        )
+        self.onward = Action(host, "&Continue from the selected token", self._continue, keys="Ctrl+J")
         self.undo = Action(host, "&Undo steering", lambda: session.move_in_history(-1), picture="undo")
         self.redo = Action(host, "&Redo steering", lambda: session.move_in_history(1), picture="redo")
         self.reset = Action(
