@@ -44,6 +44,8 @@ def main() -> int:
         faulthandler.dump_traceback_later(2 * PATIENCE, exit=True)  # A blocked event loop can check nothing.
         if number % 10 == 0:  # The window's share of shared pages would change with the number of engines.
             memory.append((psutil.Process().memory_info().rss / 1e6, megabytes()[1]))
+        if number % 100 == 0:
+            print(f"{number} moves, {time.monotonic() - began:.0f} s, {memory[-1][0]:.0f} MB", flush=True)
         if number == arguments.moves:
             faulthandler.cancel_dump_traceback_later()
 
