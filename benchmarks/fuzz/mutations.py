@@ -89,7 +89,7 @@ def _in_xml(data: bytes, random: Random) -> bytes:
         with suppress(ValueError):  # XML cannot hold the text.
             if chance < 0.35 and one.attrib:
                 name = random.choice(one.keys())
-                value = random.choice([*map(str, _VALUES), *other.values() * 5])
+                value = random.choice([*map(str, _VALUES), *list(map(str, other.values())) * 5])
                 one.attrib.pop(name) if chance < 0.12 else one.set(name, value)
             elif chance < 0.5:
                 one.text = _in_bytes((one.text or "word").encode(), random).decode(errors="replace")

@@ -55,7 +55,7 @@ def document(path: Path) -> None:
     file = open_document(Source(path.name, data, source or "en", target or "de"))
     if _sources(_reopened(file, file.write({}))) != _sources(file):
         raise RoundTripError("the untouched file has other texts")
-    rows, marks = [], []
+    rows, marks = [], list[str]()
     for row in rows_of(file):
         if row.state == "new" and not is_literal(file, row) and _WORD.search(row.source):
             order_for(file, row, Glossary([]), Memory([]))
