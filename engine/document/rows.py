@@ -1,5 +1,6 @@
 """A document's segments, as the rows of the editor, and their way back into its units."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby, pairwise
@@ -14,7 +15,7 @@ from beamscope.engine.formats.document import STATES, Document, State, Translati
 from beamscope.engine.quality.dismissal import undismissed
 from beamscope.engine.storage.cancelling import cancellable
 from beamscope.engine.text.segments import split_sentences
-from beamscope.engine.text.tagged import TAG, Side, Tag, numbers_in, plain, renumbered, tag_fault, to_tagged
+from beamscope.engine.text.tagged import TAG, Side, Tag, numbers_in, plain, renumbered, tag_fault
 
 Key: TypeAlias = tuple[int, int, int]
 """A row's file, unit and start."""
@@ -214,10 +215,11 @@ def _cuts(document: Document, unit: Unit) -> list[int]:
 def _sentence_starts(unit: Unit, language: str) -> list[int]:
     """Where each sentence but the first starts, with any opening tag or placeholder just before it."""
     tagged, starts, position = unit.source, [], 0
+    tags = [found.start() - count for count, found in enumerate(TAG.finditer(tagged))]  # In the plain text.
     for segment in split_sentences(without_citations(tagged, unit.codes), language):
         position += len(segment.before)
         first = position - len(segment.before.lstrip())  # The marks of quoted mail go with their sentence.
-        start = to_tagged(tagged, (first, first))[0]
+        start = first + bisect_right(tags, first)
         while start and TAG.match(tagged[start - 1]) and Tag.of(tagged[start - 1]).side is not Side.CLOSE:
             start -= 1
         starts.append(start)
