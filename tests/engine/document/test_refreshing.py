@@ -5,7 +5,13 @@ from hypothesis import strategies as st
 from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.refreshing import Refreshing
-from beamscope.engine.document.similar import LOWEST_SIMILARITY, SimilarPairs, most_similar, similarity
+from beamscope.engine.document.similar import (
+    LOWEST_SIMILARITY,
+    MOST_PAIRS,
+    SimilarPairs,
+    most_similar,
+    similarity,
+)
 from beamscope.engine.document.workbench import Workbench
 from beamscope.engine.formats.document import Source
 from beamscope.engine.formats.registry import open_document
@@ -82,6 +88,6 @@ def test_the_index_finds_similar_pairs_whenever_brute_force_does(sources, query)
     found = most_similar(query, SimilarPairs((source, str(age)) for age, source in enumerate(sources)))
     newest = {source: str(age) for age, source in enumerate(sources)}
     alike = [source for source in newest if similarity(query, source) >= LOWEST_SIMILARITY]
-    assert len(found) == min(len(alike), 4)
+    assert len(found) == min(len(alike), MOST_PAIRS)
     assert all(pair.source in alike and pair.target == newest[pair.source] for pair in found)
     assert query not in newest or found[0].similarity == 1
