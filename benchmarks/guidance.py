@@ -75,7 +75,7 @@ def compare(translator: Translator, test: Pairs, memories: dict[str, Pairs], rou
     ]
     for name, (chrf, bleu, seconds) in runs[0].items():
         ratio = statistics.median(run[name][2] / run["no memory"][2] for run in runs)
-        print(f"{name}: chrF {chrf:.1f}, BLEU {bleu:.1f}; {seconds:.1f} s, {ratio:.2f} times plain")
+        print(f"{name}: chrF {chrf:.2f}, BLEU {bleu:.1f}; {seconds:.1f} s, {ratio:.2f} times plain")
 
 
 def enlarged(memory: Pairs, size: int) -> Pairs:

@@ -14,6 +14,7 @@ from beamscope.engine.text.words import folded_words
 
 MOST_PAIRS = 3
 LOWEST_SIMILARITY = 0.2
+LOWEST_BEST = 0.3  # Of the most similar pair. Unrelated prose comes near this by its articles alone.
 _CANDIDATES = 48  # Sources that share the rarest words with the segment. Only these are compared in full.
 _MOST_POSTINGS = 50_000  # Read for one segment, the rarest words first, so that time is bounded at any size.
 _COVERED = 0.5  # A word counts this much less for each chosen pair that already has it.
@@ -64,6 +65,8 @@ def most_similar(source: str, *indexes: SimilarPairs) -> tuple[SimilarPair, ...]
     words = _words(source)
     pairs = dict(pair for index in indexes[::-1] for pair in index.candidates(source)[::-1])
     rated = [(_similarity(words, own := _words(text)), set(own), text) for text in reversed(pairs)]
+    if not any(each[0] >= LOWEST_BEST for each in rated):
+        return ()
     rated = [each for each in rated if each[0] >= LOWEST_SIMILARITY]
     holders = Counter(word for _, own, _ in rated for word in own.intersection(words))
     needs = {word: 1 / math.sqrt(count) for word, count in holders.items()}

@@ -6,6 +6,7 @@ from beamscope.engine.document.drafts import Draft
 from beamscope.engine.document.project import ClientFile, DocumentProject
 from beamscope.engine.document.refreshing import Refreshing
 from beamscope.engine.document.similar import (
+    LOWEST_BEST,
     LOWEST_SIMILARITY,
     MOST_PAIRS,
     SimilarPairs,
@@ -88,6 +89,7 @@ def test_the_index_finds_similar_pairs_whenever_brute_force_does(sources, query)
     found = most_similar(query, SimilarPairs((source, str(age)) for age, source in enumerate(sources)))
     newest = {source: str(age) for age, source in enumerate(sources)}
     alike = [source for source in newest if similarity(query, source) >= LOWEST_SIMILARITY]
-    assert len(found) == min(len(alike), MOST_PAIRS)
+    is_worth_it = any(similarity(query, source) >= LOWEST_BEST for source in newest)
+    assert len(found) == (min(len(alike), MOST_PAIRS) if is_worth_it else 0)
     assert all(pair.source in alike and pair.target == newest[pair.source] for pair in found)
     assert query not in newest or found[0].similarity == 1
