@@ -1,6 +1,7 @@
 """A short run of benchmarks/fuzz, proof that it notices faults, and the inputs with which it found some."""
 
 import io
+import json
 import shutil
 import sqlite3
 import zipfile
@@ -93,3 +94,12 @@ def test_a_string_within_a_workbooks_string_does_not_stop_its_writing(tmp_path):
         for name in old.namelist():
             new.writestr(name, old.read(name).replace(b"late.</t>", b"late.<si><t>Inner</t></si></t>"))
     assert outcome_of("excel", path) == "read"
+
+
+def test_a_lab_model_is_not_built_larger_than_its_weights(fixtures, tmp_path):
+    path = shutil.copytree(fixtures / "v1-lab", tmp_path / "model") / "config.json"
+    config = json.loads(path.read_text())
+    config["lab"]["shape"]["hidden"] = 4096
+    path.write_text(json.dumps(config))
+    with pytest.raises(BeamscopeError, match="do not have the sizes"):
+        READERS["lab"].read(path.parent)

@@ -43,9 +43,15 @@ def read_config(folder: Path) -> LabConfig:
 
 
 def read_module(folder: Path) -> Seq2Seq:
-    module = new_module(read_config(folder))
+    config = read_config(folder)
     try:
-        module.load_state_dict(safetensors.torch.load((folder / WEIGHTS).read_bytes()))
+        weights = safetensors.torch.load((folder / WEIGHTS).read_bytes())
+        sizes = {size for each in weights.values() for size in each.shape}
+        # Before the module is made: a damaged config could ask for gigabytes.
+        if not sizes >= {config.vocab_size, config.shape.embedding, config.shape.hidden}:
+            raise BeamscopeError(f"The weights in {folder} do not have the sizes in its {CONFIG}.")
+        module = new_module(config)
+        module.load_state_dict(weights)
     except (OSError, RuntimeError, safetensors.SafetensorError) as error:
         raise BeamscopeError(f"Cannot read the weights in {folder}: {first_line(error)}.") from error
     return module.eval()
