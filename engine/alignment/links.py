@@ -1,4 +1,4 @@
-"""Word links from the attention of calibrated heads. See docs/alignment.md."""
+"""Word links from the attention of calibrated heads. See docs/evidence.md."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

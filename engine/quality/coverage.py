@@ -11,7 +11,7 @@ from beamscope.engine.analysis.units import TokenGroup
 from beamscope.engine.events import Array, Flag, Span
 from beamscope.engine.quality.flags import quoted
 
-# Tuned on the even segments of the MQM data. See docs/risk.md.
+# Tuned on the even segments of the MQM data. See docs/warnings.md.
 _FULL_ATTENTION = 0.4
 _TOLERATED = 0.3
 _OMISSION = 0.6

@@ -1,4 +1,4 @@
-"""The chance that a word gets changed, and that a segment is judged poor. See docs/risk.md."""
+"""The chance that a word gets changed, and that a segment is judged poor. See docs/warnings.md."""
 
 from collections.abc import Sequence
 

@@ -7,7 +7,8 @@ import torch
 from tokenizers import Tokenizer, decoders, models, normalizers, pre_tokenizers, trainers
 from torch import Tensor
 
-from beamscope.engine.models.lab.config import CONTROLS, END, MASK, PAD, UNKNOWN, LabConfig, target_tag
+from beamscope.engine.models.encoding import pad_right
+from beamscope.engine.models.lab.config import CONTROLS, END, MASK, UNKNOWN, LabConfig, target_tag
 from beamscope.engine.training.examples import Example
 
 
@@ -52,5 +53,5 @@ def _with_masks(tokenizer: Tokenizer, text: str) -> list[int]:
 
 
 def padded(rows: Sequence[list[int]], device: torch.device) -> Tensor:
-    longest = max(map(len, rows))
-    return torch.tensor([row + [PAD] * (longest - len(row)) for row in rows], device=device)
+    """Without a mask, since the Lab's padding token is 0 and stands for nothing else."""
+    return pad_right(rows, device)[0]
