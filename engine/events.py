@@ -107,6 +107,10 @@ class SimilarPair:
     target: str
     similarity: float  # Of the two sources, from 0 to 1.
 
+    def withheld(self) -> "SimilarPair":
+        """Without its texts, as files keep it."""
+        return SimilarPair("", "", self.similarity)
+
 
 @dataclass(frozen=True, slots=True)
 class Vote:

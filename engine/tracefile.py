@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import Any
 
@@ -43,7 +43,8 @@ class Record:
 
 
 def encode(records: Sequence[Record]) -> bytes:
-    return msgspec.msgpack.encode(records, enc_hook=_pack_array)
+    """Files are passed on, so they keep of a memory's pairs only how similar each was."""
+    return msgspec.msgpack.encode(list(map(_without_memory, records)), enc_hook=_pack_array)
 
 
 def decode(content: bytes) -> list[Record]:
@@ -62,6 +63,16 @@ def write(path: str | os.PathLike[str], records: Sequence[Record]) -> None:
 def read(path: str | os.PathLike[str]) -> list[Record]:
     with FORMAT.open(path) as read_member:
         return decode(read_member(RECORDS))
+
+
+def _without_memory(record: Record) -> Record:
+    if not record.started.similar:
+        return record
+    started = replace(record.started, similar=tuple(pair.withheld() for pair in record.started.similar))
+    if (finished := record.finished) and (review := finished.review):
+        words = tuple(replace(word, pair=word.pair and word.pair.withheld()) for word in review.words)
+        finished = replace(finished, review=replace(review, words=words))
+    return replace(record, started=started, finished=finished)
 
 
 def _pack_array(array: Any) -> tuple[tuple[int, ...], bytes]:

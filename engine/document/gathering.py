@@ -2,7 +2,7 @@
 
 import os
 import unicodedata
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple, TypeAlias
@@ -101,14 +101,14 @@ def read_files(
     listing: Listing,
     pair: tuple[str, str],
     reading: Reading = lambda name, path: ("", None),
-    held: Container[str] = (),
+    held: Collection[str] = (),
 ) -> Gathered:
     """A file that cannot be read does not stop the others.
 
     One that seems not to be meant for translation is left out, unless it was chosen, or is `held` by
     the project already.
     """
-    editions = other_languages([each.name for each in listing.found], pair[0])
+    editions = other_languages({*held, *(each.name for each in listing.found)}, pair[0])
     gathered, names = Gathered(skipped=list(listing.skipped)), set[str]()
     for done, (name, path, is_chosen) in enumerate(listing.found):
         report_progress(done, len(listing.found))
@@ -118,8 +118,9 @@ def read_files(
             format, encoding = reading(name, path)
             data = read_file(path)
             reason = f"is {editions[name]} in another language" if name in editions else ""
+            in_job = Path(*path.parts[-len(Path(name).parts) - 1 :])
             if not (is_chosen or name in held) and (
-                reason := reason or reason_to_leave_out(path, data, pair[0])
+                reason := reason or reason_to_leave_out(in_job, data, pair[0])
             ):
                 gathered.skipped.append(Skipped(name, f"{name} {reason}."))
                 continue

@@ -145,9 +145,9 @@ class _Reading:
 
     def __init__(self, bench: Workbench) -> None:
         self._bench, self.review = bench, Review()
-        self._rows = dict(identified(bench))
+        self._rows = dict(identified(bench)) | dict(identified(bench, as_lone_file=True))
         self._revised = {shown(row.previous.source): row for row in bench.rows if row.previous}
-        self._seen: set[str] = set()
+        self._seen: set[Key] = set()
         self._new: dict[Key, Row] = {}
 
     def take(self, line: _Line) -> None:
@@ -168,20 +168,16 @@ class _Reading:
         is_outdated = digest(shown(row.target), 8) != code["target"]
         if text != shown(row.target) or not line.target.is_plain:
             if is_edited:
-                self._take_edit(
-                    row, line.target, is_outdated=is_outdated, is_repeated=code["id"] in self._seen
-                )
+                self._take_edit(row, line.target, is_outdated=is_outdated, is_repeated=row.key in self._seen)
             elif is_outdated:
                 self._report(
                     row, "its translation has changed since the table was made, so it was not reviewed."
                 )
-        self._seen.add(code["id"])
+        self._seen.add(row.key)
 
     def finish(self) -> None:
         bench = self._bench
-        if missing := sum(
-            key not in self._seen and not bench.unit(row).is_locked for key, row in self._rows.items()
-        ):
+        if missing := sum(row.key not in self._seen and not bench.unit(row).is_locked for row in bench.rows):
             self.review.problems.append(f"The table lacks {counted(missing, 'segment')} of the project.")
         keys = sorted(self._new)
         bench.change([bench.row(key) for key in keys], [self._new[key] for key in keys])

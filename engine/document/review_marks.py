@@ -61,14 +61,15 @@ def digest(text: str, length: int) -> str:
     return sha256(text.encode(errors="surrogatepass")).hexdigest()[:length]
 
 
-def identified(bench: Workbench) -> Iterator[tuple[str, Row]]:
+def identified(bench: Workbench, *, as_lone_file: bool = False) -> Iterator[tuple[str, Row]]:
     """Each row after its id, which stands for its file's name and its source, wherever that has moved to.
 
     Repeats are told apart by their order, so their ids change if one is added or removed.
+    `as_lone_file` gives the ids of a table that was made before the project became a folder.
     """
     totals, seen = Counter((row.file, row.source) for row in bench.rows), Counter[tuple[int, str]]()
     for row in bench.rows:
         seen[same := (row.file, row.source)] += 1
-        is_named = row.file or bench.folder  # A lone file may come back renamed.
+        is_named = row.file or (bench.folder and not as_lone_file)  # A lone file may come back renamed.
         name = bench.files[row.file].name if is_named else ""
         yield digest(f"{name}\0{row.source}\0{seen[same]}/{totals[same]}", 12), row

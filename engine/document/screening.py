@@ -36,7 +36,10 @@ def other_languages(names: Collection[str], source: str) -> dict[str, str]:
 
 
 def reason_to_leave_out(path: PurePath, data: bytes, source: str) -> str:
-    """The rest of a sentence that begins with the file's name. Empty for a file to translate."""
+    """The rest of a sentence that begins with the file's name. Empty for a file to translate.
+
+    `path` begins with the job's own folder, since those above it say nothing of the file.
+    """
     suffix = path.suffix.lower()
     if suffix == ".ts" and not skim(data).lstrip().startswith("<"):
         return "is not a Qt translation file"

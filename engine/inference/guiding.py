@@ -45,6 +45,7 @@ def usable(pairs: Sequence[SimilarPair], text: str, language: str) -> tuple[Simi
 
     Those would dictate their whole sentence. A distant pair only lends words, which `departures` checks.
     """
+    pairs = [pair for pair in pairs if pair.source]  # Those of a saved trace have no text.
     own = count_negations(text, language) if pairs else 0
     return tuple(p for p in pairs if p.similarity < _CLOSE or count_negations(p.source, language) == own)
 

@@ -37,4 +37,5 @@ def about_word(word: Word, is_calibrated: bool) -> list[str]:
 
 
 def about_pair(pair: SimilarPair) -> list[str]:
-    return [f"From the memory, {pair.similarity:.0%} alike:", pair.source, pair.target]
+    texts = [pair.source, pair.target] if pair.source else ["A saved search does not keep the pair's text."]
+    return [f"From the memory, {pair.similarity:.0%} alike:", *texts]

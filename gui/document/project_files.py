@@ -38,7 +38,9 @@ class ProjectFiles(QObject):
             listing = wait_for(host, "Looking for files…", partial(list_paths, paths, bench.folder))
             taken = [each.path for each in listing.found if each.name in names]
             listing.found = [each for each in listing.found if each.name not in names]
-            gathered = wait_for(host, "Reading the files…", lambda: read_files(listing, bench.pair, reading))
+            gathered = wait_for(
+                host, "Reading the files…", partial(read_files, listing, bench.pair, reading, names)
+            )
             wait_for(host, "Adding the files…", partial(bench.add_files, gathered.files), can_cancel=False)
             self._editing.choose_file(None)
             notes, remedies = [f"Added {counted(len(gathered.files), 'file')}."], {}

@@ -18,7 +18,7 @@ from beamscope.engine.text.counting import counted
 from beamscope.engine.text.tagged import plain
 from beamscope.gui.document.editing import Editing
 from beamscope.gui.document.forms import ClientForm, Form, TermForm
-from beamscope.gui.tasks.files import wait_for
+from beamscope.gui.tasks.files import CancelledError, wait_for
 from beamscope.gui.widgets.actions import Action, add_items
 from beamscope.gui.widgets.asking import confirmed
 from beamscope.gui.widgets.banner import Remedies
@@ -72,6 +72,8 @@ class Resources(QObject):
                 try:
                     load = partial(_load, bench, kind, path, encoding)
                     notes += wait_for(self._host, f"Reading {path.name}…", load)
+                except CancelledError:
+                    break
                 except EncodingError as error:
                     self._ask_for_encoding(path, kind, error)
                 except BeamscopeError as error:

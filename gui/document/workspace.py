@@ -144,6 +144,7 @@ class DocumentWorkspace(QWidget):
         dialog.resumed.connect(self.open)
         dialog.replacing.connect(lambda path: self._set_bench(None) if self._holds(path) else None)
         dialog.created.connect(self._show)
+        dialog.rejected.connect(lambda: self._waiting.clear())  # They were meant for these documents.
         dialog.finished.connect(dialog.deleteLater)
         dialog.open()
 

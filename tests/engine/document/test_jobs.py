@@ -131,6 +131,13 @@ def test_a_programs_own_files_and_other_languages_are_left_out_unless_chosen(tmp
     assert "Spare server" in [row.source for row in opened(project).rows]
 
 
+def test_a_file_is_judged_by_its_place_in_the_job_and_beside_the_files_held(tmp_path):
+    files = {"server.json": '{"name": "Main server", "port": 80}', "fr/a.html": "<p>Bonjour.</p>"}
+    job = write(tmp_path / "translations" / "acme", files)
+    gathered = read_files(list_paths([job], job.resolve()), PAIR, held={"en/a.html"})
+    assert (gathered.files, {each.name for each in gathered.skipped}) == ([], set(files))
+
+
 def test_a_review_table_still_fits_when_a_new_file_comes_first(job, project, tmp_path):
     export_stored_review(project, table := tmp_path / "review.docx")
     bench = revise_project(project, [write(job, {"0.txt": "Read me first."})])

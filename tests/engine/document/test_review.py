@@ -123,6 +123,17 @@ def test_newer_work_is_never_overwritten(bench, table):
     assert bench.rows[1].comment.endswith("not taken: Mach zu.")
 
 
+def test_a_lone_files_table_still_fits_when_its_new_version_is_a_folder(bench, table, tmp_path):
+    table[2, 2] = "Mach zu."
+    (folder := tmp_path / "second").mkdir()
+    (folder / "job.md").write_text(SOURCE)
+    bench.project.close()
+    revised = revise_project(bench.project.path, [folder])
+    review = table.read_into(revised)
+    revised.project.close()
+    assert (targets(revised)[1], review.problems) == ("Mach zu.", [])
+
+
 def test_segments_are_found_after_a_revision_unless_their_source_changed(bench, table, tmp_path):
     table[2, 2], table[3, 2] = "Mach zu.", "Warte auf den Zug."
     (origin := tmp_path / "job.md").write_text("A new start.\n\n" + SOURCE.replace("next", "last"))

@@ -1,4 +1,5 @@
 import math
+import zipfile
 
 import numpy as np
 import pytest
@@ -56,7 +57,20 @@ def test_the_mixture_is_that_of_the_formula_on_transformers_states(t5, t5_oracle
     mixed = share + (1 - sum(vote.share for vote in votes)) * own
     assert math.exp(node.filtered_log_prob) == pytest.approx(mixed, abs=1e-3)
     trace.save(tmp_path / "guided.beamtrace")
-    assert Trace.load(tmp_path / "guided.beamtrace") == trace
+    loaded = Trace.load(tmp_path / "guided.beamtrace")
+    assert (loaded.steps, loaded.hypotheses) == (trace.steps, trace.hypotheses)
+
+
+def test_a_saved_trace_keeps_no_text_of_the_memory(t5, tmp_path):
+    guided(t5, SOURCE, [PAIR]).save(path := tmp_path / "guided.beamtrace")
+    with zipfile.ZipFile(path) as archive:
+        content = b"".join(map(archive.read, archive.namelist()))
+    assert SOURCE.encode() in content
+    assert PAIR.source.encode() not in content
+    assert PAIR.target.encode() not in content
+    loaded = Trace.load(path)
+    assert {word.pair for word in loaded.review.words} == {None, SimilarPair("", "", PAIR.similarity)}
+    assert guided(t5, SOURCE, loaded.started.similar).hypotheses == guided(t5, SOURCE, []).hypotheses
 
 
 def test_a_segment_with_no_similar_pair_is_the_models_own_also_beside_a_guided_one(t5):

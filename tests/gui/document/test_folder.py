@@ -77,6 +77,9 @@ def test_a_folder_is_reviewed_revised_and_delivered(launch, config, tmp_path):
     assert tree(tmp_path / "out")["d.txt"] == "PLEASE SIGN HERE.\n\nCafé"
 
     write(tmp_path, {"e.txt": "Please sign here.", "f.txt": "We sell coats."})
+    desk.take([tmp_path / "e.txt", terms])
+    desk.dialog.reject()
+    assert desk._waiting == {}  # Or it would be offered to the next project, which may be another client's.
     desk.take([tmp_path / "e.txt", tmp_path / "f.txt"])
     assert (desk.dialog.client.name, desk.dialog.client.itemText(0)) == ("", "Acme")
     desk.dialog.client.setCurrentIndex(0)
