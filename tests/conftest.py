@@ -7,7 +7,10 @@ from pathlib import Path
 
 import pytest
 from hypothesis import settings
+from PySide6.QtWidgets import QApplication
+from shiboken6 import isValid
 
+from beamscope.gui.tasks.engine_link import EngineLink
 from tests import leaks
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
@@ -41,8 +44,12 @@ def no_leaked_thread(request):
 
 @pytest.fixture
 def shared_processes():
-    """A function that gives the ids of the processes that a wider fixture owns."""
-    return set
+    """A function that gives the ids of the engines of the windows that were open before the test.
+
+    A shared window's timer may start one during any later test, even one that is not about the window.
+    """
+    windows = [each for each in QApplication.topLevelWidgets() if each.isVisible()]
+    return lambda: {link.pid for each in windows if isValid(each) for link in each.findChildren(EngineLink)}
 
 
 @pytest.fixture(autouse=True)

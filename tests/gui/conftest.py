@@ -10,7 +10,6 @@ from beamscope.engine.worker import starting
 from beamscope.gui.session.plan import Setup
 from beamscope.gui.session.steers import Steers
 from beamscope.gui.shell.window import Window
-from beamscope.gui.tasks.engine_link import EngineLink
 from beamscope.gui.widgets.theme import appearance
 from tests import leaks
 from tests.gui.driver import Driver
@@ -38,13 +37,6 @@ def root(part):
 def earlier_windows(qapp):
     """Those on show before the test. They, and their timers and engines, are a wider fixture's to end."""
     return [each for each in qapp.topLevelWidgets() if each.isVisible()]
-
-
-@pytest.fixture
-def shared_processes(earlier_windows):
-    return lambda: {
-        link.pid for each in earlier_windows if isValid(each) for link in each.findChildren(EngineLink)
-    }
 
 
 @pytest.fixture(autouse=True)

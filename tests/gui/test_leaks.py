@@ -10,8 +10,8 @@ import multiprocessing, subprocess, sys, threading, time
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 from tests import leaks
-from tests.conftest import no_leaked_process, no_leaked_thread
-from tests.gui.conftest import earlier_windows, no_leaked_timer, no_leaked_window, shared_processes
+from tests.conftest import no_leaked_process, no_leaked_thread, shared_processes
+from tests.gui.conftest import earlier_windows, no_leaked_timer, no_leaked_window
 
 leaks.STRICT, leaks.PATIENCE, kept = ("",), 0, []
 
