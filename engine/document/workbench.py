@@ -49,7 +49,7 @@ class Workbench(OpenProject):
             new = self.edited(row, target, state)
         if new.state == "confirmed" and (fault := tag_fault(row.source, target, self.unit(row).codes)):
             raise TagError(f"This segment cannot be confirmed. {fault}", row.key)
-        others = self._followers(new)
+        others = self._followers(row, new)
         shared = [copied_to(replace(new, state="edited") if new.target else new, other) for other in others]
         self.change([row, *others], [new, *shared], joining=joining)
 
@@ -79,7 +79,7 @@ class Workbench(OpenProject):
                 old.append(row)
         new, keys = list(map(_as_confirmed, old)), {row.key for row in old}
         for row in {self._likeness(row): row for row in new}.values():
-            others = [each for each in self._followers(row) if each.key not in keys]
+            others = [each for each in self._followers(row, row) if each.key not in keys]
             old += others
             new += [copied_to(replace(row, state="edited"), other) for other in others]
         self.change(old, new)
@@ -203,10 +203,19 @@ class Workbench(OpenProject):
         self.change(old, new)
         return new
 
-    def _followers(self, row: Row) -> list[Row]:
-        """The repeats that take a row's translation, and do not have it yet."""
-        others = (each for each in self.repeats(row) if each.state != "confirmed" and each.origin != "file")
-        return [each for each in others if each.target != copied_to(row, each).target]
+    def _followers(self, old: Row, new: Row) -> list[Row]:
+        """The repeats that take a row's new translation, and do not have it yet.
+
+        One that the translator has worded differently from the row keeps that wording.
+        """
+        return [
+            each
+            for each in self.repeats(new)
+            if each.state != "confirmed"
+            and each.origin != "file"
+            and (each.origin != "user" or each.target == copied_to(old, each).target)
+            and each.target != copied_to(new, each).target
+        ]
 
     def _require_open(self, row: Row) -> None:
         if self.unit(row).is_locked:

@@ -134,6 +134,16 @@ def test_repeats_follow_an_edit_unless_confirmed_and_edits_are_checked(bench):
     assert bench.rows[0].risk is None
 
 
+def test_a_repeat_with_a_wording_of_its_own_is_never_overwritten(bench):
+    bench.edit(bench.rows[0], "Halt.")
+    bench.edit(bench.rows[4], "Stopp.", "confirmed")
+    assert bench.rows[0].target == "Stopp."  # So far they go together.
+    bench.edit(bench.rows[0], "Anhalten.")
+    bench.edit(bench.rows[4], "Stopp!")
+    assert bench.confirm_all([bench.rows[4]]) == []
+    assert [bench.rows[place].target for place in (0, 4)] == ["Anhalten.", "Stopp!"]
+
+
 def test_a_late_memory_replaces_raw_output_and_nothing_else(bench):
     stop, go = bench.rows[0], bench.rows[3]
     assert bench.take([(stop, DRAFT), (go, Draft("Geh."))], "model") == 3
