@@ -131,9 +131,9 @@ class User:
 
     def reopen(self) -> None:
         """On a full disk, the window may refuse to close, or else say that it forgets Explore's text."""
-        text, alert = self.scene.window.explore.source.editor.text, self.scene.window.alert
+        text = self.scene.window.explore.source.editor.text
         if self.scene.close():
-            if self.scene.is_disk_full and alert.label.text():
+            if self.scene.is_disk_full and self.scene.last_alert:
                 self.typed -= {word for word in self.typed if word in text}
             self.scene.open()
 

@@ -53,6 +53,7 @@ class Scene:
         self, folder: Path, client: Path, models: Sequence[str], disk: SmallDisk | None = None
     ) -> None:
         """`folder` gets the user's files, and lies on `disk`. The folder `client` gets the client's."""
+        self.last_alert = ""  # What the window said as it last closed.
         self.folder, self.client, self.models, self.disk = folder, client, models, disk
         self.document, self.test_set = folder / "job.beamproject", folder / "news.beamproject"
         self._strangers = set(psutil.Process().children(recursive=True))
@@ -81,6 +82,7 @@ class Scene:
             raise Fault("The window refused to close.")
         if self.is_open:
             return False
+        self.last_alert = self.window.alert.label.text()
         self._answering.stop()
         self.wait(lambda: not self.engines(), "A process outlived the window.", seconds=10)
         self.window.deleteLater()
